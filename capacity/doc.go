@@ -1,0 +1,7 @@
+// Package capacity holds the vocabulary and the pure rules of the Capacity
+// Scheduler: resources, calculators and the user limit, and the two interfaces
+// that every implementation offers, [UsersManager] and [NodeTracker].
+//
+// An implementation keeps [Usage] and [Weights] however it likes, and passes
+// them to the one formula, [Rule.Base].
+package capacity

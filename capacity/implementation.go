@@ -1,0 +1,77 @@
+package capacity
+
+import (
+	"time"
+
+	"github.com/headroom/headroom/internal/enum"
+)
+
+// Implementation is one design, ready to make the components that it offers.
+type Implementation struct {
+	Promise Promise
+	// NewUsersManager is called once per leaf queue. It may be nil.
+	NewUsersManager func(Queue) (UsersManager, error)
+	// NewNodeTracker may be nil.
+	NewNodeTracker func(Cluster) NodeTracker
+	// Lacks names the operations that must not be called, such as "headroom".
+	Lacks []string
+	// Close, unless nil, stops what the components share. It is called last.
+	Close func()
+}
+
+// Clock is the only source of time for an Implementation, so that checks and
+// simulations can run it in virtual time.
+type Clock interface {
+	Now() time.Time
+	// AfterFunc is like [time.AfterFunc]. A virtual clock calls f itself, and
+	// takes the work to be done when f returns.
+	AfterFunc(d time.Duration, f func()) (stop func() bool)
+}
+
+// RealClock is the Clock of package time.
+type RealClock struct{}
+
+// Now calls [time.Now].
+func (RealClock) Now() time.Time { return time.Now() }
+
+// AfterFunc calls [time.AfterFunc].
+func (RealClock) AfterFunc(d time.Duration, f func()) func() bool { return time.AfterFunc(d, f).Stop }
+
+// Promise is what an Implementation declares about its limits. Under any
+// promise accounting is exact: nothing is lost or counted twice.
+type Promise struct {
+	Guarantee Guarantee `json:"guarantee"`
+	// Deadline is how long after the last write limits are exact.
+	Deadline time.Duration `json:"deadline_ns,omitempty"`
+	// Slack bounds the error in a Bounded implementation's usage totals, as a
+	// fraction of the queue's guaranteed capacity: see [Rule.Slack].
+	Slack float64 `json:"slack,omitempty"`
+	// ExactDecisions promises that, with no write in flight, MayAssign answers
+	// by the exact limit, however stale Limit is. Exact implies it.
+	ExactDecisions bool `json:"exact_decisions,omitempty"`
+}
+
+// Guarantee says how fresh an Implementation's limits are.
+type Guarantee uint8
+
+const (
+	// Exact makes every operation linearizable.
+	Exact Guarantee = iota
+	// Bounded is Eventual, and whenever no write is in flight the usage totals
+	// behind a limit are within the Slack. Activity, weights and configuration
+	// take effect at once.
+	Bounded
+	// Eventual makes limits exact within the Deadline after the last write,
+	// with no further call.
+	Eventual
+)
+
+var guarantees = enum.Of[Guarantee]("guarantee", "exact", "bounded", "eventual")
+
+func (g Guarantee) String() string { return guarantees.Name(g) }
+
+// MarshalText writes "exact", "bounded" or "eventual".
+func (g Guarantee) MarshalText() ([]byte, error) { return []byte(g.String()), nil }
+
+// UnmarshalText reads what MarshalText writes.
+func (g *Guarantee) UnmarshalText(text []byte) error { return guarantees.Parse(text, g) }

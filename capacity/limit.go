@@ -1,0 +1,116 @@
+package capacity
+
+// Rule is the user-limit formula for one queue in one partition. It is
+// immutable, and its methods are pure.
+type Rule struct {
+	calculator Calculator
+	formula    Formula
+	mulp       float32
+	step       Resource    // the minimum allocation
+	total      Resource    // of the partition
+	cluster    Resource    // of all partitions
+	guaranteed Resource    // the queue's minimum, and at least one step
+	caps       [2]Resource // by Mode
+}
+
+// Rule returns the formula for a partition. An unknown one has zero quota.
+func (q *Queue) Rule(partition string) *Rule {
+	c, p := q.Calculator, q.Partitions[partition]
+	r := &Rule{
+		calculator: c, formula: q.Formula, mulp: q.MULP,
+		step: c.counted(q.MinAllocation), total: c.counted(p.Total),
+	}
+	for _, each := range q.Partitions {
+		r.cluster = r.cluster.Add(each.Total)
+	}
+	r.guaranteed = c.Max(r.total, c.counted(p.Min), r.step)
+	r.caps[IgnoreExclusivity] = r.total
+	if q.Factor == NoFactor || p.Min.IsZero() {
+		r.caps[RespectExclusivity] = c.counted(p.Max).RoundDown(r.step)
+	} else {
+		r.caps[RespectExclusivity] = r.guaranteed.Scale(float64(q.Factor))
+	}
+	return r
+}
+
+// Share returns one user's part of the usage ratio, in the units that
+// [Usage.Shares] sums. A resource that the partition lacks adds none.
+func (r *Rule) Share(used Resource) int64 {
+	share := fraction[float32](used.MemoryMB, r.total.MemoryMB)
+	if r.calculator == DominantCalculator {
+		share = max(share, fraction[float32](used.VCores, r.total.VCores),
+			fraction[float32](used.third, r.total.third), fraction[float32](used.fourth, r.total.fourth))
+	}
+	if share > maxShare {
+		share = maxShare
+	}
+	return int64(share / shareUnit)
+}
+
+// Terms are the three candidates for a limit, before rounding and weight.
+type Terms struct {
+	EvenShare Resource // the pool, divided by the users' weights
+	Floor     Resource // MULP of the queue's current capacity
+	Cap       Resource // from the factor, the queue's maximum or the partition
+}
+
+// Terms returns the candidates from which Base chooses.
+func (r *Rule) Terms(usage *Usage, weights *Weights, scope Scope, mode Mode) Terms {
+	current := r.guaranteed
+	if consumed := r.consumed(usage.Shares); r.calculator.Compare(r.total, consumed, current) >= 0 {
+		current = consumed.Add(r.step)
+	}
+	return Terms{r.evenShare(usage, current, weights, scope), current.percent(r.mulp), r.caps[mode]}
+}
+
+// Base returns the limit of a user of weight 1, for [Rule.Limit] to finish.
+func (r *Rule) Base(usage *Usage, weights *Weights, scope Scope, mode Mode) Resource {
+	t, c := r.Terms(usage, weights, scope, mode), r.calculator
+	return c.Min(r.total, c.Max(r.total, t.EvenShare, t.Floor), t.Cap).RoundUp(r.step)
+}
+
+// Limit applies a user's weight to base. It comes after the cap, so a weighted
+// limit can exceed both the factor and the queue's maximum.
+func (r *Rule) Limit(base Resource, weight float32) Resource {
+	if weight != 1 {
+		base = base.Scale(float64(weight)).RoundDown(r.step)
+	}
+	return r.calculator.reported(base)
+}
+
+// Admits reports whether a user may be assigned another container. Its size is
+// not counted, so a user can overshoot the limit by one.
+func (r *Rule) Admits(used, limit Resource) bool {
+	return r.calculator.Compare(r.cluster, used, limit) <= 0
+}
+
+// Headroom returns what a user can still get: the least of what remains of
+// its limit, of the queue's limit, and of the partition.
+func (r *Rule) Headroom(limit, used, queueLimit, queueUsed, free Resource) Resource {
+	room := limit.Sub(used).Least(queueLimit.Sub(queueUsed))
+	room.MemoryMB, room.VCores = max(room.MemoryMB, 0), max(room.VCores, 0)
+	return r.calculator.Min(r.total, free, r.calculator.reported(room.RoundDown(r.step)))
+}
+
+// consumed turns the usage ratio back into resources. Under the dominant
+// calculator users' shares add up, so it can exceed what they hold (YARN-3388).
+func (r *Rule) consumed(shares Sum) Resource {
+	ratio := shares.float() * shareUnit
+	if r.calculator == DominantCalculator {
+		return r.total.scaleUp(ratio).RoundUp(r.step)
+	}
+	// The outer conversion keeps arm64 from fusing the multiply with the add.
+	memory := truncate(float64(float64(r.total.MemoryMB)*float64(ratio)) + 0.5)
+	return Resource{MemoryMB: roundUp(memory, r.step.MemoryMB)}
+}
+
+func (r *Rule) evenShare(usage *Usage, current Resource, weights *Weights, scope Scope) Resource {
+	if scope == AllUsers {
+		return current.divideUp(weights.All.float() * weightUnit)
+	}
+	pool := usage.Active
+	if r.formula == Branch2 {
+		pool = usage.All
+	}
+	return r.calculator.counted(pool).Add(r.step).divideUp(weights.Active.float() * weightUnit)
+}

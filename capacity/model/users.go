@@ -1,0 +1,224 @@
+// Package model is the reference that implementations are compared with. It
+// keeps plain records and derives every total afresh, and it shares nothing
+// with them but the formula. It is not safe for concurrent use.
+package model
+
+import (
+	"maps"
+
+	"github.com/headroom/headroom/capacity"
+)
+
+// Open returns the model as an exact implementation.
+func Open(clock capacity.Clock) capacity.Implementation {
+	return capacity.Implementation{
+		NewUsersManager: func(q capacity.Queue) (capacity.UsersManager, error) { return NewUsersManager(q), q.Validate() },
+		NewNodeTracker:  func(c capacity.Cluster) capacity.NodeTracker { return NewNodeTracker(c, clock) },
+	}
+}
+
+type state uint8
+
+const (
+	pending state = iota
+	running
+	asking
+)
+
+type user struct {
+	apps map[capacity.AppID]state
+	used map[string]capacity.Resource // without zeros
+}
+
+func (u user) count(s state) (n int) {
+	for _, each := range u.apps {
+		if each == s {
+			n++
+		}
+	}
+	return n
+}
+
+// UsersManager is the reference [capacity.UsersManager].
+type UsersManager struct {
+	queue capacity.Queue
+	users map[string]user
+}
+
+// NewUsersManager returns a manager with no users.
+func NewUsersManager(queue capacity.Queue) *UsersManager {
+	return &UsersManager{queue, map[string]user{}}
+}
+
+// Clone returns an independent copy.
+func (m *UsersManager) Clone() *UsersManager {
+	clone := NewUsersManager(m.queue)
+	for name, u := range m.users {
+		clone.users[name] = user{maps.Clone(u.apps), maps.Clone(u.used)}
+	}
+	return clone
+}
+
+// Queue returns the present settings.
+func (m *UsersManager) Queue() capacity.Queue { return m.queue }
+
+// edit changes a user, which exists afterwards only if it has anything.
+func (m *UsersManager) edit(name string, change func(user) error) error {
+	u, exists := m.users[name]
+	if !exists {
+		u = user{map[capacity.AppID]state{}, map[string]capacity.Resource{}}
+	}
+	err := change(u)
+	maps.DeleteFunc(u.used, func(_ string, r capacity.Resource) bool { return r.IsZero() })
+	if len(u.apps)+len(u.used) == 0 {
+		delete(m.users, name)
+	} else {
+		m.users[name] = u
+	}
+	return err
+}
+
+// move puts an application that is in state from into state to.
+func (m *UsersManager) move(name string, app capacity.AppID, from, to state) error {
+	now, known := m.users[name].apps[app]
+	switch {
+	case !known:
+		return capacity.ErrUnknownApplication
+	case now == pending && to == asking:
+		return capacity.ErrNotStarted
+	case now == from:
+		m.users[name].apps[app] = to
+	}
+	return nil
+}
+
+func (m *UsersManager) Submit(name string, app capacity.AppID) error {
+	return m.edit(name, func(u user) error {
+		if _, known := u.apps[app]; known {
+			return capacity.ErrDuplicateApplication
+		}
+		u.apps[app] = pending
+		return nil
+	})
+}
+
+func (m *UsersManager) Start(name string, app capacity.AppID) error {
+	return m.move(name, app, pending, running)
+}
+
+func (m *UsersManager) Ask(name string, app capacity.AppID) error {
+	return m.move(name, app, running, asking)
+}
+
+func (m *UsersManager) Satisfied(name string, app capacity.AppID) error {
+	return m.move(name, app, asking, running)
+}
+
+func (m *UsersManager) Finish(name string, app capacity.AppID) error {
+	return m.edit(name, func(u user) error {
+		if _, known := u.apps[app]; !known {
+			return capacity.ErrUnknownApplication
+		}
+		delete(u.apps, app)
+		return nil
+	})
+}
+
+func (m *UsersManager) Allocate(name, partition string, amount capacity.Resource) error {
+	return m.edit(name, func(u user) error {
+		if !amount.InRange() || !u.used[partition].Add(amount).InRange() {
+			return capacity.ErrBadAmount
+		}
+		u.used[partition] = u.used[partition].Add(amount)
+		return nil
+	})
+}
+
+func (m *UsersManager) Release(name, partition string, amount capacity.Resource) error {
+	return m.edit(name, func(u user) error {
+		switch {
+		case !amount.InRange():
+			return capacity.ErrBadAmount
+		case !amount.Fits(u.used[partition]):
+			return capacity.ErrOverRelease
+		}
+		u.used[partition] = u.used[partition].Sub(amount)
+		return nil
+	})
+}
+
+// Totals adds up what the formula needs, from every user.
+func (m *UsersManager) Totals(partition string) (usage capacity.Usage, weights capacity.Weights) {
+	rule := m.queue.Rule(partition)
+	for name, u := range m.users {
+		used, weight := u.used[partition], capacity.WeightUnits(m.queue.Weight(name))
+		usage.All, usage.Shares = usage.All.Add(used), usage.Shares.Add(rule.Share(used))
+		weights.All = weights.All.Add(weight)
+		if u.count(asking) > 0 {
+			usage.Active, weights.Active = usage.Active.Add(used), weights.Active.Add(weight)
+		}
+	}
+	if _, known := m.queue.Partitions[partition]; !known {
+		usage = capacity.Usage{}
+	}
+	return usage, weights
+}
+
+// Weight returns the weight in a user's limit, which is 1 unless it exists.
+func (m *UsersManager) Weight(name string) float32 {
+	if _, exists := m.users[name]; !exists {
+		return 1
+	}
+	return m.queue.Weight(name)
+}
+
+// Used returns what a user holds.
+func (m *UsersManager) Used(name, partition string) capacity.Resource {
+	return m.users[name].used[partition]
+}
+
+func (m *UsersManager) Limit(name, partition string, scope capacity.Scope, mode capacity.Mode) capacity.Resource {
+	rule := m.queue.Rule(partition)
+	usage, weights := m.Totals(partition)
+	return rule.Limit(rule.Base(&usage, &weights, scope, mode), m.Weight(name))
+}
+
+func (m *UsersManager) MayAssign(name, partition string, mode capacity.Mode) bool {
+	return m.queue.Rule(partition).Admits(m.Used(name, partition), m.Limit(name, partition, capacity.ActiveUsers, mode))
+}
+
+func (m *UsersManager) Headroom(name, partition string, queueLimit, free capacity.Resource) capacity.Resource {
+	usage, _ := m.Totals(partition)
+	limit := m.Limit(name, partition, capacity.ActiveUsers, capacity.RespectExclusivity)
+	return m.queue.Rule(partition).Headroom(limit, m.Used(name, partition), queueLimit, usage.All, free)
+}
+
+func (m *UsersManager) ActiveUsers() (n int) {
+	for _, u := range m.users {
+		if u.count(asking) > 0 || len(u.apps) > 0 && u.count(pending) == len(u.apps) {
+			n++
+		}
+	}
+	return n
+}
+
+func (m *UsersManager) Users() []capacity.User {
+	users := make([]capacity.User, 0, len(m.users))
+	for name, u := range m.users {
+		users = append(users, capacity.User{
+			Name: name, Weight: m.queue.Weight(name), Used: maps.Clone(u.used),
+			Pending: u.count(pending), Running: len(u.apps) - u.count(pending), Asking: u.count(asking),
+		})
+	}
+	return users
+}
+
+func (m *UsersManager) Reconfigure(queue capacity.Queue) error {
+	if err := queue.Validate(); err != nil {
+		return err
+	}
+	m.queue = queue
+	return nil
+}
+
+func (m *UsersManager) Close() {}

@@ -1,0 +1,61 @@
+// Command headroom benchmarks and checks users managers and node trackers.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// Exit statuses. Any error that carries none is bad usage or input.
+const (
+	exitViolated     = 1 // a guarantee was violated, or compare found a regression
+	exitBadInput     = 2
+	exitInconclusive = 3 // or a plugin failed
+)
+
+// exitError ends the program with a status, printing its cause if it has one.
+type exitError struct {
+	status int
+	cause  error
+}
+
+func (e exitError) Error() string { return fmt.Sprint(e.cause) }
+
+var commands []func() *cobra.Command
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+
+	root := &cobra.Command{
+		Use:           "headroom",
+		Short:         "Benchmark and check a scheduler's users manager and node tracker",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	for _, command := range commands {
+		root.AddCommand(command())
+	}
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, command.CommandPath())
+	})
+
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return 0
+	}
+	exit := exitError{exitBadInput, err}
+	errors.As(err, &exit)
+	if exit.cause != nil {
+		fmt.Fprintln(os.Stderr, "headroom:", exit.cause)
+	}
+	return exit.status
+}
