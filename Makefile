@@ -20,5 +20,7 @@ proto: ## Regenerate the protocol's Go code (needs protoc)
 		-I plugins/sdk --go_out=plugins/sdk/internal/pb --go_opt=paths=source_relative \
 		--go-grpc_out=plugins/sdk/internal/pb --go-grpc_opt=paths=source_relative headroom.proto
 
+-include mk/*.mk
+
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
