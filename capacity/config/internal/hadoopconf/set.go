@@ -1,0 +1,160 @@
+// Package hadoopconf reads Hadoop properties from the files that operators
+// have, and looks them up by the rules of Hadoop's Configuration class.
+package hadoopconf
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/magiconair/properties"
+
+	"github.com/headroom/headroom/internal/textfile"
+)
+
+const (
+	maxFileBytes     = 32 << 20 // of a file with all that it includes
+	maxIncludeDepth  = 16
+	maxIncludes      = 1000
+	maxNesting       = 200 // of XML elements or JSON values
+	maxSubstitutions = 20  // in one value, as in Hadoop
+	maxSubstituted   = 32 << 20
+)
+
+// Property is a value and where it was given.
+type Property struct {
+	Value  string
+	Source string // a file, with its line if that is known
+	// Overruled is the source of a later value that lost because this one is final.
+	Overruled string
+
+	final       bool
+	placeholder bool // a template's reference, which only its vendor can resolve
+}
+
+// Set holds properties by key. The zero value is empty.
+type Set struct {
+	properties  map[string]Property
+	substituted int // bytes that variables have added so far
+	yarnKeys    int // how many times a yarn.* key has been put
+}
+
+// Put replaces a property unless it is final. An empty value replaces nothing.
+func (s *Set) Put(key string, p Property) {
+	if s.properties == nil {
+		s.properties = map[string]Property{}
+	}
+	if key = strings.TrimSpace(key); strings.HasPrefix(key, "yarn.") {
+		s.yarnKeys++
+	}
+	switch old := s.properties[key]; {
+	case old.final:
+		if p.Value != "" && p.Value != old.Value {
+			old.Overruled = p.Source
+		}
+		p = old
+	case p.Value == "":
+		old.final = p.final
+		p = old
+	}
+	s.properties[key] = p
+}
+
+// Keys returns the keys that have a value, sorted.
+func (s *Set) Keys() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.properties)), func(key string) bool { return !s.Has(key) })
+}
+
+// Has reports whether key has a value.
+func (s *Set) Has(key string) bool { return s.properties[key].Value != "" }
+
+// Source returns where key was given.
+func (s *Set) Source(key string) string { return s.properties[key].Source }
+
+var variable = regexp.MustCompile(`\$\{[^}$ ]+\}`)
+
+// Get returns a property with its variables expanded. Hadoop leaves an unknown
+// variable in the value; no setting that is read here could use that.
+func (s *Set) Get(key string) (Property, error) {
+	p := s.properties[key]
+	if p.placeholder {
+		return p, fmt.Errorf("is the template placeholder %s: fill it in, or set the key in a further --config", p.Value)
+	}
+	for range maxSubstitutions {
+		at := variable.FindStringIndex(p.Value)
+		if at == nil {
+			return p, nil
+		}
+		reference := p.Value[at[0]:at[1]]
+		value, defined := s.variable(reference[2 : len(reference)-1])
+		if !defined {
+			return p, fmt.Errorf("uses %s, which is not defined", reference)
+		}
+		if s.substituted += len(value); s.substituted > maxSubstituted {
+			return p, fmt.Errorf("takes the text from variables past the limit of %d MiB", maxSubstituted>>20)
+		}
+		p.Value = p.Value[:at[0]] + value + p.Value[at[1]:]
+	}
+	return p, fmt.Errorf("needs %d or more substitutions of ${...}: do its variables form a cycle?", maxSubstitutions)
+}
+
+func (s *Set) variable(name string) (value string, defined bool) {
+	name, fromEnvironment := strings.CutPrefix(name, "env.")
+	if !fromEnvironment {
+		return s.properties[name].Value, s.Has(name) && !s.properties[name].placeholder
+	}
+	name, fallback, hasFallback := strings.Cut(name, "-")
+	name, alsoIfEmpty := strings.CutSuffix(name, ":")
+	value, defined = os.LookupEnv(name)
+	if hasFallback && (!defined || alsoIfEmpty && value == "") {
+		return fallback, true
+	}
+	return value, defined
+}
+
+// ReadFile lays a file over s, and reports whether it has any yarn.* key.
+func (s *Set) ReadFile(path string) (relevant bool, err error) {
+	text, err := textfile.Read(path, maxFileBytes)
+	if err != nil {
+		return false, err
+	}
+	before := s.yarnKeys
+	err = s.Read(path, text)
+	return s.yarnKeys > before, err
+}
+
+// Read lays the text of the file at path over s.
+func (s *Set) Read(path string, text []byte) error {
+	start, extension := bytes.TrimSpace(text), strings.ToLower(filepath.Ext(path))
+	switch {
+	case bytes.HasPrefix(start, []byte("<")):
+		return (&xmlReader{set: s, size: len(text)}).read(path, text, 0)
+	case !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0:
+		return fmt.Errorf("%s is not UTF-8 text: save it as UTF-8", path)
+	case bytes.HasPrefix(start, []byte("{")) || bytes.HasPrefix(start, []byte("[")):
+		return s.readJSON(path, text)
+	case extension == ".yaml" || extension == ".yml":
+		return s.readYAML(path, text)
+	case extension == ".xml" || extension == ".json":
+		return fmt.Errorf("%s does not start as XML or JSON does, with <, { or [", path)
+	}
+	return s.readText(path, text)
+}
+
+func (s *Set) readText(path string, text []byte) error {
+	loader := properties.Loader{Encoding: properties.UTF8, DisableExpansion: true}
+	loaded, err := loader.LoadBytes(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")))
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	for key, value := range loaded.Map() {
+		s.Put(key, Property{Value: value, Source: path})
+	}
+	return nil
+}

@@ -1,0 +1,137 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/capacity/config/internal/hadoopconf"
+)
+
+const prefix = "yarn.scheduler.capacity."
+
+// reader turns properties into typed settings. It keeps the first error and
+// goes on with defaults, so that callers need not check each value.
+type reader struct {
+	set    hadoopconf.Set
+	keys   []string // sorted
+	source string   // for a key that no file gives
+	types  *capacity.Types
+
+	calculator    capacity.Calculator
+	legacy        bool
+	unmodelled    map[*capacity.TreeQueue]bool // queues with a mixed capacity vector
+	queues        int
+	copiedWeights int
+
+	warnings []string
+	err      error
+}
+
+func (r *reader) message(key, format string, args ...any) string {
+	return fmt.Sprintf("%s: %s %s", cmp.Or(r.set.Source(key), r.source), printable(key), fmt.Sprintf(format, args...))
+}
+
+func (r *reader) fail(key, format string, args ...any) {
+	if r.err == nil {
+		r.err = fmt.Errorf("%s", r.message(key, format, args...))
+	}
+}
+
+func (r *reader) warn(key, format string, args ...any) {
+	r.warnings = append(r.warnings, r.message(key, format, args...))
+}
+
+// printable quotes text that could otherwise steer a terminal.
+func printable(text string) string {
+	if strings.ContainsFunc(text, func(c rune) bool { return !strconv.IsPrint(c) }) {
+		return strconv.Quote(text)
+	}
+	return text
+}
+
+// under yields each key that has the given start, and the rest of it.
+func (r *reader) under(start string) iter.Seq2[string, string] {
+	return func(yield func(key, rest string) bool) {
+		first, _ := slices.BinarySearch(r.keys, start)
+		for _, key := range r.keys[first:] {
+			if rest, found := strings.CutPrefix(key, start); !found || !yield(key, rest) {
+				return
+			}
+		}
+	}
+}
+
+func (r *reader) text(key string) (value string, given bool) {
+	p, err := r.set.Get(key)
+	if err != nil {
+		r.fail(key, "%v", err)
+		return "", false
+	}
+	if p.Overruled != "" {
+		r.warn(key, "is final, so its value at %s is ignored", p.Overruled)
+	}
+	return strings.TrimSpace(p.Value), r.set.Has(key)
+}
+
+func (r *reader) list(key string) (items []string, given bool) {
+	text, given := r.text(key)
+	for item := range strings.SplitSeq(text, ",") {
+		if item = strings.TrimSpace(item); item != "" {
+			items = append(items, item)
+		}
+	}
+	return items, given
+}
+
+// flag takes anything but true and false for the default, as Hadoop does.
+func (r *reader) flag(key string, otherwise bool) bool {
+	switch text, given := r.text(key); {
+	case strings.EqualFold(text, "true"):
+		return true
+	case strings.EqualFold(text, "false"):
+		return false
+	case given:
+		r.warn(key, "is %q, neither true nor false, and counts as %t", text, otherwise)
+	}
+	return otherwise
+}
+
+func (r *reader) number(key string, otherwise float32) float32 {
+	if text, given := r.text(key); given {
+		return r.parseNumber(key, text)
+	}
+	return otherwise
+}
+
+var javaFloat = regexp.MustCompile(`^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?[fFdD]?$`)
+
+func (r *reader) parseNumber(key, text string) float32 {
+	number, err := strconv.ParseFloat(strings.TrimRight(text, "fFdD"), 32)
+	if err != nil || !javaFloat.MatchString(text) {
+		r.fail(key, "is %q, and must be a number such as 25 or 12.5", text)
+		return 0
+	}
+	return float32(number)
+}
+
+func (r *reader) positiveInteger(key string, otherwise int64) int64 {
+	text, given := r.text(key)
+	if !given {
+		return otherwise
+	}
+	digits, base := text, 10
+	if hex, found := strings.CutPrefix(strings.ToLower(text), "0x"); found {
+		digits, base = hex, 16
+	}
+	number, err := strconv.ParseInt(digits, base, 32)
+	if err != nil || number <= 0 {
+		r.fail(key, "is %q, and must be a whole number from 1 to 2147483647", text)
+	}
+	return number
+}

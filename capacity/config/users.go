@@ -1,0 +1,155 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/headroom/headroom/capacity"
+)
+
+const (
+	mulpSetting    = "minimum-user-limit-percent"
+	factorSetting  = "user-limit-factor"
+	formulaSetting = "headroom.user-limit-formula"
+
+	// maxCopiedWeights bounds the weights that queues with some of their own
+	// also inherit, which grow as users times queues.
+	maxCopiedWeights = 2_000_000
+	maxWeight        = 1 << 30
+)
+
+// userWeights are the weights in force in a queue. A queue that sets none shares
+// its parent's.
+type userWeights struct {
+	byUser map[string]float32
+	keys   map[string]string // by user
+	// The users with the extreme weights, which are all that a leaf must check.
+	lightest, heaviest string
+}
+
+func (r *reader) weights(path string, parent userWeights) userWeights {
+	own := userWeights{byUser: map[string]float32{}, keys: map[string]string{}}
+	for key, rest := range r.under(prefix + path + ".user-settings.") {
+		if user, isWeight := strings.CutSuffix(rest, ".weight"); isWeight && user != "" {
+			own.byUser[user], own.keys[user] = r.number(key, 1), key
+		} else if user, isMULP := strings.CutSuffix(rest, "."+mulpSetting); isMULP {
+			r.warn(key, "is ignored: write %s", printable(prefix+path+".user-settings."+user+".weight"))
+		}
+	}
+	if len(own.byUser) == 0 || !r.mayCopy(path, parent.byUser) {
+		return parent
+	}
+	for user, weight := range parent.byUser {
+		if _, overridden := own.byUser[user]; !overridden {
+			own.byUser[user], own.keys[user] = weight, parent.keys[user]
+		}
+	}
+	users := slices.Sorted(maps.Keys(own.byUser))
+	byWeight := func(a, b string) int { return cmp.Compare(own.byUser[a], own.byUser[b]) }
+	own.lightest, own.heaviest = slices.MinFunc(users, byWeight), slices.MaxFunc(users, byWeight)
+	return own
+}
+
+func (r *reader) mayCopy(path string, weights map[string]float32) bool {
+	if r.copiedWeights += len(weights); r.copiedWeights > maxCopiedWeights {
+		r.fail(prefix+path+".user-settings", "takes the inherited weights, summed over the queues that add their own, past the limit of %d", maxCopiedWeights)
+	}
+	return r.err == nil
+}
+
+// leafKey returns the leaf's own key for a setting, or else the scheduler-wide
+// one. Parent queues do not pass these down.
+func (r *reader) leafKey(path, setting string) string {
+	if key := prefix + path + "." + setting; r.set.Has(key) {
+		return key
+	}
+	return prefix + setting
+}
+
+func (r *reader) users(path string, weights userWeights) *capacity.Queue {
+	mulpKey, factorKey, formulaKey := r.leafKey(path, mulpSetting), r.leafKey(path, factorSetting), r.leafKey(path, formulaSetting)
+	q := &capacity.Queue{MULP: r.number(mulpKey, 100), Factor: r.number(factorKey, 1), Weights: weights.byUser}
+	if q.MULP < 0 {
+		r.fail(mulpKey, "is %v, and must be 0 or more", q.MULP)
+	}
+	if q.Factor < 0 && q.Factor != capacity.NoFactor {
+		r.fail(factorKey, "is %v, and must be -1, or 0 or more", q.Factor)
+	}
+	if name, given := r.text(formulaKey); given {
+		if err := q.Formula.UnmarshalText([]byte(name)); err != nil {
+			r.fail(formulaKey, "has an %v", err)
+		}
+	}
+	for _, user := range []string{weights.lightest, weights.heaviest} {
+		if weight := q.Weights[user]; weight < 0 || weight > heaviestAllowed(q.MULP) {
+			r.fail(weights.keys[user], "is %v, and must be from 0 to %v in %s, which is 100 over its %s of %v",
+				weight, heaviestAllowed(q.MULP), path, mulpSetting, q.MULP)
+		}
+	}
+	r.addUserMinimums(path, q)
+	return q
+}
+
+func heaviestAllowed(mulp float32) float32 { return min(100/min(max(mulp, 0), 100), maxWeight) }
+
+// addUserMinimums turns each <leaf>.<user>.minimum-user-limit-percent into a weight.
+func (r *reader) addUserMinimums(path string, q *capacity.Queue) {
+	start, copied := prefix+path+".", false
+	for key, rest := range r.under(start) {
+		user, found := strings.CutSuffix(rest, "."+mulpSetting)
+		if !found || !r.isUser(key, start, user) {
+			continue
+		}
+		percent := r.number(key, 0)
+		switch {
+		case percent < 0 || percent > 100:
+			r.fail(key, "is %v, and must be from 0 to 100", percent)
+		case q.MULP == 0:
+			r.fail(key, "needs a %s above 0 in the queue, as it becomes a multiple of that", mulpSetting)
+		case !copied && r.mayCopy(path, q.Weights):
+			inherited := q.Weights
+			q.Weights, copied = map[string]float32{}, true
+			maps.Copy(q.Weights, inherited)
+		}
+		if r.err != nil {
+			return
+		}
+		weight := percent / q.MULP
+		if float64(weight)*float64(q.MULP) < float64(percent) { // a limit is rounded down
+			weight = math.Nextafter32(weight, math.MaxFloat32)
+		}
+		weight = min(weight, heaviestAllowed(q.MULP))
+		replaced := ""
+		if old, given := q.Weights[user]; given && old != weight {
+			replaced = fmt.Sprintf(", in place of %v", old)
+		}
+		q.Weights[user] = weight
+		r.warn(key, "is honoured here, but Hadoop ignores it and needs %s = %v%s", printable(start+"user-settings."+user+".weight"), weight, replaced)
+	}
+}
+
+// isUser tells a user's name, which may have dots, from a group of settings and
+// from a queue that has been removed.
+func (r *reader) isUser(key, start, name string) bool {
+	first, _, _ := strings.Cut(name, ".")
+	switch first {
+	case "", "user-settings", "accessible-node-labels", "leaf-queue-template", "auto-queue-creation-v2", "*":
+		return false
+	}
+	for _, queue := range []string{first, name} {
+		if r.set.Has(start+queue+".capacity") || r.set.Has(start+queue+".queues") {
+			return false
+		}
+	}
+	for other, setting := range r.under(start + name + ".") {
+		if !strings.HasSuffix(setting, mulpSetting) {
+			r.warn(key, "is ignored: beside %s it looks like the leftover of a removed queue, not like a user's", printable(other))
+			return false
+		}
+	}
+	return true
+}

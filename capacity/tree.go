@@ -1,0 +1,102 @@
+package capacity
+
+// Tree is a hierarchy of queues as configured, for a cluster of any size.
+// Package config builds and validates one. Its methods change nothing.
+type Tree struct {
+	Calculator    Calculator
+	MinAllocation Resource
+	Root          *TreeQueue
+}
+
+// TreeQueue is one queue of a Tree.
+type TreeQueue struct {
+	Path     string // in full, as in root.a.b
+	Quotas   Quotas // the configured part only
+	Children []*TreeQueue
+	Stopped  bool // it accepts no new application
+	// Users holds a leaf's formula, MULP, factor and weights. It is nil for a
+	// parent, which has no children if they are created on demand.
+	Users *Queue
+}
+
+// Quotas holds a queue's quota by partition. An unknown partition has zero.
+type Quotas map[string]Quota
+
+// Quota is a queue's minimum and maximum in one partition.
+type Quota struct {
+	ConfiguredMin, ConfiguredMax Allotment
+	Min, Max                     Resource // effective, given the partition's size
+}
+
+// Allotment is a capacity or a maximum capacity, as configured.
+type Allotment struct {
+	Unit   Unit
+	Number float32  // the percentage or the weight
+	Amount Resource // if Absolute; zero counts as not set
+}
+
+// Unit says how an Allotment is written.
+type Unit uint8
+
+const (
+	// Percentage is a part of the parent's, as in 25.
+	Percentage Unit = iota
+	// Weighted is a part of the parent's in proportion to the siblings', as in 3w.
+	Weighted
+	// Absolute is an amount, as in [memory=4096,vcores=4].
+	Absolute
+)
+
+// Resolved is a queue with its effective quotas.
+type Resolved struct {
+	*TreeQueue
+	Effective Quotas // for every partition of the cluster
+}
+
+// Leaf is a queue that runs applications, ready for a users manager.
+type Leaf struct {
+	Path  string
+	Queue Queue
+}
+
+// Resolve computes every queue's quotas in one pass from the root, for the
+// given size of each partition. A parent comes before its children.
+func (t *Tree) Resolve(totals map[string]Resource) []Resolved {
+	var queues []Resolved
+	var list func(*TreeQueue)
+	list = func(q *TreeQueue) {
+		queues = append(queues, Resolved{q, make(Quotas, len(totals))})
+		for _, child := range q.Children {
+			list(child)
+		}
+	}
+	list(t.Root)
+
+	var cluster Resource
+	for _, total := range totals {
+		cluster = cluster.Add(total)
+	}
+	for name, total := range totals {
+		pass := quotaPass{t.Calculator, name, total, cluster, queues}
+		pass.descend(t.Root, pass.root(t.Root))
+	}
+	return queues
+}
+
+// Leaves returns the leaf queues of [Tree.Resolve], in the same order.
+func (t *Tree) Leaves(totals map[string]Resource) []Leaf {
+	var leaves []Leaf
+	for _, q := range t.Resolve(totals) {
+		if q.Users == nil {
+			continue
+		}
+		queue := *q.Users
+		queue.Calculator, queue.MinAllocation = t.Calculator, t.MinAllocation
+		queue.Partitions = make(map[string]Partition, len(totals))
+		for name, quota := range q.Effective {
+			queue.Partitions[name] = Partition{totals[name], quota.Min, quota.Max}
+		}
+		leaves = append(leaves, Leaf{q.Path, queue})
+	}
+	return leaves
+}
