@@ -1,0 +1,35 @@
+// Package concurrent is the eventual design of YARN-11412. Writes touch only
+// one user's state, limit reads take no lock, and a background refresh
+// recomputes the limits from all users.
+package concurrent
+
+import (
+	"time"
+
+	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/plugins/internal/refresh"
+)
+
+// Options tune the design. Start from DefaultOptions.
+type Options struct {
+	// Refresh is how long a write waits to reach the limits. The Hadoop
+	// proposal used a second.
+	Refresh time.Duration
+}
+
+// DefaultOptions returns the options that the plugin has unless told otherwise.
+func DefaultOptions() Options { return Options{Refresh: 100 * time.Millisecond} }
+
+// Open returns the implementation. One refresher serves all its queues.
+func Open(clock capacity.Clock, options Options) (capacity.Implementation, error) {
+	refresher, err := refresh.New(clock, options.Refresh)
+	if err != nil {
+		return capacity.Implementation{}, err
+	}
+	return capacity.Implementation{
+		Promise:         capacity.Promise{Guarantee: capacity.Eventual, Deadline: refresher.Deadline()},
+		NewUsersManager: func(q capacity.Queue) (capacity.UsersManager, error) { return newManager(q, refresher) },
+		NewNodeTracker:  func(c capacity.Cluster) capacity.NodeTracker { return newTracker(c, clock) },
+		Close:           refresher.Stop,
+	}, nil
+}

@@ -1,0 +1,153 @@
+package concurrent
+
+import (
+	"iter"
+	"sync"
+
+	"github.com/puzpuzpuz/xsync/v4"
+
+	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/plugins/internal/nodeset"
+)
+
+// tracker takes no lock for a heartbeat, a get or an iteration, which may
+// therefore see each node as it was at a different instant.
+type tracker struct {
+	nodeset.Editor
+	byID *xsync.Map[string, *nodeset.Entry]
+
+	mu     sync.Mutex // guards membership and capacity, and so the rest
+	roster nodeset.Roster
+	groups nodeset.Groups
+	totals *nodeset.Totals
+}
+
+func newTracker(cluster capacity.Cluster, clock capacity.Clock) *tracker {
+	t := &tracker{byID: xsync.NewMap[string, *nodeset.Entry](), totals: nodeset.NewTotals(cluster, clock)}
+	t.Editor = t.edit
+	return t
+}
+
+func (t *tracker) Add(node capacity.Node) error {
+	if err := node.Validate(); err != nil {
+		return err
+	}
+	e := nodeset.NewEntry(node)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if _, taken := t.byID.LoadOrStore(node.ID, e); taken {
+		return capacity.ErrDuplicateNode
+	}
+	t.roster.Add(e)
+	for _, by := range nodeset.Names {
+		t.groups.Add(by, by.Of(&node), e)
+	}
+	t.totals.Replace(nil, &node)
+	return nil
+}
+
+func (t *tracker) Remove(id string) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	e, found := t.byID.LoadAndDelete(id)
+	if !found {
+		return capacity.ErrUnknownNode
+	}
+	node := t.roster.Remove(e)
+	for _, by := range nodeset.Names {
+		t.groups.Remove(by, by.Of(node), e)
+	}
+	t.totals.Replace(node, nil)
+	return nil
+}
+
+func (t *tracker) edit(id string, edit nodeset.Edit) error {
+	after := new(capacity.Node)
+	if edit.ChangesCapacity() {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+	}
+	e, found := t.byID.Load(id)
+	for found {
+		before := e.Node.Load()
+		if before == nil {
+			break
+		}
+		// The swap fails if another edit or a removal came between.
+		if edit.Apply(before, after); e.Node.CompareAndSwap(before, after) {
+			if edit.ChangesCapacity() {
+				t.totals.Replace(before, after)
+			}
+			return nil
+		}
+	}
+	return capacity.ErrUnknownNode
+}
+
+func (t *tracker) Node(id string) *capacity.Node {
+	if e, found := t.byID.Load(id); found {
+		return e.Node.Load()
+	}
+	return nil
+}
+
+func (t *tracker) Count() int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.totals.Count()
+}
+
+func (t *tracker) RackCount(rack string) int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.groups.RackCount(rack)
+}
+
+func (t *tracker) Capacity() capacity.Capacity {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.totals.Capacity()
+}
+
+func (t *tracker) PartitionCapacity(partition string) capacity.Capacity {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.totals.PartitionCapacity(partition)
+}
+
+func (t *tracker) MaxAllocation() capacity.Resource {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.totals.MaxAllocation()
+}
+
+func (t *tracker) Lookup(name string) ([]*capacity.Node, error) {
+	return nodeset.Lookup(t, name, func(name string) []*capacity.Node {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		return t.groups.Lookup(name)
+	})
+}
+
+func (t *tracker) All() iter.Seq[*capacity.Node] {
+	return func(yield func(*capacity.Node) bool) { t.roster.Each(yield) }
+}
+
+func (t *tracker) Filter(keep func(*capacity.Node) bool) []*capacity.Node {
+	return nodeset.Filter(t.All(), keep)
+}
+
+func (t *tracker) Sorted(compare func(a, b *capacity.Node) int) []*capacity.Node {
+	return nodeset.Sorted(t, compare)
+}
+
+// Best scans, because a ranking would need a lock in every heartbeat.
+func (t *tracker) Best(order capacity.Order, n int) []*capacity.Node {
+	return nodeset.Best(t, order, n, func(list *nodeset.Shortlist) {
+		for node := range t.All() {
+			list.Offer(node)
+		}
+	})
+}
+
+func (t *tracker) Close() {}

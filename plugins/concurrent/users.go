@@ -1,0 +1,155 @@
+package concurrent
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/puzpuzpuz/xsync/v4"
+
+	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/plugins/internal/account"
+	"github.com/headroom/headroom/plugins/internal/refresh"
+)
+
+type manager struct {
+	users   *xsync.Map[string, *user]
+	refresh *refresh.Task
+	// rules are the latest settings. A reader applies their weights to limits
+	// that may come from earlier ones.
+	rules atomic.Pointer[account.Rules]
+	// limits is immutable once published. A reader sees one whole table, up to
+	// one refresh behind.
+	limits atomic.Pointer[limits]
+
+	_ [64]byte // keeps writes to activeUsers off the line that every read needs
+	// activeUsers changes under the lock of the user that it counts, so it is
+	// exact whenever no write is in flight.
+	activeUsers atomic.Int64
+}
+
+type user struct {
+	mu sync.Mutex // guards the rest
+	// gone is set as the user leaves the map. Whoever found it there before
+	// must look again, or its write would be lost.
+	gone bool
+	account.Account
+}
+
+func newManager(queue capacity.Queue, refresher *refresh.Refresher) (capacity.UsersManager, error) {
+	rules, err := account.NewRules(queue)
+	if err != nil {
+		return nil, err
+	}
+	m := &manager{users: xsync.NewMap[string, *user]()}
+	m.rules.Store(rules)
+	m.recompute()
+	m.refresh = refresher.NewTask(m.recompute)
+	return m, nil
+}
+
+func (m *manager) Submit(user string, app capacity.AppID) error {
+	return m.apply(user, account.Submit, app)
+}
+func (m *manager) Start(user string, app capacity.AppID) error {
+	return m.apply(user, account.Start, app)
+}
+func (m *manager) Ask(user string, app capacity.AppID) error { return m.apply(user, account.Ask, app) }
+func (m *manager) Satisfied(user string, app capacity.AppID) error {
+	return m.apply(user, account.Satisfied, app)
+}
+func (m *manager) Finish(user string, app capacity.AppID) error {
+	return m.apply(user, account.Finish, app)
+}
+
+func (m *manager) Allocate(user, partition string, amount capacity.Resource) error {
+	return m.charge(user, partition, amount, account.Allocate)
+}
+
+func (m *manager) Release(user, partition string, amount capacity.Resource) error {
+	return m.charge(user, partition, amount, account.Release)
+}
+
+func (m *manager) apply(name string, event account.Event, app capacity.AppID) error {
+	u := m.lock(name)
+	before := u.Standing()
+	err := u.Apply(event, app)
+	if change := u.Standing().CountedSince(before); change != 0 {
+		m.activeUsers.Add(int64(change))
+	}
+	m.unlock(name, u)
+	return err
+}
+
+func (m *manager) charge(name, partition string, amount capacity.Resource, direction account.Direction) error {
+	u := m.lock(name)
+	err := u.Charge(direction, partition, amount, new(account.Change))
+	m.unlock(name, u)
+	return err
+}
+
+// lock returns the user, locked and in the map, though it may not exist yet.
+func (m *manager) lock(name string) *user {
+	for {
+		u, found := m.users.Load(name)
+		if !found {
+			u, _ = m.users.LoadOrStore(name, new(user))
+		}
+		u.mu.Lock()
+		if !u.gone {
+			return u
+		}
+		u.mu.Unlock()
+	}
+}
+
+// unlock ends a write, and drops a user that is left with nothing.
+func (m *manager) unlock(name string, u *user) {
+	if !u.Exists() {
+		u.gone = true
+		m.users.Delete(name)
+	}
+	u.mu.Unlock()
+	m.refresh.Arm()
+}
+
+// each visits every user that exists throughout, under that user's lock.
+func (m *manager) each(visit func(name string, a *account.Account)) {
+	m.users.Range(func(name string, u *user) bool {
+		u.mu.Lock()
+		defer u.mu.Unlock()
+		if u.Exists() {
+			visit(name, &u.Account)
+		}
+		return true
+	})
+}
+
+func (m *manager) used(name, partition string) capacity.Resource {
+	u, found := m.users.Load(name)
+	if !found {
+		return capacity.Resource{}
+	}
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	return u.Used(partition)
+}
+
+func (m *manager) ActiveUsers() int { return int(m.activeUsers.Load()) }
+
+func (m *manager) Users() []capacity.User {
+	rules, users := m.rules.Load(), make([]capacity.User, 0, m.users.Size())
+	m.each(func(name string, a *account.Account) { users = append(users, a.Snapshot(name, rules)) })
+	return users
+}
+
+func (m *manager) Reconfigure(queue capacity.Queue) error {
+	rules, err := account.NewRules(queue)
+	if err != nil {
+		return err
+	}
+	m.rules.Store(rules)
+	m.refresh.Arm()
+	return nil
+}
+
+func (m *manager) Close() { m.refresh.Cancel() }

@@ -1,0 +1,184 @@
+// Package account holds the bookkeeping that the users managers share, so that
+// they differ only in how they synchronize. Nothing here locks.
+package account
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/headroom/headroom/capacity"
+)
+
+// Event is a step in an application's life.
+type Event uint8
+
+// The events, as in [capacity.UsersManager].
+const (
+	Submit Event = iota
+	Start
+	Ask
+	Satisfied
+	Finish
+)
+
+// Account is one user's applications and holdings. Its zero value is a user
+// that does not exist. It must not be copied.
+type Account struct {
+	home            capacity.Resource // held in the default partition
+	asking, running int32
+	away            []holding // kept at zero too, so that a partition allocates once
+	apps            []app     // by id
+	firstApp        [1]app    // backs apps, so that most users are one allocation
+}
+
+type holding struct {
+	partition string
+	used      capacity.Resource
+}
+
+type app struct {
+	id              capacity.AppID
+	running, asking bool
+}
+
+// Apply moves an application on.
+func (a *Account) Apply(event Event, id capacity.AppID) error {
+	i, known := slices.BinarySearchFunc(a.apps, id, func(each app, id capacity.AppID) int { return cmp.Compare(each.id, id) })
+	switch {
+	case event == Submit && known:
+		return capacity.ErrDuplicateApplication
+	case event == Submit:
+		if a.apps == nil {
+			a.apps = a.firstApp[:0]
+		}
+		a.apps = slices.Insert(a.apps, i, app{id: id})
+		return nil
+	case !known:
+		return capacity.ErrUnknownApplication
+	case event == Ask && !a.apps[i].running:
+		return capacity.ErrNotStarted
+	}
+	app := &a.apps[i]
+	if event == Start || event == Finish {
+		set(&app.running, event == Start, &a.running)
+	}
+	if event != Start {
+		set(&app.asking, event == Ask, &a.asking)
+	}
+	if event == Finish {
+		a.apps = slices.Delete(a.apps, i, i+1)
+	}
+	return nil
+}
+
+// set changes a flag, and the count of such flags that are on.
+func set(flag *bool, on bool, count *int32) {
+	*count += int32(one(on) - one(*flag))
+	*flag = on
+}
+
+func one(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+// Used returns what the user holds in a partition.
+func (a *Account) Used(partition string) capacity.Resource {
+	if held := a.holding(partition); held != nil {
+		return *held
+	}
+	return capacity.Resource{}
+}
+
+func (a *Account) holding(partition string) *capacity.Resource {
+	if partition == capacity.DefaultPartition {
+		return &a.home
+	}
+	for i := range a.away {
+		if a.away[i].partition == partition {
+			return &a.away[i].used
+		}
+	}
+	return nil
+}
+
+// Direction tells an allocation from a release.
+type Direction bool
+
+// The directions of a [Account.Charge].
+const (
+	Allocate Direction = true
+	Release  Direction = false
+)
+
+// Change is a holding before and after a charge.
+type Change struct{ Before, After capacity.Resource }
+
+// Charge allocates or releases, and fills in change unless it refuses.
+func (a *Account) Charge(direction Direction, partition string, amount capacity.Resource, change *Change) error {
+	if !amount.InRange() {
+		return capacity.ErrBadAmount
+	}
+	before := a.Used(partition)
+	after := before.Add(amount)
+	if direction == Release {
+		after = before.Sub(amount)
+	}
+	if !after.InRange() {
+		if direction == Release {
+			return capacity.ErrOverRelease
+		}
+		return capacity.ErrBadAmount
+	}
+	if held := a.holding(partition); held != nil {
+		*held = after
+	} else {
+		a.away = append(a.away, holding{partition, after})
+	}
+	change.Before, change.After = before, after
+	return nil
+}
+
+// Exists reports whether the user has an application or holds a resource.
+func (a *Account) Exists() bool { return len(a.apps) > 0 || a.holdsAnything() }
+
+func (a *Account) holdsAnything() bool {
+	return !a.home.IsZero() || slices.ContainsFunc(a.away, func(h holding) bool { return !h.used.IsZero() })
+}
+
+// Standing is what the queue's totals know of a user, besides its holdings.
+type Standing struct {
+	Exists, Active bool
+	Counted        bool // among [capacity.UsersManager.ActiveUsers]
+}
+
+// Standing returns the user's present standing.
+func (a *Account) Standing() Standing {
+	return Standing{a.Exists(), a.asking > 0, a.asking > 0 || a.running == 0 && len(a.apps) > 0}
+}
+
+// Snapshot copies the user's state.
+func (a *Account) Snapshot(name string, rules *Rules) capacity.User {
+	user := capacity.User{
+		Name: name, Weight: rules.Weight(name), Used: map[string]capacity.Resource{},
+		Pending: len(a.apps) - int(a.running), Running: int(a.running), Asking: int(a.asking),
+	}
+	for partition, used := range a.holdings {
+		user.Used[partition] = used
+	}
+	return user
+}
+
+// holdings yields each partition in which the user holds anything.
+func (a *Account) holdings(yield func(string, capacity.Resource) bool) {
+	if !a.home.IsZero() && !yield(capacity.DefaultPartition, a.home) {
+		return
+	}
+	for _, h := range a.away {
+		if !h.used.IsZero() && !yield(h.partition, h.used) {
+			return
+		}
+	}
+}

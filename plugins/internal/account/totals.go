@@ -1,0 +1,80 @@
+package account
+
+import "github.com/headroom/headroom/capacity"
+
+// Totals sum up a set of accounts, or the changes to one. Each update costs
+// O(1) in the number of users.
+type Totals struct {
+	Usage       []capacity.Usage // by partition number; zero at Unknown
+	Weights     capacity.Weights
+	ActiveUsers int
+}
+
+// NewTotals returns the totals of no accounts.
+func NewTotals(rules *Rules) Totals { return Totals{Usage: make([]capacity.Usage, len(rules.Of))} }
+
+// Base applies the formula.
+func (t *Totals) Base(rules *Rules, partition int, scope capacity.Scope, mode capacity.Mode) capacity.Resource {
+	return rules.Of[partition].Base(&t.Usage[partition], &t.Weights, scope, mode)
+}
+
+// Include adds a whole account.
+func (t *Totals) Include(rules *Rules, name string, a *Account) {
+	for partition, used := range a.holdings {
+		t.Charge(rules, rules.Number(partition), a, &Change{After: used})
+	}
+	t.weigh(rules, name, Standing{}, a.Standing())
+}
+
+// Charge records a change in one holding of a.
+func (t *Totals) Charge(rules *Rules, partition int, a *Account, change *Change) {
+	if partition == Unknown {
+		return
+	}
+	usage, rule, delta := &t.Usage[partition], rules.Of[partition], change.After.Sub(change.Before)
+	usage.All = usage.All.Add(delta)
+	if a.asking > 0 {
+		usage.Active = usage.Active.Add(delta)
+	}
+	usage.Shares = usage.Shares.Add(rule.Share(change.After) - rule.Share(change.Before))
+}
+
+// Restate records that a has gone from one standing to another.
+func (t *Totals) Restate(rules *Rules, name string, a *Account, before, after Standing) {
+	t.weigh(rules, name, before, after)
+	if before.Active == after.Active {
+		return
+	}
+	for partition, used := range a.holdings {
+		if n := rules.Number(partition); n != Unknown && after.Active {
+			t.Usage[n].Active = t.Usage[n].Active.Add(used)
+		} else if n != Unknown {
+			t.Usage[n].Active = t.Usage[n].Active.Sub(used)
+		}
+	}
+}
+
+func (t *Totals) weigh(rules *Rules, name string, before, after Standing) {
+	t.ActiveUsers += after.CountedSince(before)
+	if before.Exists != after.Exists || before.Active != after.Active {
+		weight := capacity.WeightUnits(rules.Weight(name))
+		t.Weights.All = t.Weights.All.Add(weight * int64(one(after.Exists)-one(before.Exists)))
+		t.Weights.Active = t.Weights.Active.Add(weight * int64(one(after.Active)-one(before.Active)))
+	}
+}
+
+// CountedSince returns the change in the active-user count.
+func (s Standing) CountedSince(before Standing) int { return one(s.Counted) - one(before.Counted) }
+
+// Absorb moves all of changes into t.
+func (t *Totals) Absorb(changes *Totals) {
+	for n := Unknown + 1; n < len(t.Usage); n++ {
+		usage, change := &t.Usage[n], &changes.Usage[n]
+		usage.All, usage.Active = usage.All.Add(change.All), usage.Active.Add(change.Active)
+		usage.Shares = usage.Shares.Plus(change.Shares)
+		*change = capacity.Usage{}
+	}
+	t.Weights.All, t.Weights.Active = t.Weights.All.Plus(changes.Weights.All), t.Weights.Active.Plus(changes.Weights.Active)
+	t.ActiveUsers += changes.ActiveUsers
+	changes.Weights, changes.ActiveUsers = capacity.Weights{}, 0
+}

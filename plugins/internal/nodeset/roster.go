@@ -1,0 +1,88 @@
+// Package nodeset holds the indexes that the node trackers share, so that they
+// differ only in how they synchronize. Nothing here locks.
+package nodeset
+
+import (
+	"sync/atomic"
+
+	"github.com/headroom/headroom/capacity"
+)
+
+// Entry is a node's place in the indexes, from its addition to its removal.
+type Entry struct {
+	// Node is replaced whole, so a reader with no lock sees one state that the
+	// node really had. It is nil once the node is removed.
+	Node atomic.Pointer[capacity.Node]
+
+	id   string
+	born uint64   // the roster's count of additions, with this one
+	slot int32    // in the roster
+	rank [2]int32 // in each Ranking, by capacity.Order
+	seat [2]int32 // in each Group, by Name
+}
+
+// NewEntry returns an entry that is in no index yet.
+func NewEntry(node capacity.Node) *Entry {
+	e := &Entry{id: node.ID}
+	e.Node.Store(&node)
+	return e
+}
+
+// Roster lists entries for iteration. Add and Remove need a lock; All does not.
+type Roster struct {
+	// slots is replaced only to grow. An iteration that holds the old slice
+	// still finds every entry that was there when it began.
+	slots atomic.Pointer[[]atomic.Pointer[Entry]]
+	// additions lets an iteration skip entries younger than itself, one of
+	// which could be a node that it has yielded, removed and added again.
+	additions atomic.Uint64
+	used      int32 // slots ever filled
+	free      []int32
+}
+
+// Add lists e.
+func (r *Roster) Add(e *Entry) {
+	if last := len(r.free) - 1; last >= 0 {
+		e.slot, r.free = r.free[last], r.free[:last]
+	} else {
+		e.slot = r.used
+		r.used++
+	}
+	if old := r.load(); int(e.slot) == len(old) {
+		grown := make([]atomic.Pointer[Entry], len(old)+len(old)/4+16)
+		for i := range old {
+			grown[i].Store(old[i].Load())
+		}
+		r.slots.Store(&grown)
+	}
+	e.born = r.additions.Add(1)
+	r.load()[e.slot].Store(e)
+}
+
+// Remove unlists e, and returns its node's last state.
+func (r *Roster) Remove(e *Entry) *capacity.Node {
+	r.load()[e.slot].Store(nil)
+	r.free = append(r.free, e.slot)
+	return e.Node.Swap(nil)
+}
+
+func (r *Roster) load() []atomic.Pointer[Entry] {
+	if slots := r.slots.Load(); slots != nil {
+		return *slots
+	}
+	return nil
+}
+
+// Each yields nodes as [capacity.NodeTracker.All] promises, and reports whether
+// it reached the end.
+func (r *Roster) Each(yield func(*capacity.Node) bool) bool {
+	began, slots := r.additions.Load(), r.load()
+	for i := range slots {
+		if e := slots[i].Load(); e != nil && e.born <= began {
+			if node := e.Node.Load(); node != nil && !yield(node) {
+				return false
+			}
+		}
+	}
+	return true
+}
