@@ -1,0 +1,150 @@
+package harness
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/status"
+
+	"github.com/headroom/headroom/internal/op"
+	"github.com/headroom/headroom/loadgen/replay"
+	"github.com/headroom/headroom/plugins/sdk"
+)
+
+const (
+	// grace is how long after an answer was due the harness gives up.
+	grace = 15 * time.Second
+	// perItem is the time allowed for each operation sent and each user or node
+	// that may come back: ten times what the stock plugins need.
+	perItem = 10 * time.Microsecond
+)
+
+// Plugin is a supervised plugin process, and a [replay.Subject]. Whatever the
+// process does, each call returns, with a [*replay.Fault] if the plugin failed.
+type Plugin struct {
+	process *process
+	client  *sdk.Client
+	items   int // operations sent since Open, which bound the size of its state
+}
+
+// Start runs a plugin until Stop, or until ctx ends. An error that is not a
+// [*replay.Fault] is one of usage, such as an unknown option.
+func Start(ctx context.Context, spec Spec) (*Plugin, error) {
+	process, err := launch(ctx, spec.path)
+	if err != nil {
+		return nil, err
+	}
+	p := &Plugin{process: process}
+	err = p.call(ctx, 0, func(ctx context.Context) (err error) {
+		p.client, err = sdk.Connect(ctx, process.connection.Conn, spec.options)
+		return err
+	})
+	if err != nil {
+		p.Stop()
+		return nil, fmt.Errorf("plugin %s: %w", spec.Text, err)
+	}
+	return p, nil
+}
+
+// Stop ends the process, and returns once it is gone.
+func (p *Plugin) Stop() { p.process.stop() }
+
+// call makes a request whose answer is due after the given time.
+func (p *Plugin) call(ctx context.Context, due time.Duration, request func(context.Context) error) error {
+	limited, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	late := time.AfterFunc(due+grace, func() { giveUp(fmt.Errorf("no answer %v after one was due", grace)) })
+	defer late.Stop()
+	return p.judge(ctx, limited, request(limited))
+}
+
+// callOpenEnded makes a request that may take any time, so long as the process
+// shows signs of life.
+func (p *Plugin) callOpenEnded(ctx context.Context, request func(context.Context) error) error {
+	limited, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	go func() {
+		health := grpc_health_v1.NewHealthClient(p.process.connection.Conn)
+		for ; limited.Err() == nil; time.Sleep(time.Second) {
+			ping, cancel := context.WithTimeout(limited, grace)
+			_, err := health.Check(ping, &grpc_health_v1.HealthCheckRequest{Service: "plugin"})
+			cancel()
+			if status.Code(err) == codes.DeadlineExceeded {
+				giveUp(fmt.Errorf("no sign of life for %v", grace))
+			}
+		}
+	}()
+	return p.judge(ctx, limited, request(limited))
+}
+
+// judge says whose fault a failed request was.
+func (p *Plugin) judge(ctx, limited context.Context, err error) error {
+	code, fromGRPC := status.FromError(err)
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case limited.Err() != nil:
+		p.Stop()
+		return p.process.fault(replay.Timeout, "it is frozen or stuck: "+context.Cause(limited).Error())
+	case !fromGRPC:
+		if fault, ok := errors.AsType[*replay.Fault](err); ok && fault.Dump == "" {
+			fault.Dump = p.process.stderr.String()
+		}
+		return err
+	case code.Code() == codes.Unavailable || code.Code() == codes.Canceled:
+		if fault, ended := p.process.crash(); ended {
+			return fault
+		}
+	}
+	return p.process.fault(replay.Nonsense, fmt.Sprintf("it answered %v: %s", code.Code(), code.Message()))
+}
+
+// allowance is the time for playing a program and sending back the whole state.
+func (p *Plugin) allowance(program *op.Program) time.Duration {
+	p.items += program.Len()
+	return time.Duration(p.items) * perItem
+}
+
+func (p *Plugin) Declaration() replay.Declaration { return p.client.Declaration() }
+
+func (p *Plugin) Open(ctx context.Context, setup replay.Setup) error {
+	p.items = 0
+	return p.call(ctx, 0, func(ctx context.Context) error { return p.client.Open(ctx, setup) })
+}
+
+func (p *Plugin) Apply(ctx context.Context, program *op.Program) error {
+	return p.call(ctx, p.allowance(program), func(ctx context.Context) error { return p.client.Apply(ctx, program) })
+}
+
+func (p *Plugin) Record(ctx context.Context, program *op.Program) (history [][]op.Result, err error) {
+	err = p.call(ctx, p.allowance(program), func(ctx context.Context) error {
+		history, err = p.client.Record(ctx, program)
+		return err
+	})
+	return history, err
+}
+
+func (p *Plugin) Measure(ctx context.Context, program *op.Program, plan replay.Plan) (m *replay.Measurement, err error) {
+	due := plan.Warmup + p.Declaration().ExtraWarmup + plan.Duration + time.Duration(program.Len())*perItem/20
+	err = p.call(ctx, due, func(ctx context.Context) error {
+		m, err = p.client.Measure(ctx, program, plan)
+		return err
+	})
+	return m, err
+}
+
+func (p *Plugin) Inspect(ctx context.Context) (inspection replay.Inspection, err error) {
+	err = p.call(ctx, 0, func(ctx context.Context) error {
+		inspection, err = p.client.Inspect(ctx)
+		return err
+	})
+	return inspection, err
+}
+
+func (p *Plugin) Close(ctx context.Context) error { return p.call(ctx, 0, p.client.Close) }

@@ -1,0 +1,150 @@
+package op
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/headroom/headroom/capacity"
+)
+
+// Program is one tape of operations per worker, and the tables that they index.
+type Program struct {
+	Names      []string
+	Partitions []string
+	Amounts    []capacity.Resource
+	Settings   []capacity.Queue
+	Nodes      []capacity.Node
+	Tapes      []Tape
+}
+
+// Tape is what one worker performs, in order.
+type Tape []Packed
+
+// Packed is an Op in 16 bytes, which the protocol sends as they are, little-endian.
+type Packed struct {
+	Code Code
+	// Ends is 0 within a step. On a step's last operation it is the step's
+	// kind, counted from 1.
+	Ends      uint8
+	Variant   uint16 // the Mode or the Sort
+	Queue     uint16
+	Partition uint16 // in Partitions
+	Name      uint32 // in Names
+	// Arg is the App, the Count or the Wait, or an index in Amounts, Settings
+	// or Nodes. Headroom's Free follows its Amount.
+	Arg uint32
+}
+
+// MaxQueues is the number of leaf queues that a Packed can tell apart.
+const MaxQueues = 1 << 16
+
+// Len returns the number of operations on all tapes.
+func (p *Program) Len() (n int) {
+	for _, tape := range p.Tapes {
+		n += len(tape)
+	}
+	return n
+}
+
+// Compile packs one list of operations per worker. Each is a step of its own.
+func Compile(lists ...[]Op) *Program {
+	b := NewBuilder()
+	for _, list := range lists {
+		tape := make(Tape, len(list))
+		for i := range list {
+			tape[i] = b.Pack(&list[i])
+			tape[i].Ends = 1
+		}
+		b.Tapes = append(b.Tapes, tape)
+	}
+	return &b.Program
+}
+
+// Builder fills the tables of a Program.
+type Builder struct {
+	Program
+	names, partitions map[string]uint32
+	amounts           map[capacity.Resource]uint32
+	settings          map[*capacity.Queue]uint32
+	nodes             map[*capacity.Node]uint32
+}
+
+// NewBuilder returns a builder with no tapes.
+func NewBuilder() *Builder {
+	return &Builder{
+		names: map[string]uint32{}, partitions: map[string]uint32{}, amounts: map[capacity.Resource]uint32{},
+		settings: map[*capacity.Queue]uint32{}, nodes: map[*capacity.Node]uint32{},
+	}
+}
+
+func intern[K comparable, V any](seen map[K]uint32, key K, table *[]V, value V) uint32 {
+	i, known := seen[key]
+	if !known {
+		i = uint32(len(*table))
+		seen[key], *table = i, append(*table, value)
+	}
+	return i
+}
+
+// Pack enters o's arguments in the tables.
+func (b *Builder) Pack(o *Op) Packed {
+	p := Packed{
+		Code: o.Code, Queue: uint16(o.Queue), Variant: uint16(o.Mode),
+		Name:      intern(b.names, o.Name, &b.Names, o.Name),
+		Partition: uint16(intern(b.partitions, o.Partition, &b.Partitions, o.Partition)),
+	}
+	switch o.Code {
+	case Submit, Start, Ask, Satisfied, Finish:
+		p.Arg = uint32(o.App)
+	case Allocate, Release, Resize, SetAllocated, SetUtilized, Filter:
+		p.Arg = intern(b.amounts, o.Amount, &b.Amounts, o.Amount)
+	case Headroom:
+		p.Arg, b.Amounts = uint32(len(b.Amounts)), append(b.Amounts, o.Amount, o.Free)
+	case Reconfigure:
+		p.Arg = intern(b.settings, o.Settings, &b.Settings, *o.Settings)
+	case AddNode:
+		p.Arg = intern(b.nodes, o.Node, &b.Nodes, *o.Node)
+	case Sorted, Best:
+		p.Variant, p.Arg = uint16(o.Sort), uint32(o.Count)
+	case Advance:
+		p.Arg = uint32(o.Wait / time.Microsecond)
+	}
+	return p
+}
+
+// Validate reports the first operation that points outside a table, or at a
+// queue beyond the given number.
+func (p *Program) Validate(queues int) error {
+	for t, tape := range p.Tapes {
+		for i, o := range tape {
+			if !codes.Has(o.Code) || int(o.Name) >= len(p.Names) || int(o.Partition) >= len(p.Partitions) ||
+				o.Code.OnUsers() && int(o.Queue) >= queues || !p.hasArguments(o) {
+				return fmt.Errorf("operation %d of tape %d, %v, has an argument out of range", i, t, o.Code)
+			}
+		}
+		if len(tape) > 0 && tape[len(tape)-1].Ends == 0 {
+			return fmt.Errorf("tape %d ends within a step", t)
+		}
+	}
+	return nil
+}
+
+func (p *Program) hasArguments(o Packed) bool {
+	switch arg := int(o.Arg); o.Code {
+	case ActiveLimit, AllLimit, MayAssign:
+		return o.Variant <= uint16(capacity.IgnoreExclusivity)
+	case Allocate, Release, Resize, SetAllocated, SetUtilized, Filter:
+		return arg < len(p.Amounts)
+	case Headroom:
+		return arg+1 < len(p.Amounts)
+	case Reconfigure:
+		return arg < len(p.Settings)
+	case AddNode:
+		return arg < len(p.Nodes)
+	case Sorted:
+		return o.Variant <= uint16(ByRack)
+	case Best:
+		return o.Variant <= uint16(LeastUtilized)
+	}
+	return true
+}

@@ -1,0 +1,45 @@
+package op
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/headroom/headroom/capacity"
+)
+
+// Result is what an operation returned. Fields that do not apply are zero.
+type Result struct {
+	Err      capacity.Error    `json:"error,omitempty"`
+	Amount   capacity.Resource `json:"amount,omitzero"` // a limit, headroom, maximum or plain capacity
+	Inflated capacity.Resource `json:"inflated,omitzero"`
+	Granted  bool              `json:"granted,omitempty"`
+	Count    int               `json:"count,omitempty"`
+	Users    []capacity.User   `json:"users,omitempty"`
+	Nodes    []*capacity.Node  `json:"nodes,omitempty"`
+
+	// Call and Return place the operation among those of all tapes, on a
+	// counter that they share.
+	Call, Return int64 `json:"-"`
+}
+
+// Normalize sorts the lists that an operation may return in any order.
+func (r *Result) Normalize(code Code) {
+	slices.SortFunc(r.Users, func(a, b capacity.User) int { return strings.Compare(a.Name, b.Name) })
+	if code != Sorted && code != Best {
+		slices.SortStableFunc(r.Nodes, func(a, b *capacity.Node) int { return strings.Compare(a.ID, b.ID) })
+	}
+}
+
+// Equal compares two normalized results, but not when they happened.
+func (r *Result) Equal(o *Result) bool {
+	return r.Err == o.Err && r.Amount == o.Amount && r.Inflated == o.Inflated && r.Granted == o.Granted &&
+		r.Count == o.Count && slices.EqualFunc(r.Users, o.Users, SameUser) &&
+		slices.EqualFunc(r.Nodes, o.Nodes, func(a, b *capacity.Node) bool { return *a == *b })
+}
+
+// SameUser compares two snapshots of a user.
+func SameUser(a, b capacity.User) bool {
+	return a.Name == b.Name && a.Weight == b.Weight && a.Pending == b.Pending && a.Running == b.Running &&
+		a.Asking == b.Asking && maps.Equal(a.Used, b.Used)
+}

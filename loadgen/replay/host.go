@@ -1,0 +1,183 @@
+package replay
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync/atomic"
+
+	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/internal/op"
+	"github.com/headroom/headroom/internal/virtual"
+)
+
+// Host is the [Subject] for an implementation in this process.
+type Host struct {
+	open        func(capacity.Clock) (capacity.Implementation, error)
+	declaration Declaration
+	label       string // marks the goroutines of the present Open
+
+	setup  Setup
+	player op.Player
+	close  func() // nil unless open
+}
+
+// NewHost opens the implementation once, to learn what it declares.
+func NewHost(name string, open func(capacity.Clock) (capacity.Implementation, error)) (*Host, error) {
+	implementation, err := open(new(virtual.Clock))
+	if err != nil {
+		return nil, err
+	}
+	if implementation.Close != nil {
+		implementation.Close()
+	}
+	lacks := slices.Clone(implementation.Lacks)
+	if implementation.NewUsersManager == nil {
+		lacks = append(lacks, UsersManager)
+	}
+	if implementation.NewNodeTracker == nil {
+		lacks = append(lacks, NodeTracker)
+	}
+	return &Host{
+		open:        open,
+		declaration: Declaration{Name: name, Runtime: runtime.Version(), Promise: implementation.Promise, Lacks: lacks},
+	}, nil
+}
+
+func (h *Host) Declaration() Declaration { return h.declaration }
+
+func (h *Host) Open(ctx context.Context, setup Setup) error {
+	if err := h.Close(ctx); err != nil {
+		return err
+	}
+	h.setup, h.label = setup, newLabel()
+	return h.supervise(ctx, 1, func(int, *atomic.Int64) error {
+		var clock capacity.Clock = capacity.RealClock{}
+		if setup.VirtualClock {
+			h.player.Clock = new(virtual.Clock)
+			clock = h.player.Clock
+		}
+		implementation, err := h.open(clock)
+		if err != nil {
+			return err
+		}
+		h.close = func() { closeAll(&h.player, implementation) }
+		if h.declaration.Has(NodeTracker) {
+			h.player.Tracker = implementation.NewNodeTracker(setup.Cluster)
+		}
+		if !h.declaration.Has(UsersManager) {
+			return nil
+		}
+		for _, queue := range setup.Queues {
+			manager, err := implementation.NewUsersManager(queue)
+			if err != nil {
+				return err
+			}
+			h.player.Managers = append(h.player.Managers, manager)
+		}
+		return nil
+	})
+}
+
+func closeAll(player *op.Player, implementation capacity.Implementation) {
+	for _, manager := range player.Managers {
+		manager.Close()
+	}
+	if player.Tracker != nil {
+		player.Tracker.Close()
+	}
+	if implementation.Close != nil {
+		implementation.Close()
+	}
+}
+
+func (h *Host) Close(ctx context.Context) error {
+	closeNow := h.close
+	if closeNow == nil {
+		h.player = op.Player{}
+		return nil
+	}
+	h.close = nil
+	err := h.supervise(ctx, 1, func(int, *atomic.Int64) error {
+		closeNow()
+		return nil
+	})
+	if err == nil {
+		h.player = op.Player{}
+	}
+	return err
+}
+
+func (h *Host) accept(program *op.Program) error {
+	if h.close == nil {
+		return errors.New("nothing is open")
+	}
+	if missing := h.declaration.Missing(program); missing != "" {
+		return fmt.Errorf("%s lacks %s", h.declaration.Name, missing)
+	}
+	return program.Validate(len(h.setup.Queues))
+}
+
+func refused(program *op.Program, o *op.Packed, err error) error {
+	name := program.Names[o.Name]
+	if o.Code == op.AddNode {
+		name = program.Nodes[o.Arg].ID
+	}
+	return &RefusedError{fmt.Sprintf("%v of %q was refused: %v", o.Code, name, err)}
+}
+
+func (h *Host) Apply(ctx context.Context, program *op.Program) error {
+	if err := h.accept(program); err != nil {
+		return err
+	}
+	player := h.player
+	return h.supervise(ctx, len(program.Tapes), func(worker int, progress *atomic.Int64) error {
+		var out op.Result
+		for i := range program.Tapes[worker] {
+			o := &program.Tapes[worker][i]
+			if err := player.Do(program, o, &out); err != nil {
+				return refused(program, o, err)
+			}
+			progress.Add(1)
+		}
+		return nil
+	})
+}
+
+func (h *Host) Record(ctx context.Context, program *op.Program) ([][]op.Result, error) {
+	if err := h.accept(program); err != nil {
+		return nil, err
+	}
+	player := h.player
+	player.Record, player.Dawdle = true, len(program.Tapes) > 1
+	results := make([][]op.Result, len(program.Tapes))
+	var ticks atomic.Int64
+	err := h.supervise(ctx, len(program.Tapes), func(worker int, progress *atomic.Int64) error {
+		tape := program.Tapes[worker]
+		results[worker] = make([]op.Result, len(tape))
+		for i := range tape {
+			call := ticks.Add(1)
+			result := player.Result(program, &tape[i])
+			result.Call, result.Return = call, ticks.Add(1)
+			results[worker][i] = result
+			progress.Add(1)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return results, nil
+}
+
+// Drive lends the open components to a caller that decides each operation from
+// the last, as the simulator does. It must add to progress as it goes.
+func (h *Host) Drive(ctx context.Context, drive func(player *op.Player, progress *atomic.Int64) error) error {
+	if err := h.accept(new(op.Program)); err != nil {
+		return err
+	}
+	player := h.player
+	return h.supervise(ctx, 1, func(_ int, progress *atomic.Int64) error { return drive(&player, progress) })
+}

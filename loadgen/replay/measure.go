@@ -1,0 +1,150 @@
+package replay
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/HdrHistogram/hdrhistogram-go"
+
+	"github.com/headroom/headroom/internal/op"
+)
+
+const (
+	longestLatency = time.Minute
+	// A histogram takes 30 KB at two significant digits and 4 KB at one. Beyond
+	// this many, workers get the small kind.
+	maxFineHistograms = 4096
+)
+
+// trial is what the workers of one Measure share.
+type trial struct {
+	player      op.Player
+	program     *op.Program
+	plan        Plan
+	callerLocks []callerLock // by queue; nil without Plan.CallerLock
+	crowded     bool         // there are more workers than processors
+	workers     []*worker
+
+	began time.Time
+	// stop is read after every step and written once a window, so a worker
+	// finishes at most one step after it.
+	stop atomic.Bool
+}
+
+type callerLock struct {
+	sync.Mutex
+	_ [56]byte
+}
+
+func (h *Host) Measure(ctx context.Context, program *op.Program, plan Plan) (*Measurement, error) {
+	if err := h.accept(program); err != nil {
+		return nil, err
+	}
+	if len(program.Tapes) == 0 || slices.ContainsFunc(program.Tapes, func(t op.Tape) bool { return len(t) == 0 }) {
+		return nil, errors.New("every worker needs a tape")
+	}
+	t := h.newTrial(program, plan)
+	runtime.GC() // of the request, so that no window pays for it
+	if _, err := h.window(ctx, t, plan.Warmup); err != nil {
+		return nil, err
+	}
+	for _, w := range t.workers {
+		w.reset()
+	}
+	m, err := h.window(ctx, t, plan.Duration)
+	if err != nil {
+		return nil, err
+	}
+	t.collect(m)
+	return m, nil
+}
+
+func (h *Host) newTrial(program *op.Program, plan Plan) *trial {
+	t := &trial{player: h.player, program: program, plan: plan, crowded: len(program.Tapes) > runtime.GOMAXPROCS(0)}
+	var kinds, queues int
+	for _, tape := range program.Tapes {
+		for _, o := range tape {
+			kinds, queues = max(kinds, int(o.Ends)), max(queues, int(o.Queue)+1)
+		}
+	}
+	if plan.CallerLock {
+		t.callerLocks = make([]callerLock, queues)
+	}
+	digits := 2
+	if kinds*len(program.Tapes) > maxFineHistograms {
+		digits = 1
+	}
+	for number, tape := range program.Tapes {
+		w := newWorker(t, number, tape)
+		for range kinds {
+			w.latencies = append(w.latencies, hdrhistogram.New(1, int64(longestLatency), digits))
+		}
+		t.workers = append(t.workers, w)
+	}
+	return t
+}
+
+// window runs the workers for about d. It lasts until the last has stopped, so
+// every step that it counts lies within it.
+func (h *Host) window(ctx context.Context, t *trial, d time.Duration) (*Measurement, error) {
+	var (
+		begin         sync.Once
+		running       atomic.Int64
+		before, after counters
+		ended         time.Time
+	)
+	t.stop.Store(false)
+	defer t.stop.Store(true)
+	running.Store(int64(len(t.workers)))
+	err := h.supervise(ctx, len(t.workers), func(worker int, progress *atomic.Int64) error {
+		begin.Do(func() {
+			before, t.began = readCounters(), time.Now()
+			time.AfterFunc(d, func() { t.stop.Store(true) })
+		})
+		err := t.workers[worker].run(progress)
+		if running.Add(-1) == 0 {
+			ended, after = time.Now(), readCounters()
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Measurement{
+		Elapsed: ended.Sub(t.began), CPU: after.cpu - before.cpu, Procs: runtime.GOMAXPROCS(0),
+		Allocations: after.allocations - before.allocations, AllocatedBytes: after.bytes - before.bytes,
+	}, nil
+}
+
+func (t *trial) collect(m *Measurement) {
+	m.Latencies = t.workers[0].latencies
+	for number, w := range t.workers {
+		m.Workers = append(m.Workers, w.Progress)
+		m.Asked, m.Refused = m.Asked+w.asked, m.Refused+w.refused
+		for kind, histogram := range w.latencies {
+			if number > 0 && histogram.TotalCount() > 0 {
+				m.Latencies[kind].Merge(histogram) // drops nothing, as the ranges are equal
+			}
+		}
+	}
+}
+
+// counters are the whole process's, so that background work is paid for.
+type counters struct {
+	cpu                time.Duration
+	allocations, bytes int64
+}
+
+func readCounters() counters {
+	var memory runtime.MemStats
+	runtime.ReadMemStats(&memory)
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // fails only on bad arguments
+	return counters{time.Duration(usage.Utime.Nano() + usage.Stime.Nano()), int64(memory.Mallocs), int64(memory.TotalAlloc)}
+}

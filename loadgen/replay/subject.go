@@ -1,0 +1,173 @@
+// Package replay runs tapes against an implementation. A [Host] does so in its
+// own process. A plugin serves one over gRPC, so that the harness sees the same
+// [Subject] either way.
+package replay
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/HdrHistogram/hdrhistogram-go"
+
+	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/internal/op"
+)
+
+// Subject is an implementation under test. Its calls must not overlap. Any of
+// them may return a [*Fault], after which the subject is of no further use.
+type Subject interface {
+	Declaration() Declaration
+	// Open makes fresh components, closing any earlier ones.
+	Open(context.Context, Setup) error
+	// Apply runs each tape once, all at the same time. A refused operation is
+	// a [*RefusedError].
+	Apply(context.Context, *op.Program) error
+	// Record is like Apply, but returns every normalized result, refusals too.
+	Record(context.Context, *op.Program) ([][]op.Result, error)
+	// Measure loops over the tapes, one worker each, against the clock.
+	Measure(context.Context, *op.Program, Plan) (*Measurement, error)
+	// Inspect collects garbage, then reports what the process still holds.
+	Inspect(context.Context) (Inspection, error)
+	// Close closes the components. Open may follow.
+	Close(context.Context) error
+}
+
+// Declaration is what a subject says of itself.
+type Declaration struct {
+	Name    string
+	Runtime string // its language and versions
+	Promise capacity.Promise
+	Options []Option
+	// Lacks names the operations and the features that it does not offer.
+	Lacks []string
+	// ExtraWarmup is how much longer than asked it may warm up, for a JIT.
+	ExtraWarmup time.Duration
+}
+
+// Option is a setting of a plugin, with the value in force.
+type Option struct{ Name, Value, Usage string }
+
+// The features that a subject may lack, besides single operations.
+const (
+	UsersManager     = "users-manager"
+	NodeTracker      = "node-tracker"
+	VirtualTime      = "virtual-time"
+	TypedErrors      = "typed-errors" // it must not be sent an operation that the contract refuses
+	InflatedCapacity = "inflated-capacity"
+	Branch2          = "branch-2"
+	Profiles         = "profiles"
+	Inspecting       = "inspect"
+	Simulation       = "simulate"
+)
+
+// Has reports whether the subject offers a feature.
+func (d Declaration) Has(feature string) bool { return !slices.Contains(d.Lacks, feature) }
+
+// Missing names the first thing that the program needs and the subject lacks,
+// or is empty.
+func (d Declaration) Missing(program *op.Program) string {
+	var seen [256]bool
+	for _, tape := range program.Tapes {
+		for _, o := range tape {
+			if !seen[o.Code] && d.missing(o.Code) != "" {
+				return d.missing(o.Code)
+			}
+			seen[o.Code] = true
+		}
+	}
+	return ""
+}
+
+// Offers reports whether the subject can perform an operation.
+func (d Declaration) Offers(code op.Code) bool { return d.missing(code) == "" }
+
+func (d Declaration) missing(code op.Code) string {
+	switch {
+	case code.OnUsers() && !d.Has(UsersManager):
+		return UsersManager
+	case code.OnNodes() && !d.Has(NodeTracker):
+		return NodeTracker
+	case !d.Has(code.String()):
+		return code.String()
+	}
+	return ""
+}
+
+// Setup says which components to open.
+type Setup struct {
+	Queues       []capacity.Queue `json:"queues,omitempty"` // one users manager each
+	Cluster      capacity.Cluster `json:"cluster"`
+	VirtualClock bool             `json:"virtual_clock,omitempty"`
+	// Patience is how long every worker must be blocked to count as a
+	// deadlock. Zero means two seconds.
+	Patience time.Duration `json:"-"`
+}
+
+// Plan says how to measure.
+type Plan struct {
+	Warmup, Duration time.Duration
+	// Rate is the steps per second of all workers together. Zero is closed loop.
+	Rate float64
+	// SampleEvery is the mean number of steps per timed one, in closed loop.
+	SampleEvery int
+	// CallerLock runs each step under a lock for its first operation's queue.
+	CallerLock bool
+	Profile    bool
+}
+
+// Measurement is what happened in the measured window.
+type Measurement struct {
+	Elapsed, CPU time.Duration
+	// Allocations is negative if the runtime cannot count them.
+	Allocations, AllocatedBytes int64
+	Procs                       int // that could run workers at once
+	Workers                     []Progress
+	Asked, Refused              int64 // calls of may-assign
+	// Latencies are in nanoseconds, by kind of step from 0, over all workers.
+	Latencies []*hdrhistogram.Histogram
+	// Profiles are in pprof's format, by kind, such as "mutex".
+	Profiles map[string][]byte
+}
+
+// Progress is how far one worker got.
+type Progress struct {
+	Steps    int64
+	Position int // on its tape, of the next operation
+}
+
+// Inspection is what a process holds.
+type Inspection struct {
+	HeapBytes int64
+	// Goroutines holds the stack of each one that the implementation started
+	// since Open and that is still there.
+	Goroutines []string
+}
+
+// RefusedError is a refusal of an operation that should have been valid.
+type RefusedError struct{ Message string }
+
+func (e *RefusedError) Error() string { return e.Message }
+
+// Fault is a failure of the subject itself.
+type Fault struct {
+	Kind    FaultKind
+	Message string
+	Dump    string // the stacks, or the end of the process's stderr
+}
+
+func (f *Fault) Error() string { return fmt.Sprintf("%s: %s", f.Kind, f.Message) }
+
+// FaultKind says how a subject failed.
+type FaultKind string
+
+// The kinds of Fault. A stall or a timeout proves nothing about the subject.
+const (
+	Panic    FaultKind = "panic"
+	Deadlock FaultKind = "deadlock" // every worker is blocked
+	Stall    FaultKind = "stall"    // workers run, but none finishes an operation
+	Crash    FaultKind = "crash"    // the process ended
+	Timeout  FaultKind = "timeout"  // the process did not answer
+	Nonsense FaultKind = "nonsense" // the answer breaks the protocol
+)

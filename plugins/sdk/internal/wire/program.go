@@ -1,0 +1,88 @@
+package wire
+
+import (
+	"encoding/binary"
+	"fmt"
+
+	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/internal/op"
+	"github.com/headroom/headroom/plugins/sdk/internal/pb"
+)
+
+const packedSize = 16
+
+func FromProgram(p *op.Program) *pb.Program {
+	return &pb.Program{
+		Names: p.Names, Partitions: p.Partitions, Amounts: each(p.Amounts, fromResource),
+		Settings: each(p.Settings, fromQueue), Nodes: each(p.Nodes, fromNode), Tapes: each(p.Tapes, fromTape),
+	}
+}
+
+func ToProgram(m *pb.Program) *op.Program {
+	return &op.Program{
+		Names: m.GetNames(), Partitions: m.GetPartitions(), Amounts: each(m.GetAmounts(), toResource),
+		Settings: each(m.GetSettings(), toQueue), Nodes: each(m.GetNodes(), toNode), Tapes: each(m.GetTapes(), toTape),
+	}
+}
+
+// fromTape and toTape spell out the fields because encoding/binary's reflection
+// would take longer than a trial.
+func fromTape(tape op.Tape) []byte {
+	data, le := make([]byte, 0, packedSize*len(tape)), binary.LittleEndian
+	for _, o := range tape {
+		data = le.AppendUint16(le.AppendUint16(le.AppendUint16(append(data, byte(o.Code), o.Ends), o.Variant), o.Queue), o.Partition)
+		data = le.AppendUint32(le.AppendUint32(data, o.Name), o.Arg)
+	}
+	return data
+}
+
+func toTape(data []byte) op.Tape {
+	tape, le := make(op.Tape, len(data)/packedSize), binary.LittleEndian
+	for i := range tape {
+		b := data[i*packedSize:]
+		tape[i] = op.Packed{
+			Code: op.Code(b[0]), Ends: b[1], Variant: le.Uint16(b[2:]), Queue: le.Uint16(b[4:]),
+			Partition: le.Uint16(b[6:]), Name: le.Uint32(b[8:]), Arg: le.Uint32(b[12:]),
+		}
+	}
+	return tape
+}
+
+func FromHistory(history [][]op.Result) *pb.History {
+	return &pb.History{Tapes: each(history, func(results []op.Result) *pb.History_Tape {
+		return &pb.History_Tape{Results: each(results, fromResult)}
+	})}
+}
+
+// ToHistory requires one result for each operation of the program.
+func ToHistory(m *pb.History, program *op.Program) ([][]op.Result, error) {
+	history := each(m.GetTapes(), func(tape *pb.History_Tape) []op.Result { return each(tape.GetResults(), toResult) })
+	if len(history) != len(program.Tapes) {
+		return nil, fmt.Errorf("results for %d tapes, not %d", len(history), len(program.Tapes))
+	}
+	for t, tape := range program.Tapes {
+		if len(history[t]) != len(tape) {
+			return nil, fmt.Errorf("%d results for %d operations", len(history[t]), len(tape))
+		}
+		for i, o := range tape {
+			history[t][i].Normalize(o.Code)
+		}
+	}
+	return history, nil
+}
+
+func fromResult(r op.Result) *pb.Result {
+	return &pb.Result{
+		Error: string(r.Err), Amount: fromResource(r.Amount), Inflated: fromResource(r.Inflated),
+		Granted: r.Granted, Count: int64(r.Count), Users: each(r.Users, fromUser), Call: r.Call, Return: r.Return,
+		Nodes: each(r.Nodes, func(n *capacity.Node) *pb.Node { return fromNode(*n) }),
+	}
+}
+
+func toResult(m *pb.Result) op.Result {
+	return op.Result{
+		Err: capacity.Error(m.GetError()), Amount: toResource(m.GetAmount()), Inflated: toResource(m.GetInflated()),
+		Granted: m.GetGranted(), Count: int(m.GetCount()), Users: each(m.GetUsers(), toUser), Call: m.GetCall(), Return: m.GetReturn(),
+		Nodes: each(m.GetNodes(), func(n *pb.Node) *capacity.Node { return new(toNode(n)) }),
+	}
+}
