@@ -43,7 +43,7 @@ func (t Types) Name(i int) string {
 }
 
 var (
-	amountPattern = regexp.MustCompile(`^([^\s=]+)\s*=\s*(\d+)\s*([A-Za-z]*)$`)
+	amountPattern = regexp.MustCompile(`^([\pL\pN_./-]+)\s*=\s*(\d+)\s*([A-Za-z]*)$`)
 	bytesPerUnit  = map[string]int64{
 		"": 1 << 20, "Ki": 1 << 10, "Mi": 1 << 20, "Gi": 1 << 30, "Ti": 1 << 40, "Pi": 1 << 50,
 		"k": 1e3, "M": 1e6, "G": 1e9, "T": 1e12, "P": 1e15,

@@ -44,7 +44,7 @@ func FromProperties(types *capacity.Types, source string, properties map[string]
 }
 
 func (r *reader) tree() (*capacity.Tree, []string, error) {
-	r.keys, r.unmodelled = r.set.Keys(), map[*capacity.TreeQueue]bool{}
+	r.keys, r.warned, r.unmodelled = r.set.Keys(), map[string]bool{}, map[*capacity.TreeQueue]bool{}
 	r.readScheduler()
 	tree := &capacity.Tree{Calculator: r.calculator, MinAllocation: r.minAllocation()}
 	tree.Root = r.queue("root", inherited{access: labelSet{anyLabel: true}})

@@ -11,7 +11,7 @@ import (
 const (
 	maxDepth     = 64 // levels below the root
 	maxQueues    = 200_000
-	maxNameBytes = 255
+	maxPathBytes = 1024
 )
 
 // inherited is what a queue passes to its children.
@@ -38,7 +38,7 @@ func (r *reader) queue(path string, parent inherited) *capacity.TreeQueue {
 	q := &capacity.TreeQueue{Path: path, Quotas: quotas, Stopped: own.stopped}
 	r.unmodelled[q] = !modelled
 
-	names := r.childNames(key+"queues", own.depth)
+	names := r.childNames(path, own.depth)
 	var createsQueues bool
 	own.managed, createsQueues = r.autoCreation(key, parent.managed)
 	isLeaf := len(names) == 0 && !createsQueues
@@ -67,7 +67,8 @@ func (r *reader) queue(path string, parent inherited) *capacity.TreeQueue {
 	return q
 }
 
-func (r *reader) childNames(key string, depth int) []string {
+func (r *reader) childNames(path string, depth int) []string {
+	key := prefix + path + ".queues"
 	names, _ := r.list(key)
 	if len(names) > 0 && depth > maxDepth {
 		r.fail(key, "makes the tree deeper than the limit of %d levels", maxDepth)
@@ -81,10 +82,14 @@ func (r *reader) childNames(key string, depth int) []string {
 		switch {
 		case seen[name]:
 			r.fail(key, "lists %q twice", name)
-		case strings.Contains(name, ".") || printable(name) != name || len(name) > maxNameBytes:
-			r.fail(key, "lists %.300q, and a queue's name is at most %d bytes of printable text without dots", name, maxNameBytes)
+		case strings.Contains(name, ".") || printable(name) != name:
+			r.fail(key, "lists %.100q, and a queue's name must be printable text without dots", name)
+		case len(path)+1+len(name) > maxPathBytes:
+			r.fail(key, "lists %.100q, whose path is longer than the limit of %d bytes", name, maxPathBytes)
 		}
-		seen[name] = true
+		if seen[name] = true; r.err != nil {
+			return nil
+		}
 	}
 	return names
 }
@@ -135,6 +140,7 @@ func (r *reader) access(path string, parent inherited) (access labelSet, default
 		for _, label := range labels {
 			if access[label] = true; !parent.access.allows(label) {
 				r.fail(key, "has %q, and the parent queue may use only %q", label, slices.Sorted(maps.Keys(parent.access)))
+				break
 			}
 		}
 		hasParents = access[anyLabel] || !parent.access[anyLabel] && len(access) == len(parent.access)

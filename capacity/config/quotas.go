@@ -49,7 +49,7 @@ func (r *reader) quotas(path string, parent capacity.Quotas, access labelSet) (q
 	for _, label := range r.labels(path) {
 		minKey, maxKey := quotaKey(path, label, "capacity"), quotaKey(path, label, "maximum-capacity")
 		minimum, known := r.minimum(minKey, path == "root")
-		maximum := r.maximum(maxKey, label)
+		maximum := r.maximum(maxKey, label, path == "root")
 		modelled = modelled && known
 
 		absolute := minimum.Unit == capacity.Absolute
@@ -86,6 +86,8 @@ func (r *reader) exceeds(amount, bound capacity.Resource) bool {
 	return !bound.IsZero() && r.calculator.Compare(capacity.Resource{}, amount, bound) > 0
 }
 
+const noWeight = "-1w"
+
 var mixedVector = regexp.MustCompile(`^\[.*\d\s*[%w]\s*[,\]]`)
 
 func (r *reader) minimum(key string, isRoot bool) (a capacity.Allotment, modelled bool) {
@@ -96,17 +98,14 @@ func (r *reader) minimum(key string, isRoot bool) (a capacity.Allotment, modelle
 		return a, false
 	case strings.HasPrefix(text, "[") && !mixedVector.MatchString(text):
 		a = r.absolute(key, text)
-	case strings.HasSuffix(text, "w"):
+	case strings.HasSuffix(text, "w") && text != noWeight:
 		a = capacity.Allotment{Unit: capacity.Weighted, Number: r.parseNumber(key, strings.TrimSpace(text[:len(text)-1]))}
-		if a.Number == -1 { // Hadoop's spelling of no weight
-			return capacity.Allotment{}, true
-		}
 		if a.Number < 0 || a.Number > 10000 {
 			r.fail(key, "is %q, and a weight must be from 0 to 10000", text)
 		}
 	case isRoot:
 		a.Number = 100
-	case given:
+	case given && text != noWeight:
 		if a.Number = r.parseNumber(key, text); a.Number < 0 || a.Number > 100 {
 			r.fail(key, "is %v, and must be from 0 to 100", a.Number)
 		}
@@ -114,7 +113,7 @@ func (r *reader) minimum(key string, isRoot bool) (a capacity.Allotment, modelle
 	return a, true
 }
 
-func (r *reader) maximum(key, label string) capacity.Allotment {
+func (r *reader) maximum(key, label string, isRoot bool) capacity.Allotment {
 	whole := capacity.Allotment{Number: 100}
 	text, given := r.text(key)
 	switch {
@@ -125,6 +124,8 @@ func (r *reader) maximum(key, label string) capacity.Allotment {
 		return whole
 	case strings.HasPrefix(text, "["):
 		return r.absolute(key, text)
+	case isRoot && label != capacity.DefaultPartition:
+		return whole
 	}
 	percent := r.parseNumber(key, text)
 	switch {

@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"iter"
 	"regexp"
@@ -30,6 +31,7 @@ type reader struct {
 	copiedWeights int
 
 	warnings []string
+	warned   map[string]bool
 	err      error
 }
 
@@ -39,12 +41,15 @@ func (r *reader) message(key, format string, args ...any) string {
 
 func (r *reader) fail(key, format string, args ...any) {
 	if r.err == nil {
-		r.err = fmt.Errorf("%s", r.message(key, format, args...))
+		r.err = errors.New(r.message(key, format, args...))
 	}
 }
 
 func (r *reader) warn(key, format string, args ...any) {
-	r.warnings = append(r.warnings, r.message(key, format, args...))
+	// Every leaf reads the scheduler-wide keys.
+	if message := r.message(key, format, args...); !r.warned[message] {
+		r.warnings, r.warned[message] = append(r.warnings, message), true
+	}
 }
 
 // printable quotes text that could otherwise steer a terminal.
