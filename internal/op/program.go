@@ -1,7 +1,9 @@
 package op
 
 import (
+	"encoding/binary"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/headroom/headroom/capacity"
@@ -35,6 +37,33 @@ type Packed struct {
 	Arg uint32
 }
 
+const packedSize = 16
+
+// Append adds the tape's bytes to data. Like ReadTape it spells out the fields,
+// because encoding/binary's reflection would take longer than a trial.
+func (t Tape) Append(data []byte) []byte {
+	data, le := slices.Grow(data, packedSize*len(t)), binary.LittleEndian
+	for _, o := range t {
+		data = le.AppendUint16(append(data, byte(o.Code), o.Ends), o.Variant)
+		data = le.AppendUint16(le.AppendUint16(data, o.Queue), o.Partition)
+		data = le.AppendUint32(le.AppendUint32(data, o.Name), o.Arg)
+	}
+	return data
+}
+
+// ReadTape undoes [Tape.Append].
+func ReadTape(data []byte) Tape {
+	tape, le := make(Tape, len(data)/packedSize), binary.LittleEndian
+	for i := range tape {
+		b := data[i*packedSize:]
+		tape[i] = Packed{
+			Code: Code(b[0]), Ends: b[1], Variant: le.Uint16(b[2:]), Queue: le.Uint16(b[4:]),
+			Partition: le.Uint16(b[6:]), Name: le.Uint32(b[8:]), Arg: le.Uint32(b[12:]),
+		}
+	}
+	return tape
+}
+
 // MaxQueues is the number of leaf queues that a Packed can tell apart.
 const MaxQueues = 1 << 16
 
@@ -44,6 +73,16 @@ func (p *Program) Len() (n int) {
 		n += len(tape)
 	}
 	return n
+}
+
+// StepKinds returns the highest kind of step on any tape.
+func (p *Program) StepKinds() (kinds int) {
+	for _, tape := range p.Tapes {
+		for _, o := range tape {
+			kinds = max(kinds, int(o.Ends))
+		}
+	}
+	return kinds
 }
 
 // Compile packs one list of operations per worker. Each is a step of its own.
@@ -118,7 +157,7 @@ func (p *Program) Validate(queues int) error {
 	for t, tape := range p.Tapes {
 		for i, o := range tape {
 			if !codes.Has(o.Code) || int(o.Name) >= len(p.Names) || int(o.Partition) >= len(p.Partitions) ||
-				o.Code.OnUsers() && int(o.Queue) >= queues || !p.hasArguments(o) {
+				(o.Code.OnUsers() || o.Queue > 0) && int(o.Queue) >= queues || !p.hasArguments(o) {
 				return fmt.Errorf("operation %d of tape %d, %v, has an argument out of range", i, t, o.Code)
 			}
 		}

@@ -67,16 +67,10 @@ func (h *Host) Measure(ctx context.Context, program *op.Program, plan Plan) (*Me
 
 func (h *Host) newTrial(program *op.Program, plan Plan) *trial {
 	t := &trial{player: h.player, program: program, plan: plan, crowded: len(program.Tapes) > runtime.GOMAXPROCS(0)}
-	var kinds, queues int
-	for _, tape := range program.Tapes {
-		for _, o := range tape {
-			kinds, queues = max(kinds, int(o.Ends)), max(queues, int(o.Queue)+1)
-		}
-	}
 	if plan.CallerLock {
-		t.callerLocks = make([]callerLock, queues)
+		t.callerLocks = make([]callerLock, max(len(h.setup.Queues), 1))
 	}
-	digits := 2
+	kinds, digits := program.StepKinds(), 2
 	if kinds*len(program.Tapes) > maxFineHistograms {
 		digits = 1
 	}

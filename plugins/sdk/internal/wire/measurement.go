@@ -66,6 +66,9 @@ func ToMeasurement(message *pb.Measurement, program *op.Program, plan replay.Pla
 			return nil, fmt.Errorf("worker %d made %d steps and stopped at operation %d of %d", i, w.Steps, w.Position, len(tape))
 		}
 	}
+	if len(message.GetLatencies()) > program.StepKinds() {
+		return nil, fmt.Errorf("%d histograms for %d kinds of step", len(message.GetLatencies()), program.StepKinds())
+	}
 	for _, encoded := range message.GetLatencies() {
 		histogram, err := hdrhistogram.Decode([]byte(encoded))
 		if err != nil {

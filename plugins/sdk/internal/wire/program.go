@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"encoding/binary"
 	"fmt"
 
 	"github.com/headroom/headroom/capacity"
@@ -9,43 +8,19 @@ import (
 	"github.com/headroom/headroom/plugins/sdk/internal/pb"
 )
 
-const packedSize = 16
-
 func FromProgram(p *op.Program) *pb.Program {
 	return &pb.Program{
 		Names: p.Names, Partitions: p.Partitions, Amounts: each(p.Amounts, fromResource),
-		Settings: each(p.Settings, fromQueue), Nodes: each(p.Nodes, fromNode), Tapes: each(p.Tapes, fromTape),
+		Settings: each(p.Settings, fromQueue), Nodes: each(p.Nodes, fromNode),
+		Tapes: each(p.Tapes, func(tape op.Tape) []byte { return tape.Append(nil) }),
 	}
 }
 
 func ToProgram(m *pb.Program) *op.Program {
 	return &op.Program{
 		Names: m.GetNames(), Partitions: m.GetPartitions(), Amounts: each(m.GetAmounts(), toResource),
-		Settings: each(m.GetSettings(), toQueue), Nodes: each(m.GetNodes(), toNode), Tapes: each(m.GetTapes(), toTape),
+		Settings: each(m.GetSettings(), toQueue), Nodes: each(m.GetNodes(), toNode), Tapes: each(m.GetTapes(), op.ReadTape),
 	}
-}
-
-// fromTape and toTape spell out the fields because encoding/binary's reflection
-// would take longer than a trial.
-func fromTape(tape op.Tape) []byte {
-	data, le := make([]byte, 0, packedSize*len(tape)), binary.LittleEndian
-	for _, o := range tape {
-		data = le.AppendUint16(le.AppendUint16(le.AppendUint16(append(data, byte(o.Code), o.Ends), o.Variant), o.Queue), o.Partition)
-		data = le.AppendUint32(le.AppendUint32(data, o.Name), o.Arg)
-	}
-	return data
-}
-
-func toTape(data []byte) op.Tape {
-	tape, le := make(op.Tape, len(data)/packedSize), binary.LittleEndian
-	for i := range tape {
-		b := data[i*packedSize:]
-		tape[i] = op.Packed{
-			Code: op.Code(b[0]), Ends: b[1], Variant: le.Uint16(b[2:]), Queue: le.Uint16(b[4:]),
-			Partition: le.Uint16(b[6:]), Name: le.Uint32(b[8:]), Arg: le.Uint32(b[12:]),
-		}
-	}
-	return tape
 }
 
 func FromHistory(history [][]op.Result) *pb.History {

@@ -1,0 +1,60 @@
+// Package display writes numbers and other people's text for a reader.
+package display
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+)
+
+// Count writes 12345 as "12,345".
+func Count[N int | int64](n N) string { return message.NewPrinter(language.English).Sprintf("%d", n) }
+
+// Plural writes "1 worker" or "1,000 workers".
+func Plural[N int | int64](n N, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return Count(n) + " " + noun
+}
+
+// Figure writes x to three significant digits, with no exponent.
+func Figure(x float64) string {
+	switch rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', 3, 64), 64); {
+	case rounded == 0 || math.IsInf(x, 0) || math.IsNaN(x):
+		return fmt.Sprint(rounded)
+	case math.Abs(rounded) >= 100:
+		return Count(int64(rounded))
+	default:
+		return strconv.FormatFloat(rounded, 'f', 2-int(math.Floor(math.Log10(math.Abs(rounded)))), 64)
+	}
+}
+
+// Rate writes 12345678 as "12.3M".
+func Rate(x float64) string { return scaled(x, "", "k", "M", "G") }
+
+// Nanoseconds writes 12345 as "12.3µs".
+func Nanoseconds(x float64) string { return scaled(x, "ns", "µs", "ms", "s") }
+
+func scaled(x float64, units ...string) string {
+	for ; math.Abs(x) >= 999.5 && len(units) > 1; units = units[1:] {
+		x /= 1000
+	}
+	return Figure(x) + units[0]
+}
+
+// Text replaces the characters that a terminal would obey, but for line feeds
+// and tabs.
+func Text(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' || unicode.Is(unicode.Bidi_Control, r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}

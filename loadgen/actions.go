@@ -1,0 +1,174 @@
+package loadgen
+
+import (
+	"fmt"
+
+	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/internal/op"
+)
+
+// action is something that a step can do. No two change the same thing, so a
+// step is undone by undoing its actions in any order.
+type action struct {
+	onUsers, onNodes bool
+	write            func(*writer)
+}
+
+func onUsers(write func(*writer)) *action { return &action{onUsers: true, write: write} }
+func onNodes(write func(*writer)) *action { return &action{onNodes: true, write: write} }
+
+var (
+	allocateOrRelease = onUsers((*writer).allocateOrRelease)
+	arriveOrLeave     = onUsers((*writer).arriveOrLeave)
+	followCluster     = &action{true, true, (*writer).followCluster}
+)
+
+// actions holds every action by its name in a workload file.
+var actions = map[string]*action{
+	"limit":        onUsers(func(t *writer) { t.read(t.userOp(op.ActiveLimit)) }),
+	"all-limit":    onUsers(func(t *writer) { t.read(t.userOp(op.AllLimit)) }),
+	"may-assign":   onUsers(func(t *writer) { t.read(t.userOp(op.MayAssign)) }),
+	"active-users": onUsers(func(t *writer) { t.read(t.userOp(op.ActiveUsers)) }),
+	"headroom": onUsers(func(t *writer) {
+		o := t.userOp(op.Headroom)
+		o.Amount, o.Free = t.leaves[o.Queue].Queue.Partitions[capacity.DefaultPartition].Max, t.cluster
+		t.read(o)
+	}),
+	"allocate-or-release": allocateOrRelease,
+	"toggle-ask":          onUsers((*writer).toggleAsk),
+	"arrive-or-leave":     arriveOrLeave,
+
+	"get":            onNodes(func(t *writer) { t.read(op.Op{Code: op.GetNode, Name: t.anyNode().ID}) }),
+	"lookup-host":    onNodes(func(t *writer) { t.read(op.Op{Code: op.Lookup, Name: t.anyNode().Host}) }),
+	"lookup-rack":    onNodes(func(t *writer) { t.read(op.Op{Code: op.Lookup, Name: t.anyNode().Rack}) }),
+	"count-rack":     onNodes(func(t *writer) { t.read(op.Op{Code: op.CountRack, Name: t.anyNode().Rack}) }),
+	"capacity":       onNodes(func(t *writer) { t.read(op.Op{Code: op.ClusterCapacity}) }),
+	"max-allocation": onNodes(func(t *writer) { t.read(op.Op{Code: op.MaxAllocation}) }),
+	"iterate":        onNodes(func(t *writer) { t.read(op.Op{Code: op.Iterate}) }),
+	"filter":         onNodes(func(t *writer) { t.read(op.Op{Code: op.Filter, Amount: gib(128)}) }),
+	"sorted":         onNodes(func(t *writer) { t.read(op.Op{Code: op.Sorted, Sort: t.anyOrder()}) }),
+	"best":           onNodes(func(t *writer) { t.read(op.Op{Code: op.Best, Sort: t.anyOrder(), Count: 8}) }),
+	"set-allocated": onNodes(func(t *writer) {
+		t.set(op.SetAllocated, &t.node.Allocated, randomAllocation(t.random, t.node.Total))
+	}),
+	"set-utilized": onNodes(func(t *writer) {
+		t.set(op.SetUtilized, &t.node.Utilized, randomUtilization(t.random, t.node.Total))
+	}),
+	"resize":        onNodes(func(t *writer) { t.set(op.Resize, &t.node.Total, randomNodeSize(t.random)) }),
+	"relabel":       onNodes((*writer).relabel),
+	"add-or-remove": onNodes((*writer).addOrRemove),
+
+	"follow-cluster": followCluster,
+}
+
+// maxGuests is how many visitors, or nodes beyond its own, a worker has at most.
+const maxGuests = 8
+
+func (t *writer) userOp(code op.Code) op.Op {
+	return op.Op{Code: code, Queue: t.user.queue, Name: t.user.name}
+}
+
+func (t *writer) charge(code op.Code, amount capacity.Resource) op.Op {
+	o := t.userOp(code)
+	o.Amount = amount
+	return o
+}
+
+func (t *writer) container() capacity.Resource { return gib(1 + t.random.Int64N(int64(t.largest))) }
+
+func (t *writer) allocateOrRelease() {
+	amount, held := t.held.flip(t.user, t.container())
+	t.toggle(held, []op.Op{t.charge(op.Allocate, amount)}, []op.Op{t.charge(op.Release, amount)})
+}
+
+func (t *writer) toggleAsk() {
+	k := t.own(len(t.apps))
+	t.toggle(t.apps[k].asking, []op.Op{t.appOp(op.Ask, k)}, []op.Op{t.appOp(op.Satisfied, k)})
+	t.apps[k].asking = !t.apps[k].asking
+}
+
+// someoneLeaves tosses whether one of the present guests goes, or a new one comes.
+func (t *writer) someoneLeaves(present int) bool { return t.random.IntN(maxGuests) < present }
+
+func (t *writer) guestName(kind string) string {
+	t.arrivals++
+	return fmt.Sprintf("%s-%d-%d", kind, t.worker, t.arrivals)
+}
+
+func (t *writer) visitor() user {
+	if t.someoneLeaves(t.visitors.len()) {
+		return t.visitors.draw(t.random)
+	}
+	return user{t.guestName("visitor"), t.drawUser().queue}
+}
+
+func (t *writer) arriveOrLeave() {
+	amount, present := t.visitors.flip(t.user, t.container())
+	t.toggle(present,
+		[]op.Op{t.userOp(op.Submit), t.userOp(op.Start), t.userOp(op.Ask), t.charge(op.Allocate, amount)},
+		[]op.Op{t.charge(op.Release, amount), t.userOp(op.Finish)})
+}
+
+func (t *writer) anyNode() *capacity.Node { return &t.nodes[t.random.IntN(len(t.nodes))] }
+
+func (t *writer) anyOrder() op.Sort { return op.Sort(t.random.IntN(2)) }
+
+func (t *writer) set(code op.Code, field *capacity.Resource, amount capacity.Resource) {
+	t.change([]op.Op{{Code: code, Name: t.node.ID, Amount: amount}}, []op.Op{{Code: code, Name: t.node.ID, Amount: *field}})
+	*field = amount
+}
+
+func (t *writer) relabel() {
+	const label = "reserved"
+	labelled := t.node.Partition == label
+	t.toggle(labelled, []op.Op{{Code: op.Relabel, Name: t.node.ID, Partition: label}}, []op.Op{{Code: op.Relabel, Name: t.node.ID}})
+	if t.node.Partition = label; labelled {
+		t.node.Partition = capacity.DefaultPartition
+	}
+}
+
+func (t *writer) guestNode(total capacity.Resource) *capacity.Node {
+	return new(newNode(t.guestName("spare"), t.random.IntN(len(t.nodes))/nodesPerRack, total))
+}
+
+func (t *writer) toggleNode(node *capacity.Node, present bool) {
+	t.toggle(present, []op.Op{{Code: op.AddNode, Node: node}}, []op.Op{{Code: op.RemoveNode, Name: node.ID}})
+}
+
+// addOrRemove makes one new node in eight larger than the rest, so that the
+// largest node is often the one to go.
+func (t *writer) addOrRemove() {
+	if t.someoneLeaves(t.spares.len()) {
+		t.toggleNode(t.spares.flip(t.spares.draw(t.random), nil))
+		return
+	}
+	total := randomNodeSize(t.random)
+	if t.random.IntN(8) == 0 {
+		total = gib(257 + t.random.Int64N(768))
+	}
+	node := t.guestNode(total)
+	t.toggleNode(t.spares.flip(node.ID, node))
+}
+
+// followCluster adds or removes a node of 1% of the cluster, and gives every
+// queue the quotas that follow. The pass over the tree is the same for every
+// plugin, so it is made here, and only its results are on the tape.
+func (t *writer) followCluster() {
+	total, before := t.cluster.Scale(0.01), len(t.extra)
+	if t.someoneLeaves(before) {
+		t.toggleNode(t.extra[before-1], true)
+		t.extra = t.extra[:before-1]
+	} else {
+		t.extra = append(t.extra, t.guestNode(total))
+		t.toggleNode(t.extra[before], false)
+	}
+	for len(t.quotas) <= max(before, len(t.extra)) {
+		t.quotas = append(t.quotas, t.leavesIn(t.cluster.Add(total.Scale(float64(len(t.quotas))))))
+	}
+	t.read(op.Op{Code: op.PartitionCapacity})
+	for i := range t.leaves {
+		t.change(
+			[]op.Op{{Code: op.Reconfigure, Queue: i, Settings: &t.quotas[len(t.extra)][i].Queue}},
+			[]op.Op{{Code: op.Reconfigure, Queue: i, Settings: &t.quotas[before][i].Queue}})
+	}
+}

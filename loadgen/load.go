@@ -1,0 +1,131 @@
+package loadgen
+
+import (
+	"cmp"
+	"encoding/hex"
+	"encoding/json"
+	"hash/fnv"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/internal/op"
+	"github.com/headroom/headroom/loadgen/replay"
+)
+
+// Load is a workload at one size, ready for any number of trials.
+type Load struct {
+	Setup       replay.Setup
+	Populate    *op.Program // to apply once, before the tapes
+	Tapes       *op.Program // valid under any interleaving, and in a loop
+	SampleEvery int         // the mean number of steps for each one that is timed
+	Notes       []string
+
+	hasNodes bool
+	probes   []user // drawn as the tapes draw theirs
+}
+
+// probeCount is how many users' limits are examined after a trial.
+const probeCount = 256
+
+// Build returns the same load for the same seed and size, which is one of Sizes.
+func (w *Workload) Build(size Size, seed uint64) *Load {
+	random := rand.New(rand.NewPCG(seed, 0))
+	world := newWorld(w, size, random)
+	load := &Load{SampleEvery: w.sample, hasNodes: size.Nodes > 0}
+	load.Setup.Cluster.MaxAllocation = gib(2048)
+	for _, leaf := range world.leaves {
+		load.Setup.Queues = append(load.Setup.Queues, leaf.Queue)
+	}
+
+	populate := op.NewBuilder()
+	var tape op.Tape
+	world.populate(random, func(o op.Op) { tape = append(tape, populate.Pack(&o)) })
+	tape[len(tape)-1].Ends = 1
+	populate.Tapes = []op.Tape{tape}
+
+	tapes := op.NewBuilder()
+	for worker := range size.Workers {
+		tapes.Tapes = append(tapes.Tapes, world.writeTape(worker, seed, tapes))
+	}
+	// Copies let go of the builders' indexes.
+	load.Populate, load.Tapes = new(populate.Program), new(tapes.Program)
+
+	if size.Users > 0 {
+		draw := world.newWriter(size.Workers, seed)
+		for range probeCount {
+			load.probes = append(load.probes, draw.drawUser())
+		}
+		if load.limitIsFixed() {
+			load.Notes = append(load.Notes, "MULP or a cap decides every limit at this size, so limits hardly move and staleness cannot show")
+		}
+	}
+	return load
+}
+
+// limitIsFixed reports whether the even share decides no probed user's limit
+// at the start.
+func (l *Load) limitIsFixed() bool {
+	state, seen := l.replay(nil), map[int]bool{}
+	for _, u := range l.probes {
+		if seen[u.queue] {
+			continue
+		}
+		seen[u.queue] = true
+		queue := l.Setup.Queues[u.queue]
+		total := queue.Partitions[capacity.DefaultPartition].Total
+		usage, weights := state.managers[u.queue].Totals(capacity.DefaultPartition)
+		terms := queue.Rule(capacity.DefaultPartition).Terms(&usage, &weights, capacity.ActiveUsers, capacity.RespectExclusivity)
+		if c := queue.Calculator; c.Compare(total, terms.EvenShare, terms.Floor) > 0 && c.Compare(total, terms.EvenShare, terms.Cap) < 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// Needs names something that the load needs and a subject lacks, or is empty.
+func (l *Load) Needs(subject replay.Declaration) string {
+	if !subject.Has(replay.Branch2) && slices.ContainsFunc(l.Setup.Queues, func(q capacity.Queue) bool { return q.Formula == capacity.Branch2 }) {
+		return replay.Branch2
+	}
+	return cmp.Or(subject.Missing(l.Populate), subject.Missing(l.Tapes))
+}
+
+// UsersTouched counts the users that the workers named in the measured steps
+// that brought each to where it stopped.
+func (l *Load) UsersTouched(workers []replay.Progress) (count int) {
+	touched := make([]bool, len(l.Tapes.Names))
+	for i, w := range workers {
+		tape, steps := l.Tapes.Tapes[i], w.Steps
+		for back := 1; back <= len(tape); back++ {
+			o := tape[(w.Position-back+len(tape))%len(tape)]
+			if o.Ends != 0 {
+				if steps--; steps < 0 {
+					break
+				}
+			}
+			if o.Code <= op.Headroom && !touched[o.Name] {
+				touched[o.Name] = true
+				count++
+			}
+		}
+	}
+	return count
+}
+
+// Digest identifies the work: the queues, the starting state and the tapes.
+func (l *Load) Digest() string {
+	hash := fnv.New64a()
+	// A hash takes any write, and these types always encode.
+	encoder := json.NewEncoder(hash)
+	_ = encoder.Encode(l.Setup)
+	var data []byte
+	for _, program := range []*op.Program{l.Populate, l.Tapes} {
+		_ = encoder.Encode(program.Amounts)
+		for _, tape := range program.Tapes {
+			data = tape.Append(data[:0])
+			_, _ = hash.Write(data)
+		}
+	}
+	return hex.EncodeToString(hash.Sum(nil))
+}

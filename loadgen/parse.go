@@ -1,0 +1,258 @@
+package loadgen
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/capacity/config"
+)
+
+const formatVersion = 1
+
+// reader reads one YAML value. Its errors begin with the line.
+type reader func(*yaml.Node) error
+
+func problem(node *yaml.Node, message string) error { return fmt.Errorf("%d: %s", node.Line, message) }
+
+func parse(source string, text []byte) (*Workload, error) {
+	var document, another yaml.Node
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	switch err := decoder.Decode(&document); {
+	case errors.Is(err, io.EOF):
+		return nil, fmt.Errorf("%s is empty: a workload needs steps", source)
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w", source, err)
+	case !errors.Is(decoder.Decode(&another), io.EOF):
+		return nil, fmt.Errorf("%s holds more than one YAML document: put each workload in its own file", source)
+	}
+
+	w := &Workload{
+		Name:  strings.TrimSuffix(filepath.Base(source), filepath.Ext(source)),
+		Users: []int{1000}, Nodes: []int{10_000}, Workers: []int{64},
+		zipf: 1.1, fill: 0.7, spread: 1, asking: 0.5, largest: 4, sample: 64,
+	}
+	queues := map[string]string{"root.queues": "default", "root.default.capacity": "100", "minimum-user-limit-percent": "0"}
+	root := document.Content[0]
+	if err := mapping(w.readers(&queues))(root); err != nil {
+		return nil, fmt.Errorf("%s:%w", source, err)
+	}
+	if !slices.ContainsFunc(w.steps, func(s step) bool { return !s.has(followCluster) }) {
+		return nil, fmt.Errorf("%s:%w", source, problem(root, "steps is missing, or has no step that every worker can take"))
+	}
+	if !namePattern.MatchString(w.Name) {
+		return nil, fmt.Errorf("%s: add a name, since the file's own will not do: %s", source, nameRule)
+	}
+	if !w.uses(func(a *action) bool { return a.onUsers }) {
+		w.Users = nil
+	}
+	if !w.uses(func(a *action) bool { return a.onNodes }) {
+		w.Nodes = nil
+	}
+
+	const prefix = "yarn.scheduler.capacity."
+	properties := map[string]string{}
+	for key, value := range queues {
+		if !strings.HasPrefix(key, "yarn.") {
+			key = prefix + key
+		}
+		properties[key] = value
+	}
+	var err error
+	w.tree, w.Warnings, err = config.FromProperties(new(capacity.Types), source, properties)
+	return w, err
+}
+
+func (w *Workload) readers(queues *map[string]string) map[string]reader {
+	return map[string]reader{
+		"version": func(node *yaml.Node) error {
+			if node.Value != strconv.Itoa(formatVersion) {
+				return problem(node, fmt.Sprintf("this release reads version %d, not %q", formatVersion, node.Value))
+			}
+			return nil
+		},
+		"name":        name(&w.Name),
+		"description": text(&w.Description),
+		"users":       wholes(&w.Users, maxUsers),
+		"nodes":       wholes(&w.Nodes, maxNodes),
+		"workers":     wholes(&w.Workers, maxWorkers),
+		"zipf": func(node *yaml.Node) error {
+			if number(&w.zipf, 0, 10)(node) != nil || w.zipf > 0 && w.zipf <= 1 {
+				return problem(node, fmt.Sprintf("use 0 for a uniform draw, or an exponent above 1 and up to 10, not %q", node.Value))
+			}
+			return nil
+		},
+		"hot":        number(&w.hot, 0, 1),
+		"fill":       number(&w.fill, 0, 10),
+		"spread":     number(&w.spread, 0, 1),
+		"asking":     number(&w.asking, 0, 1),
+		"containers": whole(&w.containers, 1_000_000),
+		"largest":    whole(&w.largest, 1024),
+		"sample":     whole(&w.sample, 1024),
+		"queues": func(node *yaml.Node) error {
+			*queues = map[string]string{}
+			return pairs(node, func(key, value *yaml.Node) error {
+				var setting string
+				err := text(&setting)(value)
+				(*queues)[key.Value] = setting
+				return err
+			})
+		},
+		"steps": list(w.readStep),
+	}
+}
+
+func (w *Workload) readStep(node *yaml.Node) error {
+	s := step{weight: 1}
+	err := mapping(map[string]reader{"name": name(&s.name), "weight": number(&s.weight, 1e-6, 1e9), "do": list(s.readAction)})(node)
+	switch {
+	case err != nil:
+		return err
+	case s.name == "" || len(s.actions) == 0:
+		return problem(node, "a step needs a name, and actions under do")
+	case slices.Contains(w.StepNames(), s.name):
+		return problem(node, fmt.Sprintf("two steps are named %q", s.name))
+	case len(w.steps) == maxSteps:
+		return problem(node, fmt.Sprintf("the limit is %d kinds of step", maxSteps))
+	}
+	w.steps = append(w.steps, s)
+	return nil
+}
+
+func (s *step) readAction(node *yaml.Node) error {
+	a := actions[node.Value]
+	switch {
+	case a == nil:
+		return unknown(node, "action", actions)
+	case s.has(a):
+		return problem(node, fmt.Sprintf("a step can %s only once", node.Value))
+	}
+	s.actions = append(s.actions, a)
+	return nil
+}
+
+func (s *step) has(a *action) bool { return slices.Contains(s.actions, a) }
+
+func (w *Workload) uses(kind func(*action) bool) bool {
+	return slices.ContainsFunc(w.steps, func(s step) bool { return slices.ContainsFunc(s.actions, kind) })
+}
+
+func unknown[V any](node *yaml.Node, kind string, known map[string]V) error {
+	return problem(node, fmt.Sprintf("unknown %s %q: use one of %s", kind, node.Value, strings.Join(slices.Sorted(maps.Keys(known)), ", ")))
+}
+
+func resolved(node *yaml.Node) *yaml.Node {
+	if node.Kind == yaml.AliasNode {
+		return node.Alias
+	}
+	return node
+}
+
+func pairs(node *yaml.Node, read func(key, value *yaml.Node) error) error {
+	if node.Kind != yaml.MappingNode {
+		return problem(node, "expected lines of the form key: value")
+	}
+	seen := map[string]bool{}
+	for pair := range slices.Chunk(node.Content, 2) {
+		if seen[pair[0].Value] {
+			return problem(pair[0], fmt.Sprintf("%q is given twice", pair[0].Value))
+		}
+		seen[pair[0].Value] = true
+		if err := read(pair[0], resolved(pair[1])); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func mapping(readers map[string]reader) reader {
+	return func(node *yaml.Node) error {
+		return pairs(node, func(key, value *yaml.Node) error {
+			if readers[key.Value] == nil {
+				return unknown(key, "key", readers)
+			}
+			return readers[key.Value](value)
+		})
+	}
+}
+
+// list reads a sequence, or a single value as a sequence of one.
+func list(read reader) reader {
+	return func(node *yaml.Node) error {
+		if node.Kind != yaml.SequenceNode {
+			return read(node)
+		}
+		if len(node.Content) == 0 {
+			return problem(node, "the list is empty")
+		}
+		for _, item := range node.Content {
+			if err := read(resolved(item)); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+func text(into *string) reader {
+	return func(node *yaml.Node) error {
+		if node.Kind != yaml.ScalarNode {
+			return problem(node, "expected a single value; put one that begins with [ in quotes")
+		}
+		*into = strings.TrimSpace(node.Value)
+		return nil
+	}
+}
+
+// Names go into file names, histogram tags and Go's benchmark format.
+var namePattern = regexp.MustCompile(`^\pL[\pL\pM\pN_-]{0,39}$`)
+
+const nameRule = "a name is a letter, then up to 39 letters, digits, hyphens or underscores"
+
+func name(into *string) reader {
+	return func(node *yaml.Node) error {
+		if *into = node.Value; !namePattern.MatchString(*into) {
+			return problem(node, fmt.Sprintf("%s, unlike %q", nameRule, node.Value))
+		}
+		return nil
+	}
+}
+
+func number(into *float64, low, high float64) reader {
+	return func(node *yaml.Node) (err error) {
+		if *into, err = strconv.ParseFloat(node.Value, 64); err != nil || !(low <= *into && *into <= high) {
+			return problem(node, fmt.Sprintf("expected a number from %v to %v, not %q", low, high, node.Value))
+		}
+		return nil
+	}
+}
+
+func whole(into *int, high int) reader {
+	return func(node *yaml.Node) (err error) {
+		// A leading zero is octal to YAML, or the tail of 1,000 in a list.
+		if *into, err = strconv.Atoi(node.Value); err != nil || *into < 1 || *into > high || node.Value[0] == '0' {
+			return problem(node, fmt.Sprintf("expected a whole number from 1 to %d in plain digits, not %q", high, node.Value))
+		}
+		return nil
+	}
+}
+
+func wholes(into *[]int, high int) reader {
+	return func(node *yaml.Node) error {
+		*into = nil
+		return list(func(item *yaml.Node) error {
+			*into = append(*into, 0)
+			return whole(&(*into)[len(*into)-1], high)(item)
+		})(node)
+	}
+}

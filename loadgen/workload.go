@@ -1,0 +1,149 @@
+// Package loadgen turns a workload and a seed into one tape of operations per
+// worker, and derives the state that a trial should leave behind.
+package loadgen
+
+import (
+	"embed"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/internal/op"
+	"github.com/headroom/headroom/internal/textfile"
+)
+
+// The limits of a load. Past them a run is refused before anything is built.
+const (
+	maxWorkers    = 4096
+	maxUsers      = 4_000_000
+	maxNodes      = 1_000_000
+	maxOperations = 64 << 20 // on all tapes: 1 GiB
+	maxSizes      = 10_000   // of one workload
+	maxSteps      = 32       // kinds of step
+	maxFileSize   = 1 << 20
+)
+
+// Workload describes a load. docs/workloads.md gives its file format.
+type Workload struct {
+	Name        string
+	Description string
+	// The sizes to run unless others are asked for. Users or Nodes is empty if
+	// no step uses that component.
+	Users, Nodes, Workers []int
+	Warnings              []string // about its queues
+
+	zipf, hot    float64 // how users are drawn
+	fill, spread float64 // what they hold at the start
+	asking       float64
+	containers   int // that a worker holds at most; 0 is no limit
+	largest      int // container, in GiB
+	sample       int
+	tree         *capacity.Tree
+	steps        []step
+}
+
+// step is one kind of step: actions that are timed together.
+type step struct {
+	name    string
+	weight  float64
+	actions []*action
+}
+
+//go:embed workloads/*.yaml
+var stock embed.FS
+
+// StockNames lists the embedded workloads, users manager first.
+func StockNames() []string {
+	return []string{"heartbeat", "full-cluster", "saturated", "hot-user", "user-churn", "node-scan", "node-churn", "scheduler"}
+}
+
+// Find returns the stock workload of that name, or else reads the file.
+func Find(nameOrFile string) (*Workload, error) {
+	if slices.Contains(StockNames(), nameOrFile) {
+		text, err := fs.ReadFile(stock, path.Join("workloads", nameOrFile+".yaml"))
+		if err != nil {
+			return nil, err
+		}
+		return parse(nameOrFile, text)
+	}
+	text, err := textfile.Read(nameOrFile, maxFileSize)
+	if os.IsNotExist(err) {
+		return nil, fmt.Errorf("unknown workload %q: use a YAML file, or one of %s", nameOrFile, strings.Join(StockNames(), ", "))
+	} else if err != nil {
+		return nil, err
+	}
+	return parse(nameOrFile, text)
+}
+
+// UseQueues replaces the workload's own queues.
+func (w *Workload) UseQueues(tree *capacity.Tree) { w.tree, w.Warnings = tree, nil }
+
+// StepNames returns the name of each kind of step, in the order of its histogram.
+func (w *Workload) StepNames() (names []string) {
+	for _, s := range w.steps {
+		names = append(names, s.name)
+	}
+	return names
+}
+
+// Size is one point of a benchmark's matrix.
+type Size struct{ Users, Nodes, Workers int }
+
+// Sizes returns the matrix. An empty list means the workload's own, and a list
+// for a component that it does not use is ignored. There are never fewer nodes
+// than workers, as each worker needs one to change.
+func (w *Workload) Sizes(users, nodes, workers []int) ([]Size, error) {
+	users, usersErr := axis("users", w.Users, users, maxUsers)
+	nodes, nodesErr := axis("nodes", w.Nodes, nodes, maxNodes)
+	workers, workersErr := axis("workers", w.Workers, workers, maxWorkers)
+	for _, err := range []error{usersErr, nodesErr, workersErr} {
+		if err != nil {
+			return nil, err
+		}
+	}
+	if cells := len(users) * len(nodes) * len(workers); cells > maxSizes {
+		return nil, fmt.Errorf("%d sizes of %s are beyond the limit of %d", cells, w.Name, maxSizes)
+	}
+	leaves := len(w.leavesIn(gib(1)))
+	if len(w.Users) > 0 && (leaves == 0 || leaves > op.MaxQueues) {
+		return nil, fmt.Errorf("%s needs from 1 to %d leaf queues for its users, and the configuration has %d", w.Name, op.MaxQueues, leaves)
+	}
+	var sizes []Size
+	for _, u := range users {
+		for _, n := range nodes {
+			for _, k := range workers {
+				size := Size{u, n, k}
+				if n > 0 {
+					size.Nodes = max(n, k)
+				}
+				if operations := w.longestProgram(size, leaves); operations > maxOperations {
+					return nil, fmt.Errorf("%s with %d users and %d nodes could need %d operations on its tapes, beyond the limit of %d",
+						w.Name, u, n, operations, maxOperations)
+				}
+				if !slices.Contains(sizes, size) {
+					sizes = append(sizes, size)
+				}
+			}
+		}
+	}
+	return sizes, nil
+}
+
+func axis(name string, own, asked []int, limit int) ([]int, error) {
+	for _, n := range asked {
+		if n < 1 || n > limit {
+			return nil, fmt.Errorf("%d %s are out of range: the limits are 1 and %d", n, name, limit)
+		}
+	}
+	switch {
+	case len(own) == 0:
+		return []int{0}, nil
+	case len(asked) == 0:
+		return own, nil
+	}
+	return asked, nil
+}

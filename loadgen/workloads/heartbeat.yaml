@@ -1,0 +1,15 @@
+version: 1
+description: Read a user's limit, then allocate or release; 1% of steps toggle an ask.
+users: 1000
+workers: [1, 4, 64]
+zipf: 1.1
+queues:
+  root.queues: default
+  root.default.capacity: 100
+  # Any more, and MULP would fix the limit once 100/MULP users are active.
+  root.default.minimum-user-limit-percent: 0
+  root.default.user-settings.user-3.weight: 2
+  root.default.user-settings.user-7.weight: 0.5
+steps:
+  - {name: heartbeat, weight: 99, do: [limit, allocate-or-release]}
+  - {name: toggle, weight: 1, do: [limit, toggle-ask]}

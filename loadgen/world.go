@@ -1,0 +1,149 @@
+package loadgen
+
+import (
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+
+	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/internal/op"
+)
+
+const (
+	// gibPerUser sizes the cluster of a workload that has no nodes.
+	gibPerUser   = 150
+	nodesPerRack = 40
+)
+
+// gib is an amount of memory, with a vcore for each GiB.
+func gib(n int64) capacity.Resource { return capacity.Resource{MemoryMB: n * 1024, VCores: n} }
+
+// world is the state in which every tape begins and ends.
+type world struct {
+	*Workload
+	size    Size
+	cluster capacity.Resource
+	leaves  []capacity.Leaf
+	users   []user // by popularity
+	// apps[k] belongs to user k mod users and to worker k mod workers, so that
+	// every user and every worker has one.
+	apps  []app
+	nodes []capacity.Node // nodes[k] belongs to worker k mod workers
+}
+
+type user struct {
+	name  string
+	queue int
+}
+
+type app struct{ asking bool }
+
+func newWorld(w *Workload, size Size, random *rand.Rand) *world {
+	world := &world{Workload: w, size: size, cluster: gib(gibPerUser * int64(size.Users))}
+	if size.Nodes > 0 {
+		world.addNodes(random)
+	}
+	if size.Users == 0 {
+		return world
+	}
+	world.leaves = world.leavesIn(world.cluster)
+	world.addUsers()
+	for range max(size.Users, size.Workers) {
+		world.apps = append(world.apps, app{random.Float64() < w.asking})
+	}
+	return world
+}
+
+func (w *Workload) leavesIn(cluster capacity.Resource) []capacity.Leaf {
+	return w.tree.Leaves(map[string]capacity.Resource{capacity.DefaultPartition: cluster})
+}
+
+func (w *world) addNodes(random *rand.Rand) {
+	w.cluster = capacity.Resource{}
+	for k := range w.size.Nodes {
+		node := newNode("host-"+strconv.Itoa(k), k/nodesPerRack, randomNodeSize(random))
+		node.Allocated, node.Utilized = randomAllocation(random, node.Total), randomUtilization(random, node.Total)
+		w.nodes, w.cluster = append(w.nodes, node), w.cluster.Add(node.Total)
+	}
+}
+
+func newNode(host string, rack int, total capacity.Resource) capacity.Node {
+	return capacity.Node{ID: host + ":8041", Host: host, Rack: "/rack-" + strconv.Itoa(rack), Total: total}
+}
+
+func randomNodeSize(random *rand.Rand) capacity.Resource { return gib(64 << random.IntN(3)) }
+
+func randomAllocation(random *rand.Rand, total capacity.Resource) capacity.Resource {
+	return gib(random.Int64N(total.VCores + 1))
+}
+
+func randomUtilization(random *rand.Rand, total capacity.Resource) capacity.Resource {
+	return total.Scale(random.Float64())
+}
+
+// addUsers deals the users out over the queues that have a guarantee, if any
+// has. A user for whom a queue sets a weight takes one of its last places.
+func (w *world) addUsers() {
+	var queues []int
+	for pass := 0; len(queues) == 0; pass++ {
+		for i, leaf := range w.leaves {
+			if pass > 0 || leaf.Queue.Partitions[capacity.DefaultPartition].Min.MemoryMB > 0 {
+				queues = append(queues, i)
+			}
+		}
+	}
+	unplaced := make([]map[string]float32, len(w.leaves))
+	for i, leaf := range w.leaves {
+		unplaced[i] = maps.Clone(leaf.Queue.Weights)
+	}
+	weighted := make([]bool, w.size.Users)
+	for k := range w.size.Users {
+		u := user{"user-" + strconv.Itoa(k+1), queues[k%len(queues)]}
+		_, weighted[k] = unplaced[u.queue][u.name]
+		delete(unplaced[u.queue], u.name)
+		w.users = append(w.users, u)
+	}
+	names := make([][]string, len(w.leaves))
+	for i := range names {
+		names[i] = slices.Sorted(maps.Keys(unplaced[i]))
+	}
+	for k, u := range slices.Backward(w.users) {
+		if left := names[u.queue]; len(left) > 0 && !weighted[k] {
+			w.users[k].name, names[u.queue] = left[0], left[1:]
+		}
+	}
+}
+
+// appOp returns an operation on apps[k].
+func (w *world) appOp(code op.Code, k int) op.Op {
+	u := w.users[k%len(w.users)]
+	return op.Op{Code: code, Queue: u.queue, Name: u.name, App: capacity.AppID(k / len(w.users))}
+}
+
+// populate emits the operations that build the world. Users come in a random
+// order, so that the popular ones do not end up side by side in memory.
+func (w *world) populate(random *rand.Rand, emit func(op.Op)) {
+	for k := range w.nodes {
+		emit(op.Op{Code: op.AddNode, Node: &w.nodes[k]})
+	}
+	members := make([]float64, len(w.leaves))
+	for _, u := range w.users {
+		members[u.queue]++
+	}
+	for _, k := range random.Perm(len(w.apps)) {
+		emit(w.appOp(op.Submit, k))
+		emit(w.appOp(op.Start, k))
+		if w.apps[k].asking {
+			emit(w.appOp(op.Ask, k))
+		}
+		if k < len(w.users) {
+			u := w.users[k]
+			guaranteed := w.leaves[u.queue].Queue.Partitions[capacity.DefaultPartition].Min
+			mean := w.fill * float64(guaranteed.MemoryMB) / 1024 / members[u.queue]
+			held := int64(math.Round(mean * (1 + w.spread*(2*random.Float64()-1))))
+			emit(op.Op{Code: op.Allocate, Queue: u.queue, Name: u.name, Amount: gib(held)})
+		}
+	}
+}
