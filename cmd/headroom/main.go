@@ -10,6 +10,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/headroom/headroom/internal/display"
 )
 
 // Exit statuses. Any error that carries none is bad usage or input.
@@ -38,6 +40,7 @@ func run() int {
 	root := &cobra.Command{
 		Use:           "headroom",
 		Short:         "Benchmark and check a scheduler's users manager and node tracker",
+		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
@@ -53,9 +56,11 @@ func run() int {
 		return 0
 	}
 	exit := exitError{exitBadInput, err}
-	errors.As(err, &exit)
+	if !errors.As(err, &exit) && ctx.Err() != nil {
+		exit = exitError{exitInconclusive, errInterrupted}
+	}
 	if exit.cause != nil {
-		fmt.Fprintln(os.Stderr, "headroom:", exit.cause)
+		fmt.Fprintln(os.Stderr, "headroom:", display.Text(exit.cause.Error()))
 	}
 	return exit.status
 }

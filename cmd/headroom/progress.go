@@ -1,0 +1,46 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"github.com/headroom/headroom/internal/display"
+)
+
+// progress shows a bar on a terminal, and elsewhere a line for each new stage.
+type progress struct {
+	bar         *progressbar.ProgressBar
+	stage       string
+	done, total int
+}
+
+func newProgress(total int) *progress {
+	p := &progress{total: total}
+	if term.IsTerminal(int(os.Stderr.Fd())) && total > 0 {
+		// No spinner and no clock: nothing may run in the harness during a trial.
+		p.bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetWidth(20),
+			progressbar.OptionShowCount(), progressbar.OptionShowDescriptionAtLineEnd(), progressbar.OptionClearOnFinish())
+	}
+	return p
+}
+
+// begin notes that the next piece of work starts.
+func (p *progress) begin(stage, detail string) {
+	if p.bar != nil {
+		p.bar.Describe(display.Text(fmt.Sprintf("%.40s", stage+", "+detail)))
+		_ = p.bar.Set(p.done) // a bar that cannot be drawn is no reason to stop
+	} else if stage != p.stage {
+		fmt.Fprintf(os.Stderr, "[%3d%%] %s\n", 100*p.done/p.total, display.Text(stage))
+	}
+	p.stage = stage
+	p.done++
+}
+
+func (p *progress) end() {
+	if p.bar != nil {
+		_ = p.bar.Clear()
+	}
+}

@@ -1,0 +1,79 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"strings"
+	"time"
+
+	"github.com/klauspost/cpuid/v2"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/headroom/headroom/results"
+)
+
+// release is set by "make dist".
+var release string
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && release == "" {
+		return strings.Trim(info.Main.Version, "()")
+	}
+	return release
+}
+
+func addOutFlag(command *cobra.Command, dir *string) {
+	command.Flags().StringVar(dir, "out", "", "the run's `folder`, which must not hold another run (default: a new one under results/runs)")
+}
+
+// createRun claims the folder for a run of the command on this machine.
+func createRun(command *cobra.Command, dir string, run results.Run) (*results.Store, error) {
+	host, _ := os.Hostname() // only a label
+	run.Version, run.Command, run.Started = version(), commandLine(command), time.Now()
+	run.Machines = []results.Machine{{
+		Host: host, OS: runtime.GOOS, Arch: runtime.GOARCH, CPU: cmp.Or(cpuid.CPU.BrandName, "unknown CPU"), Cores: runtime.NumCPU(),
+	}}
+	return results.Create(dir, &run)
+}
+
+// commandLine returns what repeats a command's work, wherever it is stored.
+func commandLine(command *cobra.Command) []string {
+	line := strings.Fields(command.CommandPath())
+	command.Flags().Visit(func(flag *pflag.Flag) {
+		list, isList := flag.Value.(pflag.SliceValue)
+		switch name := "--" + flag.Name; {
+		case flag.Name == "out" || flag.Name == "shard" || flag.Name == "http":
+		case flag.Value.Type() == "stringArray":
+			for _, value := range list.GetSlice() {
+				line = append(line, name, value)
+			}
+		case isList:
+			line = append(line, name, strings.Join(list.GetSlice(), ","))
+		case flag.Value.Type() == "bool":
+			line = append(line, strings.TrimSuffix(name+"="+flag.Value.String(), "=true"))
+		default:
+			line = append(line, name, flag.Value.String())
+		}
+	})
+	return line
+}
+
+// finishRun stores a run for good, however it ended: cause is what cut it
+// short, if anything did.
+func finishRun(command *cobra.Command, store *results.Store, cause error) error {
+	if command.Context().Err() != nil {
+		cause = errInterrupted
+	}
+	if err := cmp.Or(store.Save(), cause); err != nil {
+		return exitError{exitInconclusive, fmt.Errorf("%w; what had finished is in %s", err, store.Dir)}
+	}
+	fmt.Fprintln(command.ErrOrStderr(), "The run is in", store.Dir)
+	return nil
+}
+
+var errInterrupted = errors.New("interrupted")

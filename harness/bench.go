@@ -1,0 +1,87 @@
+package harness
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+
+	"github.com/headroom/headroom/loadgen"
+	"github.com/headroom/headroom/results"
+)
+
+// Point is one workload at one size: a cell that is yet to be measured.
+type Point struct {
+	Workload *loadgen.Workload
+	Size     loadgen.Size
+}
+
+// Bench measures the cells of a stored run, by that run's method.
+type Bench struct {
+	Store       *results.Store
+	Contestants []Contestant // the baseline first
+	Matrix      []Point
+	// Progress hears of each trial as it begins, and of each one skipped.
+	Progress func(cell *results.Cell, plugin string)
+}
+
+// Trials returns the number of times that Run will call Progress.
+func (b *Bench) Trials() (n int) {
+	for number := range b.Matrix {
+		if b.Store.Run.Part.Owns(number) {
+			n += b.Store.Run.Method.Trials * len(b.Contestants)
+		}
+	}
+	return n
+}
+
+// Run measures the run's part of the matrix, and stores each trial as it ends.
+// A plugin's failure is one of the results, and not an error.
+func (b *Bench) Run(ctx context.Context) error {
+	run := b.Store.Run
+	run.Method.Matrix = len(b.Matrix)
+	for _, c := range b.Contestants {
+		run.Plugins = append(run.Plugins, c.plugin)
+	}
+	for number, point := range b.Matrix {
+		if !run.Part.Owns(number) {
+			continue
+		}
+		load := point.Workload.Build(point.Size, run.Method.Seed)
+		run.Cells = append(run.Cells, results.Cell{
+			Number: number, Workload: point.Workload.Name, Load: load.Digest(), Steps: point.Workload.StepNames(),
+			Users: point.Size.Users, Nodes: point.Size.Nodes, Workers: point.Size.Workers,
+			Notes: load.Notes, Series: make([]results.Series, len(b.Contestants)),
+		})
+		if err := b.runCell(ctx, &run.Cells[len(run.Cells)-1], load); err != nil {
+			return err
+		}
+	}
+	run.Complete = true
+	return nil
+}
+
+// runCell gives each plugin one trial a round, in a new random order each time,
+// so that a slow spell of the machine falls on all alike.
+func (b *Bench) runCell(ctx context.Context, cell *results.Cell, load *loadgen.Load) error {
+	method := b.Store.Run.Method
+	for i, c := range b.Contestants {
+		c.admit(&cell.Series[i], load, method)
+	}
+	order := rand.New(rand.NewPCG(method.Seed, uint64(cell.Number)))
+	for round := range method.Trials {
+		for _, i := range order.Perm(len(b.Contestants)) {
+			c, series := &b.Contestants[i], &cell.Series[i]
+			b.Progress(cell, c.plugin.Label)
+			if series.Unsupported != "" || series.Failure != "" || series.Void != "" {
+				continue
+			}
+			if err := c.trial(ctx, series, load, method, round); err != nil {
+				return fmt.Errorf("%s: %w", cell.Title(), err)
+			}
+			if err := b.Store.SaveTrial(cell, i); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,48 @@
+package results
+
+import (
+	"fmt"
+
+	"github.com/HdrHistogram/hdrhistogram-go"
+)
+
+// Histogram holds latencies in nanoseconds, in HdrHistogram's compressed V2
+// form. It stays packed because it is a hundred times smaller so.
+type Histogram string
+
+// PackHistogram encodes h.
+func PackHistogram(h *hdrhistogram.Histogram) (Histogram, error) {
+	packed, err := h.Encode(hdrhistogram.V2CompressedEncodingCookieBase)
+	return Histogram(packed), err
+}
+
+func (h Histogram) unpack() (*hdrhistogram.Histogram, error) {
+	unpacked, err := hdrhistogram.Decode([]byte(h))
+	if err != nil {
+		return nil, fmt.Errorf("a histogram is damaged: %w", err)
+	}
+	return unpacked, nil
+}
+
+// AllSteps stands for every kind of step in [Series.Latency].
+const AllSteps = -1
+
+// Latency merges the sampled latencies of one kind of step over all trials. It
+// is nil if there are none.
+func (s *Series) Latency(kind int) (merged *hdrhistogram.Histogram) {
+	for _, trial := range s.Trials {
+		for k, packed := range trial.Latencies {
+			if k != kind && kind != AllSteps {
+				continue
+			}
+			switch h, err := packed.unpack(); {
+			case err != nil || h.TotalCount() == 0: // Load has refused damaged ones
+			case merged == nil:
+				merged = h
+			default:
+				merged.Merge(h)
+			}
+		}
+	}
+	return merged
+}

@@ -1,0 +1,144 @@
+// Package results holds what a run found: its types, its folder on disk, its
+// statistics and its table.
+package results
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/internal/display"
+	"github.com/headroom/headroom/internal/part"
+)
+
+// Format is the version of run.json that this release writes.
+const Format = 1
+
+// Run is the content of run.json.
+type Run struct {
+	Format   int       `json:"format"`
+	Version  string    `json:"version"` // of the harness
+	Command  []string  `json:"command"` // that repeats the run
+	Started  time.Time `json:"started"`
+	Complete bool      `json:"complete"` // false if it was cut short, or lacks a part
+	Part     part.Part `json:"part,omitzero"`
+	Machines []Machine `json:"machines"` // several in a merged run
+	Notes    []string  `json:"notes,omitempty"`
+
+	Method  Method   `json:"method,omitzero"`
+	Plugins []Plugin `json:"plugins,omitempty"` // the baseline first, and any floor last
+	Cells   []Cell   `json:"cells,omitempty"`
+
+	Simulation *Simulation `json:"simulation,omitempty"`
+}
+
+// Machine is where cells were measured.
+type Machine struct {
+	Host  string `json:"host"`
+	OS    string `json:"os"`
+	Arch  string `json:"arch"`
+	CPU   string `json:"cpu"`
+	Cores int    `json:"cores"`
+}
+
+func (m Machine) String() string {
+	return fmt.Sprintf("%s, %s, %s/%s", m.CPU, display.Plural(m.Cores, "core"), m.OS, m.Arch)
+}
+
+// Method is how every cell was measured.
+type Method struct {
+	Seed       uint64        `json:"seed"`
+	Trials     int           `json:"trials"`
+	Warmup     time.Duration `json:"warmup_ns"`
+	Duration   time.Duration `json:"duration_ns"`
+	Rate       float64       `json:"rate,omitempty"` // steps a second; zero is closed loop
+	CallerLock bool          `json:"caller_lock,omitempty"`
+	// Matrix is the number of cells in the whole run, over all its parts.
+	Matrix int `json:"matrix"`
+}
+
+// Plugin is one contestant.
+type Plugin struct {
+	Label string `json:"label"` // as it was typed, and "#2" after a repeat
+	// ID is unique too, and safe in a file name and in Go's benchmark format.
+	ID      string            `json:"id"`
+	Floor   bool              `json:"floor,omitempty"` // the empty implementation
+	Runtime string            `json:"runtime,omitempty"`
+	Promise *capacity.Promise `json:"promise,omitempty"` // nil if it never started
+	Options map[string]string `json:"options,omitempty"` // all, with the values in force
+}
+
+// Cell is one workload at one size. Its plugins were interleaved on one machine.
+type Cell struct {
+	Number   int    `json:"number"` // in the matrix, from 0
+	Workload string `json:"workload"`
+	Users    int    `json:"users,omitempty"`
+	Nodes    int    `json:"nodes,omitempty"`
+	Workers  int    `json:"workers"`
+	// Load is a digest of the queues, the starting state and the tapes. Two
+	// cells with the same one did the same work.
+	Load    string   `json:"load"`
+	Machine int      `json:"machine"` // in Run.Machines
+	Steps   []string `json:"steps"`   // the kinds of step
+	Notes   []string `json:"notes,omitempty"`
+	Series  []Series `json:"series"` // one for each of Run.Plugins
+}
+
+// Title names the cell for a reader.
+func (c *Cell) Title() string {
+	var sizes []string
+	for noun, n := range c.sizes {
+		sizes = append(sizes, display.Plural(n, noun))
+	}
+	return c.Workload + ": " + strings.Join(sizes, ", ")
+}
+
+// ID names the cell in paths.
+func (c *Cell) ID() string {
+	id := c.Workload
+	for noun, n := range c.sizes {
+		id += fmt.Sprintf("-%ss%d", noun, n)
+	}
+	return id
+}
+
+func (c *Cell) sizes(yield func(noun string, n int) bool) {
+	_ = (c.Users == 0 || yield("user", c.Users)) && (c.Nodes == 0 || yield("node", c.Nodes)) && yield("worker", c.Workers)
+}
+
+// Series is one plugin's trials in one cell.
+type Series struct {
+	Trials []Trial `json:"trials,omitempty"`
+	// Unsupported names what the workload needs and the plugin lacks.
+	Unsupported string `json:"unsupported,omitempty"`
+	// Failure says how the plugin broke down. Its earlier trials stand.
+	Failure string `json:"failure,omitempty"`
+	// Void is an accounting error, which makes all the trials worthless.
+	Void     string   `json:"void,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// Trial is one measured window, in a fresh process.
+type Trial struct {
+	Round   int           `json:"round"` // trials of one round are paired
+	Started time.Time     `json:"started"`
+	Steps   int64         `json:"steps"` // of all workers, and above zero
+	Elapsed time.Duration `json:"elapsed_ns"`
+	CPU     time.Duration `json:"cpu_ns"`
+	Procs   int           `json:"procs"`
+	// Allocations is negative if the plugin's runtime cannot count them.
+	Allocations    int64 `json:"allocations"`
+	AllocatedBytes int64 `json:"allocated_bytes"`
+	FewestSteps    int64 `json:"fewest_steps"` // of any one worker
+	MostSteps      int64 `json:"most_steps"`
+	// Asked counts calls of may-assign. For a tape with none, it counts users
+	// sampled afterwards, and Refused those of them above their exact limit.
+	Asked        int64       `json:"asked"`
+	Refused      int64       `json:"refused"`
+	UsersTouched int         `json:"users_touched"`
+	Latencies    []Histogram `json:"latencies"` // by Cell.Steps
+}
+
+// Throughput returns the steps of all workers in a second.
+func (t Trial) Throughput() float64 { return float64(t.Steps) / t.Elapsed.Seconds() }
