@@ -1,0 +1,44 @@
+package io.github.headroom.headroom.hadoop.adapter;
+
+import io.github.headroom.headroom.protocol.Queue;
+import io.github.headroom.headroom.protocol.Resource;
+import io.github.headroom.headroom.protocol.Setup;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The users managers and the node tracker of one Open. */
+public final class Components {
+  private final List<StandInQueue> queues = new ArrayList<>();
+  private final Nodes nodes;
+
+  public Components(Setup setup, boolean forceRefresh) throws IOException {
+    if (setup.getVirtualClock()) {
+      throw new IllegalArgumentException("hadoop lacks virtual-time");
+    }
+    Amounts.declareTypesOf(amountsIn(setup));
+    for (Queue queue : setup.getQueuesList()) {
+      queues.add(new StandInQueue("queue" + queues.size(), new QueueSettings(queue), forceRefresh));
+    }
+    nodes = new Nodes(Amounts.read(setup.getMaxAllocation()), setup.getRegistrationWait());
+  }
+
+  private static List<Resource> amountsIn(Setup setup) {
+    List<Resource> amounts = new ArrayList<>(List.of(setup.getMaxAllocation()));
+    for (Queue queue : setup.getQueuesList()) {
+      amounts.add(queue.getMinAllocation());
+      for (Queue.Partition partition : queue.getPartitionsMap().values()) {
+        amounts.addAll(List.of(partition.getTotal(), partition.getMin(), partition.getMax()));
+      }
+    }
+    return amounts;
+  }
+
+  public List<StandInQueue> queues() {
+    return queues;
+  }
+
+  public Nodes nodes() {
+    return nodes;
+  }
+}

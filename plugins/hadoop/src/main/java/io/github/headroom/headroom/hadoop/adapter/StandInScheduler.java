@@ -1,0 +1,37 @@
+package io.github.headroom.headroom.hadoop.adapter;
+
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.RMContextImpl;
+import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsManager;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
+import org.apache.hadoop.yarn.util.resource.DefaultResourceCalculator;
+import org.apache.hadoop.yarn.util.resource.DominantResourceCalculator;
+import org.apache.hadoop.yarn.util.resource.ResourceCalculator;
+
+/** What a leaf queue's constructor needs of a scheduler, and the partitions' sizes. It is never started. */
+final class StandInScheduler extends CapacityScheduler {
+  volatile QueueSettings settings;
+
+  StandInScheduler(QueueSettings initial) {
+    settings = initial;
+    RMContextImpl context = new RMContextImpl();
+    context.setNodeLabelManager(new RMNodeLabelsManager() {
+      @Override
+      public Resource getResourceByLabel(String partition, Resource cluster) {
+        return settings.partition(partition).total();
+      }
+    });
+    setRMContext(context);
+  }
+
+  @Override
+  public CapacitySchedulerConfiguration getConfiguration() {
+    return QueueSettings.BLANK;
+  }
+
+  @Override
+  public ResourceCalculator getResourceCalculator() {
+    return settings.source.getDominant() ? new DominantResourceCalculator() : new DefaultResourceCalculator();
+  }
+}
