@@ -28,6 +28,9 @@ func (t *NodeTracker) Clone() *NodeTracker {
 	return &NodeTracker{t.cluster, t.clock, t.started, maps.Clone(t.nodes)}
 }
 
+// Equal reports whether two trackers hold the same nodes.
+func (t *NodeTracker) Equal(o *NodeTracker) bool { return maps.Equal(t.nodes, o.nodes) }
+
 func (t *NodeTracker) Add(node capacity.Node) error {
 	if err := node.Validate(); err != nil {
 		return err

@@ -5,6 +5,8 @@ package model
 
 import (
 	"maps"
+	"reflect"
+	"slices"
 
 	"github.com/headroom/headroom/capacity"
 )
@@ -57,6 +59,17 @@ func (m *UsersManager) Clone() *UsersManager {
 		clone.users[name] = user{maps.Clone(u.apps), maps.Clone(u.used)}
 	}
 	return clone
+}
+
+// Equal reports whether two managers are in the same state.
+func (m *UsersManager) Equal(o *UsersManager) bool {
+	return maps.EqualFunc(m.users, o.users, func(a, b user) bool { return maps.Equal(a.apps, b.apps) && maps.Equal(a.used, b.used) }) &&
+		reflect.DeepEqual(&m.queue, &o.queue)
+}
+
+// Apps returns the ids of a user's applications, in order.
+func (m *UsersManager) Apps(name string) []capacity.AppID {
+	return slices.Sorted(maps.Keys(m.users[name].apps))
 }
 
 // Queue returns the present settings.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"runtime"
 	"slices"
 	"sync/atomic"
@@ -146,6 +147,10 @@ func (h *Host) Apply(ctx context.Context, program *op.Program) error {
 	})
 }
 
+// dawdleEvery is the mean number of recorded operations between yields, which
+// interleave the tapes even on one processor.
+const dawdleEvery = 8
+
 func (h *Host) Record(ctx context.Context, program *op.Program) ([][]op.Result, error) {
 	if err := h.accept(program); err != nil {
 		return nil, err
@@ -163,6 +168,9 @@ func (h *Host) Record(ctx context.Context, program *op.Program) ([][]op.Result, 
 			result.Call, result.Return = call, ticks.Add(1)
 			results[worker][i] = result
 			progress.Add(1)
+			if player.Dawdle && rand.N(dawdleEvery) == 0 {
+				runtime.Gosched()
+			}
 		}
 		return nil
 	})

@@ -19,6 +19,7 @@ const (
 	// that was kept off the CPU does not take itself for dead.
 	looksPerPatience = 8
 	stallAfter       = 10 * time.Second
+	longestLineUp    = 500 * time.Microsecond
 )
 
 // supervise runs work on n goroutines that start together. It turns a panic or
@@ -32,10 +33,7 @@ func (h *Host) supervise(ctx context.Context, n int, work func(worker int, progr
 	pprof.Do(ctx, pprof.Labels(labelKey, h.label), func(context.Context) {
 		for worker := range n {
 			go supervised(results, func() error {
-				// Waking a parked goroutine takes longer than a short tape does.
-				for ready.Add(1); ready.Load() < int64(n); {
-					runtime.Gosched()
-				}
+				lineUp(ready, int64(n))
 				return work(worker, &counters[worker].Int64)
 			})
 		}
@@ -64,6 +62,20 @@ func (h *Host) supervise(ctx context.Context, n int, work func(worker int, progr
 		}
 	}
 	return nil
+}
+
+// lineUp returns once all n workers are ready. Waking a thread takes longer than
+// a short tape does, so the first worker keeps its own until a second has come
+// on another: if it yielded, they would all run one after another on the one.
+func lineUp(ready *atomic.Int64, n int64) {
+	if ready.Add(1) == 1 && n > 1 && runtime.GOMAXPROCS(0) > 1 {
+		for began := time.Now(); ready.Load() == 1 && time.Since(began) < longestLineUp; {
+			continue
+		}
+	}
+	for ready.Load() < n {
+		runtime.Gosched()
+	}
 }
 
 // supervised is the frame by which the watchdog knows a worker.

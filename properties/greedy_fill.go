@@ -1,0 +1,104 @@
+package properties
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/internal/op"
+	"github.com/headroom/headroom/properties/internal/generate"
+	"github.com/headroom/headroom/properties/internal/scenario"
+)
+
+// The folklore is that each of up to 100/MULP users gets MULP of the queue. It
+// is false: a user is refused only once above its limit, so four users at MULP
+// 25 can end at 26, 26, 26 and 22. What holds is a ceiling for each, and a full
+// queue, which leaves each user at least what the others' ceilings do not take.
+var greedyFill = &guarantee{
+	name:      "greedy-fill",
+	statement: "greedy users whose weights total at most 100/MULP fill an empty queue, and none ends more than one container above its weighted even share",
+	lacking:   needsToSettle,
+}
+
+// maxFill bounds the size of the queue, as each container takes a request.
+const maxFill = 1000
+
+// fill obeys the subject, as a scheduler would. The first user in line takes
+// whenever it may, which is the order that is worst for the last.
+func (t *trial) fill(allocations []op.Op) error {
+	size, ceilings := t.ceilings(allocations)
+	if size == 0 || greedyFill.lacks(t.offer) != "" {
+		return nil
+	}
+	asks, held := make([]op.Op, len(allocations)), make([]int64, len(allocations))
+	for i, a := range allocations {
+		if asks[i] = (op.Op{Code: op.MayAssign, Name: a.Name}); !t.offer.Offers(op.MayAssign) {
+			asks[i].Code = op.ActiveLimit
+		}
+	}
+	var granted []op.Op
+	for filled := range size {
+		results, err := t.record(slices.Concat(granted, generate.Settle(t.offer.Promise), asks))
+		if err != nil {
+			return err
+		}
+		first := -1
+		for i, answer := range slices.Backward(results[len(results)-len(asks):]) {
+			if answer.Granted || asks[i].Code == op.ActiveLimit && held[i]*allocations[i].Amount.MemoryMB <= answer.Amount.MemoryMB {
+				first = i
+			}
+		}
+		if first < 0 {
+			t.tally(greedyFill).checks++
+			t.violate(greedyFill, "fill the queue", fmt.Sprintf("all %d containers taken", size), fmt.Sprintf("every user refused after %d, holding %v", filled, held))
+			return nil
+		}
+		granted = allocations[first : first+1]
+		held[first]++
+	}
+	for i, a := range allocations {
+		if t.fails(greedyFill, held[i] <= ceilings[i]) {
+			t.violate(greedyFill, "what "+scenario.Name(a.Name)+" ends with",
+				fmt.Sprintf("at most %d of %d containers", ceilings[i], size), fmt.Sprintf("%d, as the users hold %v", held[i], held))
+		}
+	}
+	return nil
+}
+
+// ceilings returns the queue's size and the most that each user may end with,
+// in containers. The size is zero unless the guarantee's premises hold.
+func (t *trial) ceilings(allocations []op.Op) (size int64, ceilings []int64) {
+	m := t.model.Users(allocations[0].Queue)
+	queue, users := m.Queue(), m.Users()
+	quota, container := queue.Partitions[capacity.DefaultPartition], queue.MinAllocation
+	containers := func(r capacity.Resource) int64 {
+		if n := r.MemoryMB / max(container.MemoryMB, 1); container.Scale(float64(n)) == r {
+			return n
+		}
+		return 0
+	}
+	var weights float64
+	for _, u := range users {
+		own := op.Op{Code: op.Allocate, Name: u.Name, Amount: container}
+		if u.Asking == 0 || len(u.Used) > 0 || u.Weight < 1 || !slices.Contains(allocations, own) {
+			return 0, nil
+		}
+		weights += float64(u.Weight)
+	}
+	size = containers(quota.Min)
+	if len(users) != len(allocations) || weights*float64(queue.MULP) > 100 || queue.Factor < 1 ||
+		size > min(maxFill, containers(quota.Total)) || len(queue.Partitions) > 1 {
+		return 0, nil
+	}
+	share := math.Ceil(float64(size) / weights)
+	if queue.Calculator == capacity.DominantCalculator {
+		// Its usage ratio rounds up, so the queue can count as full, and one
+		// container larger, when it is one short.
+		share = max(share, math.Ceil(float64(size+1)*float64(queue.MULP)/100))
+	}
+	for _, a := range allocations {
+		ceilings = append(ceilings, int64(share*float64(m.Weight(a.Name)))+1)
+	}
+	return size, ceilings
+}

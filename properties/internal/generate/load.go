@@ -1,0 +1,244 @@
+package generate
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/leanovate/gopter"
+
+	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/internal/op"
+	"github.com/headroom/headroom/loadgen/replay"
+	"github.com/headroom/headroom/properties/internal/scenario"
+)
+
+// burstLength is the number of operations, of all workers, in a long burst.
+const burstLength = 70_000
+
+// script returns operations of one worker that together leave nothing behind.
+type script func(worker int) []op.Op
+
+// tapes weaves scripts together, a few at a time, into one tape per worker. It
+// uses only some of the kinds, as a race needs its own operations to be dense.
+func (w *world) tapes(workers, length int, kinds ...script) [][]op.Op {
+	var chosen []script
+	for range pick(w, 1, 2, 3, 2*len(kinds)) {
+		chosen = append(chosen, pick(w, kinds...))
+	}
+	tapes, abreast := make([][]op.Op, workers), pick(w, 1, 1, 3)
+	for worker := range tapes {
+		var open [][]op.Op
+		for len(tapes[worker]) < length || len(open) > 0 {
+			if len(open) < abreast && len(tapes[worker]) < length {
+				open = append(open, pick(w, pick(w, chosen...), pick(w, chosen...), kinds[0])(worker))
+			}
+			i := w.Intn(len(open))
+			tapes[worker] = append(tapes[worker], open[i][0])
+			if open[i] = open[i][1:]; len(open[i]) == 0 {
+				open = slices.Delete(open, i, i+1)
+			}
+		}
+	}
+	return tapes
+}
+
+func (w *world) userScripts() []script {
+	return []script{w.holdContainer, w.runApplication, w.runApplication, w.readUsers, w.readUsers, w.reconfigureAndBack}
+}
+
+func (w *world) holdContainer(int) []op.Op {
+	at, amount := w.somewhere(), pick(w, w.shaped(1+w.Int63n(3)), w.amount().Scale(0.1))
+	return []op.Op{charge(op.Allocate, at, amount), charge(op.Release, at, amount)}
+}
+
+func (w *world) runApplication(int) []op.Op {
+	w.lastApp++
+	at := w.somewhere()
+	life := append(arrival(at, w.lastApp), event(op.Satisfied, at, w.lastApp))
+	return append(life[:1+w.Intn(len(life))], event(op.Finish, at, w.lastApp))
+}
+
+func (w *world) readUsers(int) []op.Op { return []op.Op{w.userRead(w.somewhere())} }
+
+func (w *world) reconfigureAndBack(worker int) []op.Op {
+	if worker >= len(w.scenario.Setup.Queues) || w.chance(0.8) {
+		return w.readUsers(worker)
+	}
+	return []op.Op{
+		{Code: op.Reconfigure, Queue: worker, Settings: w.changed(worker)},
+		{Code: op.Reconfigure, Queue: worker, Settings: new(w.model.Users(worker).Queue())},
+	}
+}
+
+// ticks is a tape that only moves the clock, so that refreshes run among writes.
+func (w *world) ticks(n int) []op.Op {
+	return slices.Repeat([]op.Op{advance(w.offer.Promise.Deadline)}, n)
+}
+
+// populate makes some of the users active and gives them resources.
+func (w *world) populate(share float64) {
+	for queue := range w.scenario.Setup.Queues {
+		for _, user := range w.users {
+			if at := (op.Op{Queue: queue, Name: user}); w.chance(share) {
+				w.lastApp++
+				w.call(append(arrival(at, w.lastApp), charge(op.Allocate, at, w.shaped(1+w.size/int64(4*len(w.users)))))...)
+			}
+		}
+	}
+}
+
+// cutShort stops each tape midway, so that it leaves something behind.
+func (w *world) cutShort(tapes [][]op.Op) [][]op.Op {
+	for i, tape := range tapes {
+		tapes[i] = tape[:1+w.Intn(len(tape))]
+	}
+	return tapes
+}
+
+// UserBursts has workers load the managers at full speed, and looks whenever
+// all have stopped at a barrier: first with the clock frozen, then settled.
+func UserBursts(params *gopter.GenParameters, offer replay.Declaration) *scenario.Scenario {
+	w := largeWorld(params, offer)
+	w.users = userNames(pick(w, 1, 2, 3, 20))
+	w.open(slices.Repeat([]capacity.Queue{w.revealing()}, pick(w, 1, 1, 1, 2))...)
+	w.populate(pick(w, 0, 0.5, 1))
+	workers := pick(w, 2, 4, 8)
+	tapes := w.tapes(workers, 40, w.userScripts()...)
+	if w.chance(0.5) && offer.Promise.Deadline > 0 {
+		tapes = append(tapes, w.ticks(40))
+	}
+	w.together(scenario.Burst, burstLength/40/workers, tapes...)
+	w.probe()
+	w.populate(1) // a wrong total shows only in the limits of active users
+	for range 2 {
+		w.together(scenario.Burst, 0, w.cutShort(w.tapes(workers, 40, w.holdContainer, w.runApplication))...)
+		w.probe()
+	}
+	w.probeSettled()
+	return w.scenario
+}
+
+// LongHistory has one worker go on for long enough that a running sum drifts,
+// a counter wraps or a refresher tires.
+func LongHistory(params *gopter.GenParameters, offer replay.Declaration) *scenario.Scenario {
+	w := largeWorld(params, offer)
+	w.container = resource(1, 1) // so that rounding hides nothing
+	queue := w.revealing()
+	w.open(queue)
+	w.populate(1)
+	w.call(charge(op.Allocate, op.Op{Name: w.users[0]}, queue.Partitions[""].Min))
+	tape := append(w.tapes(1, 200, w.holdContainer, w.runApplication, w.readUsers)[0], w.settle()...)
+	w.together(scenario.Burst, 2*burstLength/len(tape), tape)
+	w.probeSettled()
+	w.call(w.userWrites(w.somewhere())...)
+	w.call(charge(op.Allocate, op.Op{Name: w.users[0]}, w.shaped(2)))
+	w.probeSettled()
+	return w.scenario
+}
+
+// LastWrites lands writes while a refresh is under way, and then writes no more.
+func LastWrites(params *gopter.GenParameters, offer replay.Declaration) *scenario.Scenario {
+	w := largeWorld(params, offer)
+	w.users = userNames(pick(w, 2, 20, 100)) // a refresh that visits them all takes longer
+	w.open(w.revealing())
+	w.populate(1)
+	at := op.Op{Name: w.users[0]}
+	for range 15 {
+		var writes []op.Op
+		for range 2 + w.Intn(30) {
+			writes = append(writes, charge(op.Allocate, op.Op{Name: pick(w, w.users...)}, w.shaped(2)))
+		}
+		if w.chance(0.2) {
+			writes = append(writes, op.Op{Code: op.Reconfigure, Settings: new(w.revealing())})
+		}
+		w.together(scenario.Watch, 0, writes, w.ticks(60))
+		w.call(w.settle()...)
+		w.call(limit(op.ActiveLimit, at, capacity.IgnoreExclusivity), w.headroom(at))
+	}
+	return w.scenario
+}
+
+// RealClock ends a burst with small writes, and times the limits' recovery.
+func RealClock(params *gopter.GenParameters, offer replay.Declaration) *scenario.Scenario {
+	w := largeWorld(params, offer)
+	w.scenario.Setup.VirtualClock = false
+	w.users = userNames(4)
+	queue := w.revealing()
+	queue.Weights = map[string]float32{w.users[0]: 0.5}
+	w.open(queue)
+	w.populate(1)
+	w.together(scenario.Burst, 100, w.tapes(4, 40, w.holdContainer, w.runApplication)...)
+	w.call(charge(op.Allocate, op.Op{Name: w.users[0]}, w.shaped(w.size)))
+	w.call(charge(op.Allocate, op.Op{Name: w.users[1]}, w.container.Scale(10)))
+	w.together(scenario.Await, 0, append(w.limits(), limit(op.ActiveLimit, op.Op{Name: w.users[0]}, capacity.IgnoreExclusivity)))
+	return w.scenario
+}
+
+func (w *world) nodeScripts() []script { return []script{w.editOwnNode, w.passingNode, w.scanNodes} }
+
+// ownNode shares out the nodes between up to eight workers.
+func (w *world) ownNode(worker int) string { return w.nodes[worker+8*w.Intn(len(w.nodes)/8)] }
+
+func (w *world) editOwnNode(worker int) []op.Op {
+	edit := w.editNode(w.ownNode(worker))
+	node, undo := w.model.Nodes().Node(edit.Name), edit
+	switch edit.Code {
+	case op.Resize:
+		undo.Amount = node.Total
+	case op.Relabel:
+		undo.Partition = node.Partition
+	case op.SetAllocated:
+		undo.Amount = node.Allocated
+	default:
+		undo.Amount = node.Utilized
+	}
+	return []op.Op{edit, undo}
+}
+
+// passingNode adds a node and removes it, or removes one and puts it back.
+func (w *world) passingNode(worker int) []op.Op {
+	if node := w.model.Nodes().Node(w.ownNode(worker)); w.chance(0.5) {
+		return []op.Op{{Code: op.RemoveNode, Name: node.ID}, {Code: op.AddNode, Node: node}}
+	}
+	w.lastApp++
+	id := fmt.Sprint("x", w.lastApp)
+	return []op.Op{w.addNode(id), w.editNode(id), {Code: op.RemoveNode, Name: id}}
+}
+
+func (w *world) scanNodes(int) []op.Op { return []op.Op{w.nodeRead(pick(w, w.nodes...))} }
+
+func populatedCluster(params *gopter.GenParameters, offer replay.Declaration) *world {
+	w := nodeWorld(params, offer, 8*(1+params.Rng.Intn(3))).open()
+	for _, id := range w.nodes {
+		w.call(w.addNode(id))
+	}
+	return w
+}
+
+// NodeBursts has workers change and read the nodes at full speed.
+func NodeBursts(params *gopter.GenParameters, offer replay.Declaration) *scenario.Scenario {
+	w := populatedCluster(params, offer)
+	workers := pick(w, 2, 4, 8)
+	w.together(scenario.Burst, burstLength/5/40/workers, w.tapes(workers, 40, w.nodeScripts()...)...)
+	w.probeNodes()
+	w.together(scenario.Burst, 0, w.cutShort(w.tapes(workers, 40, w.nodeScripts()...))...)
+	w.probeNodes()
+	return w.scenario
+}
+
+// Scans has some workers list the nodes while others change them.
+func Scans(params *gopter.GenParameters, offer replay.Declaration) *scenario.Scenario {
+	w := populatedCluster(params, offer)
+	tapes := w.tapes(2, 150, w.editOwnNode, w.passingNode)
+	for range 2 {
+		var scans []op.Op
+		for range 10 {
+			code := pick(w, op.Iterate, op.Iterate, op.Filter, op.Sorted, op.Best, op.Lookup, op.GetNode)
+			scans = append(scans, w.readNodes(code, w.ownNode(w.Intn(2))))
+		}
+		tapes = append(tapes, scans)
+	}
+	w.together(scenario.Watch, 0, tapes...)
+	w.probeNodes()
+	return w.scenario
+}

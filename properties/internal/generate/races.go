@@ -1,0 +1,87 @@
+package generate
+
+import (
+	"github.com/leanovate/gopter"
+
+	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/internal/op"
+	"github.com/headroom/headroom/loadgen/replay"
+	"github.com/headroom/headroom/properties/internal/scenario"
+)
+
+const raceLength = 150 // of each tape
+
+// UserRace has workers contend for the same few users and applications.
+func UserRace(params *gopter.GenParameters, offer replay.Declaration) *scenario.Scenario {
+	w := newWorld(params, offer)
+	w.users = userNames(1 + w.Intn(2))
+	w.open(w.revealing())
+	w.populate(pick(w, 0, 0.5, 1))
+	contend := func(int) []op.Op {
+		at := op.Op{Name: pick(w, w.users...)}
+		if w.chance(0.5) {
+			return []op.Op{charge(pick(w, op.Allocate, op.Release, op.Release), at, w.container)}
+		}
+		return []op.Op{event(op.Code(w.Intn(int(op.Finish)+1)), at, 0)}
+	}
+	w.together(scenario.Race, 0, w.tapes(2+w.Intn(2), raceLength, append([]script{w.readUsers, contend, contend}, w.userScripts()...)...)...)
+	w.probeSettled()
+	return w.scenario
+}
+
+// NodeRace has workers contend for the same few nodes.
+func NodeRace(params *gopter.GenParameters, offer replay.Declaration) *scenario.Scenario {
+	w := nodeWorld(params, offer, 1+params.Rng.Intn(3)).open()
+	contend := func(int) []op.Op {
+		id := pick(w, w.nodes...)
+		return []op.Op{pick(w, w.addNode(id), op.Op{Code: op.RemoveNode, Name: id}, w.editNode(id), w.editNode(id))}
+	}
+	w.together(scenario.Race, 0, w.tapes(2+w.Intn(2), raceLength, contend, w.scanNodes, w.scanNodes)...)
+	w.probeNodes()
+	return w.scenario
+}
+
+// churnRepeats is enough for a leak of a few words to stand out from the noise.
+const churnRepeats = 1000
+
+// DepartingUsers has users come and go in every way, and has names that were
+// only asked about, or only refused.
+func DepartingUsers(params *gopter.GenParameters, offer replay.Declaration) *scenario.Scenario {
+	w := newWorld(params, offer)
+	queue := w.revealing()
+	queue.Partitions["gpu"] = w.partition()
+	w.open(queue)
+	a, b, c, d := op.Op{Name: "a"}, op.Op{Name: "b", Partition: "gpu"}, op.Op{Name: "c"}, op.Op{Name: "d"}
+	w.together(scenario.Churn, churnRepeats, append(arrival(a, 1),
+		charge(op.Allocate, a, w.container), limit(op.ActiveLimit, a, 0), charge(op.Release, a, w.container), event(op.Finish, a, 1),
+		event(op.Submit, b, 1), charge(op.Allocate, b, w.container), event(op.Finish, b, 1), charge(op.Release, b, w.container),
+		event(op.Submit, c, 1), event(op.Finish, c, 1), charge(op.Allocate, c, capacity.Resource{}),
+		limit(op.AllLimit, d, 0), limit(op.MayAssign, d, 0), w.headroom(d)))
+	if w.wholeContract() {
+		w.together(scenario.Churn, churnRepeats, []op.Op{
+			event(op.Start, a, 1), event(op.Ask, a, 1), event(op.Satisfied, b, 1), event(op.Finish, c, 1), charge(op.Release, d, w.container),
+		})
+	}
+	return w.scenario
+}
+
+// DepartingNodes has nodes come and go, each with a host and a rack of its own.
+func DepartingNodes(params *gopter.GenParameters, offer replay.Declaration) *scenario.Scenario {
+	w := nodeWorld(params, offer, 1).open()
+	w.together(scenario.Churn, churnRepeats, []op.Op{w.addNode("n"), w.editNode("n"), {Code: op.RemoveNode, Name: "n"}})
+	return w.scenario
+}
+
+// Closing closes the components after some use, on either clock, with or
+// without a refresh to come.
+func Closing(params *gopter.GenParameters, offer replay.Declaration) *scenario.Scenario {
+	w := nodeWorld(params, offer, 2)
+	w.scenario.Setup.VirtualClock = params.MaxSize > 50
+	w.open(w.queues(w.queue)...)
+	w.populate(1)
+	for range 5 {
+		w.call(append(w.userCommand(), w.nodeCommand()...)...)
+	}
+	w.add(scenario.Step{Kind: scenario.Close})
+	return w.scenario
+}

@@ -1,0 +1,145 @@
+// Package generate makes scenarios. Each generator aims at one kind of fault,
+// and consults the model as it goes so that most of what it does has an effect.
+package generate
+
+import (
+	"fmt"
+	"math/rand"
+	"time"
+
+	"github.com/leanovate/gopter"
+	"github.com/leanovate/gopter/commands"
+	"github.com/leanovate/gopter/gen"
+
+	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/internal/op"
+	"github.com/headroom/headroom/loadgen/replay"
+	"github.com/headroom/headroom/properties/internal/scenario"
+)
+
+// Generator makes a scenario for a subject, which [scenario.Scenario.Fit] must
+// trim before it is run. The parameters' MaxSize, up to 100, scales it.
+type Generator func(*gopter.GenParameters, replay.Declaration) *scenario.Scenario
+
+// world is a scenario in the making.
+type world struct {
+	*rand.Rand
+	offer    replay.Declaration
+	scenario *scenario.Scenario
+	model    *scenario.Model
+
+	users     []string
+	nodes     []string
+	container capacity.Resource // the minimum allocation
+	size      int64             // of the default partition, in containers
+	further   bool              // whether there are resources beside memory and vcores
+	lastApp   capacity.AppID
+}
+
+func newWorld(params *gopter.GenParameters, offer replay.Declaration) *world {
+	w := &world{Rand: params.Rng, offer: offer, scenario: &scenario.Scenario{Setup: replay.Setup{VirtualClock: true}}}
+	w.container = pick(w, resource(1024, 1), resource(1024, 1), resource(512, 1), resource(1536, 2), resource(1, 1))
+	w.size = pick[int64](w, 10, 100, 100, 4000, 50_000, 1_000_000)
+	if w.wholeContract() && w.chance(0.1) {
+		w.size = 1 << 37 / w.container.MemoryMB
+	}
+	w.further = w.chance(0.3)
+	w.users = userNames(1 + w.Intn(4))
+	return w
+}
+
+// wholeContract reports whether the subject checks its arguments, and so has
+// taken on the contract's whole range of them.
+func (w *world) wholeContract() bool { return w.offer.Has(replay.TypedErrors) }
+
+func (w *world) open(queues ...capacity.Queue) *world {
+	w.scenario.Setup.Queues = queues
+	w.model = scenario.NewModel(w.scenario.Setup)
+	return w
+}
+
+func (w *world) add(steps ...scenario.Step) {
+	for _, step := range steps {
+		for o := range step.Ops {
+			w.model.Apply(o)
+		}
+	}
+	w.scenario.Steps = append(w.scenario.Steps, steps...)
+}
+
+func (w *world) call(ops ...op.Op) { w.add(scenario.Calls(ops...)...) }
+
+func (w *world) together(kind scenario.Kind, repeat int, workers ...[]op.Op) {
+	w.add(scenario.Step{Kind: kind, Repeat: repeat, Workers: workers})
+}
+
+// Settle returns the wait after which a subject's limits must be exact.
+func Settle(promise capacity.Promise) (waits []op.Op) {
+	for left := promise.Deadline; left > 0 && promise.Guarantee != capacity.Exact; left -= scenario.MaxWait {
+		waits = append(waits, advance(left))
+	}
+	return waits
+}
+
+func (w *world) settle() []op.Op { return Settle(w.offer.Promise) }
+
+func advance(d time.Duration) op.Op {
+	return op.Op{Code: op.Advance, Wait: (min(d, scenario.MaxWait) + time.Microsecond - 1).Truncate(time.Microsecond)}
+}
+
+func (w *world) chance(p float64) bool { return w.Float64() < p }
+
+func pick[T any](w *world, choices ...T) T { return choices[w.Intn(len(choices))] }
+
+func resource(memory, vcores int64) capacity.Resource {
+	return capacity.Resource{MemoryMB: memory, VCores: vcores}
+}
+
+func numbered(prefix string, n int) []string {
+	names := make([]string, n)
+	for i := range names {
+		names[i] = fmt.Sprint(prefix, i+1)
+	}
+	return names
+}
+
+func userNames(n int) []string {
+	names := numbered("user", n)
+	copy(names, []string{"alice", "bob", "carol", "dave"})
+	return names
+}
+
+// sequence has gopter's state machine draw commands, each from the model that
+// the earlier ones left. Its system under test is a scenario that collects
+// them, so that the plugin gets them in one request and not in hundreds.
+func sequence(params *gopter.GenParameters, begin func(*gopter.GenParameters) *world, next func(*world) []op.Op) (w *world) {
+	result := commands.Prop(&commands.ProtoCommands{
+		InitialStateGen: func(params *gopter.GenParameters) *gopter.GenResult {
+			return gopter.NewGenResult(begin(params), gopter.NoShrinker)
+		},
+		GenCommandFunc: func(state commands.State) gopter.Gen { return gen.Const(command(next(state.(*world)))) },
+		NewSystemUnderTestFunc: func(state commands.State) commands.SystemUnderTest {
+			w = state.(*world)
+			return w
+		},
+	})(params)
+	if !result.Success() {
+		panic(fmt.Sprintf("generating commands: %v\n%s", result.Error, result.ErrorStack))
+	}
+	return w
+}
+
+func command(ops []op.Op) commands.Command {
+	return &commands.ProtoCommand{
+		RunFunc: func(system commands.SystemUnderTest) commands.Result {
+			system.(*world).call(ops...)
+			return nil
+		},
+		NextStateFunc: func(state commands.State) commands.State {
+			for i := range ops {
+				state.(*world).model.Apply(&ops[i])
+			}
+			return state
+		},
+	}
+}

@@ -1,0 +1,113 @@
+package properties
+
+import (
+	"fmt"
+	"hash/fnv"
+	"math/rand"
+	"slices"
+	"time"
+
+	"github.com/leanovate/gopter"
+
+	"github.com/headroom/headroom/properties/internal/generate"
+)
+
+// search is one generator's part in a round.
+type search struct {
+	name      string // seeds its scenarios, so that adding a search changes no other
+	generator generate.Generator
+	scenarios int // growing in size
+	// aims are the guarantees that it presses. It runs while one is open, and
+	// none of them can hold if it is cut short.
+	aims []*guarantee
+}
+
+func aims(guarantees ...*guarantee) []*guarantee { return guarantees }
+
+// searches puts the sequential ones first, as they shrink best.
+var searches = []search{
+	{"user-commands", generate.UserCommands, 120, aims(usersModel, minimumShare, factorCap, weightOrder, convergence, boundedStaleness, exactDecisions)},
+	{"node-commands", generate.NodeCommands, 80, aims(nodeIndexes, nodeCapacity, maxAllocation, nodeViews)},
+	{"near-the-edge", generate.NearTheEdge, 200, aims(exactDecisions, boundedStaleness)},
+	{"drift", generate.Drift, 30, aims(boundedStaleness, convergence)},
+	{"trickle", generate.Trickle, 4, aims(convergence)},
+	{"greedy", generate.Greedy, 4, aims(greedyFill)},
+	{"many-users", generate.ManyUsers, 2, aims(usersModel, convergence)},
+	{"many-nodes", generate.ManyNodes, 2, aims(nodeIndexes, nodeCapacity, maxAllocation, nodeViews)},
+	{"long-history", generate.LongHistory, 1, aims(usersModel, convergence)},
+	{"departing-users", generate.DepartingUsers, 1, aims(noLeak)},
+	{"departing-nodes", generate.DepartingNodes, 1, aims(noLeak)},
+	{"closing", generate.Closing, 2, aims(cleanClose)},
+	{"user-bursts", generate.UserBursts, 8, aims(conservation, convergence, boundedStaleness)},
+	{"node-bursts", generate.NodeBursts, 4, aims(nodeIndexes, nodeCapacity, maxAllocation, nodeViews)},
+	{"last-writes", generate.LastWrites, 6, aims(convergence)},
+	{"scans", generate.Scans, 10, aims(iteration, sortedOrder)},
+	{"user-race", generate.UserRace, 12, aims(linearizability, atomicWrites)},
+	{"node-race", generate.NodeRace, 8, aims(linearizability, atomicWrites)},
+	{"real-clock", generate.RealClock, 1, aims(realClockConvergence)},
+}
+
+// defaultRounds is the length of a check with no budget.
+const defaultRounds = 4
+
+// checkRounds runs this shard's rounds. Each is a whole suite, so that even one
+// gives every guarantee a verdict.
+func (c *checker) checkRounds() error {
+	o, began := c.options, time.Now()
+	least := o.Rounds
+	if least == 0 {
+		least = defaultRounds
+	}
+	for round := 0; round < least || c.rounds == 0 || time.Since(began) < o.Budget; round++ {
+		if !o.Shard.Owns(round) {
+			continue
+		}
+		if c.rounds++; o.Progress != nil {
+			o.Progress(round)
+		}
+		ran := false
+		for i := range searches {
+			s := &searches[i]
+			if c.abandoned[s] || !slices.ContainsFunc(s.aims, c.open) {
+				continue
+			}
+			if err := c.search(s, round); err != nil || o.FailFast && len(c.found) > 0 && !c.improving() {
+				return err
+			}
+			ran = true
+		}
+		if !ran || o.FailFast && len(c.found) > 0 {
+			break
+		}
+	}
+	return nil
+}
+
+func (c *checker) search(s *search, round int) error {
+	for n := 0; n < s.scenarios && slices.ContainsFunc(s.aims, c.open); n++ {
+		seed := fnv.New64a()
+		fmt.Fprintln(seed, c.options.Seed, round, s.name, n)
+		params := &gopter.GenParameters{MaxSize: 100 * (n + 1) / s.scenarios, Rng: rand.New(rand.NewSource(int64(seed.Sum64())))}
+		generated := s.generator(params, c.offer).Fit(c.offer)
+		t, err := c.observe(generated)
+		if err != nil {
+			return err
+		}
+		for _, g := range guarantees {
+			if t.violations[g] != nil && c.open(g) {
+				c.shrink(g, t)
+			}
+		}
+		if t.died() {
+			c.abandoned[s] = true
+			for _, g := range s.aims {
+				c.cutShort[g] = true
+			}
+			break
+		}
+		if c.options.FailFast && len(c.found) > 0 && !c.improving() {
+			break
+		}
+	}
+	return c.ctx.Err()
+}
