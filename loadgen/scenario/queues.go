@@ -1,0 +1,118 @@
+package scenario
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/capacity/config"
+	"github.com/headroom/headroom/loadgen/simulate"
+	"github.com/headroom/headroom/loadgen/trace"
+)
+
+func (b *builder) readTree() (err error) {
+	if len(b.Configs) > 0 {
+		b.tree, b.notes, err = config.Load(&b.types, b.Configs...)
+		return err
+	}
+	const root = "yarn.scheduler.capacity.root."
+	b.tree, _, err = config.FromProperties(&b.types, "the default queue", map[string]string{
+		root + "queues": "default", root + "default.capacity": "100", root + "default.minimum-user-limit-percent": "10",
+	})
+	b.notes = []string{"no --config is given, so there is one queue, with minimum-user-limit-percent (MULP) 10"}
+	return err
+}
+
+// dealer puts jobs in leaf queues.
+type dealer struct {
+	queues  []simulate.Queue
+	byGroup bool
+	named   map[string]int // the running leaves, by path, and by last name unless -1
+	open    []int          // those of them that have capacity
+	dealt   map[string]int // the leaf of each user or group
+	hands   map[int]int    // how many of those each leaf has
+
+	ownQueue, otherQueue int // jobs that named a queue, and got it or not
+}
+
+func (b *builder) makeQueues() (*dealer, error) {
+	totals := map[string]capacity.Resource{capacity.DefaultPartition: b.total}
+	d := &dealer{byGroup: b.ByGroup, named: map[string]int{}, dealt: map[string]int{}, hands: map[int]int{}}
+	leaves, parents := b.tree.Leaves(totals), map[*capacity.TreeQueue]int{b.tree.Root: -1}
+	for i, resolved := range b.tree.Resolve(totals) {
+		quota := resolved.Effective[capacity.DefaultPartition]
+		q := simulate.Queue{Path: resolved.Path, Parent: parents[resolved.TreeQueue], Min: quota.Min, Max: quota.Max}
+		for _, child := range resolved.Children {
+			parents[child] = i
+		}
+		if resolved.Users != nil {
+			q.Leaf, leaves = &leaves[0].Queue, leaves[1:]
+			if err := q.Leaf.Validate(); err != nil {
+				return nil, fmt.Errorf("queue %s: %w", q.Path, err)
+			}
+			if !resolved.Stopped {
+				d.offer(i, &q)
+			}
+		}
+		d.queues = append(d.queues, q)
+	}
+	if len(d.open) == 0 {
+		return nil, fmt.Errorf("%s has no running leaf queue with capacity in the default partition", strings.Join(b.Configs, ", "))
+	}
+	b.scenario.Queues = d.queues
+	return d, nil
+}
+
+func (d *dealer) offer(i int, leaf *simulate.Queue) {
+	name := leaf.Path[strings.LastIndex(leaf.Path, ".")+1:]
+	if _, ambiguous := d.named[name]; ambiguous {
+		d.named[name] = -1
+	} else {
+		d.named[name] = i
+	}
+	if d.named[leaf.Path] = i; leaf.Min.MemoryMB > 0 {
+		d.open = append(d.open, i)
+	}
+}
+
+func (d *dealer) queueOf(job *trace.Job) int {
+	if leaf, known := d.named[job.Queue]; known && leaf >= 0 {
+		d.ownQueue++
+		return leaf
+	} else if job.Queue != "" {
+		d.otherQueue++
+	}
+	key := job.User
+	if d.byGroup {
+		key = job.Group
+	}
+	leaf, known := d.dealt[key]
+	if !known {
+		crowding := func(i int) float64 { return float64(d.hands[i]) / float64(d.queues[i].Min.MemoryMB) }
+		leaf = slices.MinFunc(d.open, func(a, b int) int { return cmp.Compare(crowding(a), crowding(b)) })
+		d.dealt[key] = leaf
+		d.hands[leaf]++
+	}
+	return leaf
+}
+
+// rule says what queueOf did.
+func (d *dealer) rule() string {
+	kind := "user"
+	if d.byGroup {
+		kind = "group"
+	}
+	dealing := fmt.Sprintf("each %s, on its first job, joins the leaf with the fewest %[1]ss for its guaranteed capacity", kind)
+	switch {
+	case len(d.dealt) == 0:
+		return "each job is in the queue that it names"
+	case len(d.open) == 1 && d.ownQueue == 0:
+		return "every job is in " + d.queues[d.open[0]].Path
+	case d.ownQueue+d.otherQueue > 0:
+		return fmt.Sprintf("%d jobs are in the queue that they name, and %d name none that is a running leaf; for the others, %s",
+			d.ownQueue, d.otherQueue, dealing)
+	}
+	return dealing
+}

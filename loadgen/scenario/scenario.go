@@ -1,0 +1,210 @@
+// Package scenario makes a simulation's input from a trace, a queue
+// configuration and a cluster, and says what it assumed and left out.
+package scenario
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/capacity/preempt"
+	"github.com/headroom/headroom/loadgen/simulate"
+	"github.com/headroom/headroom/loadgen/trace"
+	"github.com/headroom/headroom/results"
+)
+
+// The limits of a scenario, which bound a simulation's time and memory.
+const (
+	maxContainers        = 1_000_000_000
+	maxRunningContainers = 10_000_000
+)
+
+// Options say what to simulate. The zero value is the built-in trace.
+type Options struct {
+	Trace     string   // a path
+	Configs   []string // paths, of which later ones overlay earlier ones
+	Cluster   string   // as in memory=100Gi,vcores=100
+	NodesFile string   // a path, in place of Cluster
+	ByGroup   bool     // deal groups to the queues, not users
+	Policy    *preempt.Policy
+	Speedup   float64       // divides every time in the trace; zero means 1
+	Heartbeat time.Duration // zero means a second
+}
+
+type builder struct {
+	Options
+	types    capacity.Types
+	trace    *trace.Trace
+	tree     *capacity.Tree
+	scenario simulate.Scenario
+	notes    []string
+
+	total     capacity.Resource
+	nodeSizes []capacity.Resource // each once
+	users     map[simulate.User]int
+	sizes     map[capacity.Resource]int
+}
+
+// Build reads the files, and returns the scenario with its description.
+func Build(options Options) (*simulate.Scenario, *results.SimulationScenario, error) {
+	b := &builder{Options: options, users: map[simulate.User]int{}, sizes: map[capacity.Resource]int{}}
+	b.Speedup, b.Heartbeat = cmp.Or(b.Speedup, 1), cmp.Or(b.Heartbeat, time.Second)
+	b.scenario = simulate.Scenario{Heartbeat: b.Heartbeat, Policy: b.Policy}
+	for _, step := range []func() error{b.readTree, b.readTrace, b.makeNodes} {
+		if err := step(); err != nil {
+			return nil, nil, err
+		}
+	}
+	dealer, err := b.makeQueues()
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := b.makeJobs(dealer); err != nil {
+		return nil, nil, err
+	}
+
+	description := &results.SimulationScenario{
+		Trace: b.trace.Name, Format: b.trace.Format, Jobs: len(b.scenario.Jobs),
+		Cluster: b.types.Named(b.total), Nodes: len(b.scenario.Nodes), QueueRule: dealer.rule(),
+		Preemption: "off", Speedup: b.Speedup, HeartbeatSeconds: b.Heartbeat.Seconds(),
+		Skipped: append([]results.SkippedRows{}, b.trace.Skipped...), Notes: append(append([]string{}, b.notes...), b.trace.Notes...),
+	}
+	names, queues := map[string]bool{}, map[int]bool{}
+	for _, u := range b.scenario.Users {
+		names[u.Name], queues[u.Queue] = true, true
+	}
+	description.Users, description.Queues = len(names), len(queues)
+	if b.Policy != nil {
+		description.Preemption = b.Policy.String()
+	}
+	return &b.scenario, description, nil
+}
+
+func (b *builder) readTrace() (err error) {
+	if b.Trace == "" {
+		b.trace, b.Trace = trace.Bursts(), "the built-in trace"
+	} else if b.trace, err = trace.Read(&b.types, b.Trace); err != nil {
+		return err
+	}
+	if len(b.trace.Jobs) == 0 {
+		return b.noJobs()
+	}
+	slices.SortStableFunc(b.trace.Jobs, func(x, y trace.Job) int { return cmp.Compare(x.Submit, y.Submit) })
+	return nil
+}
+
+func (b *builder) noJobs() error {
+	var reasons []string
+	for _, s := range b.trace.Skipped {
+		reasons = append(reasons, fmt.Sprintf("%d skipped, first on line %d, because %s", s.Rows, s.FirstLine, s.Reason))
+	}
+	return fmt.Errorf("%s has no job to simulate: %s", b.Trace, cmp.Or(strings.Join(reasons, "; "), "it holds none"))
+}
+
+func (b *builder) makeJobs(dealer *dealer) error {
+	var origin time.Duration
+	var containers int64
+	for i := range b.trace.Jobs {
+		job := &b.trace.Jobs[i]
+		queue := dealer.queueOf(job)
+		if reason := b.misfit(job, queue); reason != "" {
+			b.trace.Skip(job.Line, "it can never fit: "+reason)
+			continue
+		}
+		if len(b.scenario.Jobs) == 0 {
+			origin = job.Submit
+		}
+		user := intern(b.users, &b.scenario.Users, simulate.User{Name: job.User, Queue: queue})
+		made := simulate.Job{Submit: b.compress(job.Submit - origin), User: user, Tasks: b.tasks(job)}
+		for _, task := range made.Tasks {
+			containers += int64(task.Count)
+			if max(made.Submit, task.Duration, task.Delay) > trace.MaxTime {
+				return fmt.Errorf("%s:%d: a speedup of %v stretches the job's times beyond the limit of 70 years", b.Trace, job.Line, b.Speedup)
+			}
+		}
+		if containers > maxContainers {
+			return fmt.Errorf("%s has more containers than the limit of %d", b.Trace, maxContainers)
+		}
+		b.scenario.Jobs = append(b.scenario.Jobs, made)
+	}
+	switch {
+	case containers == 0:
+		return b.noJobs()
+	case min(containers, b.total.MemoryMB/b.tree.MinAllocation.MemoryMB) > maxRunningContainers:
+		return fmt.Errorf("%s could run more containers at once than the limit of %d: use a smaller cluster", b.Trace, maxRunningContainers)
+	}
+	return nil
+}
+
+// tasks lists a job's master, then its maps, then its reduces.
+func (b *builder) tasks(job *trace.Job) (tasks []simulate.Task) {
+	size := func(r capacity.Resource) int { return intern(b.sizes, &b.scenario.Sizes, b.normal(r)) }
+	if !job.Master.IsZero() {
+		tasks = append(tasks, simulate.Task{Stage: simulate.Master, Size: size(job.Master), Count: 1})
+	}
+	for _, stage := range []simulate.Stage{simulate.Map, simulate.Reduce} {
+		for _, t := range job.Tasks {
+			if t.Reduce == (stage == simulate.Reduce) {
+				tasks = append(tasks, simulate.Task{
+					Stage: stage, Size: size(t.Size), Count: t.Count, Duration: max(b.compress(t.Duration), 1), Delay: b.compress(t.Delay),
+				})
+			}
+		}
+	}
+	return tasks
+}
+
+// normal rounds a request up to the minimum allocation, as YARN does.
+func (b *builder) normal(r capacity.Resource) capacity.Resource {
+	return r.Most(b.tree.MinAllocation).RoundUp(b.tree.MinAllocation)
+}
+
+func (b *builder) compress(d time.Duration) time.Duration {
+	if b.Speedup == 1 {
+		return d
+	}
+	return time.Duration(min(math.Round(float64(d)/b.Speedup), 2*float64(trace.MaxTime)))
+}
+
+// misfit says why a job could not run even on an empty cluster, or is empty.
+func (b *builder) misfit(job *trace.Job, queue int) string {
+	var master capacity.Resource
+	if !job.Master.IsZero() {
+		master = b.normal(job.Master)
+	}
+	for _, task := range job.Tasks {
+		size := b.normal(task.Size)
+		if job.Rigid && !b.fits(size.Scale(float64(task.Count)), b.total) {
+			return "it needs more processors than the cluster has"
+		}
+		for _, each := range [...]capacity.Resource{master, size} {
+			if !slices.ContainsFunc(b.nodeSizes, func(node capacity.Resource) bool { return b.fits(each, node) }) {
+				return "a container is larger than any node"
+			}
+		}
+		for q := queue; q >= 0; q = b.scenario.Queues[q].Parent {
+			if !b.fits(master.Add(size), b.scenario.Queues[q].Max) {
+				return "one container, with any master, exceeds the maximum of its queue"
+			}
+		}
+	}
+	return ""
+}
+
+func (b *builder) fits(size, room capacity.Resource) bool {
+	return simulate.Fits(b.tree.Calculator, size, room)
+}
+
+// intern returns the index of value in list, adding it if it is new.
+func intern[T comparable](indexes map[T]int, list *[]T, value T) int {
+	i, known := indexes[value]
+	if !known {
+		i, *list = len(*list), append(*list, value)
+		indexes[value] = i
+	}
+	return i
+}

@@ -1,0 +1,91 @@
+package simulate
+
+import (
+	"math/bits"
+	"time"
+
+	"github.com/headroom/headroom/capacity"
+)
+
+// cluster knows what is free on each node, and when each heartbeats. Heartbeats
+// are numbered as turns: turn t is that of node t mod len(nodes).
+type cluster struct {
+	nodes       []capacity.Node
+	period      time.Duration
+	tracker     capacity.NodeTracker
+	total, used capacity.Resource
+	untaken     int64 // the turn after the last heartbeat
+	// room is a binary tree with its root at 1. Its second half holds what is
+	// free on each node, and each entry above the most of its two children.
+	room []capacity.Resource
+}
+
+func newCluster(nodes []capacity.Node, period time.Duration, tracker capacity.NodeTracker) cluster {
+	c := cluster{nodes: nodes, period: period, tracker: tracker, room: make([]capacity.Resource, 2<<bits.Len(uint(len(nodes))))}
+	for i, node := range nodes {
+		c.total = c.total.Add(node.Total)
+		c.setFree(i, node.Total)
+	}
+	return c
+}
+
+func (c *cluster) free(node int) capacity.Resource { return c.room[len(c.room)/2+node] }
+
+func (c *cluster) allocated(node int) capacity.Resource { return c.nodes[node].Total.Sub(c.free(node)) }
+
+func (c *cluster) setFree(node int, free capacity.Resource) {
+	i := len(c.room)/2 + node
+	for c.room[i] = free; i > 1; i /= 2 {
+		c.room[i/2] = c.room[i].Most(c.room[i^1])
+	}
+}
+
+// charge adds an amount, which may be negative, to what a node has allocated.
+func (c *cluster) charge(node int, amount capacity.Resource) error {
+	c.used = c.used.Add(amount)
+	c.setFree(node, c.free(node).Sub(amount))
+	return c.tracker.SetAllocated(c.nodes[node].ID, c.allocated(node))
+}
+
+func (c *cluster) timeOf(turn int64) time.Duration {
+	n := int64(len(c.nodes))
+	return time.Duration(turn/n)*c.period + time.Duration(turn%n)*c.period/time.Duration(n)
+}
+
+// firstTurn returns the first turn that is neither past nor taken.
+func (c *cluster) firstTurn(now time.Duration) int64 {
+	n, period := int64(len(c.nodes)), int64(c.period)
+	return max(c.untaken, int64(now)/period*n+(int64(now)%period*n+period-1)/period)
+}
+
+// take marks a turn as done, and returns its node.
+func (c *cluster) take(turn int64) int {
+	c.untaken = turn + 1
+	return int(turn % int64(len(c.nodes)))
+}
+
+// turnWithRoom returns the next turn of a node whose free resources are enough, or -1.
+func (c *cluster) turnWithRoom(now time.Duration, enough func(free capacity.Resource) bool) int64 {
+	turn, n := c.firstTurn(now), int64(len(c.nodes))
+	for _, from := range [...]int64{turn % n, 0} {
+		if node := c.search(1, 0, int64(len(c.room)/2), from, enough); node >= 0 {
+			return turn + (node-turn%n+n)%n
+		}
+	}
+	return -1
+}
+
+// search looks under entry i, which covers the nodes from low up to high.
+func (c *cluster) search(i int, low, high, from int64, enough func(capacity.Resource) bool) int64 {
+	switch {
+	case high <= from || low >= int64(len(c.nodes)) || !enough(c.room[i]):
+		return -1
+	case high-low == 1:
+		return low
+	}
+	middle := (low + high) / 2
+	if node := c.search(2*i, low, middle, from, enough); node >= 0 {
+		return node
+	}
+	return c.search(2*i+1, middle, high, from, enough)
+}

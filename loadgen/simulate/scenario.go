@@ -1,0 +1,81 @@
+// Package simulate is a small, deterministic scheduler in virtual time. It
+// obeys an implementation's users manager and node tracker, judges each answer
+// against exact limits in the same state, and measures what comes of it.
+package simulate
+
+import (
+	"time"
+
+	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/capacity/preempt"
+	"github.com/headroom/headroom/internal/op"
+	"github.com/headroom/headroom/loadgen/replay"
+)
+
+// Scenario is all that a simulation depends on. Package scenario builds one.
+// Its parts refer to each other by index.
+type Scenario struct {
+	Nodes     []capacity.Node
+	Heartbeat time.Duration   // of each node; their turns are spread evenly over it
+	Policy    *preempt.Policy // nil for no preemption
+	Queues    []Queue         // the root first, and a parent before its children
+	Users     []User
+	Sizes     []capacity.Resource // of containers, in multiples of the minimum allocation
+	Jobs      []Job               // by submission
+}
+
+// Queue is one queue of the tree.
+type Queue struct {
+	Path     string
+	Parent   int
+	Min, Max capacity.Resource
+	Leaf     *capacity.Queue // nil for a parent
+}
+
+// User is one user of one leaf queue.
+type User struct {
+	Name  string
+	Queue int
+}
+
+// Job is one application.
+type Job struct {
+	Submit time.Duration `json:"s"`
+	User   int           `json:"u"`
+	Tasks  []Task        `json:"t"` // by stage
+}
+
+// Task is a number of containers that are alike.
+type Task struct {
+	Stage Stage `json:"g,omitempty"`
+	Size  int   `json:"z,omitempty"`
+	Count int   `json:"n"`
+	// Duration is positive, but for a master, which runs until its job ends.
+	Duration time.Duration `json:"d"`
+	Delay    time.Duration `json:"w,omitempty"` // from the start of its stage until it is asked for
+}
+
+// Stage orders the tasks of a job.
+type Stage uint8
+
+// Maps begin once the master runs, and reduces once the maps are done.
+const (
+	Map Stage = iota
+	Reduce
+	Master
+)
+
+// Lacking names the first thing that a simulation needs and a subject lacks,
+// or is empty.
+func Lacking(d replay.Declaration) string {
+	for _, feature := range []string{replay.Simulation, replay.VirtualTime, replay.UsersManager, replay.NodeTracker} {
+		if !d.Has(feature) {
+			return feature
+		}
+	}
+	return d.Missing(&op.Program{Tapes: []op.Tape{{
+		{Code: op.Submit}, {Code: op.Start}, {Code: op.Ask}, {Code: op.Satisfied}, {Code: op.Finish},
+		{Code: op.Allocate}, {Code: op.Release}, {Code: op.ActiveLimit}, {Code: op.AllLimit}, {Code: op.MayAssign},
+		{Code: op.AddNode}, {Code: op.GetNode}, {Code: op.SetAllocated},
+	}}})
+}
