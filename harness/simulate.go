@@ -3,51 +3,72 @@ package harness
 import (
 	"context"
 	"errors"
+	"io"
+	"log"
 	"runtime"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/headroom/headroom/internal/display"
 	"github.com/headroom/headroom/loadgen/replay"
 	"github.com/headroom/headroom/loadgen/simulate"
 	"github.com/headroom/headroom/results"
 )
 
-// Simulate has each plugin schedule the scenario, in a process of its own. A
-// plugin that fails costs only its own result. The error is one of usage, or
-// the context's.
-func Simulate(ctx context.Context, specs []Spec, scenario *simulate.Scenario) ([]results.SimulationResult, error) {
-	all := make([]results.SimulationResult, len(specs))
-	plugins := make([]*Plugin, len(specs))
-	// All start first, so that a bad option is refused at once.
-	for i, spec := range specs {
-		all[i].Plugin = spec.Text
+// Simulators are plugin processes, each ready for one simulation.
+type Simulators struct {
+	plugins []*Plugin // nil for one that did not start
+	results []results.SimulationResult
+	log     *log.Logger
+}
+
+// StartSimulators starts a process for each plugin. Its error is one of usage,
+// such as an unknown option: a plugin that fails costs only its own result.
+// Its stacks or its stderr go to dumps, since results must repeat byte for byte.
+func StartSimulators(ctx context.Context, specs []Spec, dumps io.Writer) (*Simulators, error) {
+	s := &Simulators{log: log.New(dumps, "", 0)}
+	for _, spec := range specs {
+		result := results.SimulationResult{Plugin: spec.Text}
 		plugin, err := Start(ctx, spec)
 		if fault, failed := errors.AsType[*replay.Fault](err); failed {
-			all[i].Failure = fault.Error()
-			continue
+			s.fail(&result, fault)
 		} else if err != nil {
+			s.Stop()
 			return nil, err
 		}
-		defer plugin.Stop()
-		plugins[i] = plugin
+		s.plugins, s.results = append(s.plugins, plugin), append(s.results, result)
 	}
+	return s, nil
+}
 
-	// Virtual time does not care who else has the processors.
+// Run has every plugin schedule the scenario. They run side by side, which
+// virtual time does not notice.
+func (s *Simulators) Run(ctx context.Context, scenario *simulate.Scenario) []results.SimulationResult {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, plugin := range plugins {
+	for i, plugin := range s.plugins {
 		if plugin != nil {
 			group.Go(func() error {
 				defer plugin.Stop()
-				plugin.simulate(ctx, scenario, &all[i])
-				return ctx.Err()
+				s.simulate(ctx, plugin, scenario, &s.results[i])
+				return nil
 			})
 		}
 	}
-	return all, group.Wait()
+	_ = group.Wait() // each failure is in its result
+	return s.results
 }
 
-func (p *Plugin) simulate(ctx context.Context, scenario *simulate.Scenario, result *results.SimulationResult) {
+// Stop ends the processes that are left.
+func (s *Simulators) Stop() {
+	for _, plugin := range s.plugins {
+		if plugin != nil {
+			plugin.Stop()
+		}
+	}
+}
+
+func (s *Simulators) simulate(ctx context.Context, p *Plugin, scenario *simulate.Scenario, result *results.SimulationResult) {
 	if lacking := simulate.Lacking(p.Declaration()); lacking != "" {
 		result.Unsupported = "it lacks " + lacking
 		return
@@ -57,6 +78,13 @@ func (p *Plugin) simulate(ctx context.Context, scenario *simulate.Scenario, resu
 		return err
 	})
 	if err != nil {
-		result.SimulationMetrics, result.Failure = nil, err.Error()
+		s.fail(result, err)
+	}
+}
+
+func (s *Simulators) fail(result *results.SimulationResult, err error) {
+	result.SimulationMetrics, result.Failure = nil, err.Error()
+	if fault, ok := errors.AsType[*replay.Fault](err); ok && fault.Dump != "" {
+		s.log.Print(display.Text(result.Plugin + ": " + Describe(fault)))
 	}
 }

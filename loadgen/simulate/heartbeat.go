@@ -77,7 +77,7 @@ func (s *simulation) served(q *queue) float64 {
 // chooseUser goes down the line, and only the user limit skips anyone: if the
 // first admitted user's container does not fit, those behind it wait too.
 func (s *simulation) chooseUser(q *queue, room capacity.Resource) (chosen *user) {
-	if s.everyHeartbeat {
+	if s.skipNothing {
 		q.need, q.allRefused = q.Leaf.MinAllocation, false
 	}
 	if !s.couldUse(q, room) {

@@ -12,24 +12,32 @@ const preemptionInterval = 3 * time.Second
 
 // nextPreemption returns the time of the next round that could find anything new.
 func (s *simulation) nextPreemption() time.Duration {
-	if s.Policy == nil {
-		return never
-	}
 	for q := range s.waitingQueues {
 		if q.worthPlanning() {
-			return max(s.nextRound, (s.now + preemptionInterval - 1).Truncate(preemptionInterval))
+			return s.firstRound()
 		}
 	}
 	return never
 }
 
-func (q *queue) worthPlanning() bool { return !q.planned && q.present.Len() > 1 }
+// firstRound returns the time of the first round that is neither past nor done.
+func (s *simulation) firstRound() time.Duration {
+	if s.Policy == nil {
+		return never
+	}
+	return max(s.nextRound, (s.now + preemptionInterval - 1).Truncate(preemptionInterval))
+}
+
+// worthPlanning looks at the room too, which other queues change.
+func (q *queue) worthPlanning() bool {
+	return q.present.Len() > 1 && (!q.planned || q.plannedRoom != q.room())
+}
 
 func (s *simulation) preempt() {
 	s.nextRound = s.now + preemptionInterval
 	for _, q := range s.waiting.Items() {
-		if q.worthPlanning() {
-			q.planned = true
+		if q.worthPlanning() || s.skipNothing {
+			q.planned, q.plannedRoom = true, q.room()
 			s.preemptIn(q)
 		}
 	}

@@ -28,8 +28,11 @@ type queue struct {
 
 	// stalled is what exact limits would have granted at the last heartbeat, if
 	// that placed nothing because of a wrong refusal.
-	stalled  int64
-	planned  bool // nothing has changed since the last round of preemption
+	stalled int64
+
+	planned     bool              // nothing in it has changed since the last round of preemption
+	plannedRoom capacity.Resource // its room at that round
+
 	fairness fairness
 }
 

@@ -32,7 +32,7 @@ func Run(ctx context.Context, host *replay.Host, scenario *Scenario) (*results.S
 	return run(ctx, host, scenario, false)
 }
 
-func run(ctx context.Context, host *replay.Host, scenario *Scenario, everyHeartbeat bool) (*results.SimulationMetrics, error) {
+func run(ctx context.Context, host *replay.Host, scenario *Scenario, skipNothing bool) (*results.SimulationMetrics, error) {
 	setup := replay.Setup{VirtualClock: true}
 	for _, q := range scenario.Queues {
 		if q.Leaf != nil {
@@ -45,7 +45,7 @@ func run(ctx context.Context, host *replay.Host, scenario *Scenario, everyHeartb
 	var metrics *results.SimulationMetrics
 	err := host.Drive(ctx, func(player *op.Player, progress *atomic.Int64) error {
 		s := newSimulation(scenario, player, progress)
-		s.deadline, s.everyHeartbeat = host.Declaration().Promise.Deadline, everyHeartbeat
+		s.deadline, s.skipNothing = host.Declaration().Promise.Deadline, skipNothing
 		for s.unfinished+len(s.arrivals) > 0 && s.err == nil {
 			s.step()
 			s.err = cmp.Or(s.err, ctx.Err())
@@ -65,9 +65,9 @@ type simulation struct {
 	deadline time.Duration // that the implementation promises
 	progress *atomic.Int64
 	err      error // the first, which ends the run
-	// everyHeartbeat skips none, so that a test can show that skipping them
-	// changes nothing.
-	everyHeartbeat bool
+	// skipNothing runs every heartbeat and every round of preemption, so that a
+	// test can show that the skipped ones change nothing.
+	skipNothing bool
 
 	scale   scale
 	cluster cluster
@@ -146,12 +146,12 @@ func (s *simulation) step() {
 	if turn >= 0 {
 		heartbeat = s.cluster.timeOf(turn)
 	}
-	if s.unfinished > 0 && min(end, round, heartbeat) == never && s.now >= s.lastWrite+s.deadline {
+	if s.unfinished > 0 && min(end, round, heartbeat) == never && !s.mayChangeAnswers(refresh) {
 		s.abandonOne()
 		return
 	}
-	if s.everyHeartbeat {
-		turn = s.cluster.firstTurn(s.now)
+	if s.skipNothing {
+		round, turn = s.firstRound(), s.cluster.firstTurn(s.now)
 		heartbeat = s.cluster.timeOf(turn)
 	}
 
@@ -165,7 +165,9 @@ func (s *simulation) step() {
 	switch s.now = next; next {
 	case refresh:
 		for q := range s.waitingQueues {
-			q.reconsider()
+			if s.mayChangeAnswers(refresh) {
+				q.reconsider()
+			}
 		}
 	case end:
 		if e, _ := s.events.PopMin(); e.container != nil {
@@ -195,6 +197,12 @@ func (s *simulation) nextRefresh() time.Duration {
 		next = min(next, exact)
 	}
 	return next
+}
+
+// mayChangeAnswers gives up on a refresh long after the last write, since some
+// implementation's timer may run for ever.
+func (s *simulation) mayChangeAnswers(refresh time.Duration) bool {
+	return refresh-s.lastWrite <= max(s.deadline, time.Minute)
 }
 
 func (s *simulation) waitingQueues(yield func(*queue) bool) { s.waiting.Scan(yield) }

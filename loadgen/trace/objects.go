@@ -180,8 +180,10 @@ func (o *object) resource(types *capacity.Types, prefix string, r capacity.Resou
 		if !found || slices.Contains(others, name) {
 			continue
 		}
-		if _, err := strconv.ParseFloat(o.text(key, ""), 64); err != nil && name != "memory-mb" && name != "vcores" {
-			continue // SLS ignores the keys that it does not know
+		// Text under any other plain key is a remark, which SLS ignores too.
+		typed := name == "memory-mb" || name == "vcores" || strings.Contains(name, "/")
+		if _, err := strconv.ParseFloat(strings.Trim(string(o.fields[key]), `"`), 64); err != nil && !typed {
+			continue
 		}
 		i, err := types.Index(name)
 		if err != nil {

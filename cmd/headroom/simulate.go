@@ -1,0 +1,146 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/headroom/headroom/capacity/preempt"
+	"github.com/headroom/headroom/harness"
+	"github.com/headroom/headroom/internal/display"
+	"github.com/headroom/headroom/loadgen/scenario"
+	"github.com/headroom/headroom/results"
+)
+
+func init() { commands = append(commands, newSimulateCommand) }
+
+type simulateFlags struct {
+	scenario.Options
+	plugins                  []string
+	preemption, queueBy, out string
+	json                     bool
+}
+
+func newSimulateCommand() *cobra.Command {
+	var f simulateFlags
+	command := &cobra.Command{
+		Use:   "simulate",
+		Short: "Measure what stale limits cost, on a job trace",
+		Long: `Schedules a trace in virtual time, obeying each plugin's user limits, and judges
+every answer against exact limits in the same state. The same input gives the
+same output.
+
+A trace is in the Standard Workload Format (SWF) or is Hadoop SLS JSON, plain or
+gzipped. With no --cluster, the cluster comes from the trace. With no --config,
+there is one queue with minimum-user-limit-percent 10.`,
+		Example: `  headroom simulate
+  headroom simulate --plugins locking,concurrent:refresh=1s --preemption balance
+  headroom simulate --trace KTH-SP2-1996-2.1-cln.swf.gz --speedup 100 --json
+  headroom simulate --trace sls-jobs.json --nodes-file sls-nodes.json --config capacity-scheduler.xml`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error { return f.run(command) },
+	}
+	flags := command.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&f.Trace, "trace", "", "SWF or SLS `file` (default: built-in bursts from many users)")
+	flags.StringArrayVar(&f.Configs, "config", nil, "take the queues from this `file`; repeat it to overlay")
+	flags.StringVar(&f.Cluster, "cluster", "", "total `RES` of the cluster, as in memory=100Gi,vcores=100")
+	flags.StringVar(&f.NodesFile, "nodes-file", "", "take the cluster from this SLS nodes `file`")
+	flags.StringSliceVar(&f.plugins, "plugins", stockPlugins, "`names` or paths, with options after colons")
+	flags.StringVar(&f.preemption, "preemption", "off", "`policy` within a queue: off, minimum or balance")
+	flags.Float64Var(&f.Speedup, "speedup", 1, "divide every time in the trace by this `factor`")
+	flags.DurationVar(&f.Heartbeat, "heartbeat", time.Second, "time between the heartbeats of one node")
+	flags.StringVar(&f.queueBy, "queue-by", "user", "deal jobs to the leaf queues by this `field`: user or group")
+	flags.BoolVar(&f.json, "json", false, "print JSON")
+	addOutFlag(command, &f.out)
+	return command
+}
+
+func (f *simulateFlags) check() error {
+	if f.preemption != "off" {
+		if f.Policy = new(preempt.Policy); f.Policy.UnmarshalText([]byte(f.preemption)) != nil {
+			return fmt.Errorf("--preemption is %q, and must be off, minimum or balance", f.preemption)
+		}
+	}
+	switch f.ByGroup = f.queueBy == "group"; {
+	case len(f.plugins) == 0:
+		return fmt.Errorf("--plugins needs a name, as in --plugins %s", strings.Join(stockPlugins, ","))
+	case f.Cluster != "" && f.NodesFile != "":
+		return fmt.Errorf("--cluster %s and --nodes-file %s each give the cluster: use one", f.Cluster, f.NodesFile)
+	case !f.ByGroup && f.queueBy != "user":
+		return fmt.Errorf("--queue-by is %q, and must be user or group", f.queueBy)
+	case !(f.Speedup >= 0.001 && f.Speedup <= 1e9):
+		return fmt.Errorf("--speedup is %v, and must be from 0.001 to 1e9", f.Speedup)
+	case f.Heartbeat < time.Millisecond || f.Heartbeat > time.Hour:
+		return fmt.Errorf("--heartbeat is %v, and must be from 1ms to 1h", f.Heartbeat)
+	}
+	return nil
+}
+
+func (f *simulateFlags) run(command *cobra.Command) error {
+	if err := f.check(); err != nil {
+		return err
+	}
+	specs, err := harness.Find(f.plugins...)
+	if err != nil {
+		return err
+	}
+	input, description, err := scenario.Build(f.Options)
+	if err != nil {
+		return err
+	}
+	simulators, err := harness.StartSimulators(command.Context(), specs, command.ErrOrStderr())
+	if err != nil {
+		return err
+	}
+	defer simulators.Stop()
+	simulation := &results.Simulation{Version: results.SimulationVersion, Scenario: *description, Results: []results.SimulationResult{}}
+	store, err := createRun(command, f.out, results.Run{Simulation: simulation})
+	if err != nil {
+		return err
+	}
+
+	fmt.Fprintf(command.ErrOrStderr(), "Simulating %s with %s\n", display.Plural(description.Jobs, "job"), display.Plural(len(specs), "plugin"))
+	simulation.Results = simulators.Run(command.Context(), input)
+	if store.Run.Complete = command.Context().Err() == nil; store.Run.Complete {
+		err = f.print(command.OutOrStdout(), *simulation)
+	}
+	if err := finishRun(command, store, err); err != nil {
+		return err
+	}
+	return simulationStatus(simulation.Results)
+}
+
+func (f *simulateFlags) print(out io.Writer, simulation results.Simulation) error {
+	if !f.json {
+		_, err := io.WriteString(out, simulation.Table())
+		return err
+	}
+	simulation.Results = slices.Clone(simulation.Results)
+	for i, r := range simulation.Results {
+		if r.SimulationMetrics != nil {
+			brief := *r.SimulationMetrics
+			brief.Shares, simulation.Results[i].SimulationMetrics = nil, &brief
+		}
+	}
+	encoder := json.NewEncoder(out)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(simulation)
+}
+
+func simulationStatus(all []results.SimulationResult) error {
+	for _, r := range all {
+		if r.Failure != "" {
+			return exitError{exitInconclusive, fmt.Errorf("%s failed: %s", r.Plugin, display.Text(r.Failure))}
+		}
+	}
+	if !slices.ContainsFunc(all, func(r results.SimulationResult) bool { return r.Unsupported == "" }) {
+		return exitError{exitInconclusive, fmt.Errorf("nothing was simulated: %s is unsupported: %s", all[0].Plugin, all[0].Unsupported)}
+	}
+	return nil
+}

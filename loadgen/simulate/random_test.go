@@ -1,0 +1,145 @@
+package simulate_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/headroom/headroom/capacity/preempt"
+	"github.com/headroom/headroom/loadgen/replay"
+	"github.com/headroom/headroom/loadgen/scenario"
+	"github.com/headroom/headroom/loadgen/simulate"
+)
+
+var policies = []*preempt.Policy{nil, new(preempt.Minimum), new(preempt.Balance)}
+
+// random has nested queues, weights, either calculator, and jobs with masters,
+// stages and containers of several shapes.
+func random(t *testing.T, seed uint64) *simulate.Scenario {
+	r := rand.New(rand.NewPCG(seed, 0))
+	var jobs []string
+	for range 40 {
+		task := func(kind string) string {
+			return fmt.Sprintf(`{"container.type": %q, "count": %d, "container.duration.ms": %d, "container.request.delay": %d,
+				"container.memory-mb": %d, "container.vcores": %d}`,
+				kind, 1+r.IntN(30), 1+r.IntN(30_000), r.IntN(2)*r.IntN(3000), 1+r.IntN(3000), 1+r.IntN(3))
+		}
+		jobs = append(jobs, fmt.Sprintf(`{"job.start.ms": %d, "job.user": "u%d", "job.tasks": [%s, %s]}`,
+			r.IntN(300_000), r.IntN(8), task("map"), task("reduce")))
+	}
+	return build(t, scenario.Options{
+		Trace: file(t, jobs...), Cluster: fmt.Sprintf("memory=%dGi,vcores=%d", 60+r.IntN(200), 60+r.IntN(200)), Policy: policies[seed%3],
+		Configs: config(t, "root.queues=a,b", "root.a.capacity=70", "root.b.capacity=30", "root.a.maximum-capacity=80",
+			"root.a.queues=x,y", "root.a.x.capacity=60", "root.a.y.capacity=40", "root.user-settings.u1.weight=2", "root.user-settings.u2.weight=0.5",
+			fmt.Sprint("minimum-user-limit-percent=", r.IntN(50)), fmt.Sprint("user-limit-factor=", []float64{-1, 0.5, 1, 3}[r.IntN(4)]),
+			"resource-calculator=org.apache.hadoop.yarn.util.resource."+[]string{"Default", "Dominant"}[seed%2]+"ResourceCalculator"),
+	})
+}
+
+func expectExact(t *testing.T, name string, m metrics) {
+	t.Helper()
+	if m.Decisions == 0 || m.WrongGrants+m.WrongRefusals > 0 || m.OvershootMax+m.WronglyIdle > 0 {
+		t.Errorf("%s: %+v", name, m)
+	}
+}
+
+func expectExactDesigns(t *testing.T, s *simulate.Scenario) (locking metrics) {
+	t.Helper()
+	locking, sharded := run(t, openLocking, s), run(t, openSharded, s)
+	expectExact(t, "locking", locking)
+	expectExact(t, "sharded", sharded)
+	if locking.LimitErrorMax > 0 || locking.WronglyPreempted > 0 || locking.Jobs+locking.AbandonedJobs != len(s.Jobs) {
+		t.Errorf("locking: %+v", locking)
+	}
+	// Only balance reads the published limit. A standstill ends later if a refresh is due.
+	if (s.Policy == nil || *s.Policy != preempt.Balance) && locking.AbandonedJobs == 0 {
+		expect(t, sharded, locking, "Decisions", "LimitErrorMax", "LimitErrorP99")
+	}
+	return locking
+}
+
+func TestRandomScenarios(t *testing.T) {
+	var grants, refusals, preempted int64
+	for seed := range uint64(24) {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			s := random(t, seed)
+			// As the implementation, the reference model checks the shadow's running totals.
+			expect(t, run(t, openModel, s), expectExactDesigns(t, s))
+
+			lazy := run(t, openConcurrent, s)
+			expect(t, run(t, openConcurrent, s), lazy)
+			every, err := try(t, openConcurrent, s, true)
+			if err != nil {
+				t.Fatal(err)
+			}
+			// More heartbeats hear the same answers more often, and change no schedule.
+			expect(t, *every, lazy, "Decisions", "WrongGrants", "WrongRefusals", "LimitErrorP99", "WronglyIdle")
+			grants, refusals, preempted = grants+lazy.WrongGrants, refusals+lazy.WrongRefusals, preempted+lazy.WronglyPreempted
+		})
+	}
+	if grants == 0 || refusals == 0 || preempted == 0 {
+		t.Errorf("stale limits caused %d wrong grants, %d wrong refusals and %d wrong kills: the scenarios are too easy", grants, refusals, preempted)
+	}
+}
+
+func TestAllWorkIsDoneOrLost(t *testing.T) {
+	s := build(t, scenario.Options{Policy: new(preempt.Balance)})
+	m := expectExactDesigns(t, s)
+	work := m.WorkLost
+	for _, j := range s.Jobs {
+		work += float64(j.Tasks[0].Count) * j.Tasks[0].Duration.Seconds() / 2000
+	}
+	if used := m.Utilization * m.Seconds; m.Preempted == 0 || math.Abs(used-work) > 0.01 {
+		t.Errorf("%v cluster-seconds were used for %v of work, with %d preempted", used, work, m.Preempted)
+	}
+}
+
+func TestPublicTraces(t *testing.T) {
+	const dir = "../../../shared/inputs/traces"
+	if _, err := os.Stat(dir); err != nil {
+		t.Skip("the public traces are absent")
+	}
+	for name, jobs := range map[string]int{
+		"KTH-SP2-1996-2.1-cln.swf.gz": 28_476 - 9, "NASA-iPSC-1993-3.1-cln.swf.gz": 18_239 - 173, "HPC2N-2002-excerpt.swf.gz": 3170 - 25,
+		"sls-two-jobs.json": 2, "sls-dag.json": 2, "sls-doc-with-comments.json": 2,
+	} {
+		t.Run(name, func(t *testing.T) {
+			if m := expectExactDesigns(t, build(t, scenario.Options{Trace: filepath.Join(dir, name), Speedup: 10})); m.Jobs != jobs {
+				t.Errorf("%d jobs finished, want %d", m.Jobs, jobs)
+			}
+		})
+	}
+}
+
+func TestLacking(t *testing.T) {
+	for lacks, want := range map[string]string{
+		"headroom": "", replay.Simulation: "simulate", replay.VirtualTime: "virtual-time", replay.NodeTracker: "node-tracker", "may-assign": "may-assign",
+	} {
+		if got := simulate.Lacking(replay.Declaration{Lacks: []string{lacks}}); got != want {
+			t.Errorf("without %s it lacks %q, want %q", lacks, got, want)
+		}
+	}
+}
+
+// BenchmarkJobs repeats the built-in trace. Its ns/job should not grow.
+func BenchmarkJobs(b *testing.B) {
+	for _, copies := range []int{1, 10} {
+		b.Run(fmt.Sprint("copies=", copies), func(b *testing.B) {
+			s := build(b, scenario.Options{})
+			hour := len(s.Jobs)
+			s.Jobs = slices.Repeat(s.Jobs, copies)
+			for i := range s.Jobs {
+				s.Jobs[i].Submit += time.Duration(i/hour) * 2 * time.Hour
+			}
+			for b.Loop() {
+				run(b, openConcurrent, s)
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(s.Jobs)), "ns/job")
+		})
+	}
+}

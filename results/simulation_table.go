@@ -1,0 +1,93 @@
+package results
+
+import (
+	"fmt"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/internal/display"
+)
+
+// Table returns the simulation as text for a terminal: a column for each plugin.
+func (s *Simulation) Table() string {
+	var text strings.Builder
+	s.Scenario.describe(&text)
+
+	var notes footnotes
+	var rows []string
+	header := ""
+	for _, r := range s.Results {
+		header += "\t" + oneLine(r.Plugin)
+		switch {
+		case r.Unsupported != "":
+			header += notes.add(r.Plugin + " is unsupported: " + r.Unsupported)
+		case r.Failure != "":
+			header += notes.add(r.Plugin + " failed: " + r.Failure)
+		case r.AbandonedJobs > 0:
+			header += notes.add("A job is abandoned if it cannot go on while no task runs, as when masters fill the cluster or a user's limit.")
+		}
+		for i, row := range r.rows() {
+			if i == len(rows) {
+				rows = append(rows, row.name)
+			}
+			if r.SimulationMetrics == nil {
+				row.value = "-"
+			}
+			rows[i] += "\t" + row.value
+		}
+	}
+	columns := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
+	fmt.Fprintf(columns, "\n%s\n%s\n\n", header, strings.Join(rows, "\n"))
+	_ = columns.Flush() // into a Builder
+
+	for i, note := range notes {
+		fmt.Fprintf(&text, "[%d] %s\n", i+1, note)
+	}
+	fmt.Fprintln(&text, "Wrong means unlike exact limits in the same state. Times are virtual. A cluster-second is the whole cluster for a second.")
+	return display.Text(text.String())
+}
+
+func (s *SimulationScenario) describe(text *strings.Builder) {
+	var types capacity.Types
+	cluster, _ := types.FromNamed(s.Cluster) // Named made it
+	fmt.Fprintf(text, "Trace:      %s (%s), %s of %s, speedup %v\n",
+		oneLine(s.Trace), s.Format, display.Plural(s.Jobs, "job"), display.Plural(s.Users, "user"), s.Speedup)
+	fmt.Fprintf(text, "Cluster:    %s on %s, each with a heartbeat every %v s\n", types.Format(cluster), display.Plural(s.Nodes, "node"), s.HeartbeatSeconds)
+	fmt.Fprintf(text, "Queues:     %s in use; %s\n", display.Count(s.Queues), s.QueueRule)
+	fmt.Fprintf(text, "Preemption: %s\n", s.Preemption)
+	for _, skipped := range s.Skipped {
+		fmt.Fprintf(text, "Skipped:    %s, first on line %d, because %s\n", display.Plural(skipped.Rows, "row"), skipped.FirstLine, skipped.Reason)
+	}
+	for _, note := range s.Notes {
+		fmt.Fprintf(text, "Note:       %s\n", note)
+	}
+}
+
+type metricRow struct{ name, value string }
+
+func (r *SimulationResult) rows() []metricRow {
+	var m SimulationMetrics
+	if r.SimulationMetrics != nil {
+		m = *r.SimulationMetrics
+	}
+	percent := func(x float64) string { return display.Figure(100*x) + "%" }
+	pair := func(p50, p99 float64) string { return display.Figure(p50) + " / " + display.Figure(p99) }
+	return []metricRow{
+		{"jobs finished / abandoned", display.Count(m.Jobs) + " / " + display.Count(m.AbandonedJobs)},
+		{"decisions", display.Count(m.Decisions)},
+		{"wrong grants", display.Count(m.WrongGrants)},
+		{"wrong refusals", display.Count(m.WrongRefusals)},
+		{"limit error, p99 / worst", percent(m.LimitErrorP99) + " / " + percent(m.LimitErrorMax)},
+		{"worst overshoot", percent(m.OvershootMax)},
+		{"below the minimum, cluster-s", display.Figure(m.BelowMinimum)},
+		{"wrongly idle, cluster-s", display.Figure(m.WronglyIdle)},
+		{"job wait, p50 / p99, s", pair(m.WaitP50, m.WaitP99)},
+		{"turnaround, p50 / p99, s", pair(m.TurnaroundP50, m.TurnaroundP99)},
+		{"time to minimum, p50 / p99, s", pair(m.TimeToMinimumP50, m.TimeToMinimumP99)},
+		{"utilization", percent(m.Utilization)},
+		{"Jain's index", display.Figure(m.JainIndex)},
+		{"preempted / wrongly", display.Count(m.Preempted) + " / " + display.Count(m.WronglyPreempted)},
+		{"work lost, cluster-s", display.Figure(m.WorkLost)},
+	}
+}
