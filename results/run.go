@@ -54,6 +54,8 @@ type Method struct {
 	Duration   time.Duration `json:"duration_ns"`
 	Rate       float64       `json:"rate,omitempty"` // steps a second; zero is closed loop
 	CallerLock bool          `json:"caller_lock,omitempty"`
+	// ProfiledTrials follow the timed ones, and count towards no timing.
+	ProfiledTrials int `json:"profiled_trials,omitempty"`
 	// Matrix is the number of cells in the whole run, over all its parts.
 	Matrix int `json:"matrix"`
 }
@@ -117,6 +119,7 @@ type Series struct {
 	// Void is an accounting error, which makes all the trials worthless.
 	Void     string   `json:"void,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
+	Profile  *Profile `json:"profile,omitempty"` // only in a run of headroom profile
 }
 
 // Trial is one measured window, in a fresh process.

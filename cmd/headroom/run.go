@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
 	"runtime/debug"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/headroom/headroom/results"
+	"github.com/headroom/headroom/results/report"
 )
 
 // release is set by "make dist".
@@ -63,16 +65,17 @@ func commandLine(command *cobra.Command) []string {
 	return line
 }
 
-// finishRun stores a run for good, however it ended: cause is what cut it
-// short, if anything did.
+// finishRun stores a run for good with its report, however it ended: cause is
+// what cut it short, if anything did.
 func finishRun(command *cobra.Command, store *results.Store, cause error) error {
 	if command.Context().Err() != nil {
 		cause = errInterrupted
 	}
-	if err := cmp.Or(store.Save(), cause); err != nil {
+	if err := cmp.Or(store.Save(), saveReport(store), cause); err != nil {
 		return exitError{exitInconclusive, fmt.Errorf("%w; what had finished is in %s", err, store.Dir)}
 	}
 	fmt.Fprintln(command.ErrOrStderr(), "The run is in", store.Dir)
+	fmt.Fprintln(command.ErrOrStderr(), "Its report is", filepath.Join(store.Dir, report.File))
 	return nil
 }
 

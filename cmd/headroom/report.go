@@ -1,0 +1,73 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/headroom/headroom/results"
+	"github.com/headroom/headroom/results/report"
+)
+
+func init() { commands = append(commands, newReportCommand) }
+
+func newReportCommand() *cobra.Command {
+	var format, workload string
+	command := &cobra.Command{
+		Use:   "report RUN",
+		Short: "Rebuild a run's report, or print its summary or its main chart",
+		Long: `Rewrites report.html in the folder of a stored run, from its run.json alone.
+Other formats are printed instead.`,
+		Example: `  headroom report results/runs/20260101-120000
+  headroom report RUN --format markdown > summary.md
+  headroom report RUN --format svg --workload heartbeat > throughput.svg`,
+		Args: runArguments(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			if workload != "" && format != "svg" {
+				return errors.New("--workload chooses a chart, so it needs --format svg")
+			}
+			store, err := results.Load(args[0])
+			if err != nil {
+				return err
+			}
+			var text string
+			switch format {
+			case "html":
+				text, err = filepath.Join(store.Dir, report.File)+"\n", saveReport(store)
+			case "markdown":
+				text = report.Markdown(store.Run)
+			case "svg":
+				text, err = report.SVG(store.Run, workload)
+			default:
+				err = fmt.Errorf("--format is %q, and must be html, markdown or svg", format)
+			}
+			if err == nil {
+				_, err = fmt.Fprint(command.OutOrStdout(), text)
+			}
+			return err
+		},
+	}
+	command.Flags().StringVar(&format, "format", "html", "html; markdown, the summary for a pull request; or svg, throughput against workers")
+	command.Flags().StringVar(&workload, "workload", "", "the `name` of the workload that svg draws (default: the first with several counts of workers)")
+	return command
+}
+
+// runArguments requires n folders of runs.
+func runArguments(n int) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		if len(args) != n {
+			return fmt.Errorf("write headroom %s, where a run is the folder that bench, profile or simulate made", command.Use)
+		}
+		return nil
+	}
+}
+
+func saveReport(store *results.Store) error {
+	page, err := report.HTML(store.Run)
+	if err != nil {
+		return err
+	}
+	return store.WriteFile(report.File, page)
+}

@@ -1,0 +1,185 @@
+package profiles
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/headroom/headroom/internal/display"
+	"github.com/headroom/headroom/internal/table"
+	"github.com/headroom/headroom/results"
+)
+
+// Caveats says how to read the sites.
+const Caveats = `Go blames a lock wait on the site that unlocks, and not on those that waited: "blocked" shows them.
+Waits are summed over all workers, so one step can carry far more wait than it takes.
+An empty mutex profile does not rule out contention on atomics, which shows as CPU time.
+Profiled trials are apart from the timed ones, and count towards no timing.`
+
+// Account is what the profiles say of one plugin in one cell.
+type Account struct {
+	Plugin  int    // in the run's Plugins
+	Heading string // names the plugin, and the trials or why there are none
+	// Verdict is a sentence on its most contended site, unless it has no mutex profile.
+	Verdict string
+	Tables  []table.Table // the sites, and the change against the baseline
+}
+
+// Explain returns an account of each plugin that was to be profiled in the cell.
+func Explain(run *results.Run, cell *results.Cell) (accounts []Account) {
+	for i, series := range cell.Series {
+		p, label := series.Profile, run.Plugins[i].Label
+		switch {
+		case p == nil:
+		case p.Unsupported:
+			accounts = append(accounts, Account{Plugin: i, Heading: label + ": unsupported, as it lacks profiles"})
+		case p.Steps > 0:
+			a := Account{
+				Plugin: i, Verdict: verdict(p), Tables: []table.Table{topSites(p)},
+				Heading: fmt.Sprintf("%s: %s steps in %s", label, display.Rate(float64(p.Steps)), display.Plural(p.Trials, "profiled trial")),
+			}
+			if baseline := cell.Series[0].Profile; i > 0 && baseline != nil && baseline.Steps > 0 {
+				a.Tables = append(a.Tables, changes(baseline, p, run.Plugins[0].Label, label))
+			}
+			accounts = append(accounts, a)
+		}
+	}
+	return accounts
+}
+
+// Text returns the accounts of all cells for a terminal.
+func Text(run *results.Run) string {
+	var text strings.Builder
+	for i := range run.Cells {
+		for _, a := range Explain(run, &run.Cells[i]) {
+			fmt.Fprintf(&text, "\n%s\n", table.OneLine(run.Cells[i].Title()+"; "+a.Heading))
+			for _, t := range a.Tables {
+				fmt.Fprintf(&text, "\n%s", t.Text("  "))
+			}
+		}
+	}
+	if text.Len() == 0 {
+		return ""
+	}
+	return text.String() + "\n" + Caveats + "\n"
+}
+
+func isOwn(site results.Site) bool { return site.File != "" || site.Function == callerLock }
+
+func total(sites []results.Site) (sum float64) {
+	for _, site := range sites {
+		sum += float64(site.Cost)
+	}
+	return sum
+}
+
+func (k kind) perStep(cost float64) string {
+	if cost != 0 && math.Abs(cost) < 0.01 {
+		return "under " + k.format(0.01)
+	}
+	return k.format(cost)
+}
+
+func share(part, whole float64) string { return fmt.Sprintf("%.1f%%", 100*part/max(whole, 1)) }
+
+func place(site results.Site) string {
+	if site.File == "" {
+		return ""
+	}
+	return fmt.Sprintf("%s:%d", site.File, site.Line)
+}
+
+func verdict(p *results.Profile) string {
+	mutex := kinds[0]
+	sites, profiled := p.Sites[mutex.name]
+	first := slices.IndexFunc(sites, isOwn)
+	if !profiled {
+		return ""
+	} else if first < 0 {
+		return "waits for no lock of its own, which does not rule out contention on atomics"
+	}
+	site, whole := sites[first], total(sites)
+	return fmt.Sprintf("has %s of lock wait a step, %s of it at %s", mutex.perStep(whole/float64(p.Steps)),
+		share(float64(site.Cost), whole), strings.TrimSuffix(site.Function+", "+place(site), ", "))
+}
+
+// topSites lists the implementation's sites first, and then what is left in a line or three.
+func topSites(p *results.Profile) table.Table {
+	t := table.Table{Head: []string{"cost", "per step", "share", "function", "place"}}
+	for _, k := range kinds {
+		sites, profiled := p.Sites[k.name]
+		whole := total(sites)
+		var listed, others, outside []results.Site
+		for _, site := range sites {
+			switch large := float64(site.Cost) >= whole/200; {
+			case isOwn(site) && len(listed) < k.shown && (large || listed == nil):
+				listed = append(listed, site)
+			case !isOwn(site) && large:
+				outside = append(outside, results.Site{Function: "(" + site.Function + ")", Cost: site.Cost})
+			default:
+				others = append(others, site)
+			}
+		}
+		if rest := total(others); rest > 0 && rest >= whole/200 {
+			listed = append(listed, results.Site{Function: "(" + display.Plural(len(others), "other site") + ")", Cost: int64(rest)})
+		}
+		title := k.title
+		for _, site := range append(listed, outside...) {
+			t.Add(title, k.perStep(float64(site.Cost)/float64(p.Steps)), share(float64(site.Cost), whole), site.Function, place(site))
+			title = ""
+		}
+		if profiled && whole == 0 {
+			t.Add(title, "none", "", "", "")
+		}
+	}
+	return t
+}
+
+// mostChanged is how many functions are listed under each total.
+const mostChanged = 3
+
+// changes compares costs per step, since the faster plugin made more steps. It
+// matches sites by function, since an edit moves their lines.
+func changes(baseline, p *results.Profile, baselineLabel, label string) table.Table {
+	t := table.Table{Head: []string{"change per step", baselineLabel, label, "difference", "function"}}
+	for _, k := range kinds {
+		_, both := baseline.Sites[k.name]
+		if _, profiled := p.Sites[k.name]; !profiled || !both {
+			continue
+		}
+		var whole [2]float64
+		byFunction := map[string][2]float64{}
+		for side, profile := range []*results.Profile{baseline, p} {
+			for _, site := range profile.Sites[k.name] {
+				costs, cost := byFunction[site.Function], float64(site.Cost)/float64(profile.Steps)
+				costs[side], whole[side] = costs[side]+cost, whole[side]+cost
+				if isOwn(site) {
+					byFunction[site.Function] = costs
+				}
+			}
+		}
+		add := func(title, function string, costs [2]float64) {
+			sign := "+"
+			if costs[1] < costs[0] {
+				sign = "-"
+			}
+			difference := "about 0"
+			if size := math.Abs(costs[1] - costs[0]); size >= 0.01 {
+				difference = sign + k.format(size)
+			}
+			t.Add(title, k.perStep(costs[0]), k.perStep(costs[1]), difference, function)
+		}
+		add(k.title, "(all)", whole)
+		moved := func(function string) float64 { return math.Abs(byFunction[function][1] - byFunction[function][0]) }
+		functions := slices.SortedFunc(maps.Keys(byFunction), func(a, b string) int { return cmp.Or(cmp.Compare(moved(b), moved(a)), cmp.Compare(a, b)) })
+		for _, function := range functions[:min(len(functions), mostChanged)] {
+			if k.name != "block" && moved(function) > max(whole[0]/20, whole[1]/20, 0.01) { // block repeats mutex
+				add("", function, byFunction[function])
+			}
+		}
+	}
+	return t
+}

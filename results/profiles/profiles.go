@@ -1,0 +1,84 @@
+// Package profiles merges, stores, explains and serves the profiles of a run.
+package profiles
+
+import (
+	"bytes"
+	"fmt"
+	"path/filepath"
+
+	"github.com/google/pprof/profile"
+
+	"github.com/headroom/headroom/internal/display"
+	"github.com/headroom/headroom/results"
+)
+
+type kind struct {
+	name       string // of its file, and in Measurement.Profiles
+	sampleType string // the column that is its cost
+	title      string
+	shown      int // sites
+	format     func(float64) string
+}
+
+var kinds = []kind{
+	{"mutex", "delay", "lock wait", 5, display.Nanoseconds},
+	{"block", "delay", "blocked", 3, display.Nanoseconds},
+	{"cpu", "cpu", "CPU", 5, display.Nanoseconds},
+	{"allocs", "alloc_space", "allocated", 3, func(x float64) string { return display.Rate(x) + "B" }},
+}
+
+// file returns where in a run's folder a profile is kept.
+func file(run *results.Run, cell *results.Cell, plugin int, k kind) string {
+	return filepath.Join("profiles", cell.ID(), run.Plugins[plugin].ID, k.name+".pb.gz")
+}
+
+// Merged is the sum of one plugin's profiled trials in one cell. The zero value
+// has none.
+type Merged struct {
+	trials int
+	steps  int64
+	byKind map[string]*profile.Profile
+}
+
+// Add merges in one trial's profiles, which are in pprof's format.
+func (m *Merged) Add(byKind map[string][]byte, steps int64) error {
+	if m.byKind == nil {
+		m.byKind = map[string]*profile.Profile{}
+	}
+	for _, k := range kinds {
+		data, sent := byKind[k.name]
+		if !sent {
+			continue
+		}
+		p, err := profile.ParseData(data)
+		if earlier := m.byKind[k.name]; err == nil && earlier != nil {
+			p, err = profile.Merge([]*profile.Profile{earlier, p})
+		}
+		if err != nil {
+			return fmt.Errorf("its %s profile is unreadable: %w", k.name, err)
+		}
+		m.byKind[k.name] = p
+	}
+	m.trials, m.steps = m.trials+1, m.steps+steps
+	return nil
+}
+
+// Save writes the profiles to the run's folder, and their sites to the plugin's
+// series in the cell.
+func (m *Merged) Save(store *results.Store, cell *results.Cell, plugin int) error {
+	summary := &results.Profile{Trials: m.trials, Steps: m.steps, Sites: map[string][]results.Site{}, Unsupported: len(m.byKind) == 0}
+	for _, k := range kinds {
+		p := m.byKind[k.name]
+		if p == nil {
+			continue
+		}
+		var data bytes.Buffer
+		_ = p.Write(&data) // a Buffer cannot fail
+		if err := store.WriteFile(file(store.Run, cell, plugin, k), data.Bytes()); err != nil {
+			return err
+		}
+		summary.Sites[k.name] = sites(p, k)
+	}
+	cell.Series[plugin].Profile = summary
+	return nil
+}

@@ -1,0 +1,92 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/headroom/headroom/internal/display"
+	"github.com/headroom/headroom/results"
+)
+
+// dimension is one of the sizes of a cell.
+type dimension struct {
+	noun string
+	of   func(*results.Cell) int
+}
+
+var (
+	users      = dimension{"user", func(c *results.Cell) int { return c.Users }}
+	nodes      = dimension{"node", func(c *results.Cell) int { return c.Nodes }}
+	workers    = dimension{"worker", func(c *results.Cell) int { return c.Workers }}
+	dimensions = []dimension{users, nodes, workers}
+)
+
+// titleWith names a cell's workload, and those of its sizes that are wanted.
+func titleWith(cell *results.Cell, wanted func(dimension) bool) string {
+	var sizes []string
+	for _, d := range dimensions {
+		if n := d.of(cell); n > 0 && wanted(d) {
+			sizes = append(sizes, display.Plural(n, d.noun))
+		}
+	}
+	if sizes == nil {
+		return cell.Workload
+	}
+	return cell.Workload + " (" + strings.Join(sizes, ", ") + ")"
+}
+
+// name is the shortest that tells a cell from the others of its run.
+func name(run *results.Run, cell *results.Cell) string {
+	return titleWith(cell, func(d dimension) bool {
+		for i := range run.Cells {
+			if other := &run.Cells[i]; other.Workload == cell.Workload && d.of(other) != d.of(cell) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+func titleWithout(cell *results.Cell, varied dimension) string {
+	return titleWith(cell, func(d dimension) bool { return d.noun != varied.noun })
+}
+
+func allCells(run *results.Run) (cells []*results.Cell) {
+	for i := range run.Cells {
+		cells = append(cells, &run.Cells[i])
+	}
+	return cells
+}
+
+// groups gathers the cells that have the same key, in the order of the run.
+func groups(run *results.Run, key func(*results.Cell) string) (all [][]*results.Cell) {
+	index := map[string]int{}
+	for _, cell := range allCells(run) {
+		i, known := index[key(cell)]
+		if !known {
+			i, index[key(cell)], all = len(all), len(all), append(all, nil)
+		}
+		all[i] = append(all[i], cell)
+	}
+	return all
+}
+
+// sweeps returns each set of cells that differ in one dimension only, in its order.
+func sweeps(run *results.Run, varied dimension) [][]*results.Cell {
+	all := groups(run, func(cell *results.Cell) string { return titleWithout(cell, varied) })
+	for _, cells := range all {
+		slices.SortFunc(cells, func(a, b *results.Cell) int { return cmp.Compare(varied.of(a), varied.of(b)) })
+	}
+	return slices.DeleteFunc(all, func(cells []*results.Cell) bool { return len(cells) < 2 })
+}
+
+// busiest returns each workload's largest cell among those with the most workers.
+func busiest(run *results.Run) (cells []*results.Cell) {
+	for _, group := range groups(run, func(cell *results.Cell) string { return cell.Workload }) {
+		cells = append(cells, slices.MaxFunc(group, func(a, b *results.Cell) int {
+			return cmp.Or(cmp.Compare(a.Workers, b.Workers), cmp.Compare(a.Users+a.Nodes, b.Users+b.Nodes))
+		}))
+	}
+	return cells
+}

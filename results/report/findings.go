@@ -1,0 +1,248 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/internal/display"
+	"github.com/headroom/headroom/results"
+	"github.com/headroom/headroom/results/profiles"
+)
+
+// findings opens the report. What spoils a figure comes before the figures.
+func findings(run *results.Run) section {
+	s := section{Title: "Findings", Points: slices.Concat(gaps(run), breakdowns(run))}
+	for plugin := 1; plugin < len(run.Plugins); plugin++ {
+		if !run.Plugins[plugin].Floor {
+			s.Points = append(s.Points, contest(run, plugin)...)
+		}
+	}
+	s.Points = slices.Concat(s.Points, leaders(run), hottestLocks(run))
+	if run.Simulation != nil {
+		s.Points = append(s.Points, simulationFindings(run.Simulation)...)
+	}
+	for _, p := range run.Plugins {
+		if p.Promise != nil && !p.Floor {
+			s.Points = append(s.Points, guarantee(p.Label, *p.Promise))
+		}
+	}
+	if points := caveats(run); len(points) > 0 {
+		s.Parts = []section{{Title: "Caveats", Points: points}}
+	}
+	return s
+}
+
+func gaps(run *results.Run) (points []string) {
+	switch {
+	case run.Part.Count > 0:
+		points = append(points, fmt.Sprintf("This is part %v of a run, with %d of its %s.", run.Part, len(run.Cells), display.Plural(run.Method.Matrix, "cell")))
+	case !run.Complete && run.Method.Matrix > 0:
+		points = append(points, fmt.Sprintf("This is a partial run, which reached %d of its %s. Only the trials that finished are shown.",
+			len(run.Cells), display.Plural(run.Method.Matrix, "cell")))
+	case !run.Complete:
+		points = append(points, "This is a partial run: it was cut short.")
+	}
+	if len(run.Cells) > 0 && run.Method.Trials < results.MinTrials {
+		points = append(points, fmt.Sprintf("With fewer than %d trials there is no interval, and so no winner.", results.MinTrials))
+	}
+	return points
+}
+
+// breakdowns has a sentence for each plugin and each way in which it has no figure.
+func breakdowns(run *results.Run) (points []string) {
+	for _, way := range []struct {
+		sentence string
+		cause    func(*results.Series) string
+	}{
+		{"%s made an accounting error, which voids its speed, in %s: %s.", func(s *results.Series) string { return s.Void }},
+		{"%s failed in %s: %s.", func(s *results.Series) string { return s.Failure }},
+		{"%s is unsupported in %s: it lacks %s.", func(s *results.Series) string { return s.Unsupported }},
+	} {
+		for plugin, p := range run.Plugins {
+			var where []string
+			var first string
+			for i := range run.Cells {
+				if cause := way.cause(&run.Cells[i].Series[plugin]); cause != "" {
+					where, first = append(where, name(run, &run.Cells[i])), cmp.Or(first, cause)
+				}
+			}
+			if where != nil {
+				points = append(points, fmt.Sprintf(way.sentence, p.Label, list(where), firstLine(first)))
+			}
+		}
+	}
+	return points
+}
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(text, "\n")
+	return strings.TrimRight(line, ".: ")
+}
+
+// margin is by how much one plugin beat another in a cell.
+type margin struct {
+	where string
+	ratio results.Estimate
+}
+
+func (m margin) String() string { return m.ratio.AsRatio() + " in " + m.where }
+
+// contest says how a plugin fared against the baseline.
+func contest(run *results.Run, plugin int) (points []string) {
+	var wins, losses []margin
+	var ties, paced []string
+	for i := range run.Cells {
+		cell := &run.Cells[i]
+		own, baseline, where := &cell.Series[plugin], &cell.Series[0], name(run, cell)
+		switch ratio := own.Ratio(baseline); {
+		case ratio.N == 0:
+		case keptUp(run, own) && keptUp(run, baseline):
+			paced = append(paced, where)
+		case beats(run, own, baseline):
+			wins = append(wins, margin{where, ratio})
+		case beats(run, baseline, own):
+			losses = append(losses, margin{where, baseline.Ratio(own)})
+		default:
+			ties = append(ties, where)
+		}
+	}
+	label, baseline, compared := run.Plugins[plugin].Label, run.Plugins[0].Label, len(wins)+len(losses)+len(ties)+len(paced)
+	if wins != nil {
+		points = append(points, fmt.Sprintf("%s is faster than %s%s.", label, baseline, margins(wins, compared)))
+	}
+	if losses != nil {
+		points = append(points, fmt.Sprintf("The baseline wins: %s is faster than %s%s.", baseline, label, margins(losses, compared)))
+	}
+	if ties != nil {
+		points = append(points, fmt.Sprintf("There is no winner between %s and %s in %s.", label, baseline, list(ties)))
+	}
+	if paced != nil {
+		points = append(points, fmt.Sprintf("%s and %s both keep up with %s steps a second in %s, so there is no winner on throughput: see their latency.",
+			label, baseline, display.Rate(run.Method.Rate), list(paced)))
+	}
+	return points
+}
+
+func keptUp(run *results.Run, s *results.Series) bool {
+	return run.Method.Rate > 0 && s.Estimate(results.Trial.Throughput).Median >= 0.95*run.Method.Rate
+}
+
+func beats(run *results.Run, a, b *results.Series) bool {
+	ratio := a.Ratio(b)
+	return ratio.Significant() && ratio.Median > 1 && !keptUp(run, b)
+}
+
+func margins(wins []margin, of int) string {
+	if of == 1 {
+		return ", by " + wins[0].String()
+	}
+	slices.SortStableFunc(wins, func(a, b margin) int { return cmp.Compare(b.ratio.Median, a.ratio.Median) })
+	count := fmt.Sprintf(" in %d of %d cells", len(wins), of)
+	if len(wins) > 3 {
+		return fmt.Sprintf("%s: most by %v, and least by %v", count, wins[0], wins[len(wins)-1])
+	}
+	var each []string
+	for _, win := range wins {
+		each = append(each, "by "+win.String())
+	}
+	return count + ": " + list(each)
+}
+
+// fastest returns the plugin that beats each other one that has a figure, or -1.
+func fastest(run *results.Run, cell *results.Cell) int {
+	var entrants []int
+	for i, p := range run.Plugins {
+		if !p.Floor && len(cell.Series[i].Valid()) > 0 {
+			entrants = append(entrants, i)
+		}
+	}
+	for _, i := range entrants {
+		unbeaten := func(other int) bool { return other != i && !beats(run, &cell.Series[i], &cell.Series[other]) }
+		if len(entrants) > 1 && !slices.ContainsFunc(entrants, unbeaten) {
+			return i
+		}
+	}
+	return -1
+}
+
+// leaders says where a plugin beat all others, which with two is nothing new.
+func leaders(run *results.Run) (points []string) {
+	if len(run.Plugins) < 3 || run.Plugins[2].Floor {
+		return nil
+	}
+	led := map[int][]string{}
+	for i := range run.Cells {
+		leader := fastest(run, &run.Cells[i])
+		led[leader] = append(led[leader], name(run, &run.Cells[i]))
+	}
+	for i, p := range run.Plugins {
+		if led[i] != nil {
+			points = append(points, fmt.Sprintf("%s is the fastest of all in %s.", p.Label, list(led[i])))
+		}
+	}
+	return points
+}
+
+// hottestLocks keeps to the most crowded cells of each workload.
+func hottestLocks(run *results.Run) (points []string) {
+	for _, cell := range busiest(run) {
+		for _, account := range profiles.Explain(run, cell) {
+			if account.Verdict != "" {
+				points = append(points, fmt.Sprintf("In %s, %s %s.", name(run, cell), run.Plugins[account.Plugin].Label, account.Verdict))
+			}
+		}
+	}
+	return points
+}
+
+func guarantee(label string, p capacity.Promise) string {
+	text := fmt.Sprintf("%s declares the %v guarantee: ", label, p.Guarantee)
+	switch p.Guarantee {
+	case capacity.Exact:
+		return text + "every operation is linearizable."
+	case capacity.Bounded:
+		text += fmt.Sprintf("with no write in flight, the usage behind a limit errs by at most %.3g%% of the queue, and ", 100*p.Slack)
+	}
+	text += fmt.Sprintf("limits are exact %v after the last write.", p.Deadline)
+	if p.ExactDecisions {
+		text += " May-assign answers by the exact limit when no write is in flight."
+	}
+	return text
+}
+
+// mostCaveats bounds the list; each cell's figures have their own in full.
+const mostCaveats = 12
+
+func caveats(run *results.Run) []string {
+	var order []string
+	where := map[string][]string{}
+	for i := range run.Cells {
+		for _, remark := range remarks(run, &run.Cells[i]) {
+			if where[remark] == nil {
+				order = append(order, remark)
+			}
+			where[remark] = append(where[remark], name(run, &run.Cells[i]))
+		}
+	}
+	points := slices.Clone(run.Notes)
+	for _, remark := range order[:min(len(order), mostCaveats)] {
+		points = append(points, fmt.Sprintf("%s. Applies to %s.", firstLine(remark), list(where[remark])))
+	}
+	if len(order) > mostCaveats {
+		points = append(points, fmt.Sprintf("%d more are with the figures of their cells, in %s.", len(order)-mostCaveats, File))
+	}
+	return points
+}
+
+func remarks(run *results.Run, cell *results.Cell) []string {
+	all := slices.Clone(cell.Notes)
+	for i, series := range cell.Series {
+		for _, warning := range series.Warnings {
+			all = append(all, run.Plugins[i].Label+": "+warning)
+		}
+	}
+	return all
+}

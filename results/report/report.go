@@ -1,0 +1,146 @@
+// Package report writes a stored run for a reader: as one HTML file that works
+// offline, as Markdown for a pull request, or as a single chart.
+package report
+
+import (
+	"bytes"
+	_ "embed"
+	"errors"
+	"fmt"
+	"html/template"
+	"slices"
+	"strings"
+
+	"github.com/headroom/headroom/internal/chart"
+	"github.com/headroom/headroom/internal/display"
+	"github.com/headroom/headroom/internal/table"
+	"github.com/headroom/headroom/results"
+)
+
+// File is the name of the report in a run's folder.
+const File = "report.html"
+
+// section is a part of the report. Its fields appear in this order, and those
+// that are empty do not.
+type section struct {
+	Title  string
+	Colour string // of the plugin that it is about
+	Folded bool   // until the reader opens it
+	Text   []string
+	Points []string
+	Code   string
+	Charts []chart.Chart
+	Tables []table.Table
+	Parts  []section
+}
+
+//go:embed page.html
+var pageSource string
+
+var page = template.Must(template.New("page").Funcs(template.FuncMap{
+	"svg":  func(c chart.Chart) template.HTML { return template.HTML(c.SVG()) }, // which escapes its text
+	"text": display.Text,
+}).Parse(pageSource))
+
+// HTML returns the whole report.
+func HTML(run *results.Run) ([]byte, error) {
+	sections := []section{findings(run)}
+	if len(run.Cells) > 0 {
+		sections = append(sections, speed(run), throughput(run), latency(run), cost(run), contention(run), figures(run))
+	}
+	if run.Simulation != nil {
+		sections = append(sections, simulation(run.Simulation))
+	}
+	var html bytes.Buffer
+	err := page.Execute(&html, section{Title: title(run), Text: []string{subtitle(run)}, Parts: append(sections, method(run))})
+	return html.Bytes(), err
+}
+
+// Markdown returns the summary: the findings, the main table and the method.
+func Markdown(run *results.Run) string {
+	sections := []section{findings(run)}
+	if len(run.Cells) > 0 {
+		sections = append(sections, section{Title: "Steps a second", Tables: []table.Table{summary(run)}})
+	}
+	if run.Simulation != nil {
+		sections = append(sections, section{Title: "Simulation", Tables: []table.Table{metrics(run.Simulation)}})
+	}
+	var text strings.Builder
+	section{Title: title(run), Text: []string{subtitle(run)}, Parts: append(sections, method(run))}.markdown(&text, "##")
+	return strings.TrimSuffix(text.String(), "\n")
+}
+
+func (s section) markdown(text *strings.Builder, level string) {
+	fmt.Fprintf(text, "%s %s\n\n", level, table.Escape(s.Title))
+	for _, paragraph := range s.Text {
+		fmt.Fprintf(text, "%s\n\n", table.Escape(paragraph))
+	}
+	for _, point := range s.Points {
+		fmt.Fprintf(text, "- %s\n", table.Escape(point))
+	}
+	if len(s.Points) > 0 {
+		text.WriteByte('\n')
+	}
+	if s.Code != "" { // indented, as no text can end that
+		fmt.Fprintf(text, "    %s\n\n", strings.ReplaceAll(display.Text(s.Code), "\n", "\n    "))
+	}
+	for _, t := range s.Tables {
+		fmt.Fprintln(text, t.Markdown())
+	}
+	for _, part := range s.Parts {
+		part.markdown(text, level+"#")
+	}
+}
+
+// SVG returns a chart of throughput against workers: the run's first, or the
+// first of the workload if one is named.
+func SVG(run *results.Run, workload string) (string, error) {
+	var offered []string
+	for _, cells := range sweeps(run, workers) {
+		if workload == "" || workload == cells[0].Workload {
+			return throughputChart(run, cells).SVG(), nil
+		}
+		offered = append(offered, cells[0].Workload)
+	}
+	if offered == nil {
+		return "", errors.New("no workload of this run has two counts of workers to draw: measure some, as with --workers 1,4,64")
+	}
+	return "", fmt.Errorf("the run has no chart against workers for %q, only for: %s", workload, strings.Join(slices.Compact(offered), ", "))
+}
+
+func title(run *results.Run) string {
+	var labels []string
+	for _, p := range run.Plugins {
+		if !p.Floor {
+			labels = append(labels, p.Label)
+		}
+	}
+	if labels == nil && run.Simulation != nil {
+		for _, result := range run.Simulation.Results {
+			labels = append(labels, result.Plugin)
+		}
+	}
+	return strings.TrimSuffix("Headroom: "+list(labels), ": ")
+}
+
+func subtitle(run *results.Run) string {
+	return run.Started.UTC().Format("2 January 2006, 15:04 UTC") + "; " + strings.Join(machines(run), "; ")
+}
+
+// longestList keeps a sentence readable, however large the run.
+const longestList = 10
+
+// list writes "a, b and c", with semicolons if an item has a comma.
+func list(items []string) string {
+	if len(items) > longestList {
+		items = append(slices.Clone(items[:longestList-1]), fmt.Sprintf("%d more", len(items)-longestList+1))
+	}
+	last := len(items) - 1
+	if last < 1 {
+		return strings.Join(items, "")
+	}
+	if strings.Contains(strings.Join(items, ""), ",") {
+		return strings.Join(items[:last], "; ") + "; and " + items[last]
+	}
+	return strings.Join(items[:last], ", ") + " and " + items[last]
+}
