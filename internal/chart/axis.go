@@ -56,8 +56,7 @@ func (a Axis) fit(target *plot.Axis, values []float64) {
 		}
 		marks = append(marks, plot.Tick{Value: tick, Label: label})
 	}
-	target.Tick.Marker, target.Label.Text = marks, a.Label
-	target.Label.TextStyle, target.Tick.Label.Font = centred(), body.Font
+	target.Tick.Marker, target.Tick.Label.Font, target.Tick.Length = marks, body.Font, 4
 	target.Padding, target.Color, target.Tick.Color = 0, ruleColor, ruleColor
 }
 

@@ -17,7 +17,7 @@ import (
 const (
 	width      vg.Length = 360
 	plotHeight vg.Length = 215
-	axisHeight vg.Length = 36
+	axisHeight vg.Length = 20
 	margin     vg.Length = 8
 	// laneHeight is what each line takes of a row.
 	laneHeight vg.Length = 7
@@ -62,12 +62,19 @@ type Level struct {
 func (c Chart) SVG() string {
 	p, height := c.plot()
 	head := c.heading()
-	height += head.height + 2*margin
+	height += head.height + lineHeight + 2*margin
 
 	canvas := vgsvg.New(width, height)
 	area := draw.Crop(draw.New(canvas), margin, -margin, margin, -margin)
 	head.draw(area)
-	p.Draw(draw.Crop(area, 0, 0, 0, -head.height))
+	area = draw.Crop(area, 0, 0, 0, -head.height)
+	below := c.Y
+	if c.Rows == nil {
+		below, area = c.X, draw.Crop(area, 0, 0, 0, -lineHeight-4)
+		caption(area, vg.Point{X: area.Min.X, Y: area.Max.Y + 6}, draw.XLeft, c.Y.Label)
+	}
+	caption(area, vg.Point{X: area.Center().X, Y: area.Min.Y}, draw.XCenter, below.Label)
+	p.Draw(draw.Crop(area, 0, 0, lineHeight, 0))
 	var file strings.Builder
 	_, _ = canvas.WriteTo(&file) // a Builder cannot fail
 

@@ -26,10 +26,12 @@ func lettering(size vg.Length) text.Style {
 	return text.Style{Color: color.Black, Handler: plot.DefaultTextHandler, Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}}
 }
 
-func centred() text.Style {
+// caption writes the label of an axis. The library's own labels stand on their
+// side, and on a log scale take room from the plot.
+func caption(area draw.Canvas, at vg.Point, align text.XAlignment, label string) {
 	style := body
-	style.XAlign = text.XCenter
-	return style
+	style.XAlign, style.Color = align, color.Gray{0x55}
+	area.FillText(style, at, shorten(style, label, textWidth))
 }
 
 // heading is a chart's title and legend, which flow like text.

@@ -142,7 +142,7 @@ func margins(wins []margin, of int) string {
 	slices.SortStableFunc(wins, func(a, b margin) int { return cmp.Compare(b.ratio.Median, a.ratio.Median) })
 	count := fmt.Sprintf(" in %d of %d cells", len(wins), of)
 	if len(wins) > 3 {
-		return fmt.Sprintf("%s: most by %v, and least by %v", count, wins[0], wins[len(wins)-1])
+		return fmt.Sprintf("%s: by as much as %v, and as little as %v", count, wins[0], wins[len(wins)-1])
 	}
 	var each []string
 	for _, win := range wins {
@@ -229,7 +229,11 @@ func caveats(run *results.Run) []string {
 	}
 	points := slices.Clone(run.Notes)
 	for _, remark := range order[:min(len(order), mostCaveats)] {
-		points = append(points, fmt.Sprintf("%s. Applies to %s.", firstLine(remark), list(where[remark])))
+		cells := display.Plural(len(where[remark]), "cell")
+		if len(where[remark]) <= 2 {
+			cells = list(where[remark])
+		}
+		points = append(points, fmt.Sprintf("%s. Applies to %s.", firstLine(remark), cells))
 	}
 	if len(order) > mostCaveats {
 		points = append(points, fmt.Sprintf("%d more are with the figures of their cells, in %s.", len(order)-mostCaveats, File))

@@ -127,13 +127,16 @@ func subtitle(run *results.Run) string {
 	return run.Started.UTC().Format("2 January 2006, 15:04 UTC") + "; " + strings.Join(machines(run), "; ")
 }
 
-// longestList keeps a sentence readable, however large the run.
-const longestList = 10
+// longestList is in bytes. It keeps a sentence readable, however large the run.
+const longestList = 170
 
 // list writes "a, b and c", with semicolons if an item has a comma.
 func list(items []string) string {
-	if len(items) > longestList {
-		items = append(slices.Clone(items[:longestList-1]), fmt.Sprintf("%d more", len(items)-longestList+1))
+	for kept, length := 1, 0; kept < len(items)-1; kept++ {
+		if length += len(items[kept-1]); length+len(items[kept]) > longestList {
+			items = append(slices.Clone(items[:kept]), fmt.Sprintf("%d more", len(items)-kept))
+			break
+		}
 	}
 	last := len(items) - 1
 	if last < 1 {

@@ -13,15 +13,16 @@ import (
 
 // summary has a row for each cell, with each plugin's throughput and ratio.
 func summary(run *results.Run) table.Table {
-	t := table.Table{Head: []string{"cell", "fastest"}}
+	t := table.Table{Head: []string{"cell"}}
 	for _, p := range run.Plugins {
 		t.Head = append(t.Head, label(p))
 	}
-	t.Head[2] += " (baseline)"
+	t.Head[1] += " (baseline)"
+	t.Head = append(t.Head, "fastest of all")
 	for _, cell := range allCells(run) {
-		row := []string{cell.Title(), "no winner"}
+		row, winner := []string{cell.Title()}, "no winner"
 		if leader := fastest(run, cell); leader >= 0 {
-			row[1] = run.Plugins[leader].Label
+			winner = run.Plugins[leader].Label
 		}
 		for i, p := range run.Plugins {
 			series := &cell.Series[i]
@@ -31,7 +32,7 @@ func summary(run *results.Run) table.Table {
 			}
 			row = append(row, text)
 		}
-		t.Add(row...)
+		t.Add(append(row, winner)...)
 	}
 	return t
 }
