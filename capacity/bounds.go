@@ -12,15 +12,6 @@ func (r *Rule) Slack(part float64) Slack {
 	return Slack{amount, r.Share(amount)}
 }
 
-// Covers reports whether an error in usage lies within s, in all that the
-// formula reads of it.
-func (r *Rule) Covers(s *Slack, drift *Usage) bool {
-	all, active := r.calculator.counted(drift.All), r.calculator.counted(drift.Active)
-	below := Resource{}.Sub(s.Amount)
-	return all.Fits(s.Amount) && below.Fits(all) && active.Fits(s.Amount) && below.Fits(active) &&
-		drift.Shares.Within(s.Shares)
-}
-
 // Bounds returns two vectors between which, in every component, lies the Base
 // of any usage within slack of the given one.
 //

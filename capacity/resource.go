@@ -23,12 +23,29 @@ type Resource struct {
 
 // At returns component i: 0 is memory, 1 is vcores, the rest are further types.
 func (r Resource) At(i int) int64 {
-	return [Dimensions]int64{r.MemoryMB, r.VCores, r.third, r.fourth}[i]
+	switch i {
+	case 0:
+		return r.MemoryMB
+	case 1:
+		return r.VCores
+	case 2:
+		return r.third
+	}
+	return r.fourth
 }
 
 // With returns r with component i set to amount.
 func (r Resource) With(i int, amount int64) Resource {
-	*[Dimensions]*int64{&r.MemoryMB, &r.VCores, &r.third, &r.fourth}[i] = amount
+	switch i {
+	case 0:
+		r.MemoryMB = amount
+	case 1:
+		r.VCores = amount
+	case 2:
+		r.third = amount
+	default:
+		r.fourth = amount
+	}
 	return r
 }
 

@@ -19,18 +19,9 @@ type Weights struct {
 type Sum struct{ high, low uint64 }
 
 // Add returns s + units.
-func (s Sum) Add(units int64) Sum { return s.Plus(Sum{uint64(units >> 63), uint64(units)}) }
-
-// Plus returns s + o.
-func (s Sum) Plus(o Sum) Sum {
-	low, carry := bits.Add64(s.low, o.low, 0)
-	return Sum{s.high + o.high + carry, low}
-}
-
-// Within reports whether s lies in [−bound, bound].
-func (s Sum) Within(bound int64) bool {
-	shifted := s.Add(bound)
-	return shifted.high == 0 && shifted.low <= 2*uint64(bound)
+func (s Sum) Add(units int64) Sum {
+	low, carry := bits.Add64(s.low, uint64(units), 0)
+	return Sum{s.high + uint64(units>>63) + carry, low}
 }
 
 // float rounds s to float32, once. A negative sum reads as zero.

@@ -21,11 +21,3 @@ func TestSumRoundsOnceBeyond64Bits(t *testing.T) {
 		t.Error("the sum never left 64 bits")
 	}
 }
-
-func TestSumWithin(t *testing.T) {
-	for units, want := range map[int64]bool{-6: false, -5: true, 0: true, 5: true, 6: false} {
-		if got := (Sum{}).Add(units).Within(5); got != want {
-			t.Errorf("%d within 5: %v", units, got)
-		}
-	}
-}

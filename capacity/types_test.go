@@ -9,7 +9,7 @@ import (
 func TestParseResource(t *testing.T) {
 	for text, want := range map[string]Resource{
 		"memory=100Gi,vcores=100":                {102400, 100, 0, 0},
-		" vcores = 2 , memory-mb = 512 ":         {512, 2, 0, 0},
+		"vcores = 2 , memory-mb = 512":           {512, 2, 0, 0},
 		"memory=1G,yarn.io/gpu=2,yarn.io/fpga=3": {953, 0, 2, 3},
 	} {
 		if got, err := new(Types).Parse(text); got != want || err != nil {

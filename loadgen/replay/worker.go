@@ -30,6 +30,8 @@ type worker struct {
 	asked, refused int64
 	latencies      []*hdrhistogram.Histogram // by kind of step
 	out            op.Result
+	readAhead      uint8    // keeps the compiler from dropping the reads
+	_              [64]byte // keeps the next worker off these cache lines
 }
 
 func newWorker(t *trial, number int, tape op.Tape) *worker {
@@ -55,23 +57,17 @@ func (w *worker) run(progress *atomic.Int64) error {
 
 // runClosed times only a sample, as two clock reads cost as much as a step.
 func (w *worker) runClosed(progress *atomic.Int64) error {
-	t := w.trial
-	for untilSample := w.gap(); !t.stop.Load(); untilSample-- {
-		var began time.Duration
-		if untilSample == 0 {
-			began = time.Since(t.began)
+	for t := w.trial; !t.stop.Load(); progress.Add(1) {
+		for untimed := w.gap(); untimed > 0; {
+			batch := min(untimed, yieldEvery-int(w.Steps%yieldEvery))
+			if _, err := w.steps(batch); err != nil || t.stop.Load() {
+				return err
+			}
+			untimed -= batch
+			w.takeTurns()
 		}
-		kind, err := w.step()
-		if err != nil {
+		if err := w.timedStep(time.Since(t.began)); err != nil {
 			return err
-		}
-		if untilSample == 0 {
-			w.record(kind, began)
-			untilSample = w.gap() + 1
-			progress.Add(1)
-		}
-		if w.Steps%yieldEvery == 0 && t.crowded {
-			runtime.Gosched()
 		}
 	}
 	return nil
@@ -95,42 +91,65 @@ func (w *worker) runPaced(progress *atomic.Int64) error {
 		case early > 0:
 			runtime.Gosched()
 		default:
-			kind, err := w.step()
-			if err != nil {
+			if err := w.timedStep(due); err != nil {
 				return err
 			}
-			w.record(kind, due)
 			turn += float64(len(t.workers))
-			if w.Steps%yieldEvery == 0 && t.crowded {
-				runtime.Gosched()
-			}
 		}
 	}
 	return nil
 }
 
-func (w *worker) record(kind uint8, began time.Duration) {
+func (w *worker) timedStep(began time.Duration) error {
+	kind, err := w.steps(1)
+	if err != nil {
+		return err
+	}
 	latency := min(max(time.Since(w.trial.began)-began, 1), longestLatency)
 	_ = w.latencies[kind-1].RecordValue(int64(latency)) // within range, so it cannot fail
+	w.takeTurns()
+	return nil
 }
 
-func (w *worker) step() (kind uint8, err error) {
-	if locks := w.trial.callerLocks; locks != nil {
-		return w.stepUnder(&locks[w.tape[w.Position].Queue])
+// takeTurns yields when a turn is over. It then reads ahead on the tape, which
+// has left the cache meanwhile: the misses overlap here, where in the steps they
+// would come one by one and be charged to the implementation.
+func (w *worker) takeTurns() {
+	if w.Steps%yieldEvery != 0 || !w.trial.crowded {
+		return
 	}
-	return w.perform()
+	runtime.Gosched()
+	const perCacheLine = 4
+	ahead := w.tape[w.Position:min(w.Position+2*yieldEvery, len(w.tape))]
+	for i := 0; i < len(ahead); i += perCacheLine {
+		w.readAhead += ahead[i].Ends
+	}
 }
 
-func (w *worker) stepUnder(lock *callerLock) (kind uint8, err error) {
+// steps takes up to n steps, and returns the kind of the last.
+func (w *worker) steps(n int) (kind uint8, err error) {
+	if w.trial.callerLocks == nil {
+		return w.perform(n)
+	}
+	for {
+		if kind, err = w.performLocked(); err != nil || n == 1 || w.trial.stop.Load() {
+			return kind, err
+		}
+		n--
+	}
+}
+
+func (w *worker) performLocked() (kind uint8, err error) {
+	lock := &w.trial.callerLocks[w.tape[w.Position].Queue]
 	lock.Lock()
 	defer lock.Unlock()
-	return w.perform()
+	return w.perform(1)
 }
 
-func (w *worker) perform() (kind uint8, err error) {
-	t, at := w.trial, w.Position
-	for kind == 0 {
-		o := &w.tape[at]
+func (w *worker) perform(n int) (kind uint8, err error) {
+	t := w.trial
+	for last := w.Steps + int64(n); ; {
+		o := &w.tape[w.Position]
 		if err := t.player.Do(t.program, o, &w.out); err != nil {
 			return 0, refused(t.program, o, err)
 		}
@@ -139,11 +158,13 @@ func (w *worker) perform() (kind uint8, err error) {
 				w.refused++
 			}
 		}
-		kind, at = o.Ends, at+1
+		if w.Position++; o.Ends != 0 {
+			if w.Position == len(w.tape) {
+				w.Position = 0
+			}
+			if w.Steps++; w.Steps == last || t.stop.Load() {
+				return o.Ends, nil
+			}
+		}
 	}
-	if at == len(w.tape) {
-		at = 0
-	}
-	w.Position, w.Steps = at, w.Steps+1
-	return kind, nil
 }

@@ -111,7 +111,7 @@ func twoPartitions(random *rand.Rand) capacity.Queue {
 	queue := queueOf(0, float32(random.IntN(50)))
 	queue.Calculator, queue.Weights = capacity.DominantCalculator, map[string]float32{"user1": float32(1+random.IntN(4)) / 2}
 	for _, name := range []string{"", "gpu"} {
-		total := containers(64 << random.IntN(3)).With(2, 32)
+		total := containers(64<<random.IntN(3)).With(2, 32)
 		queue.Partitions[name] = capacity.Partition{Total: total, Min: total.Scale(0.5), Max: total}
 	}
 	return queue

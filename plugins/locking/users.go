@@ -8,9 +8,9 @@ import (
 )
 
 type manager struct {
-	// mu guards everything. It is no RWMutex because a read may fill the cache,
-	// and because Go's parks every reader behind each writer.
-	mu      sync.Mutex
+	// mu guards everything. Under contention an RWMutex beats a Mutex here even
+	// when most steps write, because its waiters sleep and leave one core to run.
+	mu      sync.RWMutex
 	version uint64 // of totals
 	totals  account.Totals
 	rules   *account.Rules
@@ -103,55 +103,75 @@ func (m *manager) restate(user string, a *account.Account, before account.Standi
 	}
 }
 
-func (m *manager) Limit(user, partition string, scope capacity.Scope, mode capacity.Mode) capacity.Resource {
+// lockBase returns a fresh base with the lock held: for reading if the cache
+// had it, and otherwise for writing.
+func (m *manager) lockBase(partition string, scope capacity.Scope, mode capacity.Mode) (n int, base capacity.Resource, writing bool) {
+	if !m.noCache {
+		m.mu.RLock()
+		n = m.rules.Number(partition)
+		if c := &m.cache[n][scope][mode]; c.version == m.version {
+			return n, c.base, false
+		}
+		m.mu.RUnlock()
+	}
 	m.mu.Lock()
-	defer m.mu.Unlock()
-	return m.limit(user, m.rules.Number(partition), scope, mode)
+	n = m.rules.Number(partition)
+	c := &m.cache[n][scope][mode]
+	if c.version != m.version || m.noCache {
+		c.version, c.base = m.version, m.totals.Base(m.rules, n, scope, mode)
+	}
+	return n, c.base, true
 }
 
-func (m *manager) limit(user string, partition int, scope capacity.Scope, mode capacity.Mode) capacity.Resource {
-	c := &m.cache[partition][scope][mode]
-	if c.version != m.version || m.noCache {
-		c.version, c.base = m.version, m.totals.Base(m.rules, partition, scope, mode)
+func (m *manager) unlock(writing bool) {
+	if writing {
+		m.mu.Unlock()
+	} else {
+		m.mu.RUnlock()
 	}
+}
+
+func (m *manager) Limit(user, partition string, scope capacity.Scope, mode capacity.Mode) capacity.Resource {
+	n, base, writing := m.lockBase(partition, scope, mode)
+	defer m.unlock(writing)
 	weight := m.rules.Weight(user)
 	if weight != 1 && m.users[user] == nil {
 		weight = 1
 	}
-	return m.rules.Of[partition].Limit(c.base, weight)
+	return m.rules.Of[n].Limit(base, weight)
 }
 
-func (m *manager) used(user, partition string) capacity.Resource {
+// standing returns what a user holds, and the weight in its limit.
+func (m *manager) standing(user, partition string) (used capacity.Resource, weight float32) {
 	if a := m.users[user]; a != nil {
-		return a.Used(partition)
+		return a.Used(partition), m.rules.Weight(user)
 	}
-	return capacity.Resource{}
+	return used, 1
 }
 
 func (m *manager) MayAssign(user, partition string, mode capacity.Mode) bool {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	n := m.rules.Number(partition)
-	return m.rules.Of[n].Admits(m.used(user, partition), m.limit(user, n, capacity.ActiveUsers, mode))
+	n, base, writing := m.lockBase(partition, capacity.ActiveUsers, mode)
+	defer m.unlock(writing)
+	used, weight := m.standing(user, partition)
+	return m.rules.Of[n].Admits(used, m.rules.Of[n].Limit(base, weight))
 }
 
 func (m *manager) Headroom(user, partition string, queueLimit, free capacity.Resource) capacity.Resource {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	n := m.rules.Number(partition)
-	limit := m.limit(user, n, capacity.ActiveUsers, capacity.RespectExclusivity)
-	return m.rules.Of[n].Headroom(limit, m.used(user, partition), queueLimit, m.totals.Usage[n].All, free)
+	n, base, writing := m.lockBase(partition, capacity.ActiveUsers, capacity.RespectExclusivity)
+	defer m.unlock(writing)
+	used, weight := m.standing(user, partition)
+	return m.rules.Of[n].Headroom(m.rules.Of[n].Limit(base, weight), used, queueLimit, m.totals.Usage[n].All, free)
 }
 
 func (m *manager) ActiveUsers() int {
-	m.mu.Lock()
-	defer m.mu.Unlock()
+	m.mu.RLock()
+	defer m.mu.RUnlock()
 	return m.totals.ActiveUsers
 }
 
 func (m *manager) Users() []capacity.User {
-	m.mu.Lock()
-	defer m.mu.Unlock()
+	m.mu.RLock()
+	defer m.mu.RUnlock()
 	users := make([]capacity.User, 0, len(m.users))
 	for name, a := range m.users {
 		users = append(users, a.Snapshot(name, m.rules))

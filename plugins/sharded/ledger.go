@@ -2,36 +2,30 @@ package sharded
 
 import (
 	"math/bits"
-	"sync"
 	"sync/atomic"
 
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/plugins/internal/account"
 )
 
-// ledger holds what the shards have published under one set of rules, and
-// caches what follows from it. A read that finds its cache fresh takes no lock.
+// cooldown is how many writes go straight to the ledger after a decision needed
+// exact totals. While users sit at their limits, slack costs more than it saves.
+const cooldown = 256
+
+// ledger holds what the shards have published under one set of rules.
 type ledger struct {
 	rules      *account.Rules
 	partitions []partition // by number
-	// holders has a bit for each shard. It is cleared only after the shard has
-	// published, so a reader that finds it clear has all of that shard's
-	// finished writes in totals.
+	// holders has a bit for each shard that is holding. It is cleared only after
+	// the shard has published, so a reader that finds it clear and then locks
+	// has all of that shard's finished writes in totals.
 	holders []atomic.Uint64
 
-	_ [64]byte
-	// version counts the changes to totals, from 1. A reader that has seen a
-	// write return sees that write's version or a later one.
-	version atomic.Uint64
-	mu      sync.Mutex // guards totals, and writes to version and to the caches
+	_       [64]byte // keeps writers off the line that every read needs
+	mu      spinLock // guards the rest, and all writes to holders and partitions
+	holding int32    // the number of holders
+	cooling int32    // writes until a shard may hold again
 	totals  account.Totals
-}
-
-type partition struct {
-	slack, shardSlack capacity.Slack
-	bases             account.PerLimit[cache]
-	lows, highs       [2]cache // of the ActiveUsers limit, by mode
-	used              cache
 }
 
 func newLedger(rules *account.Rules, options Options) *ledger {
@@ -39,38 +33,89 @@ func newLedger(rules *account.Rules, options Options) *ledger {
 		rules: rules, totals: account.NewTotals(rules),
 		partitions: make([]partition, len(rules.Of)), holders: make([]atomic.Uint64, (options.Shards+63)/64),
 	}
-	l.version.Store(1)
 	for n, rule := range rules.Of {
-		p, shards := &l.partitions[n], int64(options.Shards)
-		p.slack = rule.Slack(options.Slack)
-		p.shardSlack.Shares = p.slack.Shares / shards
-		for i := range capacity.Dimensions {
-			p.shardSlack.Amount = p.shardSlack.Amount.With(i, p.slack.Amount.At(i)/shards)
-		}
+		l.partitions[n].allowance = allowanceOf(rule.Slack(options.Slack), options.Shards, rules.Calculator)
 	}
 	return l
 }
 
-// mark notes that s, which the caller has locked, holds something back.
-func (l *ledger) mark(s *shard) {
-	s.holding = true
-	l.holders[s.number/64].Or(1 << (s.number % 64))
+// allowanceOf returns one shard's part of the slack.
+func allowanceOf(slack capacity.Slack, shards int, calculator capacity.Calculator) allowance {
+	var amount capacity.Resource
+	for i := range capacity.Dimensions {
+		amount = amount.With(i, min(slack.Amount.At(i)/int64(shards), maxAllowance))
+		if i > 0 && calculator == capacity.DefaultCalculator {
+			amount = amount.With(i, maxAllowance) // no limit depends on it
+		}
+	}
+	return allowance{narrow(amount), min(slack.Shares/int64(shards), maxShareAllowance)}
 }
 
-// publish takes in all that s, which the caller has locked, holds back.
-func (l *ledger) publish(s *shard) {
+// The next three methods take a shard that the caller has locked. Each first
+// takes in its drift, so totals are always of states that shards really had.
+
+// charge records a change that s could not hold, and lets s hold the next ones.
+func (l *ledger) charge(s *shard, n int, a *account.Account, change *account.Change) {
 	l.mu.Lock()
-	l.totals.Absorb(&s.pending)
-	l.version.Add(1)
-	l.mu.Unlock()
+	defer l.mu.Unlock()
 	if s.holding {
-		s.holding = false
-		l.holders[s.number/64].And(^(1 << (s.number % 64)))
+		s.drift(n).moveTo(&l.totals.Usage[n])
+	}
+	l.totals.Charge(l.rules, n, a, change)
+	if l.cooling > 0 {
+		l.cooling--
+	} else if !s.holding {
+		l.setHolding(s, true)
+		l.recomputeAll()
+		return
+	}
+	l.recompute(n)
+}
+
+// restate records a change of standing, with the charge that caused it, if one
+// did. Weights have no slack.
+func (l *ledger) restate(s *shard, name string, a *account.Account, before account.Standing, n int, change *account.Change) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	after := a.Standing()
+	l.totals.Restate(l.rules, name, a, before, after)
+	if change != nil {
+		l.totals.Charge(l.rules, n, a, change)
+	}
+	if before.Exists != after.Exists || before.Active != after.Active {
+		l.drain(s)
+		l.recomputeAll()
 	}
 }
 
-// marked yields the number of each shard that holds something back.
-func (l *ledger) marked(yield func(int) bool) {
+// recall makes s publish, and stop holding.
+func (l *ledger) recall(s *shard) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.drain(s)
+	l.setHolding(s, false)
+	l.recomputeAll()
+}
+
+func (l *ledger) drain(s *shard) {
+	for n := account.Unknown + 1; n < len(l.partitions) && s.holding; n++ {
+		s.drift(n).moveTo(&l.totals.Usage[n])
+	}
+}
+
+func (l *ledger) setHolding(s *shard, holding bool) {
+	word, bit := &l.holders[s.number/64], uint64(1)<<(s.number%64)
+	if s.holding = holding; holding {
+		l.holding++
+		word.Or(bit)
+	} else {
+		l.holding--
+		word.And(^bit)
+	}
+}
+
+// eachHolder yields the number of each shard that is holding.
+func (l *ledger) eachHolder(yield func(int) bool) {
 	for i := range l.holders {
 		for word := l.holders[i].Load(); word != 0; word &= word - 1 {
 			if !yield(64*i + bits.TrailingZeros64(word)) {
@@ -80,39 +125,11 @@ func (l *ledger) marked(yield func(int) bool) {
 	}
 }
 
-func (l *ledger) base(partition int, scope capacity.Scope, mode capacity.Mode) capacity.Resource {
-	c := &l.partitions[partition].bases[scope][mode]
-	if base, fresh := c.load(l.version.Load()); fresh {
-		return base
-	}
+// cool keeps shards from starting to hold for a while.
+func (l *ledger) cool() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return c.store(l.version.Load(), l.totals.Base(l.rules, partition, scope, mode))
-}
-
-// bounds brackets the true base of the ActiveUsers limit.
-func (l *ledger) bounds(partition int, mode capacity.Mode) (low, high capacity.Resource) {
-	p, version := &l.partitions[partition], l.version.Load()
-	low, lowFresh := p.lows[mode].load(version)
-	high, highFresh := p.highs[mode].load(version)
-	if lowFresh && highFresh {
-		return low, high
-	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	low, high = l.rules.Of[partition].Bounds(&l.totals.Usage[partition], &p.slack, &l.totals.Weights, capacity.ActiveUsers, mode)
-	version = l.version.Load()
-	return p.lows[mode].store(version, low), p.highs[mode].store(version, high)
-}
-
-func (l *ledger) used(partition int) capacity.Resource {
-	c := &l.partitions[partition].used
-	if used, fresh := c.load(l.version.Load()); fresh {
-		return used
-	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return c.store(l.version.Load(), l.totals.Usage[partition].All)
+	l.cooling = cooldown
 }
 
 func (l *ledger) activeUsers() int {

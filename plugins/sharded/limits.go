@@ -11,25 +11,25 @@ func (m *manager) Limit(user, partition string, scope capacity.Scope, mode capac
 		}
 	}
 	n := l.rules.Number(partition)
-	return l.rules.Of[n].Limit(l.base(n, scope, mode), weight)
+	return l.rules.Of[n].Limit(l.answer(n, activeBase+2*answer(scope)+answer(mode)), weight)
 }
 
 // MayAssign is exact. The true limit lies between two bounds that allow for all
-// that the shards may hold back, and only a user between them needs it.
+// that the shards may hold, and only a user between them needs the limit itself.
 func (m *manager) MayAssign(user, partition string, mode capacity.Mode) bool {
 	l := m.ledger.Load()
 	n := l.rules.Number(partition)
 	rule := l.rules.Of[n]
 	used, weight := m.standing(l, user, partition)
-	low, high := l.bounds(n, mode)
 	switch {
-	case rule.Admits(used, rule.Limit(low, weight)):
+	case rule.Admits(used, rule.Limit(l.answer(n, lowBound+answer(mode)), weight)):
 		return true
-	case !rule.Admits(used, rule.Limit(high, weight)):
+	case !rule.Admits(used, rule.Limit(l.answer(n, highBound+answer(mode)), weight)):
 		return false
 	}
+	l.cool()
 	m.gather(l)
-	return rule.Admits(used, rule.Limit(l.base(n, capacity.ActiveUsers, mode), weight))
+	return rule.Admits(used, rule.Limit(l.base(n, mode), weight))
 }
 
 func (m *manager) Headroom(user, partition string, queueLimit, free capacity.Resource) capacity.Resource {
@@ -37,8 +37,7 @@ func (m *manager) Headroom(user, partition string, queueLimit, free capacity.Res
 	n := l.rules.Number(partition)
 	rule := l.rules.Of[n]
 	used, weight := m.standing(l, user, partition)
-	limit := rule.Limit(l.base(n, capacity.ActiveUsers, capacity.RespectExclusivity), weight)
-	return rule.Headroom(limit, used, queueLimit, l.used(n), free)
+	return rule.Headroom(rule.Limit(l.answer(n, activeBase), weight), used, queueLimit, l.answer(n, queueUsed), free)
 }
 
 // standing returns what a user holds, and the weight in its limit.

@@ -1,7 +1,6 @@
 package sharded
 
 import (
-	"sync"
 	"sync/atomic"
 
 	"github.com/puzpuzpuz/xsync/v4"
@@ -14,39 +13,35 @@ import (
 // Locks are taken in this order: shards by number, then the ledger's.
 type manager struct {
 	options Options
-	users   *xsync.Map[string, *user] // an entry changes under its user's shard lock
-	shards  []shard
+	users   *xsync.Map[string, user] // an entry changes under its user's shard lock
+	shards  []*shard
 	refresh *refresh.Task
 	// ledger is replaced with every shard locked, so it is fixed for a writer.
 	// A reader with no lock may finish on the one from before a Reconfigure.
 	ledger atomic.Pointer[ledger]
 }
 
-type shard struct {
-	mu      sync.Mutex // guards the rest, and the accounts of its users
-	number  int
-	holding bool           // whether the ledger has this shard marked
-	pending account.Totals // changes that the ledger has yet to hear of
-	_       [40]byte       // fills two cache lines
-}
-
+// user names its shard beside its account and not in it, so that finding the
+// lock reads nothing that writers change. An account leaves the map for good
+// when it ceases to exist.
 type user struct {
+	*account.Account
 	shard *shard
-	// gone is set as the user leaves the map. Whoever found it there before
-	// must look again, or its write would be lost.
-	gone bool
-	account.Account
 }
 
 func newManager(queue capacity.Queue, options Options, refresher *refresh.Refresher) (capacity.UsersManager, error) {
-	m := &manager{options: options, users: xsync.NewMap[string, *user](), shards: make([]shard, options.Shards)}
-	for i := range m.shards {
-		m.shards[i].number = i
+	m := &manager{options: options, users: xsync.NewMap[string, user]()}
+	for number := range options.Shards {
+		m.shards = append(m.shards, &shard{number: number})
 	}
 	if err := m.Reconfigure(queue); err != nil {
 		return nil, err
 	}
-	m.refresh = refresher.NewTask(func() { m.gather(m.ledger.Load()) })
+	m.refresh = refresher.NewTask(func() {
+		l := m.ledger.Load()
+		l.forget()
+		m.gather(l)
+	})
 	return m, nil
 }
 
@@ -73,33 +68,31 @@ func (m *manager) Release(user, partition string, amount capacity.Resource) erro
 }
 
 func (m *manager) apply(name string, event account.Event, app capacity.AppID) error {
-	u := m.lock(name)
+	u, _ := m.lock(name)
 	defer u.shard.mu.Unlock()
 	before := u.Standing()
 	err := u.Apply(event, app)
-	m.restate(name, u, before)
+	if u.Standing() != before {
+		m.restate(name, u, before, account.Unknown, nil)
+	}
 	return err
 }
 
 func (m *manager) charge(name, partition string, amount capacity.Resource, direction account.Direction) error {
-	u := m.lock(name)
+	u, existed := m.lock(name)
 	s := u.shard
 	defer s.mu.Unlock()
-	before := u.Standing()
 	var change account.Change
 	if err := u.Charge(direction, partition, amount, &change); err != nil {
 		return err
 	}
 	l := m.ledger.Load()
-	n := l.rules.Number(partition)
-	s.pending.Charge(l.rules, n, &u.Account, &change)
-	switch {
-	case u.Exists() != before.Exists:
-		m.restate(name, u, before)
-	case !l.rules.Of[n].Covers(&l.partitions[n].shardSlack, &s.pending.Usage[n]):
-		l.publish(s)
-	case !s.holding:
-		l.mark(s)
+	switch n := l.rules.Number(partition); {
+	case u.Exists() != existed:
+		m.restate(name, u, account.Standing{Exists: existed}, n, &change)
+	case n == account.Unknown:
+	case !s.holding || !s.drift(n).take(l.rules.Of[n], &change, u.Active(), &l.partitions[n].allowance):
+		l.charge(s, n, u.Account, &change)
 		m.refresh.Arm()
 	}
 	return nil
@@ -107,48 +100,38 @@ func (m *manager) charge(name, partition string, amount capacity.Resource, direc
 
 // lock locks a user's shard. It returns the user, or a new one that restate
 // will keep.
-func (m *manager) lock(name string) *user {
-	u, found := m.users.Load(name)
-	var s *shard
-	if found {
-		s = u.shard
-	} else {
-		s = &m.shards[stripe(name, len(m.shards))]
+func (m *manager) lock(name string) (u user, exists bool) {
+	if u, exists = m.users.Load(name); !exists {
+		u.shard = m.shards[stripe(name, len(m.shards))]
 	}
-	s.mu.Lock()
-	if !found || u.gone {
-		if u, found = m.users.Load(name); !found {
-			u = &user{shard: s}
-		}
+	u.shard.mu.Lock()
+	if exists && u.Exists() {
+		return u, true
 	}
-	return u
+	// It may have come, or gone and come again, before the lock was ours.
+	if now, exists := m.users.Load(name); exists {
+		return now, true
+	}
+	return user{new(account.Account), u.shard}, false
 }
 
-// restate publishes a change of standing at once: weights have no slack.
-func (m *manager) restate(name string, u *user, before account.Standing) {
-	after := u.Standing()
-	if after == before {
-		return
-	}
-	if !after.Exists {
-		u.gone = true
+func (m *manager) restate(name string, u user, before account.Standing, partition int, change *account.Change) {
+	if !u.Exists() {
 		m.users.Delete(name)
 	} else if !before.Exists {
 		m.users.Store(name, u)
 	}
-	l := m.ledger.Load()
-	u.shard.pending.Restate(l.rules, name, &u.Account, before, after)
-	l.publish(u.shard)
+	m.ledger.Load().restate(u.shard, name, u.Account, before, partition, change)
 }
 
-// gather has every shard publish what it holds back. It visits only the marked
-// ones, so its cost is at most that of the writes since the last call.
+// gather makes the ledger exact, but for writes in flight. It visits only the
+// shards that are holding.
 func (m *manager) gather(l *ledger) {
-	for number := range l.marked {
-		s := &m.shards[number]
+	for number := range l.eachHolder {
+		s := m.shards[number]
 		s.mu.Lock()
 		if s.holding && l == m.ledger.Load() {
-			l.publish(s)
+			l.recall(s)
 		}
 		s.mu.Unlock()
 	}
@@ -158,10 +141,10 @@ func (m *manager) ActiveUsers() int { return m.ledger.Load().activeUsers() }
 
 func (m *manager) Users() []capacity.User {
 	rules, users := m.ledger.Load().rules, make([]capacity.User, 0, m.users.Size())
-	m.users.Range(func(name string, u *user) bool {
+	m.users.Range(func(name string, u user) bool {
 		u.shard.mu.Lock()
 		defer u.shard.mu.Unlock()
-		if !u.gone {
+		if u.Exists() {
 			users = append(users, u.Snapshot(name, rules))
 		}
 		return true
@@ -175,21 +158,19 @@ func (m *manager) Reconfigure(queue capacity.Queue) error {
 		return err
 	}
 	next := newLedger(rules, m.options)
-	for i := range m.shards {
-		m.shards[i].mu.Lock()
-		defer m.shards[i].mu.Unlock()
+	for _, s := range m.shards {
+		s.mu.Lock()
+		defer s.mu.Unlock()
 	}
-	// A reader still on the old ledger must find it exact, as gather leaves it alone.
-	old := m.ledger.Load()
-	for i := range m.shards {
-		s := &m.shards[i]
+	for _, s := range m.shards {
 		if s.holding {
-			old.publish(s)
+			// A reader still on the old ledger must find it exact, as gather leaves it alone.
+			m.ledger.Load().recall(s)
 		}
-		s.pending = account.NewTotals(rules)
+		s.others = make([]drift, max(len(rules.Of)-2, 0))
 	}
-	m.users.Range(func(name string, u *user) bool {
-		next.totals.Include(rules, name, &u.Account)
+	m.users.Range(func(name string, u user) bool {
+		next.totals.Include(rules, name, u.Account)
 		return true
 	})
 	m.ledger.Store(next)

@@ -26,9 +26,10 @@ const (
 type Account struct {
 	home            capacity.Resource // held in the default partition
 	asking, running int32
-	away            []holding // kept at zero too, so that a partition allocates once
 	apps            []app     // by id
+	away            []holding // kept at zero too, so that a partition allocates once
 	firstApp        [1]app    // backs apps, so that most users are one allocation
+	_               [24]byte  // so that the allocator puts all that a charge touches in one cache line
 }
 
 type holding struct {
@@ -121,18 +122,22 @@ func (a *Account) Charge(direction Direction, partition string, amount capacity.
 	if !amount.InRange() {
 		return capacity.ErrBadAmount
 	}
-	before := a.Used(partition)
-	after := before.Add(amount)
-	if direction == Release {
-		after = before.Sub(amount)
+	var before capacity.Resource
+	held := a.holding(partition)
+	if held != nil {
+		before = *held
 	}
+	if direction == Release {
+		amount = capacity.Resource{}.Sub(amount)
+	}
+	after := before.Add(amount)
 	if !after.InRange() {
 		if direction == Release {
 			return capacity.ErrOverRelease
 		}
 		return capacity.ErrBadAmount
 	}
-	if held := a.holding(partition); held != nil {
+	if held != nil {
 		*held = after
 	} else {
 		a.away = append(a.away, holding{partition, after})
@@ -147,6 +152,9 @@ func (a *Account) Exists() bool { return len(a.apps) > 0 || a.holdsAnything() }
 func (a *Account) holdsAnything() bool {
 	return !a.home.IsZero() || slices.ContainsFunc(a.away, func(h holding) bool { return !h.used.IsZero() })
 }
+
+// Active reports whether one of the user's applications asks.
+func (a *Account) Active() bool { return a.asking > 0 }
 
 // Standing is what the queue's totals know of a user, besides its holdings.
 type Standing struct {

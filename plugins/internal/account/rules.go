@@ -1,6 +1,11 @@
 package account
 
-import "github.com/headroom/headroom/capacity"
+import (
+	"maps"
+	"slices"
+
+	"github.com/headroom/headroom/capacity"
+)
 
 // Rules are a queue's settings, with its partitions numbered. They are
 // immutable.
@@ -11,6 +16,8 @@ type Rules struct {
 	Of      []*capacity.Rule
 	numbers map[string]int
 	home    int // of the default partition, which spares it the map
+	// mayHaveWeight is a sieve on names, which spares most users the map of weights.
+	mayHaveWeight [256]bool
 }
 
 // Unknown is the number of a partition with no quota.
@@ -26,12 +33,30 @@ func NewRules(queue capacity.Queue) (*Rules, error) {
 		unknown += "?"
 	}
 	r := &Rules{Queue: queue, Of: []*capacity.Rule{Unknown: queue.Rule(unknown)}, numbers: map[string]int{}}
-	for partition := range queue.Partitions {
+	for user := range queue.Weights {
+		r.mayHaveWeight[sieve(user)] = true
+	}
+	for _, partition := range slices.Sorted(maps.Keys(queue.Partitions)) { // the default one first
 		r.numbers[partition] = len(r.Of)
 		r.Of = append(r.Of, queue.Rule(partition))
 	}
 	r.home = r.numbers[capacity.DefaultPartition]
 	return r, nil
+}
+
+func sieve(user string) uint8 {
+	if user == "" {
+		return 0
+	}
+	return user[len(user)-1] + 11*user[0] + 37*uint8(len(user))
+}
+
+// Weight returns the weight that is configured for user.
+func (r *Rules) Weight(user string) float32 {
+	if !r.mayHaveWeight[sieve(user)] {
+		return 1
+	}
+	return r.Queue.Weight(user)
 }
 
 // Number returns a partition's index in Of.

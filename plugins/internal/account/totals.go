@@ -2,8 +2,7 @@ package account
 
 import "github.com/headroom/headroom/capacity"
 
-// Totals sum up a set of accounts, or the changes to one. Each update costs
-// O(1) in the number of users.
+// Totals sum up a set of accounts. Each update costs O(1) in the number of users.
 type Totals struct {
 	Usage       []capacity.Usage // by partition number; zero at Unknown
 	Weights     capacity.Weights
@@ -65,16 +64,3 @@ func (t *Totals) weigh(rules *Rules, name string, before, after Standing) {
 
 // CountedSince returns the change in the active-user count.
 func (s Standing) CountedSince(before Standing) int { return one(s.Counted) - one(before.Counted) }
-
-// Absorb moves all of changes into t.
-func (t *Totals) Absorb(changes *Totals) {
-	for n := Unknown + 1; n < len(t.Usage); n++ {
-		usage, change := &t.Usage[n], &changes.Usage[n]
-		usage.All, usage.Active = usage.All.Add(change.All), usage.Active.Add(change.Active)
-		usage.Shares = usage.Shares.Plus(change.Shares)
-		*change = capacity.Usage{}
-	}
-	t.Weights.All, t.Weights.Active = t.Weights.All.Plus(changes.Weights.All), t.Weights.Active.Plus(changes.Weights.Active)
-	t.ActiveUsers += changes.ActiveUsers
-	changes.Weights, changes.ActiveUsers = capacity.Weights{}, 0
-}
