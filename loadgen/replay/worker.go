@@ -8,13 +8,11 @@ import (
 
 	"github.com/HdrHistogram/hdrhistogram-go"
 
+	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/internal/op"
 )
 
 const (
-	// yieldEvery makes every worker run when they outnumber the processors.
-	// Otherwise a design that never blocks would run only a few of them.
-	yieldEvery = 64
 	// A sleep overshoots by about a millisecond, so a paced worker spins for
 	// the last stretch. It naps no longer than longestNap, to notice the end.
 	spinFor    = 2 * time.Millisecond
@@ -27,20 +25,21 @@ type worker struct {
 	number         int
 	tape           op.Tape
 	random         rand.PCG
+	turn, turnEnds int64 // in steps
 	asked, refused int64
 	latencies      []*hdrhistogram.Histogram // by kind of step
 	out            op.Result
-	readAhead      uint8    // keeps the compiler from dropping the reads
 	_              [64]byte // keeps the next worker off these cache lines
 }
 
 func newWorker(t *trial, number int, tape op.Tape) *worker {
-	return &worker{trial: t, number: number, tape: tape, random: *rand.NewPCG(uint64(number), 0)}
+	turn := turnLength(t.plan.SampleEvery, len(t.program.Tapes))
+	return &worker{trial: t, number: number, tape: tape, random: *rand.NewPCG(uint64(number), 0), turn: turn, turnEnds: turn}
 }
 
 // reset forgets the warm-up, but not the place on the tape.
 func (w *worker) reset() {
-	w.Steps, w.asked, w.refused = 0, 0, 0
+	w.Steps, w.turnEnds, w.asked, w.refused = 0, w.turn, 0, 0
 	for _, histogram := range w.latencies {
 		if histogram.TotalCount() > 0 {
 			histogram.Reset()
@@ -59,7 +58,7 @@ func (w *worker) run(progress *atomic.Int64) error {
 func (w *worker) runClosed(progress *atomic.Int64) error {
 	for t := w.trial; !t.stop.Load(); progress.Add(1) {
 		for untimed := w.gap(); untimed > 0; {
-			batch := min(untimed, yieldEvery-int(w.Steps%yieldEvery))
+			batch := min(untimed, int(w.turnEnds-w.Steps))
 			if _, err := w.steps(batch); err != nil || t.stop.Load() {
 				return err
 			}
@@ -111,19 +110,22 @@ func (w *worker) timedStep(began time.Duration) error {
 	return nil
 }
 
-// takeTurns yields when a turn is over. It then reads ahead on the tape, which
-// has left the cache meanwhile: the misses overlap here, where in the steps they
-// would come one by one and be charged to the implementation.
+// takeTurns makes every worker run when they outnumber the processors.
+// Otherwise a design that never blocks would run only a few of them.
 func (w *worker) takeTurns() {
-	if w.Steps%yieldEvery != 0 || !w.trial.crowded {
-		return
+	if w.Steps >= w.turnEnds {
+		w.turnEnds = w.Steps + w.turn
+		if w.trial.crowded {
+			runtime.Gosched()
+		}
 	}
-	runtime.Gosched()
-	const perCacheLine = 4
-	ahead := w.tape[w.Position:min(w.Position+2*yieldEvery, len(w.tape))]
-	for i := 0; i < len(ahead); i += perCacheLine {
-		w.readAhead += ahead[i].Ends
-	}
+}
+
+// turnLength is the number of steps between yields. A yield costs as much as a
+// few cheap steps, so turns are long where steps are cheap (and so are seldom
+// sampled), unless a round of all the workers would then take too long.
+func turnLength(sampleEvery, workers int) int64 {
+	return int64(max(min(4*sampleEvery, 256, 16384/workers), 16))
 }
 
 // steps takes up to n steps, and returns the kind of the last.
@@ -146,25 +148,39 @@ func (w *worker) performLocked() (kind uint8, err error) {
 	return w.perform(1)
 }
 
+// perform is the loop whose own cost is the floor.
 func (w *worker) perform(n int) (kind uint8, err error) {
-	t := w.trial
-	for last := w.Steps + int64(n); ; {
-		o := &w.tape[w.Position]
-		if err := t.player.Do(t.program, o, &w.out); err != nil {
-			return 0, refused(t.program, o, err)
-		}
-		if o.Code == op.MayAssign {
-			if w.asked++; !w.out.Granted {
-				w.refused++
+	t, program := w.trial, w.trial.program
+	at, left := w.Position, n
+	for {
+		// The commonest operations are made here, as the call to Do costs as
+		// much as one of them does in the empty implementation.
+		switch o := &w.tape[at]; o.Code {
+		case op.ActiveLimit:
+			t.player.Managers[o.Queue].Limit(program.Names[o.Name], program.Partitions[o.Partition], capacity.ActiveUsers, capacity.Mode(o.Variant))
+		case op.Allocate:
+			err = t.player.Managers[o.Queue].Allocate(program.Names[o.Name], program.Partitions[o.Partition], program.Amounts[o.Arg])
+		case op.Release:
+			err = t.player.Managers[o.Queue].Release(program.Names[o.Name], program.Partitions[o.Partition], program.Amounts[o.Arg])
+		default:
+			if err = t.player.Do(program, o, &w.out); o.Code == op.MayAssign {
+				if w.asked++; !w.out.Granted {
+					w.refused++
+				}
 			}
 		}
-		if w.Position++; o.Ends != 0 {
-			if w.Position == len(w.tape) {
-				w.Position = 0
-			}
-			if w.Steps++; w.Steps == last || t.stop.Load() {
-				return o.Ends, nil
-			}
+		if err != nil {
+			return 0, refused(program, &w.tape[at], err)
+		}
+		if kind, at = w.tape[at].Ends, at+1; kind == 0 {
+			continue
+		}
+		if at == len(w.tape) {
+			at = 0
+		}
+		if left--; left == 0 || t.stop.Load() {
+			w.Position, w.Steps = at, w.Steps+int64(n-left)
+			return kind, nil
 		}
 	}
 }
