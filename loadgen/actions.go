@@ -7,8 +7,8 @@ import (
 	"github.com/headroom/headroom/internal/op"
 )
 
-// action is something that a step can do. No two change the same thing, so a
-// step is undone by undoing its actions in any order.
+// action is something that a step can do. None depends on what another changes,
+// so a step is undone by undoing its actions in any order.
 type action struct {
 	onUsers, onNodes bool
 	write            func(*writer)

@@ -33,8 +33,11 @@ func parse(source string, text []byte) (*Workload, error) {
 		return nil, fmt.Errorf("%s is empty: a workload needs steps", source)
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w", source, err)
-	case !errors.Is(decoder.Decode(&another), io.EOF):
-		return nil, fmt.Errorf("%s holds more than one YAML document: put each workload in its own file", source)
+	}
+	for err := decoder.Decode(&another); !errors.Is(err, io.EOF); err = decoder.Decode(&another) {
+		if err != nil || another.Content[0].Tag != "!!null" {
+			return nil, fmt.Errorf("%s holds more than one YAML document: put each workload in its own file", source)
+		}
 	}
 
 	w := &Workload{
