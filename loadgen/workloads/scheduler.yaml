@@ -5,7 +5,7 @@ nodes: 1000
 sample: 16
 queues:
   resource-calculator: org.apache.hadoop.yarn.util.resource.DominantResourceCalculator
-  minimum-user-limit-percent: 0.5
+  minimum-user-limit-percent: 0.1
   user-limit-factor: 2
   root.queues: production,research
   root.production.capacity: 70

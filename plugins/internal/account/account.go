@@ -29,7 +29,7 @@ type Account struct {
 	apps            []app     // by id
 	away            []holding // kept at zero too, so that a partition allocates once
 	firstApp        [1]app    // backs apps, so that most users are one allocation
-	_               [24]byte  // so that the allocator puts all that a charge touches in one cache line
+	_               [32]byte  // so that the allocator puts all that a charge touches in one cache line
 }
 
 type holding struct {
