@@ -1,6 +1,7 @@
 package capacity
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/headroom/headroom/internal/enum"
@@ -49,6 +50,22 @@ type Promise struct {
 	// ExactDecisions promises that, with no write in flight, MayAssign answers
 	// by the exact limit, however stale Limit is. Exact implies it.
 	ExactDecisions bool `json:"exact_decisions,omitempty"`
+}
+
+// String tells the promise in words.
+func (p Promise) String() string {
+	text := p.Guarantee.String()
+	if p.Guarantee == Exact {
+		return text + ": every operation is linearizable"
+	}
+	text += fmt.Sprintf(": limits are exact within %v of the last write", p.Deadline)
+	if p.Guarantee == Bounded {
+		text += fmt.Sprintf(", and until then usage is off by at most %.4g%% of the queue", 100*p.Slack)
+	}
+	if p.ExactDecisions {
+		text += "; decisions are exact"
+	}
+	return text
 }
 
 // Guarantee says how fresh an Implementation's limits are.

@@ -18,6 +18,7 @@ func (r *Run) Table() string {
 	var rows strings.Builder
 	columns := tabwriter.NewWriter(&rows, 0, 0, 2, ' ', 0)
 	for i := range r.Cells {
+		notes.add(r.Cells[i].Notes...) // now, to number them in reading order
 		fmt.Fprintf(columns, "  plugin\tsteps/s\t95%% interval\tvs %s\tp50\tp99\tp99.9\tmax\tCPU/step\tallocs/step\trefused\tusers\tspread\t\n",
 			oneLine(r.Plugins[0].Label))
 		for plugin := range r.Plugins {
@@ -94,6 +95,7 @@ func (r *Run) row(cell *Cell, plugin int, notes *footnotes) []string {
 			row[2] = display.Rate(throughput.Low) + "–" + display.Rate(throughput.High)
 		}
 		switch {
+		case p.Floor && r.Method.Rate > 0:
 		case p.Floor:
 			row[3] = display.Nanoseconds(1e9/throughput.Median) + " a step"
 		case plugin == 0:

@@ -16,6 +16,9 @@ type Part struct {
 	Count int `json:"count"`
 }
 
+// Valid reports whether p is a part, and not the whole or nonsense.
+func (p Part) Valid() bool { return 1 <= p.Index && p.Index <= p.Count && p.Count <= maxCount }
+
 // Owns reports whether item n, counting from 0, belongs to this part.
 func (p Part) Owns(n int) bool { return p.Count == 0 || n%p.Count == p.Index-1 }
 
@@ -31,7 +34,7 @@ func (p *Part) Set(text string) error {
 	before, after, _ := strings.Cut(text, "/")
 	index, _ := strconv.Atoi(before)
 	count, _ := strconv.Atoi(after)
-	if index < 1 || index > count || count > maxCount {
+	if !(Part{index, count}).Valid() {
 		return fmt.Errorf("write I/N, with I from 1 to N and N at most %d, as in 2/8", maxCount)
 	}
 	*p = Part{index, count}

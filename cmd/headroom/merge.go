@@ -1,0 +1,56 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/headroom/headroom/results"
+)
+
+func init() { commands = append(commands, newMergeCommand) }
+
+func newMergeCommand() *cobra.Command {
+	var out string
+	command := &cobra.Command{
+		Use:   "merge RUN...",
+		Short: "Join the parts of a run that --shard split",
+		Long: `Joins the parts into a new run, in which each cell keeps its machine. If a part
+is missing or was cut short, the rest is still joined, and the exit status is 3.`,
+		Example: `  headroom bench --shard 1/2 --out sweep/part-1
+  headroom bench --shard 2/2 --out sweep/part-2
+  headroom merge sweep/part-* --out sweep/merged`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(command *cobra.Command, paths []string) error { return merge(command, paths, out) },
+	}
+	addOutFlag(command, &out)
+	return command
+}
+
+func merge(command *cobra.Command, paths []string, out string) (err error) {
+	parts := make([]*results.Store, len(paths))
+	for i, path := range paths {
+		if parts[i], err = results.Load(path); err != nil {
+			return err
+		}
+	}
+	run, err := results.Merge(parts)
+	if err != nil {
+		return err
+	}
+	store, err := results.Create(out, run)
+	if err != nil {
+		return err
+	}
+	for _, part := range parts {
+		err = cmp.Or(err, store.CopyCellFiles(part))
+	}
+	if !run.Complete {
+		err = cmp.Or(err, errors.New("the run is not whole: "+strings.TrimSuffix(strings.Join(run.Notes, " "), ".")))
+	}
+	fmt.Fprint(command.OutOrStdout(), run.Table())
+	return finishRun(command, store, err)
+}

@@ -1,0 +1,72 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/headroom/headroom/harness"
+	"github.com/headroom/headroom/internal/display"
+	"github.com/headroom/headroom/loadgen/replay"
+)
+
+func init() { commands = append(commands, newPluginsCommand) }
+
+func newPluginsCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "plugins [PLUGIN...]",
+		Short: "List the plugins, with their guarantees and options",
+		Long:  "Starts each headroom-plugin-* that is beside headroom or on PATH, or else the\nplugins given, and prints what it declares.",
+		Example: `  headroom plugins
+  headroom plugins concurrent:refresh=1s ./my-plugin`,
+		ValidArgsFunction: cobra.FixedCompletions(harness.Installed(), cobra.ShellCompDirectiveDefault),
+		RunE:              listPlugins,
+	}
+}
+
+func listPlugins(command *cobra.Command, names []string) error {
+	if len(names) == 0 {
+		if names = harness.Installed(); len(names) == 0 {
+			return errors.New("no headroom-plugin-* is beside headroom or on PATH")
+		}
+	}
+	specs, err := harness.Find(names...)
+	if err != nil {
+		return err
+	}
+	var status error
+	for _, spec := range specs {
+		var text strings.Builder
+		fmt.Fprintf(&text, "%s (%s)\n", spec.Text, spec.Path())
+		plugin, err := harness.Start(command.Context(), spec)
+		if fault, failed := errors.AsType[*replay.Fault](err); failed {
+			fmt.Fprintf(&text, "  failed: %s\n", strings.ReplaceAll(harness.Describe(fault), "\n", "\n    "))
+			status = cmp.Or[error](status, exitError{exitInconclusive, err})
+		} else if err != nil {
+			fmt.Fprintf(&text, "  %v\n", err)
+			status = cmp.Or(status, err)
+		} else {
+			printDeclaration(&text, plugin.Declaration())
+			plugin.Stop()
+		}
+		fmt.Fprintln(command.OutOrStdout(), display.Text(text.String()))
+	}
+	return status
+}
+
+func printDeclaration(out io.Writer, d replay.Declaration) {
+	columns := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(columns, "  guarantee\t%v\n  runtime\t%s\n", d.Promise, d.Runtime)
+	if len(d.Lacks) > 0 {
+		fmt.Fprintf(columns, "  lacks\t%s\n", strings.Join(d.Lacks, ", "))
+	}
+	for _, option := range d.Options {
+		fmt.Fprintf(columns, "  option\t%s=%s: %s\n", option.Name, option.Value, option.Usage)
+	}
+	_ = columns.Flush() // into a Builder
+}
