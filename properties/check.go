@@ -131,8 +131,8 @@ func (c *checker) run(s *scenario.Scenario, patience time.Duration) (*trial, err
 	if err := c.startSubject(); err != nil {
 		return nil, err
 	}
-	t := &trial{ctx: c.ctx, subject: c.subject, offer: c.offer, scenario: s}
-	if err := t.run(patience); err != nil {
+	t := &trial{ctx: c.ctx, subject: c.subject, offer: c.offer, scenario: s, patience: patience}
+	if err := t.run(); err != nil {
 		if c.stopSubject(); !t.died() {
 			return nil, err
 		}

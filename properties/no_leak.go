@@ -30,8 +30,7 @@ const (
 	// leakedBytes is less than a name alone takes to keep.
 	leakedBytes = 12
 
-	lingerLooks = 100
-	lingerPause = 10 * time.Millisecond
+	lingerLooks = 50 // within the trial's patience
 )
 
 func (t *trial) churn(tape []op.Op, repeat int) error {
@@ -102,7 +101,7 @@ func (t *trial) close() error {
 			}
 			return nil
 		}
-		time.Sleep(lingerPause)
+		time.Sleep(t.patience / lingerLooks)
 	}
 	return err
 }

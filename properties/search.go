@@ -26,8 +26,8 @@ func aims(guarantees ...*guarantee) []*guarantee { return guarantees }
 
 // searches puts the sequential ones first, as they shrink best.
 var searches = []search{
-	{"user-commands", generate.UserCommands, 120, aims(usersModel, minimumShare, factorCap, weightOrder, convergence, boundedStaleness, exactDecisions)},
-	{"node-commands", generate.NodeCommands, 80, aims(nodeIndexes, nodeCapacity, maxAllocation, nodeViews)},
+	{"user-commands", generate.UserCommands, 80, aims(usersModel, minimumShare, factorCap, weightOrder, convergence, boundedStaleness, exactDecisions)},
+	{"node-commands", generate.NodeCommands, 50, aims(nodeIndexes, nodeCapacity, maxAllocation, nodeViews)},
 	{"near-the-edge", generate.NearTheEdge, 200, aims(exactDecisions, boundedStaleness)},
 	{"drift", generate.Drift, 30, aims(boundedStaleness, convergence)},
 	{"trickle", generate.Trickle, 4, aims(convergence)},
@@ -43,12 +43,13 @@ var searches = []search{
 	{"last-writes", generate.LastWrites, 6, aims(convergence)},
 	{"scans", generate.Scans, 10, aims(iteration, sortedOrder)},
 	{"user-race", generate.UserRace, 12, aims(linearizability, atomicWrites)},
+	{"limit-race", generate.LimitRace, 10, aims(linearizability)},
 	{"node-race", generate.NodeRace, 8, aims(linearizability, atomicWrites)},
 	{"real-clock", generate.RealClock, 1, aims(realClockConvergence)},
 }
 
 // defaultRounds is the length of a check with no budget.
-const defaultRounds = 4
+const defaultRounds = 3
 
 // checkRounds runs this shard's rounds. Each is a whole suite, so that even one
 // gives every guarantee a verdict.

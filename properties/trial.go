@@ -18,6 +18,7 @@ type trial struct {
 	offer    replay.Declaration // with the promise that the subject is held to
 	scenario *scenario.Scenario
 	model    *scenario.Model
+	patience time.Duration // with blocked workers and lingering goroutines
 
 	at         int // the step being judged
 	evidence   map[*guarantee]*evidence
@@ -43,14 +44,14 @@ type violation struct {
 // errOver ends a trial whose later steps could not be judged.
 var errOver = errors.New("the trial is over")
 
-func (t *trial) run(patience time.Duration) error {
+func (t *trial) run() error {
 	setup := t.scenario.Setup
 	t.model, t.lastRead = scenario.NewModel(setup), map[limitKey]*reading{}
 	t.evidence, t.violations = map[*guarantee]*evidence{}, map[*guarantee]*violation{}
 	for range setup.Queues {
 		t.written = append(t.written, t.model.Now())
 	}
-	setup.Patience = patience
+	setup.Patience = t.patience
 	err := t.subject.Open(t.ctx, setup)
 	for steps := t.scenario.Steps; err == nil && t.at < len(steps); t.at++ {
 		err = t.take(steps[t.at])

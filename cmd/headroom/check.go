@@ -1,11 +1,11 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -41,7 +41,7 @@ inconclusive or a plugin failed.`,
   headroom check --plugins concurrent --require exact
   headroom check --plugins sharded:slack=0.2 --budget 10m --seed 7
   headroom check --cases capacity/testdata/user-limits.jsonl
-  headroom check --replay results/runs/check-20260102-150405/concurrent.users-model.json`,
+  headroom check --replay results/runs/DIR/concurrent.users-model.json`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if err := f.load(command); err != nil {
@@ -94,13 +94,14 @@ func (f *checkFlags) run(command *cobra.Command) error {
 	}
 	// A bad option of the last plugin should not wait for the others' checks.
 	for _, spec := range specs[1:] {
-		_, stop, err := starter(spec)(command.Context())
+		_, stop, err := spec.Start(command.Context())
 		if _, fault := errors.AsType[*replay.Fault](err); err == nil {
 			stop()
 		} else if !fault {
 			return err
 		}
 	}
+	debug.SetGCPercent(400) // the heap is small and nearly all garbage
 	if f.out == "" {
 		f.out = filepath.Join("results", "runs", fmt.Sprintf("check-%s-%d", time.Now().Format("20060102-150405"), os.Getpid()))
 	}
@@ -137,15 +138,5 @@ func (f *checkFlags) check(command *cobra.Command, spec harness.Spec) (*properti
 		options.Progress = func(round int) { command.PrintErrf("\rchecking %s, round %d", spec.Text, round+1) }
 		defer command.PrintErr("\r\x1b[K")
 	}
-	return properties.Check(command.Context(), starter(spec), options)
-}
-
-func starter(spec harness.Spec) func(context.Context) (replay.Subject, func(), error) {
-	return func(ctx context.Context) (replay.Subject, func(), error) {
-		plugin, err := harness.Start(ctx, spec)
-		if err != nil {
-			return nil, nil, err
-		}
-		return plugin, plugin.Stop, nil
-	}
+	return properties.Check(command.Context(), spec.Start, options)
 }

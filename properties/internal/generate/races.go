@@ -29,6 +29,25 @@ func UserRace(params *gopter.GenParameters, offer replay.Declaration) *scenario.
 	return w.scenario
 }
 
+// LimitRace has a reader watch limits that others keep moving, by weights and
+// usage at once, so that an answer put together from two instants stands out.
+func LimitRace(params *gopter.GenParameters, offer replay.Declaration) *scenario.Scenario {
+	w := largeWorld(params, offer)
+	w.users = userNames(3)
+	queue := w.revealing()
+	queue.MULP, queue.Weights = 0, map[string]float32{w.users[1]: 2}
+	w.open(queue)
+	w.populate(0.3)
+	mover := func(worker int) []op.Op {
+		at, amount := op.Op{Name: w.users[worker]}, w.shaped(1+w.Int63n(w.size/10))
+		w.lastApp++
+		return append(arrival(at, w.lastApp), charge(op.Allocate, at, amount), event(op.Finish, at, w.lastApp), charge(op.Release, at, amount))
+	}
+	reader := func(int) []op.Op { return []op.Op{w.userRead(op.Op{Name: pick(w, w.users...)})} }
+	w.together(scenario.Race, 0, append(w.tapes(2, raceLength, mover), w.tapes(1, 2*raceLength, reader)...)...)
+	return w.scenario
+}
+
 // NodeRace has workers contend for the same few nodes.
 func NodeRace(params *gopter.GenParameters, offer replay.Declaration) *scenario.Scenario {
 	w := nodeWorld(params, offer, 1+params.Rng.Intn(3)).open()

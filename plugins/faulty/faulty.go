@@ -1,0 +1,105 @@
+// Package faulty holds implementations with one planted fault each, which prove
+// that the checker can fail. Nothing here is fit for use.
+package faulty
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/headroom/headroom/capacity"
+)
+
+// Fault is one planted fault.
+type Fault struct {
+	Name string
+	// Racy is whether it takes two workers to show.
+	Racy bool
+	open opener
+}
+
+type opener func(clock capacity.Clock, name string) (capacity.Implementation, error)
+
+// Faults lists them. docs/guarantees.md says what each one re-creates.
+func Faults() []Fault {
+	exact, bounded, eventual := planted(capacity.Exact), planted(capacity.Bounded), planted(capacity.Eventual)
+	const racy, sequential = true, false
+	return []Fault{
+		{lostUpdate, racy, exact},
+		{"empty-cache-entry", racy, aroundUsers(newEmptyCacheEntry)},
+		{"live-partitions", racy, aroundUsers(newLivePartitions)},
+		{unlockedDelete, racy, exact},
+		{lostUser, racy, eventual},
+		{"double-submit", racy, aroundUsers(newDoubleSubmit)},
+		{tornRead, racy, exact},
+		{"lock-order", racy, aroundUsers(newLockOrder)},
+		{"read-lock-cycle", racy, aroundUsers(newReadLockCycle)},
+		{resurrectedUser, sequential, exact},
+		{pendingIsActive, sequential, exact},
+		{leakingCount, sequential, eventual},
+		{staleHeadroom, sequential, exact},
+		{limitBypass, sequential, exact},
+		{partitionMixUp, sequential, exact},
+		{driftingRatio, sequential, exact},
+		{clampedRelease, sequential, exact},
+		{"no-floor", sequential, misreading(func(q *capacity.Queue) { q.MULP = 0 })},
+		{"no-cap", sequential, misreading(func(q *capacity.Queue) { q.Factor = capacity.NoFactor })},
+		{"inverted-weights", sequential, misreading(invertWeights)},
+
+		{"dead-refresher", sequential, deadRefresher},
+		{"late-refresher", sequential, lateRefresher},
+		{"leaked-goroutine", sequential, leakedGoroutine},
+		{missedLastWrite, racy, eventual},
+		{unarmedReconfigure, sequential, eventual},
+		{firstQueueOnly, sequential, eventual},
+		{debouncedRefresh, sequential, eventual},
+
+		{lostDelta, racy, bounded},
+		{heldActivity, sequential, bounded},
+		{"slack-per-shard", sequential, slackPerShard},
+		{staleDecision, sequential, bounded},
+		{twoCorners, sequential, bounded},
+
+		{doubleCount, sequential, plantedInTracker},
+		{missedResize, sequential, plantedInTracker},
+		{narrowTotal, sequential, plantedInTracker},
+		{staleLargest, sequential, plantedInTracker},
+		{staleRank, sequential, plantedInTracker},
+		{intransitiveOrder, sequential, plantedInTracker},
+		{collapsedTies, sequential, plantedInTracker},
+		{erasedHost, sequential, plantedInTracker},
+		{liveSort, racy, plantedInTracker},
+		{shiftingScan, racy, plantedInTracker},
+	}
+}
+
+// The controls are the parts that faults are planted in, with none planted.
+var controls = []Fault{
+	{Name: "none", open: planted(capacity.Exact)},
+	{Name: "none-bounded", open: planted(capacity.Bounded)},
+	{Name: "none-eventual", open: planted(capacity.Eventual)},
+	{Name: "none-nodes", open: plantedInTracker},
+}
+
+// Open returns the implementation with the named fault. It offers only the
+// component that the fault is in.
+func Open(clock capacity.Clock, fault string) (capacity.Implementation, error) {
+	var names []string
+	for _, f := range slices.Concat(controls, Faults()) {
+		if f.Name == fault {
+			return f.open(clock, fault)
+		}
+		names = append(names, f.Name)
+	}
+	return capacity.Implementation{}, fmt.Errorf("unknown fault %q: use one of %s", fault, strings.Join(names, ", "))
+}
+
+// stumble marks the window of a race. It yields there now and then, as a thread
+// that is descheduled would, so that the race can be lost on one core too.
+func stumble() {
+	if rand.N(16) == 0 {
+		runtime.Gosched()
+	}
+}

@@ -1,0 +1,166 @@
+package faulty
+
+import (
+	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/plugins/internal/account"
+)
+
+// Faults between the books and the limits.
+const (
+	tornRead       = "torn-read"
+	staleHeadroom  = "stale-headroom"
+	limitBypass    = "limit-bypass"
+	partitionMixUp = "partition-mix-up"
+	driftingRatio  = "drifting-ratio"
+	lostDelta      = "lost-delta"
+	heldActivity   = "held-activity"
+	staleDecision  = "stale-decision"
+	twoCorners     = "two-corners"
+)
+
+const slack = 0.01
+
+// view is what limits are computed from.
+type view struct {
+	shown     *account.Rules
+	published account.Totals
+	pending   account.Totals
+	armed     bool
+
+	ratios     []float32                       // by partition number
+	lastBase   map[[2]uint8]capacity.Resource  // by scope and mode, until the next write
+	lastLimits map[[2]string]capacity.Resource // by user and partition, until that user's next write
+}
+
+func (m *manager) rebuild() {
+	m.shown, m.published, m.pending = m.rules, account.NewTotals(m.rules), account.NewTotals(m.rules)
+	for name, a := range m.users {
+		m.published.Include(m.rules, name, a)
+	}
+	m.ratios, m.lastBase, m.lastLimits = make([]float32, len(m.rules.Of)), map[[2]uint8]capacity.Resource{}, map[[2]string]capacity.Resource{}
+}
+
+func (m *manager) noteCharge(a *account.Account, partition string, change *account.Change) {
+	if m.guarantee == capacity.Eventual {
+		return
+	}
+	n := m.rules.Number(partition)
+	m.pending.Charge(m.rules, n, a, change)
+	if shares := &m.pending.Usage[n].Shares; m.fault == driftingRatio && n != account.Unknown {
+		// The sum is kept in a float32, so each change brings a rounding along.
+		rule, before := m.rules.Of[n], m.ratios[n]
+		exactly := rule.Share(change.After) - rule.Share(change.Before)
+		m.ratios[n] += float32(exactly)
+		*shares = shares.Add(int64(m.ratios[n]) - int64(before) - exactly)
+	}
+}
+
+func (m *manager) noteStanding(user string, a *account.Account, before, after account.Standing) {
+	clear(m.lastBase)
+	for key := range m.lastLimits {
+		if key[0] == user {
+			delete(m.lastLimits, key)
+		}
+	}
+	if m.guarantee == capacity.Eventual {
+		m.arm()
+		return
+	}
+	m.pending.Restate(m.rules, user, a, before, after)
+	if m.guarantee == capacity.Exact || before != after && m.fault != heldActivity || !m.withinSlack() {
+		m.publish()
+	} else {
+		m.arm()
+	}
+}
+
+func (m *manager) withinSlack() bool {
+	for n, rule := range m.rules.Of {
+		if !rule.Covers(new(rule.Slack(slack)), &m.pending.Usage[n]) {
+			return false
+		}
+	}
+	return true
+}
+
+func (m *manager) publish() {
+	m.published.Absorb(&m.pending)
+	if m.fault == lostDelta {
+		m.letGo() // the delta is read, and only then set to zero
+		clear(m.pending.Usage)
+	}
+}
+
+func (m *manager) weight(user string) float32 {
+	if a := m.users[user]; a == nil || !a.Exists() {
+		return 1
+	}
+	return m.shown.Weight(user)
+}
+
+func (m *manager) limit(user, partition string, scope capacity.Scope, mode capacity.Mode) capacity.Resource {
+	n := m.shown.Number(partition)
+	base := m.published.Base(m.shown, n, scope, mode)
+	if key := [2]uint8{uint8(scope), uint8(mode)}; m.fault == partitionMixUp {
+		if cached, hit := m.lastBase[key]; hit {
+			base = cached
+		}
+		m.lastBase[key] = base
+	}
+	return m.shown.Of[n].Limit(base, m.weight(user))
+}
+
+func (m *manager) Limit(user, partition string, scope capacity.Scope, mode capacity.Mode) capacity.Resource {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if rules := m.shown; m.fault == tornRead {
+		n := rules.Number(partition)
+		usage := m.published.Usage[n]
+		m.letGo() // the usage is of one instant, and the weights of another
+		return rules.Of[n].Limit(rules.Of[n].Base(&usage, &m.published.Weights, scope, mode), m.weight(user))
+	}
+	return m.limit(user, partition, scope, mode)
+}
+
+func (m *manager) MayAssign(user, partition string, mode capacity.Mode) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	n := m.shown.Number(partition)
+	rule, usage := m.shown.Of[n], m.published.Usage[n]
+	admits := func(base capacity.Resource) bool {
+		return rule.Admits(m.used(user, partition), rule.Limit(base, m.weight(user)))
+	}
+	corner := func(sign float64) bool {
+		s := rule.Slack(slack)
+		shift := func(r capacity.Resource) capacity.Resource {
+			return r.Add(s.Amount.Scale(sign)).Most(capacity.Resource{})
+		}
+		at := capacity.Usage{All: shift(usage.All), Active: shift(usage.Active), Shares: usage.Shares.Add(int64(sign) * s.Shares)}
+		return admits(rule.Base(&at, &m.published.Weights, capacity.ActiveUsers, mode))
+	}
+	switch {
+	case m.fault == limitBypass && !usage.All.IsZero() && usage.All.Fits(m.shown.Partitions[partition].Min):
+		return true // as the queue has room, nothing need be given up
+	case m.fault == twoCorners && corner(-1):
+		return true
+	case m.fault == twoCorners && !corner(+1):
+		return false
+	case m.guarantee == capacity.Bounded && m.fault != staleDecision:
+		m.publish()
+	}
+	return rule.Admits(m.used(user, partition), m.limit(user, partition, capacity.ActiveUsers, mode))
+}
+
+func (m *manager) Headroom(user, partition string, queueLimit, free capacity.Resource) capacity.Resource {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	limit := m.limit(user, partition, capacity.ActiveUsers, capacity.RespectExclusivity)
+	if key := [2]string{user, partition}; m.fault == staleHeadroom && m.users[user] != nil {
+		if stored, hit := m.lastLimits[key]; hit {
+			limit = stored
+		}
+		m.lastLimits[key] = limit
+	}
+	n := m.shown.Number(partition)
+	return m.shown.Of[n].Headroom(limit, m.used(user, partition), queueLimit, m.published.Usage[n].All, free)
+}

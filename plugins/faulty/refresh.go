@@ -1,0 +1,134 @@
+package faulty
+
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/plugins/concurrent"
+	"github.com/headroom/headroom/plugins/internal/account"
+	"github.com/headroom/headroom/plugins/sharded"
+)
+
+// Faults of a refresher.
+const (
+	missedLastWrite    = "missed-last-write"
+	unarmedReconfigure = "unarmed-reconfigure"
+	firstQueueOnly     = "first-queue-only"
+	debouncedRefresh   = "debounced-refresh"
+)
+
+const interval = 50 * time.Millisecond
+
+// planted opens managers that share a refresher.
+func planted(guarantee capacity.Guarantee) opener {
+	return func(clock capacity.Clock, fault string) (capacity.Implementation, error) {
+		promise := capacity.Promise{Guarantee: guarantee}
+		if guarantee != capacity.Exact {
+			promise.Deadline = 2 * interval
+		}
+		if guarantee == capacity.Bounded {
+			promise.Slack, promise.ExactDecisions = slack, true
+		}
+		r := &refresher{clock: clock, fault: fault}
+		return capacity.Implementation{
+			Promise: promise,
+			NewUsersManager: func(queue capacity.Queue) (capacity.UsersManager, error) {
+				m := &manager{fault: fault, guarantee: guarantee, refresher: r, users: map[string]*account.Account{}}
+				return m, m.Reconfigure(queue)
+			},
+		}, nil
+	}
+}
+
+type refresher struct {
+	clock capacity.Clock
+	fault string
+
+	mu   sync.Mutex // guards the rest
+	due  []*manager
+	stop func() bool
+}
+
+func (m *manager) arm() {
+	r := m.refresher
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	idle := len(r.due) == 0
+	if !m.armed {
+		m.armed, r.due = true, append(r.due, m)
+	}
+	if len(r.due) > 0 && (idle || r.fault == debouncedRefresh && r.stop()) {
+		r.stop = r.clock.AfterFunc(interval, r.run)
+	}
+}
+
+func (r *refresher) run() {
+	r.mu.Lock()
+	due := r.due
+	r.due = nil
+	r.mu.Unlock()
+	for i, m := range due {
+		m.mu.Lock()
+		if i == 0 || r.fault != firstQueueOnly {
+			m.refresh()
+		}
+		if r.fault == missedLastWrite {
+			m.letGo() // a write that comes now finds the refresh armed, and is not in it
+		}
+		m.armed = false
+		m.mu.Unlock()
+	}
+}
+
+func (m *manager) refresh() {
+	if m.guarantee == capacity.Eventual {
+		m.rebuild()
+	} else {
+		m.publish()
+	}
+}
+
+// usersOf leaves out the tracker of a real design.
+func usersOf(implementation capacity.Implementation, err error) (capacity.Implementation, error) {
+	implementation.NewNodeTracker = nil
+	return implementation, err
+}
+
+// mortalClock runs two timers, and drops all later ones.
+type mortalClock struct {
+	capacity.Clock
+	timers atomic.Int64
+}
+
+func (c *mortalClock) AfterFunc(d time.Duration, f func()) func() bool {
+	if c.timers.Add(1) > 2 {
+		f = func() {}
+	}
+	return c.Clock.AfterFunc(d, f)
+}
+
+func deadRefresher(clock capacity.Clock, _ string) (capacity.Implementation, error) {
+	return usersOf(concurrent.Open(&mortalClock{Clock: clock}, concurrent.DefaultOptions()))
+}
+
+func lateRefresher(clock capacity.Clock, _ string) (capacity.Implementation, error) {
+	implementation, err := concurrent.Open(clock, concurrent.Options{Refresh: interval})
+	implementation.Promise.Deadline = interval - time.Millisecond
+	return usersOf(implementation, err)
+}
+
+func leakedGoroutine(clock capacity.Clock, _ string) (capacity.Implementation, error) {
+	go func() { <-make(chan struct{}) }()
+	return usersOf(concurrent.Open(clock, concurrent.DefaultOptions()))
+}
+
+// slackPerShard gives each shard the slack that it declares for all.
+func slackPerShard(clock capacity.Clock, _ string) (capacity.Implementation, error) {
+	options := sharded.DefaultOptions()
+	options.Slack = slack * float64(options.Shards)
+	implementation, err := sharded.Open(clock, options)
+	implementation.Promise.Slack = slack
+	return usersOf(implementation, err)
+}

@@ -1,0 +1,179 @@
+package faulty
+
+import (
+	"sync"
+
+	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/plugins/internal/account"
+)
+
+// Faults in a users manager's books.
+const (
+	lostUpdate      = "lost-update"
+	unlockedDelete  = "unlocked-delete"
+	lostUser        = "lost-user"
+	resurrectedUser = "resurrected-user"
+	pendingIsActive = "pending-is-active"
+	leakingCount    = "leaking-count"
+	clampedRelease  = "clamped-release"
+)
+
+// manager is right, under any of the three guarantees, but for the lines that
+// ask for its fault. It has one lock, and a race is a place where it lets go.
+type manager struct {
+	fault     string
+	guarantee capacity.Guarantee
+	refresher *refresher
+
+	mu          sync.Mutex // guards the rest
+	rules       *account.Rules
+	users       map[string]*account.Account
+	activeUsers int
+	view
+}
+
+func (m *manager) letGo() {
+	m.mu.Unlock()
+	stumble()
+	m.mu.Lock()
+}
+
+func (m *manager) Submit(user string, app capacity.AppID) error {
+	return m.apply(user, account.Submit, app)
+}
+func (m *manager) Start(user string, app capacity.AppID) error {
+	return m.apply(user, account.Start, app)
+}
+func (m *manager) Ask(user string, app capacity.AppID) error { return m.apply(user, account.Ask, app) }
+func (m *manager) Satisfied(user string, app capacity.AppID) error {
+	return m.apply(user, account.Satisfied, app)
+}
+func (m *manager) Finish(user string, app capacity.AppID) error {
+	return m.apply(user, account.Finish, app)
+}
+
+func (m *manager) Allocate(user, partition string, amount capacity.Resource) error {
+	return m.charge(user, partition, amount, account.Allocate)
+}
+
+func (m *manager) Release(user, partition string, amount capacity.Resource) error {
+	return m.charge(user, partition, amount, account.Release)
+}
+
+// enrol gets or creates an account, which restate drops if it stays empty.
+func (m *manager) enrol(user string) *account.Account {
+	if m.users[user] == nil {
+		m.users[user] = new(account.Account)
+	}
+	return m.users[user]
+}
+
+func (m *manager) used(user, partition string) capacity.Resource {
+	if a := m.users[user]; a != nil {
+		return a.Used(partition)
+	}
+	return capacity.Resource{}
+}
+
+func (m *manager) apply(user string, event account.Event, app capacity.AppID) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	a := m.enrol(user)
+	if m.fault == lostUser && event == account.Submit {
+		m.letGo() // the user may leave the map, and take the application along
+	}
+	before := m.standing(a)
+	err := a.Apply(event, app)
+	switch {
+	case m.fault == resurrectedUser && event == account.Satisfied && !a.Exists():
+		return err // and the record that the look-up made stays
+	case m.fault == leakingCount && event == account.Finish && before.Active && !a.Exists():
+		m.activeUsers++ // only Satisfied takes a user off the count
+	}
+	m.restate(user, a, before)
+	return err
+}
+
+func (m *manager) standing(a *account.Account) account.Standing {
+	standing := a.Standing()
+	if m.fault == pendingIsActive {
+		standing.Active = standing.Counted
+	}
+	return standing
+}
+
+func (m *manager) charge(user, partition string, amount capacity.Resource, direction account.Direction) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	held := m.used(user, partition)
+	switch {
+	case m.fault == clampedRelease && direction == account.Release:
+		amount = amount.Least(held)
+	case m.fault == lostUpdate && direction == account.Allocate && amount.InRange():
+		m.letGo() // the new total is worked out before the lock, and stored after
+		if amount = held.Add(amount).Sub(m.used(user, partition)); !amount.InRange() {
+			amount = capacity.Resource{}
+		}
+	}
+	a := m.enrol(user)
+	before := m.standing(a)
+	var change account.Change
+	err := a.Charge(direction, partition, amount, &change)
+	if err == nil {
+		m.noteCharge(a, partition, &change)
+	}
+	m.restate(user, a, before)
+	return err
+}
+
+// restate ends every write to an account.
+func (m *manager) restate(user string, a *account.Account, before account.Standing) {
+	after := m.standing(a)
+	m.activeUsers += after.CountedSince(before)
+	if !after.Exists && m.fault != unlockedDelete {
+		delete(m.users, user)
+	}
+	m.noteStanding(user, a, before, after)
+	if !after.Exists && m.fault == unlockedDelete {
+		m.mu.Unlock()
+		stumble()
+		delete(m.users, user)
+		m.mu.Lock()
+	}
+}
+
+func (m *manager) ActiveUsers() int {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.activeUsers
+}
+
+func (m *manager) Users() (users []capacity.User) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for name, a := range m.users {
+		if a.Exists() {
+			users = append(users, a.Snapshot(name, m.rules))
+		}
+	}
+	return users
+}
+
+func (m *manager) Reconfigure(queue capacity.Queue) error {
+	rules, err := account.NewRules(queue)
+	if err != nil {
+		return err
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.rules = rules
+	switch {
+	case m.guarantee != capacity.Eventual || m.shown == nil:
+		m.rebuild()
+	case m.fault != unarmedReconfigure:
+		m.arm()
+	}
+	return nil
+}
+
+func (m *manager) Close() {}
