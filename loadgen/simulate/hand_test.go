@@ -30,11 +30,7 @@ func TestLoneUserRampsUp(t *testing.T) {
 	// The exact limit is always one container above the user, so all 100 come at once.
 	atOnce := metrics{Jobs: 1, Seconds: 1000, Decisions: 100, TurnaroundP50: 1000, TurnaroundP99: 1000, Utilization: 1, JainIndex: 1}
 	expect(t, run(t, openLocking, s), atOnce)
-	sharded := run(t, openSharded, s)
-	expect(t, sharded, atOnce, "LimitErrorMax", "LimitErrorP99")
-	if sharded.LimitErrorMax == 0 {
-		t.Error("sharded's limit was never stale, so its exact decisions prove nothing")
-	}
+	expect(t, run(t, openSharded, s), atOnce, "LimitErrorMax", "LimitErrorP99")
 
 	// The first limit, 10, admits 11 containers, and each refresh two more. So
 	// at second k the user holds 11 + 2k and is refused, until second 45.

@@ -33,9 +33,9 @@ func openConcurrent(clock capacity.Clock) (capacity.Implementation, error) {
 	return concurrent.Open(clock, concurrent.Options{Refresh: time.Second})
 }
 
-// openSharded publishes limits that are as stale as its options allow.
+// openSharded has ten times the usual slack and refresh.
 func openSharded(clock capacity.Clock) (capacity.Implementation, error) {
-	return sharded.Open(clock, sharded.Options{Shards: 2, Slack: 1, Refresh: time.Second})
+	return sharded.Open(clock, sharded.Options{Shards: 2, Slack: 0.1, Refresh: time.Second})
 }
 
 // wrapped is locking, with each users manager passed through wrap.

@@ -48,9 +48,9 @@ func expectExact(t *testing.T, name string, m metrics) {
 	}
 }
 
-func expectExactDesigns(t *testing.T, s *simulate.Scenario) (locking metrics) {
+func expectExactDesigns(t *testing.T, s *simulate.Scenario) (locking, sharded metrics) {
 	t.Helper()
-	locking, sharded := run(t, openLocking, s), run(t, openSharded, s)
+	locking, sharded = run(t, openLocking, s), run(t, openSharded, s)
 	expectExact(t, "locking", locking)
 	expectExact(t, "sharded", sharded)
 	if locking.LimitErrorMax > 0 || locking.WronglyPreempted > 0 || locking.Jobs+locking.AbandonedJobs != len(s.Jobs) {
@@ -60,16 +60,19 @@ func expectExactDesigns(t *testing.T, s *simulate.Scenario) (locking metrics) {
 	if (s.Policy == nil || *s.Policy != preempt.Balance) && locking.AbandonedJobs == 0 {
 		expect(t, sharded, locking, "Decisions", "LimitErrorMax", "LimitErrorP99")
 	}
-	return locking
+	return locking, sharded
 }
 
 func TestRandomScenarios(t *testing.T) {
 	var grants, refusals, preempted int64
+	var staleness float64
 	for seed := range uint64(24) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			s := random(t, seed)
+			locking, sharded := expectExactDesigns(t, s)
+			staleness = max(staleness, sharded.LimitErrorMax)
 			// As the implementation, the reference model checks the shadow's running totals.
-			expect(t, run(t, openModel, s), expectExactDesigns(t, s))
+			expect(t, run(t, openModel, s), locking)
 
 			lazy := run(t, openConcurrent, s)
 			expect(t, run(t, openConcurrent, s), lazy)
@@ -82,6 +85,9 @@ func TestRandomScenarios(t *testing.T) {
 			grants, refusals, preempted = grants+lazy.WrongGrants, refusals+lazy.WrongRefusals, preempted+lazy.WronglyPreempted
 		})
 	}
+	if staleness == 0 {
+		t.Error("sharded's limit was never stale, so its exact decisions prove nothing")
+	}
 	if grants == 0 || refusals == 0 || preempted == 0 {
 		t.Errorf("stale limits caused %d wrong grants, %d wrong refusals and %d wrong kills: the scenarios are too easy", grants, refusals, preempted)
 	}
@@ -89,7 +95,7 @@ func TestRandomScenarios(t *testing.T) {
 
 func TestAllWorkIsDoneOrLost(t *testing.T) {
 	s := build(t, scenario.Options{Policy: new(preempt.Balance)})
-	m := expectExactDesigns(t, s)
+	m, _ := expectExactDesigns(t, s)
 	work := m.WorkLost
 	for _, j := range s.Jobs {
 		work += float64(j.Tasks[0].Count) * j.Tasks[0].Duration.Seconds() / 2000
@@ -109,7 +115,7 @@ func TestPublicTraces(t *testing.T) {
 		"sls-two-jobs.json": 2, "sls-dag.json": 2, "sls-doc-with-comments.json": 2,
 	} {
 		t.Run(name, func(t *testing.T) {
-			if m := expectExactDesigns(t, build(t, scenario.Options{Trace: filepath.Join(dir, name), Speedup: 10})); m.Jobs != jobs {
+			if m, _ := expectExactDesigns(t, build(t, scenario.Options{Trace: filepath.Join(dir, name), Speedup: 10})); m.Jobs != jobs {
 				t.Errorf("%d jobs finished, want %d", m.Jobs, jobs)
 			}
 		})

@@ -40,6 +40,9 @@ func eachObject(text *bufio.Reader, visit func(line int, o *object) error) error
 			return atLine(line, fmt.Errorf("bad JSON: %w", err))
 		}
 		if err := visit(line, &o); err != nil {
+			if s.line > line {
+				err = fmt.Errorf("%w (in the object on lines %d to %d)", err, line, s.line)
+			}
 			return atLine(line, err)
 		}
 	}

@@ -168,6 +168,7 @@ func TestErrorsNameFileLineAndCause(t *testing.T) {
 		{`{"job.tasks": [{"count": "many"}]}`, `1: count is "many"`},
 		{`{"job.tasks": [{"container.memory-mb": "1G"}]}`, `1: container.memory-mb is "1G"`},
 		{`{"job.tasks": [{"container.yarn.io/gpu": "one"}]}`, `1: container.yarn.io/gpu is "one"`},
+		{"\n{\"job.tasks\": [\n{\"count\": 1.5}]}", `2: count is "1.5".* on lines 2 to 3`},
 		{`{"job.tasks": 3}`, `1: job.tasks must be an array`},
 		{`{"job.start.ms": -5}`, `1: job.start.ms is "-5"`},
 		{`{"job.count": 2000001, "job.tasks": [{"duration.ms": 1}]}`, `1: the trace has more jobs than the limit`},
