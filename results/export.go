@@ -12,12 +12,12 @@ import (
 // benchText returns the valid trials in Go's benchmark format, one a line.
 func (r *Run) benchText() []byte {
 	var text bytes.Buffer
-	machine := -1
+	var header string
 	for _, cell := range r.Cells {
-		if cell.Machine != machine {
-			machine = cell.Machine
-			m := r.Machines[machine]
-			fmt.Fprintf(&text, "goos: %s\ngoarch: %s\npkg: headroom\ncpu: %s\n", m.OS, m.Arch, m.CPU)
+		m := r.Machines[cell.Machine]
+		if next := fmt.Sprintf("goos: %s\ngoarch: %s\npkg: headroom\ncpu: %s\n", m.OS, m.Arch, m.CPU); next != header {
+			header = next
+			text.WriteString(header)
 		}
 		name := "Benchmark" + camelCase(cell.Workload)
 		for noun, n := range cell.sizes {

@@ -1,0 +1,19 @@
+#!/bin/sh
+#SBATCH --job-name=headroom
+#SBATCH --nodes=1
+#SBATCH --exclusive
+#
+# Runs one part of a sweep in each task of a job array:
+#
+#   sbatch --wait --array=1-8 slurm/sweep.sbatch sweep bench --users 1000,100000 --workers 1,8,64
+#   headroom merge sweep/part-* --out sweep/merged
+#
+# The first argument is a folder that every node can reach, and the rest is a
+# bench or check command. To run only part 3 of 8 again, remove its folder and
+# submit with PARTS=8 and --array=3. Set HEADROOM if headroom is not on PATH.
+set -eu
+
+part=${SLURM_ARRAY_TASK_ID:?submit this with sbatch --array=1-N}
+folder=${1:?give a folder, then a bench or check command}
+shift
+exec "${HEADROOM:-headroom}" "$@" --shard "$part/${PARTS:-$SLURM_ARRAY_TASK_MAX}" --out "$folder/part-$part"
