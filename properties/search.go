@@ -28,19 +28,20 @@ func aims(guarantees ...*guarantee) []*guarantee { return guarantees }
 var searches = []search{
 	{"user-commands", generate.UserCommands, 80, aims(usersModel, minimumShare, factorCap, weightOrder, convergence, boundedStaleness, exactDecisions)},
 	{"node-commands", generate.NodeCommands, 50, aims(nodeIndexes, nodeCapacity, maxAllocation, nodeViews)},
-	{"near-the-edge", generate.NearTheEdge, 200, aims(exactDecisions, boundedStaleness)},
+	{"near-a-decision", generate.NearADecision, 70, aims(exactDecisions, boundedStaleness)},
+	{"near-a-switch", generate.NearASwitch, 30, aims(exactDecisions, boundedStaleness)},
 	{"drift", generate.Drift, 30, aims(boundedStaleness, convergence)},
 	{"trickle", generate.Trickle, 4, aims(convergence)},
 	{"greedy", generate.Greedy, 4, aims(greedyFill)},
-	{"many-users", generate.ManyUsers, 2, aims(usersModel, convergence)},
-	{"many-nodes", generate.ManyNodes, 2, aims(nodeIndexes, nodeCapacity, maxAllocation, nodeViews)},
+	{"many-users", generate.ManyUsers, 1, aims(usersModel, convergence)},
+	{"many-nodes", generate.ManyNodes, 1, aims(nodeIndexes, nodeCapacity, maxAllocation, nodeViews)},
 	{"long-history", generate.LongHistory, 1, aims(usersModel, convergence)},
 	{"departing-users", generate.DepartingUsers, 1, aims(noLeak)},
 	{"departing-nodes", generate.DepartingNodes, 1, aims(noLeak)},
 	{"closing", generate.Closing, 2, aims(cleanClose)},
 	{"user-bursts", generate.UserBursts, 8, aims(conservation, convergence, boundedStaleness)},
 	{"node-bursts", generate.NodeBursts, 4, aims(nodeIndexes, nodeCapacity, maxAllocation, nodeViews)},
-	{"last-writes", generate.LastWrites, 6, aims(convergence)},
+	{"last-writes", generate.LastWrites, 4, aims(convergence)},
 	{"scans", generate.Scans, 10, aims(iteration, sortedOrder)},
 	{"user-race", generate.UserRace, 12, aims(linearizability, atomicWrites)},
 	{"limit-race", generate.LimitRace, 10, aims(linearizability)},
@@ -72,7 +73,7 @@ func (c *checker) checkRounds() error {
 			if c.abandoned[s] || !slices.ContainsFunc(s.aims, c.open) {
 				continue
 			}
-			if err := c.search(s, round); err != nil || o.FailFast && len(c.found) > 0 && !c.improving() {
+			if err := c.search(s, round); err != nil || c.satisfied() {
 				return err
 			}
 			ran = true
@@ -95,7 +96,7 @@ func (c *checker) search(s *search, round int) error {
 			return err
 		}
 		for _, g := range guarantees {
-			if t.violations[g] != nil && c.open(g) {
+			if t.violations[g] != nil && c.open(g) && !c.satisfied() {
 				c.shrink(g, t)
 			}
 		}
@@ -106,7 +107,7 @@ func (c *checker) search(s *search, round int) error {
 			}
 			break
 		}
-		if c.options.FailFast && len(c.found) > 0 && !c.improving() {
+		if c.satisfied() {
 			break
 		}
 	}

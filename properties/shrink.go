@@ -38,13 +38,14 @@ func (c *checker) open(g *guarantee) bool {
 	return g.isPromised(c.offer) && g.lacks(c.offer) == "" && (f == nil || f.improvable())
 }
 
-func (c *checker) improving() bool {
+// satisfied reports whether a check that is to fail fast has what it came for.
+func (c *checker) satisfied() bool {
 	for _, f := range c.found {
 		if !f.improvable() {
-			return false
+			return c.options.FailFast
 		}
 	}
-	return true
+	return false
 }
 
 // upTo returns as much of a trial's scenario as led to the violation of g.

@@ -18,62 +18,91 @@ func largeWorld(params *gopter.GenParameters, offer replay.Declaration) *world {
 	return w
 }
 
-// NearTheEdge brings a queue to where one container changes a decision, or
-// which term of the formula wins, and walks back and forth across that point
-// in steps small enough for a plugin to hold back.
-func NearTheEdge(params *gopter.GenParameters, offer replay.Declaration) *scenario.Scenario {
+// edge is a place in which one user's containers move a queue.
+type edge struct {
+	*world
+	mover op.Op
+	unit  capacity.Resource
+	mode  capacity.Mode
+}
+
+// NearADecision brings a queue to where one container decides whether a user
+// may be assigned.
+func NearADecision(params *gopter.GenParameters, offer replay.Declaration) *scenario.Scenario {
 	w := largeWorld(params, offer)
 	w.users = userNames(1 + w.Intn(1+params.MaxSize/34))
 	queue := w.revealing()
-	queue.Calculator = pick(w, capacity.DefaultCalculator, capacity.DominantCalculator, capacity.DominantCalculator)
 	queue.MULP, queue.Factor = pick(w, w.mulp(), 25), pick(w, w.factor(), capacity.NoFactor)
-	if w.chance(0.5) { // a decision compares shares of the cluster, whose shape may not be the partition's
-		i := w.Intn(2)
-		queue.Partitions["ssd"] = capacity.Partition{Total: capacity.Resource{}.With(i, 15*w.container.At(i)*w.size)}
-	}
 	w.open(queue)
-	partition, mode := pick(w, "", "", "", "gpu"), capacity.Mode(w.Intn(2))
+	e := edge{w, op.Op{Name: pick(w, w.users...), Partition: pick(w, "", "", "", "gpu")}, w.shaped(1), capacity.Mode(w.Intn(2))}
 	for _, user := range w.users {
-		at := op.Op{Name: user, Partition: partition}
 		if w.chance(0.5) {
-			w.call(arrival(at, 1)...)
+			w.call(arrival(e.at(user), 1)...)
 		}
 		if w.chance(0.6) {
-			w.call(charge(op.Allocate, at, w.shaped(1+w.Int63n(w.size/pick[int64](w, 4, 20, 100)))))
+			w.call(charge(op.Allocate, e.at(user), w.shaped(1+w.Int63n(w.size/pick[int64](w, 4, 20, 100)))))
 		}
 	}
+	ask := limit(op.MayAssign, e.at(pick(w, w.users...)), e.mode)
+	e.straddle(func(m *scenario.Model) outcome { return outcome{m.Do(&ask).Granted} })
+	return w.scenario
+}
 
-	mover, unit := op.Op{Name: pick(w, w.users...), Partition: partition}, w.shaped(1)
-	asker := limit(op.MayAssign, op.Op{Name: pick(w, w.users...), Partition: partition}, mode)
-	decision := func(m *scenario.Model) outcome { return outcome{m.Do(&asker).Granted} }
-	terms := func(m *scenario.Model) outcome { return winningTerms(m, partition, mode) }
-	distance := w.distanceTo(pick(w, decision, terms), mover, unit)
-	w.call(charge(op.Allocate, mover, unit.Scale(float64(max(distance+w.Intn(7)-4, 0)))))
+// NearASwitch brings a queue to where one container changes which term of the
+// formula wins. The dominant calculator then swaps whole vectors, so a limit
+// jumps, and as a share of the cluster it can fall while usage rises. A second
+// user holds an amount that the limit jumps across.
+func NearASwitch(params *gopter.GenParameters, offer replay.Declaration) *scenario.Scenario {
+	w := largeWorld(params, offer)
+	w.users = userNames(2)
+	queue, rich := w.revealing(), w.Intn(2)
+	queue.Calculator, queue.MULP = capacity.DominantCalculator, pick[float32](w, 10, 25)
+	queue.Factor = pick[float32](w, capacity.NoFactor, 0.5, 2)
+	queue.Partitions["ssd"] = capacity.Partition{Total: capacity.Resource{}.With(rich, 50*w.container.At(rich)*w.size)}
+	w.open(queue)
+	e := edge{w, op.Op{Name: w.users[0]}, w.container, capacity.Mode(w.Intn(2))}
+	if i := pick(w, rich, rich, 1-rich); w.chance(0.9) {
+		e.unit = e.unit.With(i, 8*e.unit.At(i))
+	}
+	if w.chance(0.7) {
+		w.call(arrival(e.mover, 1)...)
+	}
+	distance, witness := e.distanceTo(e.winningTerms), limit(op.ActiveLimit, e.at(w.users[1]), e.mode)
+	before, after := e.moved(max(distance-1, 0)).Do(&witness).Amount, e.moved(distance).Do(&witness).Amount
+	w.call(charge(op.Allocate, witness, before.Add(after).Scale(0.5)))
+	e.straddle(e.winningTerms)
+	return w.scenario
+}
 
+func (e edge) at(user string) op.Op { return op.Op{Name: user, Partition: e.mover.Partition} }
+
+// straddle goes to where an outcome changes, and walks back and forth across
+// that point in steps small enough for a plugin to hold back.
+func (e edge) straddle(of func(*scenario.Model) outcome) {
+	w := e.world
+	w.call(charge(op.Allocate, e.mover, e.unit.Scale(float64(max(e.distanceTo(of)+w.Intn(7)-4, 0)))))
+	var asks []op.Op
+	for _, user := range w.users {
+		asks = append(asks, limit(op.ActiveLimit, e.at(user), e.mode), limit(op.MayAssign, e.at(user), e.mode))
+	}
 	for range 6 {
 		if w.chance(0.1) {
 			w.call(w.settle()...)
 		}
-		stride := unit.Scale(float64(pick(w, 1, 2, 3, 5, 1+w.Intn(int(w.size)/2000))))
-		w.call(charge(pick(w, op.Allocate, op.Release), mover, stride))
-		var asks []op.Op
-		for _, user := range w.users {
-			at := op.Op{Name: user, Partition: partition}
-			asks = append(asks, limit(op.ActiveLimit, at, mode), limit(op.MayAssign, at, mode))
-		}
+		stride := e.unit.Scale(float64(pick(w, 1, 2, 3, 5, 1+w.Intn(int(w.size)/2000))))
+		w.call(charge(pick(w, op.Allocate, op.Release), e.mover, stride))
 		if w.chance(0.03) { // readers alone are no write in flight
 			w.together(scenario.Watch, 0, asks, asks, asks)
 		} else {
 			w.call(asks...)
 		}
 	}
-	return w.scenario
 }
 
 type outcome [3]bool
 
-func winningTerms(m *scenario.Model, partition string, mode capacity.Mode) outcome {
-	queue := m.Users(0).Queue()
+func (e edge) winningTerms(m *scenario.Model) outcome {
+	queue, partition, mode := m.Users(0).Queue(), e.mover.Partition, e.mode
 	rule, total, c := queue.Rule(partition), queue.Partitions[partition].Total, queue.Calculator
 	usage, weights := m.Users(0).Totals(partition)
 	now := rule.Terms(&usage, &weights, capacity.ActiveUsers, mode)
@@ -84,14 +113,17 @@ func winningTerms(m *scenario.Model, partition string, mode capacity.Mode) outco
 	}
 }
 
-// distanceTo returns a number of units at which, allocated, they change an outcome.
-func (w *world) distanceTo(of func(*scenario.Model) outcome, mover op.Op, unit capacity.Resource) int {
-	before := of(w.model)
-	return sort.Search(2*int(w.size), func(n int) bool {
-		m := w.model.Clone()
-		m.Do(new(charge(op.Allocate, mover, unit.Scale(float64(n)))))
-		return of(m) != before
-	})
+// moved returns the model as it would be if the mover took more units.
+func (e edge) moved(units int) *scenario.Model {
+	m := e.model.Clone()
+	m.Do(new(charge(op.Allocate, e.mover, e.unit.Scale(float64(units)))))
+	return m
+}
+
+// distanceTo returns a number of units of which the last changes an outcome.
+func (e edge) distanceTo(of func(*scenario.Model) outcome) int {
+	before := of(e.model)
+	return sort.Search(2*int(e.size), func(units int) bool { return of(e.moved(units)) != before })
 }
 
 // Drift has users push the usage one way, each by a part of the slack, with

@@ -1,7 +1,6 @@
 package generate
 
 import (
-	"math"
 	"time"
 
 	"github.com/leanovate/gopter"
@@ -151,7 +150,7 @@ func (w *world) probeNodes() {
 
 // ManyNodes makes a large cluster, changes it, and removes most of it.
 func ManyNodes(params *gopter.GenParameters, offer replay.Declaration) *scenario.Scenario {
-	w := nodeWorld(params, offer, int(40*math.Pow(30, params.Rng.Float64())))
+	w := nodeWorld(params, offer, 300+params.Rng.Intn(1200))
 	w.size = min(w.size, 100_000)
 	w.open()
 	var add, edit, remove []op.Op

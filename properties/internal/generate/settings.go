@@ -143,8 +143,9 @@ func (w *world) amount() capacity.Resource {
 	case 0:
 		return w.shaped(1).Add(resource(w.Int63n(1000), 0))
 	case 1: // of one resource alone, or of none
-		i := w.Intn(capacity.Dimensions)
-		return capacity.Resource{}.With(i, w.shaped(1+w.size/10).At(i))
+		if i := w.Intn(capacity.Dimensions); w.wholeContract() {
+			return capacity.Resource{}.With(i, w.shaped(1+w.size/10).At(i))
+		}
 	case 2, 3, 4, 5:
 		return w.shaped(1 + w.Int63n(3))
 	}

@@ -173,7 +173,7 @@ func (w *world) probeSettled() {
 // has most of them leave.
 func ManyUsers(params *gopter.GenParameters, offer replay.Declaration) *scenario.Scenario {
 	w := newWorld(params, offer)
-	w.users, w.size = userNames(pick(w, 70, 300, 1100, 2500)), max(w.size, 50_000)
+	w.users, w.size = userNames(pick(w, 400, 1500)), max(w.size, 50_000)
 	queue, labels := w.revealing(), append(numbered("label", 10), partitions...)
 	for _, label := range labels {
 		queue.Partitions[label] = w.partition()
