@@ -1,6 +1,8 @@
 package faulty
 
 import (
+	"slices"
+
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/plugins/internal/account"
 )
@@ -24,7 +26,8 @@ const slack = 0.01
 type view struct {
 	shown     *account.Rules
 	published account.Totals
-	pending   account.Totals
+	latest    account.Totals
+	held      []int64 // by partition number, the change in shares that is not yet published
 	armed     bool
 
 	ratios     []float32                       // by partition number
@@ -33,10 +36,12 @@ type view struct {
 }
 
 func (m *manager) rebuild() {
-	m.shown, m.published, m.pending = m.rules, account.NewTotals(m.rules), account.NewTotals(m.rules)
+	m.shown, m.latest, m.held = m.rules, account.NewTotals(m.rules), make([]int64, len(m.rules.Of))
 	for name, a := range m.users {
-		m.published.Include(m.rules, name, a)
+		m.latest.Include(m.rules, name, a)
 	}
+	m.published = m.latest
+	m.published.Usage = slices.Clone(m.latest.Usage)
 	m.ratios, m.lastBase, m.lastLimits = make([]float32, len(m.rules.Of)), map[[2]uint8]capacity.Resource{}, map[[2]string]capacity.Resource{}
 }
 
@@ -45,11 +50,11 @@ func (m *manager) noteCharge(a *account.Account, partition string, change *accou
 		return
 	}
 	n := m.rules.Number(partition)
-	m.pending.Charge(m.rules, n, a, change)
-	if shares := &m.pending.Usage[n].Shares; m.fault == driftingRatio && n != account.Unknown {
+	m.latest.Charge(m.rules, n, a, change)
+	exactly := m.rules.Of[n].Share(change.After) - m.rules.Of[n].Share(change.Before)
+	m.held[n] += exactly
+	if shares, before := &m.latest.Usage[n].Shares, m.ratios[n]; m.fault == driftingRatio {
 		// The sum is kept in a float32, so each change brings a rounding along.
-		rule, before := m.rules.Of[n], m.ratios[n]
-		exactly := rule.Share(change.After) - rule.Share(change.Before)
 		m.ratios[n] += float32(exactly)
 		*shares = shares.Add(int64(m.ratios[n]) - int64(before) - exactly)
 	}
@@ -66,7 +71,7 @@ func (m *manager) noteStanding(user string, a *account.Account, before, after ac
 		m.arm()
 		return
 	}
-	m.pending.Restate(m.rules, user, a, before, after)
+	m.latest.Restate(m.rules, user, a, before, after)
 	if m.guarantee == capacity.Exact || before != after && m.fault != heldActivity || !m.withinSlack() {
 		m.publish()
 	} else {
@@ -76,7 +81,12 @@ func (m *manager) noteStanding(user string, a *account.Account, before, after ac
 
 func (m *manager) withinSlack() bool {
 	for n, rule := range m.rules.Of {
-		if !rule.Covers(new(rule.Slack(slack)), &m.pending.Usage[n]) {
+		s, a, b := rule.Slack(slack), &m.latest.Usage[n], &m.published.Usage[n]
+		drift := a.All.Sub(b.All).Most(b.All.Sub(a.All)).Most(a.Active.Sub(b.Active)).Most(b.Active.Sub(a.Active))
+		if m.rules.Calculator == capacity.DefaultCalculator {
+			drift = capacity.Resource{MemoryMB: drift.MemoryMB}
+		}
+		if !drift.Fits(s.Amount) || max(m.held[n], -m.held[n]) > s.Shares {
 			return false
 		}
 	}
@@ -84,10 +94,12 @@ func (m *manager) withinSlack() bool {
 }
 
 func (m *manager) publish() {
-	m.published.Absorb(&m.pending)
+	m.published.Weights = m.latest.Weights
+	copy(m.published.Usage, m.latest.Usage)
+	clear(m.held)
 	if m.fault == lostDelta {
 		m.letGo() // the delta is read, and only then set to zero
-		clear(m.pending.Usage)
+		copy(m.latest.Usage, m.published.Usage)
 	}
 }
 
