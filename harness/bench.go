@@ -28,7 +28,7 @@ type Bench struct {
 func (b *Bench) Trials() (n int) {
 	for number := range b.Matrix {
 		if b.Store.Run.Part.Owns(number) {
-			n += b.Store.Run.Method.Trials * len(b.Contestants)
+			n += (b.Store.Run.Method.Trials + b.Store.Run.Method.ProfiledTrials) * len(b.Contestants)
 		}
 	}
 	return n
@@ -72,7 +72,7 @@ func (b *Bench) runCell(ctx context.Context, cell *results.Cell, load *loadgen.L
 		for _, i := range order.Perm(len(b.Contestants)) {
 			c, series := &b.Contestants[i], &cell.Series[i]
 			b.Progress(cell, c.plugin.Label)
-			if series.Unsupported != "" || series.Failure != "" || series.Void != "" {
+			if isOut(series) {
 				continue
 			}
 			if err := c.trial(ctx, series, load, method, round); err != nil {
@@ -83,5 +83,10 @@ func (b *Bench) runCell(ctx context.Context, cell *results.Cell, load *loadgen.L
 			}
 		}
 	}
-	return nil
+	return b.profileCell(ctx, cell, load, order)
+}
+
+// isOut reports whether a plugin gets no further trial in a cell.
+func isOut(series *results.Series) bool {
+	return series.Unsupported != "" || series.Failure != "" || series.Void != ""
 }

@@ -21,23 +21,14 @@ const longestFloor = 100 * time.Millisecond
 
 // trial adds one trial to series, or else what went wrong with the plugin.
 func (c *Contestant) trial(ctx context.Context, series *results.Series, load *loadgen.Load, method results.Method, round int) error {
-	plan := replay.Plan{
-		Warmup: method.Warmup, Duration: method.Duration, Rate: method.Rate,
-		CallerLock: method.CallerLock, SampleEvery: load.SampleEvery,
-	}
+	plan := planFor(load, method)
 	if c.plugin.Floor && method.Rate == 0 {
 		plan.Warmup, plan.Duration = min(plan.Warmup, longestFloor/4), min(plan.Duration, longestFloor)
 	}
 	started := time.Now()
 	measurement, audit, err := c.measure(ctx, load, plan)
-	if fault, failed := errors.AsType[*replay.Fault](err); failed {
-		series.Failure = Describe(fault)
-		return nil
-	} else if refusal, refused := errors.AsType[*replay.RefusedError](err); refused {
-		series.Void = refusal.Message
-		return nil
-	} else if err != nil {
-		return err
+	if err != nil {
+		return blame(series, err)
 	}
 
 	trial, err := summarize(measurement, audit, load)
@@ -63,6 +54,25 @@ func (c *Contestant) trial(ctx context.Context, series *results.Series, load *lo
 		warn(fmt.Sprintf("it fell behind the rate of %s steps/s, and the steps that it never reached have no latency", display.Rate(method.Rate)))
 	}
 	return nil
+}
+
+func planFor(load *loadgen.Load, method results.Method) replay.Plan {
+	return replay.Plan{
+		Warmup: method.Warmup, Duration: method.Duration, Rate: method.Rate,
+		CallerLock: method.CallerLock, SampleEvery: load.SampleEvery,
+	}
+}
+
+// blame notes in series an error that is the plugin's, and returns any other.
+func blame(series *results.Series, err error) error {
+	if fault, failed := errors.AsType[*replay.Fault](err); failed {
+		series.Failure = Describe(fault)
+		return nil
+	} else if refusal, refused := errors.AsType[*replay.RefusedError](err); refused {
+		series.Void = refusal.Message
+		return nil
+	}
+	return err
 }
 
 // measure runs a fresh process through one window, and audits what is left.

@@ -15,6 +15,7 @@ import (
 	"github.com/headroom/headroom/internal/part"
 	"github.com/headroom/headroom/loadgen"
 	"github.com/headroom/headroom/results"
+	"github.com/headroom/headroom/results/profiles"
 )
 
 func init() { commands = append(commands, newBenchCommand) }
@@ -51,6 +52,7 @@ type benchFlags struct {
 	method                      results.Method
 	part                        part.Part
 	out                         string
+	profile                     bool // add profiled trials
 }
 
 func (f *benchFlags) add(command *cobra.Command, workloads []string) {
@@ -90,6 +92,9 @@ func (f *benchFlags) prepare(command *cobra.Command) (*harness.Bench, error) {
 		return nil, fmt.Errorf("--rate is %v, and must be from 1 to %v steps a second", m.Rate, maxRate)
 	}
 	f.method.Warmup = f.method.Duration / 4
+	if f.profile {
+		f.method.ProfiledTrials = (f.method.Trials + 1) / 2
+	}
 	specs, err := harness.Find(f.plugins...)
 	if err != nil {
 		return nil, err
@@ -151,7 +156,7 @@ func runBench(command *cobra.Command, bench *harness.Bench) error {
 	bench.Progress = func(cell *results.Cell, plugin string) { bar.begin(cell.Title(), plugin) }
 	err := bench.Run(command.Context())
 	bar.end()
-	fmt.Fprint(command.OutOrStdout(), bench.Store.Run.Table())
+	fmt.Fprint(command.OutOrStdout(), bench.Store.Run.Table(), profiles.Text(bench.Store.Run))
 	if err := finishRun(command, bench.Store, err); err != nil {
 		return err
 	}

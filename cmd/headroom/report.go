@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -15,6 +16,7 @@ func init() { commands = append(commands, newReportCommand) }
 
 func newReportCommand() *cobra.Command {
 	var format, workload string
+	var server profileServer
 	command := &cobra.Command{
 		Use:   "report RUN",
 		Short: "Rebuild a run's report, or print its summary or its main chart",
@@ -22,7 +24,8 @@ func newReportCommand() *cobra.Command {
 Other formats are printed instead.`,
 		Example: `  headroom report results/runs/20260101-120000
   headroom report RUN --format markdown > summary.md
-  headroom report RUN --format svg --workload heartbeat > throughput.svg`,
+  headroom report RUN --format svg --workload heartbeat > throughput.svg
+  headroom report RUN --http :8080`,
 		Args: runArguments(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			if workload != "" && format != "svg" {
@@ -43,14 +46,16 @@ Other formats are printed instead.`,
 			default:
 				err = fmt.Errorf("--format is %q, and must be html, markdown or svg", format)
 			}
-			if err == nil {
-				_, err = fmt.Fprint(command.OutOrStdout(), text)
+			if err = cmp.Or(err, server.listen()); err != nil {
+				return err
 			}
-			return err
+			fmt.Fprint(command.OutOrStdout(), text)
+			return server.serve(command, store)
 		},
 	}
 	command.Flags().StringVar(&format, "format", "html", "html; markdown, the summary for a pull request; or svg, throughput against workers")
 	command.Flags().StringVar(&workload, "workload", "", "the `name` of the workload that svg draws (default: the first with several counts of workers)")
+	server.addFlag(command)
 	return command
 }
 

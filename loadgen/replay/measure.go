@@ -57,7 +57,7 @@ func (h *Host) Measure(ctx context.Context, program *op.Program, plan Plan) (*Me
 	for _, w := range t.workers {
 		w.reset()
 	}
-	m, err := h.window(ctx, t, plan.Duration)
+	m, err := profiledIf(plan.Profile, func() (*Measurement, error) { return h.window(ctx, t, plan.Duration) })
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,71 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/headroom/headroom/results"
+	"github.com/headroom/headroom/results/compare"
+)
+
+func init() { commands = append(commands, newCompareCommand) }
+
+func newCompareCommand() *cobra.Command {
+	threshold := percentage(5)
+	command := &cobra.Command{
+		Use:   "compare OLD NEW",
+		Short: "Fail if a plugin lost speed between two runs",
+		Long: `Compares each plugin's ratio to the baseline in one run with that in the other.
+Exits 1 for a significant loss beyond the threshold. Exits 3 if the runs are not
+comparable, or have too few trials ever to show a loss.`,
+		Example: `  headroom compare runs/main runs/branch
+  headroom compare runs/main runs/branch --threshold 10%`,
+		Args: runArguments(2),
+		RunE: func(command *cobra.Command, args []string) error {
+			before, err := results.Load(args[0])
+			if err != nil {
+				return err
+			}
+			after, err := results.Load(args[1])
+			if err != nil {
+				return err
+			}
+			comparison := compare.Runs(before.Run, after.Run, float64(threshold)/100)
+			fmt.Fprint(command.OutOrStdout(), comparison.Text())
+			verdict, cause := comparison.Verdict()
+			switch verdict {
+			case compare.Regressed:
+				return exitError{exitViolated, errors.New(cause)}
+			case compare.Inconclusive:
+				return exitError{exitInconclusive, errors.New(cause)}
+			}
+			fmt.Fprintln(command.OutOrStdout(), cause)
+			return nil
+		},
+	}
+	command.Flags().Var(&threshold, "threshold", "how much of its ratio to the baseline a plugin may lose")
+	return command
+}
+
+// percentage is a flag's value.
+type percentage float64
+
+func (p *percentage) Set(text string) error {
+	number, marked := strings.CutSuffix(text, "%")
+	value, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
+	switch {
+	case err != nil || !(value >= 0 && value < 100):
+		return errors.New("write a percentage from 0 to under 100, as in 5%")
+	case value > 0 && value < 1 && !marked:
+		return fmt.Errorf("that could be a fraction or a percentage: write %.6g%% or %.6g%%", 100*value, value)
+	}
+	*p = percentage(value)
+	return nil
+}
+
+func (p *percentage) String() string { return fmt.Sprintf("%g%%", float64(*p)) }
+func (*percentage) Type() string     { return "percent" }

@@ -1,0 +1,44 @@
+package main
+
+import (
+	"cmp"
+
+	"github.com/spf13/cobra"
+)
+
+func init() { commands = append(commands, newProfileCommand) }
+
+func newProfileCommand() *cobra.Command {
+	flags := benchFlags{profile: true}
+	var server profileServer
+	command := &cobra.Command{
+		Use:   "profile",
+		Short: "Find where each plugin contends",
+		Long: `Runs the timed trials of bench, and then half as many again with the mutex, block,
+CPU and allocation profilers on. Names each plugin's costliest sites, and what
+changed against the first plugin.`,
+		Example: `  headroom profile
+  headroom profile --plugins locking,sharded --workload heartbeat --workers 64
+  headroom profile --workload scheduler --caller-lock --http :8080`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if err := server.listen(); err != nil {
+				return err
+			}
+			bench, err := flags.prepare(command)
+			if err != nil {
+				return err
+			}
+			status := runBench(command, bench)
+			if command.Context().Err() != nil {
+				return status
+			}
+			return cmp.Or(status, server.serve(command, bench.Store))
+		},
+	}
+	flags.add(command, []string{"heartbeat", "node-scan"})
+	flags.workers = []int{64}
+	command.Flag("workers").Usage = "`counts` of goroutines (default [64])"
+	server.addFlag(command)
+	return command
+}

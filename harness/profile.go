@@ -1,0 +1,53 @@
+package harness
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+
+	"github.com/headroom/headroom/loadgen"
+	"github.com/headroom/headroom/loadgen/replay"
+	"github.com/headroom/headroom/results"
+	"github.com/headroom/headroom/results/profiles"
+)
+
+// profileCell gives each plugin its profiled trials, interleaved like the timed ones.
+func (b *Bench) profileCell(ctx context.Context, cell *results.Cell, load *loadgen.Load, order *rand.Rand) error {
+	method := b.Store.Run.Method
+	plan := planFor(load, method)
+	plan.Profile = true
+	merged := make([]profiles.Merged, len(b.Contestants))
+	for range method.ProfiledTrials {
+		for _, i := range order.Perm(len(b.Contestants)) {
+			c, series := &b.Contestants[i], &cell.Series[i]
+			b.Progress(cell, c.plugin.Label+", profiled")
+			if c.plugin.Floor || isOut(series) {
+				continue
+			}
+			if !c.declaration.Has(replay.Profiles) {
+				series.Profile = &results.Profile{Unsupported: true}
+				continue
+			}
+			m, audit, err := c.measure(ctx, load, plan)
+			if err != nil {
+				if err := blame(series, err); err != nil {
+					return fmt.Errorf("%s: %w", cell.Title(), err)
+				}
+				continue
+			}
+			series.Void = audit.AccountingError
+			var steps int64
+			for _, w := range m.Workers {
+				steps += w.Steps
+			}
+			if err := merged[i].Add(m.Profiles, steps); err != nil {
+				series.Failure = err.Error()
+				continue
+			}
+			if err := merged[i].Save(b.Store, cell, i); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,206 @@
+// Package compare judges whether a plugin lost speed between two runs. Absolute
+// speed differs too much between runs for that, so it compares each plugin's
+// ratio to the baseline of its own run.
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/headroom/headroom/internal/display"
+	"github.com/headroom/headroom/internal/table"
+	"github.com/headroom/headroom/results"
+)
+
+// Verdict is the outcome of a comparison.
+type Verdict int
+
+const (
+	// Inconclusive means that no regression was found, but that one could have been missed.
+	Inconclusive Verdict = iota
+	// Passed means that all of the old run was compared, and no regression found.
+	Passed
+	// Regressed means a significant loss beyond the threshold.
+	Regressed
+)
+
+// Comparison is the result of [Runs].
+type Comparison struct {
+	threshold float64
+	rows      []*row
+	tested    int      // rows, without the baseline's
+	doubts    []string // each keeps it from passing
+	notes     []string
+}
+
+// row is one plugin in one cell. Its figures are ratios to the baseline, or the
+// baseline's own steps a second.
+type row struct {
+	cell, plugin string
+	baseline     bool
+	was, is      float64
+	p            float64
+	trials       [2]int
+}
+
+func (r *row) change() float64 { return r.is/r.was - 1 }
+
+func (c *Comparison) doubt(format string, args ...any) {
+	c.doubts = append(c.doubts, fmt.Sprintf(format, args...))
+}
+
+// Runs compares two runs. A loss counts if it is significant and takes more than
+// threshold, a fraction, off the ratio.
+func Runs(before, after *results.Run, threshold float64) *Comparison {
+	c := &Comparison{threshold: threshold}
+	if found := obstacles(before, after); found != nil {
+		c.doubt("the runs are not comparable: %s", strings.Join(found, "; "))
+		return c
+	}
+	c.notes = differences(before, after)
+	if !before.Complete || !after.Complete {
+		c.doubt("a run is partial: let it finish, or merge all its parts")
+	}
+	pairs := c.matchPlugins(before, after)
+	unmatched := map[string]*results.Cell{}
+	for i := range after.Cells {
+		unmatched[after.Cells[i].ID()] = &after.Cells[i]
+	}
+	for i := range before.Cells {
+		was := &before.Cells[i]
+		if is := unmatched[was.ID()]; is == nil {
+			c.doubt("the runs are not comparable in %s: the new run lacks it", was.Title())
+		} else if why := mismatch(before, after, was, is); why != "" {
+			c.doubt("the runs are not comparable in %s: %s", was.Title(), why)
+		} else {
+			c.addCell(after, was, is, pairs)
+		}
+		delete(unmatched, was.ID())
+	}
+	if len(unmatched) > 0 {
+		c.notes = append(c.notes, fmt.Sprintf("Left out: %s that only the new run has.", display.Plural(len(unmatched), "cell")))
+	}
+	c.judge()
+	return c
+}
+
+func (c *Comparison) addCell(after *results.Run, was, is *results.Cell, pairs []pair) {
+	for _, p := range slices.Insert(slices.Clone(pairs), 0, pair{}) {
+		old, now := &was.Series[p.before], &is.Series[p.after]
+		r := &row{cell: is.Title(), plugin: after.Plugins[p.after].Label, baseline: p == pair{}}
+		oldRatios, ratios := old.Ratios(&was.Series[0]), now.Ratios(&is.Series[0])
+		switch {
+		case old.Unsupported != "":
+			c.notes = append(c.notes, fmt.Sprintf("In %s, %s was unsupported in the old run.", r.cell, r.plugin))
+		case breakdown(now) != "":
+			c.doubt("in %s, %s %s in the new run", r.cell, r.plugin, breakdown(now))
+		case breakdown(old) != "":
+			c.doubt("in %s, %s %s in the old run", r.cell, r.plugin, breakdown(old))
+		case r.baseline:
+			r.was, r.is = old.Estimate(results.Trial.Throughput).Median, now.Estimate(results.Trial.Throughput).Median
+			c.rows = append(c.rows, r)
+			continue
+		case len(oldRatios) == 0 || len(ratios) == 0:
+			c.doubt("in %s, %s shares no round with the baseline", r.cell, r.plugin)
+		default:
+			r.was, r.is, r.p = rankTest(oldRatios, ratios)
+			r.trials = [2]int{len(oldRatios), len(ratios)}
+			c.rows, c.tested = append(c.rows, r), c.tested+1
+		}
+		if r.baseline { // without it the cell has no ratios
+			return
+		}
+	}
+}
+
+func (c *Comparison) judge() {
+	var losses, gains []*row
+	tooFew := false
+	for _, r := range c.rows {
+		switch {
+		case r.baseline:
+			continue
+		case r.is < r.was:
+			losses = append(losses, r)
+		default:
+			gains = append(gains, r)
+		}
+		tooFew = tooFew || !c.reachable(r)
+	}
+	correct(losses, c.tested)
+	correct(gains, c.tested)
+	if tooFew {
+		c.doubt("there are too few trials ever to reach significance in %s: each run needs --trials %d or more",
+			display.Plural(c.tested, "comparison"), trialsNeeded(c.tested))
+	} else if c.tested == 0 && c.doubts == nil {
+		c.doubt("the runs are not comparable: they share no plugin but the baseline")
+	}
+}
+
+func (c *Comparison) reachable(r *row) bool { return reachable(r.trials[0], r.trials[1], c.tested) }
+
+const regression = "REGRESSION"
+
+func (c *Comparison) finding(r *row) string {
+	switch {
+	case r.baseline:
+		return "baseline, not gated"
+	case !c.reachable(r):
+		return "too few trials"
+	case r.p >= alpha:
+		return "no significant change"
+	case r.change() >= 0:
+		return "faster"
+	case -r.change() <= c.threshold:
+		return "slower, within the threshold"
+	}
+	return regression
+}
+
+// Verdict returns the outcome, and a sentence that gives its cause.
+func (c *Comparison) Verdict() (Verdict, string) {
+	lost := slices.DeleteFunc(slices.Clone(c.rows), func(r *row) bool { return c.finding(r) != regression })
+	switch {
+	case len(lost) > 0:
+		worst := slices.MinFunc(lost, func(a, b *row) int { return cmp.Compare(a.change(), b.change()) })
+		return Regressed, fmt.Sprintf("%s; at worst, %s lost %.1f%% against the baseline in %s",
+			display.Plural(len(lost), "regression"), worst.plugin, -100*worst.change(), worst.cell)
+	case len(c.doubts) > 1:
+		return Inconclusive, fmt.Sprintf("%s (and %s)", c.doubts[0], display.Plural(len(c.doubts)-1, "more cause"))
+	case len(c.doubts) == 1:
+		return Inconclusive, c.doubts[0]
+	}
+	return Passed, fmt.Sprintf("No significant loss beyond %.4g%% in %s.", 100*c.threshold, display.Plural(c.tested, "comparison"))
+}
+
+// Text returns the table and its notes, for a terminal.
+func (c *Comparison) Text() string {
+	var text strings.Builder
+	if len(c.rows) > 0 {
+		fmt.Fprintln(&text, c.table().Text(""))
+		fmt.Fprintf(&text, "Medians of each run's ratios to its baseline. The threshold is %.4g%%. p is from a one-sided rank test, corrected for %s.\n",
+			100*c.threshold, display.Plural(c.tested, "comparison"))
+	}
+	for _, note := range c.notes {
+		fmt.Fprintln(&text, table.OneLine(note))
+	}
+	for _, doubt := range c.doubts {
+		fmt.Fprintf(&text, "Not judged: %s.\n", table.OneLine(doubt))
+	}
+	return text.String()
+}
+
+func (c *Comparison) table() table.Table {
+	t := table.Table{Head: []string{"cell", "plugin", "old", "new", "change", "p", "verdict"}}
+	for _, r := range c.rows {
+		change := fmt.Sprintf("%+.1f%%", 100*r.change())
+		if r.baseline {
+			t.Add(r.cell, r.plugin, display.Rate(r.was)+"/s", display.Rate(r.is)+"/s", change, "", c.finding(r))
+		} else {
+			t.Add("", r.plugin, display.Figure(r.was)+"×", display.Figure(r.is)+"×", change, fmt.Sprintf("%.3f", r.p), c.finding(r))
+		}
+	}
+	return t
+}
