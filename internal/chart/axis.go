@@ -29,7 +29,7 @@ func (a Axis) holds(v float64) bool { return v < largest && (v > smallest || v >
 // fit sets the range, the scale and the ticks of target to suit the values.
 func (a Axis) fit(target *plot.Axis, values []float64) {
 	values = slices.DeleteFunc(slices.Concat(values, a.Ticks, a.also), func(v float64) bool { return !a.holds(v) })
-	if len(values) == 0 {
+	if len(values) == 0 || slices.Max(values) <= smallest {
 		values = []float64{1}
 	}
 	low, high := slices.Min(values), slices.Max(values)
@@ -42,7 +42,7 @@ func (a Axis) fit(target *plot.Axis, values []float64) {
 			ticks = logTicks(target)
 		}
 	} else {
-		target.Min, target.Max = 0, max(high*1.04, smallest)
+		target.Min, target.Max = 0, high*1.04
 		ticks = linearTicks(0, target.Max)
 	}
 	if a.Ticks != nil {

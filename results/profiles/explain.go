@@ -15,7 +15,7 @@ import (
 
 // Caveats says how to read the sites.
 const Caveats = `Go blames a lock wait on the site that unlocks, and not on those that waited: "blocked" shows them.
-Waits are summed over all workers, so one step can carry far more wait than it takes.
+Waits are summed over all workers, so a step can carry more wait than it takes. The harness's own are left out.
 An empty mutex profile does not rule out contention on atomics, which shows as CPU time.
 Profiled trials are apart from the timed ones, and count towards no timing.`
 
@@ -67,8 +67,6 @@ func Text(run *results.Run) string {
 	return text.String() + "\n" + Caveats + "\n"
 }
 
-func isOwn(site results.Site) bool { return site.File != "" || site.Function == callerLock }
-
 func total(sites []results.Site) (sum float64) {
 	for _, site := range sites {
 		sum += float64(site.Cost)
@@ -76,9 +74,13 @@ func total(sites []results.Site) (sum float64) {
 	return sum
 }
 
+// negligible is a cost per step, in nanoseconds or bytes, that starting the
+// workers could account for.
+const negligible = 1
+
 func (k kind) perStep(cost float64) string {
-	if cost != 0 && math.Abs(cost) < 0.01 {
-		return "under " + k.format(0.01)
+	if cost > 0 && cost < negligible {
+		return "<" + k.format(negligible)
 	}
 	return k.format(cost)
 }
@@ -95,13 +97,12 @@ func place(site results.Site) string {
 func verdict(p *results.Profile) string {
 	mutex := kinds[0]
 	sites, profiled := p.Sites[mutex.name]
-	first := slices.IndexFunc(sites, isOwn)
 	if !profiled {
 		return ""
-	} else if first < 0 {
-		return "waits for no lock of its own, which does not rule out contention on atomics"
+	} else if len(sites) == 0 {
+		return "waits for no lock, which does not rule out contention on atomics"
 	}
-	site, whole := sites[first], total(sites)
+	site, whole := sites[0], total(sites)
 	return fmt.Sprintf("has %s of lock wait a step, %s of it at %s", mutex.perStep(whole/float64(p.Steps)),
 		share(float64(site.Cost), whole), strings.TrimSuffix(site.Function+", "+place(site), ", "))
 }
@@ -112,6 +113,10 @@ func topSites(p *results.Profile) table.Table {
 	for _, k := range kinds {
 		sites, profiled := p.Sites[k.name]
 		whole := total(sites)
+		if profiled && whole < negligible*float64(p.Steps) {
+			t.Add(k.title, k.perStep(whole/float64(p.Steps)), "", "", "")
+			continue
+		}
 		var listed, others, outside []results.Site
 		for _, site := range sites {
 			switch large := float64(site.Cost) >= whole/200; {
@@ -130,9 +135,6 @@ func topSites(p *results.Profile) table.Table {
 		for _, site := range append(listed, outside...) {
 			t.Add(title, k.perStep(float64(site.Cost)/float64(p.Steps)), share(float64(site.Cost), whole), site.Function, place(site))
 			title = ""
-		}
-		if profiled && whole == 0 {
-			t.Add(title, "none", "", "", "")
 		}
 	}
 	return t
@@ -167,7 +169,7 @@ func changes(baseline, p *results.Profile, baselineLabel, label string) table.Ta
 				sign = "-"
 			}
 			difference := "about 0"
-			if size := math.Abs(costs[1] - costs[0]); size >= 0.01 {
+			if size := math.Abs(costs[1] - costs[0]); size >= negligible {
 				difference = sign + k.format(size)
 			}
 			t.Add(title, k.perStep(costs[0]), k.perStep(costs[1]), difference, function)
@@ -176,7 +178,7 @@ func changes(baseline, p *results.Profile, baselineLabel, label string) table.Ta
 		moved := func(function string) float64 { return math.Abs(byFunction[function][1] - byFunction[function][0]) }
 		functions := slices.SortedFunc(maps.Keys(byFunction), func(a, b string) int { return cmp.Or(cmp.Compare(moved(b), moved(a)), cmp.Compare(a, b)) })
 		for _, function := range functions[:min(len(functions), mostChanged)] {
-			if k.name != "block" && moved(function) > max(whole[0]/20, whole[1]/20, 0.01) { // block repeats mutex
+			if k.name != "block" && moved(function) > max(whole[0]/20, whole[1]/20, negligible) { // block repeats mutex
 				add("", function, byFunction[function])
 			}
 		}

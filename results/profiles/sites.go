@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -31,6 +32,12 @@ var (
 		iter log maps math net os reflect regexp runtime slices sort strconv strings sync syscall time unicode unique vendor weak`)
 )
 
+// clutter is what the compiler adds to a name: type arguments, which can fill a
+// screen, and the wrapper of a deferred call.
+var clutter = regexp.MustCompile(`\[.*\]|\.deferwrap\d+$`)
+
+func isOwn(site results.Site) bool { return site.File != "" || site.Function == callerLock }
+
 // sites sums a profile's samples by the place that each is blamed on.
 func sites(p *profile.Profile, k kind) []results.Site {
 	column := slices.IndexFunc(p.SampleType, func(t *profile.ValueType) bool { return t.Type == k.sampleType })
@@ -40,8 +47,9 @@ func sites(p *profile.Profile, k kind) []results.Site {
 	costs := map[results.Site]int64{}
 	for _, sample := range p.Sample {
 		site := blame(sample, k)
-		// What the harness and the runtime block on is their idle time.
-		if idle := k.name == "block" && site.File == "" && site.Function != callerLock; !idle && sample.Value[column] > 0 {
+		// The harness's and the runtime's waits are for work to do, and for the
+		// scheduler's lock when workers yield. They say nothing of the plugin.
+		if sample.Value[column] > 0 && (isOwn(site) || k.sampleType != "delay") {
 			costs[site] += sample.Value[column]
 		}
 	}
@@ -85,7 +93,10 @@ func blame(sample *profile.Sample, k kind) results.Site {
 		line.Line = line.Function.StartLine
 	}
 	file := line.Function.Filename
-	return results.Site{Function: path.Base(withoutTypes(line.Function.Name)), File: path.Join(path.Base(path.Dir(file)), path.Base(file)), Line: line.Line}
+	return results.Site{
+		Function: path.Base(clutter.ReplaceAllString(line.Function.Name, "")),
+		File:     path.Join(path.Base(path.Dir(file)), path.Base(file)), Line: line.Line,
+	}
 }
 
 func isStandard(f *profile.Function) bool {
@@ -99,12 +110,4 @@ func dependency(f *profile.Function) string {
 		return folder
 	}
 	return ""
-}
-
-// withoutTypes drops the type arguments of a generic function, which can fill a screen.
-func withoutTypes(name string) string {
-	if from, to := strings.Index(name, "["), strings.LastIndex(name, "]"); from >= 0 && to > from {
-		return name[:from] + name[to+1:]
-	}
-	return name
 }

@@ -2,10 +2,11 @@ package report
 
 import (
 	"fmt"
-	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/internal/chart"
 	"github.com/headroom/headroom/internal/display"
 	"github.com/headroom/headroom/internal/table"
@@ -63,63 +64,48 @@ func simulation(sim *results.Simulation) section {
 	if charts := shareCharts(sim); charts != nil {
 		s.Parts = []section{{Title: "Each user's share over time", Charts: charts, Text: []string{
 			"These users have the most work. The minimum is promised only while a user asks for more, and the line is then thick. " +
-				"So a thick line under the minimum is a user that is kept short. Where plugins agree, the last one drawn hides the others.",
+				"So a thick line under the minimum is a user that is kept short.",
 		}}}
 	}
 	return s
 }
 
 func metrics(sim *results.Simulation) table.Table {
-	type m = *results.SimulationMetrics
-	both := func(format func(float64) string, a, b float64) string { return format(a) + ", " + format(b) }
 	t := table.Table{Head: []string{"metric"}}
 	for _, r := range sim.Results {
 		t.Head = append(t.Head, r.Plugin)
-	}
-	for _, metric := range []struct {
-		name string
-		of   func(m) string
-	}{
-		{"jobs finished", func(m m) string { return display.Count(m.Jobs) }},
-		{"jobs abandoned", func(m m) string { return display.Count(m.AbandonedJobs) }},
-		{"time to the last job's end", func(m m) string { return seconds(m.Seconds) }},
-		{"decisions", func(m m) string { return display.Count(m.Decisions) }},
-		{"wrong grants", func(m m) string { return display.Count(m.WrongGrants) }},
-		{"wrong refusals", func(m m) string { return display.Count(m.WrongRefusals) }},
-		{"limit error: p99, max", func(m m) string { return both(percent, m.LimitErrorP99, m.LimitErrorMax) }},
-		{"largest overshoot", func(m m) string { return percent(m.OvershootMax) }},
-		{"below minimum, cluster-seconds", func(m m) string { return display.Figure(m.BelowMinimum) }},
-		{"wrongly idle, cluster-seconds", func(m m) string { return display.Figure(m.WronglyIdle) }},
-		{"wait: p50, p99", func(m m) string { return both(seconds, m.WaitP50, m.WaitP99) }},
-		{"turnaround: p50, p99", func(m m) string { return both(seconds, m.TurnaroundP50, m.TurnaroundP99) }},
-		{"time to minimum: p50, p99", func(m m) string { return both(seconds, m.TimeToMinimumP50, m.TimeToMinimumP99) }},
-		{"utilization", func(m m) string { return percent(m.Utilization) }},
-		{"Jain's fairness index", func(m m) string { return display.Figure(m.JainIndex) }},
-		{"containers preempted", func(m m) string { return display.Count(m.Preempted) }},
-		{"wrongly preempted", func(m m) string { return display.Count(m.WronglyPreempted) }},
-		{"work lost, cluster-seconds", func(m m) string { return display.Figure(m.WorkLost) }},
-	} {
-		row := []string{metric.name}
-		for _, r := range sim.Results {
-			switch {
-			case r.Unsupported != "":
-				row = append(row, "unsupported")
-			case r.SimulationMetrics == nil:
-				row = append(row, "failed")
-			default:
-				row = append(row, metric.of(r.SimulationMetrics))
+		row := 0
+		for name, value := range r.Figures {
+			if row == len(t.Rows) {
+				t.Add(name)
 			}
+			if r.SimulationMetrics == nil {
+				value = "-"
+			}
+			t.Rows[row], row = append(t.Rows[row], value), row+1
 		}
-		t.Add(row...)
 	}
 	return t
 }
 
 // shareCharts has a chart for each user, so that colours still mean plugins.
+// Plugins with the same history share a line, as one would hide the other.
 func shareCharts(sim *results.Simulation) (charts []chart.Chart) {
 	for plugin, r := range sim.Results {
 		if r.SimulationMetrics == nil || r.Shares == nil {
 			continue
+		}
+		alike := func(other results.SimulationResult) bool {
+			return other.SimulationMetrics != nil && reflect.DeepEqual(other.Shares, r.Shares)
+		}
+		if slices.IndexFunc(sim.Results, alike) < plugin {
+			continue
+		}
+		var names []string
+		for _, other := range sim.Results {
+			if alike(other) {
+				names = append(names, other.Plugin)
+			}
 		}
 		for i, user := range r.Shares.Users {
 			if i == len(charts) {
@@ -128,7 +114,7 @@ func shareCharts(sim *results.Simulation) (charts []chart.Chart) {
 					X: chart.Axis{Label: "virtual seconds", Format: display.Rate}, Y: chart.Axis{Label: "share of the cluster", Format: percent},
 				})
 			}
-			charts[i].Lines = append(charts[i].Lines, shareLines(r.Plugin, chart.Plugin(plugin), user, r.Shares.StepSeconds)...)
+			charts[i].Lines = append(charts[i].Lines, shareLines(strings.Join(names, " = "), chart.Plugin(plugin), user, r.Shares.StepSeconds)...)
 		}
 	}
 	return charts
@@ -154,18 +140,19 @@ func shareLines(name string, style chart.Style, user results.UserShares, step fl
 }
 
 func scenario(s results.SimulationScenario) []string {
-	var cluster []string
-	for _, resource := range slices.Sorted(maps.Keys(s.Cluster)) {
-		cluster = append(cluster, fmt.Sprintf("%s=%d", resource, s.Cluster[resource]))
-	}
+	var types capacity.Types
+	cluster, _ := types.FromNamed(s.Cluster) // Named made it
 	points := []string{
 		fmt.Sprintf("The trace is %s (%s): %s of %s, in %s; %s.", s.Trace, s.Format,
 			display.Plural(s.Jobs, "job"), display.Plural(s.Users, "user"), display.Plural(s.Queues, "queue"), s.QueueRule),
-		fmt.Sprintf("The cluster has %s in %s, with a heartbeat every %gs. Preemption: %s. Speedup: %g.",
-			strings.Join(cluster, ", "), display.Plural(s.Nodes, "node"), s.HeartbeatSeconds, s.Preemption, s.Speedup),
+		fmt.Sprintf("The cluster has %s on %s, each with a heartbeat every %gs. Preemption: %s. Speedup: %g.",
+			types.Format(cluster), display.Plural(s.Nodes, "node"), s.HeartbeatSeconds, s.Preemption, s.Speedup),
 	}
 	for _, skipped := range s.Skipped {
 		points = append(points, fmt.Sprintf("Left out: %s, the first at line %d, because %s.", display.Plural(skipped.Rows, "row"), skipped.FirstLine, skipped.Reason))
 	}
-	return append(points, s.Notes...)
+	for _, note := range s.Notes {
+		points = append(points, "Note: "+note+".")
+	}
+	return points
 }
