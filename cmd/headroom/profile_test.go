@@ -76,7 +76,7 @@ func TestProfile(t *testing.T) {
 			for _, sample := range p.Sample {
 				for _, location := range sample.Location {
 					for _, line := range location.Line {
-						// Populating allocates far more than the window. Its garbage is freed in the window, so the first columns count.
+						// Only the first column, since what the setup allocated may be freed in the window.
 						if name := line.Function.Name; (strings.Contains(name, "(*Host).Apply") || strings.Contains(name, "(*Host).newTrial")) && sample.Value[0] != 0 {
 							t.Errorf("the %s profile has %v in %s", kind, sample.Value, name)
 						}

@@ -21,8 +21,10 @@ const (
 	margin     vg.Length = 8
 	// laneHeight is what each line takes of a row.
 	laneHeight vg.Length = 7
-	mostMarks            = 14
 )
+
+// mostMarks is how many points of a line can each have a mark.
+const mostMarks = 14
 
 var (
 	gridColor = color.Gray{0xE6}

@@ -104,8 +104,10 @@ func FuzzAdd(f *testing.F) {
 	f.Add([]byte{})
 	f.Fuzz(func(t *testing.T, data []byte) {
 		var m Merged
-		if m.Add(map[string][]byte{"mutex": data}, 1) != nil || m.Add(map[string][]byte{"mutex": data}, 1) != nil {
-			return
+		for range 2 { // the second is merged
+			if m.Add(map[string][]byte{"mutex": data}, 1) != nil {
+				return
+			}
 		}
 		store := twoPlugins(t)
 		if err := m.Save(store, &store.Run.Cells[0], 0); err != nil {

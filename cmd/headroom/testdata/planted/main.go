@@ -4,6 +4,7 @@ package main
 
 import (
 	"flag"
+	"runtime"
 	"sync"
 
 	"github.com/headroom/headroom/capacity"
@@ -40,11 +41,12 @@ func (m *manager) limitUnderHotLock(user, partition string, scope capacity.Scope
 }
 
 //go:noinline
-func waste(rounds int) (x uint64) {
+func waste(rounds int) {
+	var x uint64
 	for range rounds {
 		x = x*x + 1
 	}
-	return x
+	runtime.KeepAlive(x)
 }
 
 func main() {
