@@ -36,16 +36,19 @@ func titleWith(cell *results.Cell, wanted func(dimension) bool) string {
 	return cell.Workload + " (" + strings.Join(sizes, ", ") + ")"
 }
 
-// name is the shortest that tells a cell from the others of its run.
-func name(run *results.Run, cell *results.Cell) string {
-	return titleWith(cell, func(d dimension) bool {
-		for i := range run.Cells {
-			if other := &run.Cells[i]; other.Workload == cell.Workload && d.of(other) != d.of(cell) {
-				return true
-			}
+// shortNames gives each cell only the sizes that tell it from others of its workload.
+func shortNames(run *results.Run) map[*results.Cell]string {
+	names := map[*results.Cell]string{}
+	for _, cells := range byWorkload(run) {
+		varies := map[string]bool{}
+		for _, d := range dimensions {
+			varies[d.noun] = slices.ContainsFunc(cells, func(c *results.Cell) bool { return d.of(c) != d.of(cells[0]) })
 		}
-		return false
-	})
+		for _, cell := range cells {
+			names[cell] = titleWith(cell, func(d dimension) bool { return varies[d.noun] })
+		}
+	}
+	return names
 }
 
 func titleWithout(cell *results.Cell, varied dimension) string {
@@ -72,6 +75,10 @@ func groups(run *results.Run, key func(*results.Cell) string) (all [][]*results.
 	return all
 }
 
+func byWorkload(run *results.Run) [][]*results.Cell {
+	return groups(run, func(cell *results.Cell) string { return cell.Workload })
+}
+
 // sweeps returns each set of cells that differ in one dimension only, in its order.
 func sweeps(run *results.Run, varied dimension) [][]*results.Cell {
 	all := groups(run, func(cell *results.Cell) string { return titleWithout(cell, varied) })
@@ -83,7 +90,7 @@ func sweeps(run *results.Run, varied dimension) [][]*results.Cell {
 
 // busiest returns each workload's largest cell among those with the most workers.
 func busiest(run *results.Run) (cells []*results.Cell) {
-	for _, group := range groups(run, func(cell *results.Cell) string { return cell.Workload }) {
+	for _, group := range byWorkload(run) {
 		cells = append(cells, slices.MaxFunc(group, func(a, b *results.Cell) int {
 			return cmp.Or(cmp.Compare(a.Workers, b.Workers), cmp.Compare(a.Users+a.Nodes, b.Users+b.Nodes))
 		}))

@@ -40,7 +40,7 @@ func gaps(run *results.Run) (points []string) {
 	case run.Part.Count > 0:
 		points = append(points, fmt.Sprintf("This is part %v of a run, with %d of its %s.", run.Part, len(run.Cells), display.Plural(run.Method.Matrix, "cell")))
 	case !run.Complete && run.Method.Matrix > 0:
-		points = append(points, fmt.Sprintf("This is a partial run, which reached %d of its %s. Only the trials that finished are shown.",
+		points = append(points, fmt.Sprintf("This is a partial run: it has only the trials that finished, in %d of its %s.",
 			len(run.Cells), display.Plural(run.Method.Matrix, "cell")))
 	case !run.Complete:
 		points = append(points, "This is a partial run: it was cut short.")
@@ -53,6 +53,7 @@ func gaps(run *results.Run) (points []string) {
 
 // breakdowns has a sentence for each plugin and each way in which it has no figure.
 func breakdowns(run *results.Run) (points []string) {
+	names := shortNames(run)
 	for _, way := range []struct {
 		sentence string
 		cause    func(*results.Series) string
@@ -66,7 +67,7 @@ func breakdowns(run *results.Run) (points []string) {
 			var first string
 			for i := range run.Cells {
 				if cause := way.cause(&run.Cells[i].Series[plugin]); cause != "" {
-					where, first = append(where, name(run, &run.Cells[i])), cmp.Or(first, cause)
+					where, first = append(where, names[&run.Cells[i]]), cmp.Or(first, cause)
 				}
 			}
 			if where != nil {
@@ -92,11 +93,12 @@ func (m margin) String() string { return m.ratio.AsRatio() + " in " + m.where }
 
 // contest says how a plugin fared against the baseline.
 func contest(run *results.Run, plugin int) (points []string) {
+	names := shortNames(run)
 	var wins, losses []margin
 	var ties, paced []string
 	for i := range run.Cells {
 		cell := &run.Cells[i]
-		own, baseline, where := &cell.Series[plugin], &cell.Series[0], name(run, cell)
+		own, baseline, where := &cell.Series[plugin], &cell.Series[0], names[cell]
 		switch ratio := own.Ratio(baseline); {
 		case ratio.N == 0:
 		case keptUp(run, own) && keptUp(run, baseline):
@@ -173,10 +175,10 @@ func leaders(run *results.Run) (points []string) {
 	if len(run.Plugins) < 3 || run.Plugins[2].Floor {
 		return nil
 	}
-	led := map[int][]string{}
+	names, led := shortNames(run), map[int][]string{}
 	for i := range run.Cells {
 		leader := fastest(run, &run.Cells[i])
-		led[leader] = append(led[leader], name(run, &run.Cells[i]))
+		led[leader] = append(led[leader], names[&run.Cells[i]])
 	}
 	for i, p := range run.Plugins {
 		if led[i] != nil {
@@ -188,10 +190,11 @@ func leaders(run *results.Run) (points []string) {
 
 // hottestLocks keeps to the most crowded cells of each workload.
 func hottestLocks(run *results.Run) (points []string) {
+	names := shortNames(run)
 	for _, cell := range busiest(run) {
 		for _, account := range profiles.Explain(run, cell) {
 			if account.Verdict != "" {
-				points = append(points, fmt.Sprintf("In %s, %s %s.", name(run, cell), run.Plugins[account.Plugin].Label, account.Verdict))
+				points = append(points, fmt.Sprintf("In %s, %s %s.", names[cell], run.Plugins[account.Plugin].Label, account.Verdict))
 			}
 		}
 	}
@@ -217,6 +220,7 @@ func guarantee(label string, p capacity.Promise) string {
 const mostCaveats = 12
 
 func caveats(run *results.Run) []string {
+	names := shortNames(run)
 	var order []string
 	where := map[string][]string{}
 	for i := range run.Cells {
@@ -224,7 +228,7 @@ func caveats(run *results.Run) []string {
 			if where[remark] == nil {
 				order = append(order, remark)
 			}
-			where[remark] = append(where[remark], name(run, &run.Cells[i]))
+			where[remark] = append(where[remark], names[&run.Cells[i]])
 		}
 	}
 	points := slices.Clone(run.Notes)

@@ -33,7 +33,7 @@ func method(run *results.Run) section {
 	}
 	machine := "The machine: " + machines(run)[0] + "."
 	if len(run.Machines) > 1 {
-		machine = fmt.Sprintf("The run was merged from %d machines: %s. All plugins of a cell ran on one of them, so ratios hold, but absolute figures differ between machines.",
+		machine = fmt.Sprintf("The run was merged from %d parts, measured on: %s. All plugins of a cell ran on one machine, so ratios hold, but absolute figures can differ between parts.",
 			len(run.Machines), strings.Join(machines(run), "; "))
 	}
 	s.Points = append(s.Points, machine)

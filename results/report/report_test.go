@@ -104,12 +104,12 @@ func TestFindings(t *testing.T) {
 		},
 		"failed":      {edit: func(r *results.Run) { r.Cells[0].Series[0] = results.Series{Failure: "crash\nstack"} }, want: "base failed in lost: crash.", never: "baseline wins"},
 		"unsupported": {edit: func(r *results.Run) { r.Cells[0].Series[1] = results.Series{Unsupported: "best"} }, want: "rival is unsupported in lost: it lacks best."},
-		"partial":     {edit: func(r *results.Run) { r.Complete, r.Method.Matrix = false, 9 }, want: "partial run, which reached 3 of its 9 cells"},
+		"partial":     {edit: func(r *results.Run) { r.Complete, r.Method.Matrix = false, 9 }, want: "only the trials that finished, in 3 of its 9 cells"},
 		"paced":       {func(r *results.Run) { r.Method.Rate = 100 }, "both keep up with 100 steps a second in tied and won", "rival is faster"},
 		"a warning":   {edit: func(r *results.Run) { r.Cells[2].Series[1].Warnings = []string{"a wrong limit"} }, want: "rival: a wrong limit. Applies to won."},
 		"merged": {edit: func(r *results.Run) {
 			r.Machines, r.Cells[1].Machine = append(r.Machines, results.Machine{CPU: "another", Cores: 8}), 1
-		}, want: "merged from 2 machines: a CPU, 2 cores, /; another, 8 cores"},
+		}, want: "merged from 2 parts, measured on: a CPU, 2 cores, /; another, 8 cores"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			run := contestOf(map[string][]int64{"won": won, "lost": lost, "tied": tied})

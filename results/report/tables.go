@@ -62,7 +62,7 @@ func figures(run *results.Run) section {
 	for _, cell := range allCells(run) {
 		part := section{Title: cell.Title(), Folded: true, Points: remarks(run, cell), Tables: []table.Table{costs(run, cell), latencies(run, cell)}}
 		if len(run.Machines) > 1 {
-			part.Text = []string{fmt.Sprintf("Measured on machine %d: %v.", cell.Machine+1, run.Machines[cell.Machine])}
+			part.Text = []string{fmt.Sprintf("Measured on %v.", run.Machines[cell.Machine])}
 		}
 		for i, series := range cell.Series {
 			if cause := series.Void + series.Failure; cause != "" {
