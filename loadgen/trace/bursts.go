@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// Bursts generates the built-in trace, which is the same every time. Forty
+// Bursts generates the built-in trace, which is the same every time. Up to forty
 // users share 2,000 processors for an hour, at about three fifths of capacity.
 // Each comes now and then with a burst of a few jobs, so that the queue is by
 // turns empty, held by one user and fought over.
