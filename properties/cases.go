@@ -29,7 +29,7 @@ func (c *checker) checkCases() error {
 	var wrong []string
 	defer func() {
 		if len(wrong) > 0 {
-			c.notes[givenCases] = fmt.Sprintf("%d of %s differ, among them %s",
+			c.notes[givenCases] = fmt.Sprintf("wrong in %d of %s, among them %s",
 				len(wrong), count(len(c.options.Cases), "case"), strings.Join(wrong[:min(len(wrong), namedCases)], ", "))
 		}
 	}()

@@ -16,6 +16,7 @@ var linearizability = &guarantee{
 	name:      "linearizability",
 	statement: "every operation seems to take effect at one instant between its call and its return",
 	promised:  exact,
+	lacking:   needsWrites,
 	vacuous:   workersInTurn,
 }
 
@@ -25,8 +26,11 @@ var atomicWrites = &guarantee{
 	name:      "atomic-writes",
 	statement: "the answers to contending writes, and the state that they leave, are those of some order of the writes",
 	promised:  inexact,
+	lacking:   needsWrites,
 	vacuous:   workersInTurn,
 }
+
+var needsWrites = needsOneOf(op.Allocate, op.AddNode)
 
 func workersInTurn(e *evidence) string {
 	if e.interleaved == 0 {

@@ -1,6 +1,7 @@
 package properties
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,13 +15,17 @@ import (
 var noLeak = &guarantee{
 	name:      "no-leak",
 	statement: "users and nodes that have left hold no memory",
-	lacking:   needs(replay.Inspecting),
+	lacking:   needsInspecting,
 }
 
 var cleanClose = &guarantee{
 	name:      "clean-close",
 	statement: "closing leaves no goroutine",
-	lacking:   needs(replay.Inspecting),
+	lacking:   needsInspecting,
+}
+
+func needsInspecting(offer replay.Declaration) string {
+	return cmp.Or(needs(replay.Inspecting)(offer), needsWrites(offer))
 }
 
 const (

@@ -9,7 +9,9 @@ import (
 
 	"github.com/leanovate/gopter"
 
+	"github.com/headroom/headroom/loadgen/replay"
 	"github.com/headroom/headroom/properties/internal/generate"
+	"github.com/headroom/headroom/properties/internal/scenario"
 )
 
 // search is one generator's part in a round.
@@ -47,6 +49,14 @@ var searches = []search{
 	{"limit-race", generate.LimitRace, 10, aims(linearizability)},
 	{"node-race", generate.NodeRace, 8, aims(linearizability, atomicWrites)},
 	{"real-clock", generate.RealClock, 1, aims(realClockConvergence)},
+}
+
+// generate returns scenario n of a round. It depends on nothing that ran before.
+func (s *search) generate(seed uint64, round, n int, offer replay.Declaration) *scenario.Scenario {
+	hash := fnv.New64a()
+	fmt.Fprintln(hash, seed, round, s.name, n)
+	params := &gopter.GenParameters{MaxSize: 100 * (n + 1) / s.scenarios, Rng: rand.New(rand.NewSource(int64(hash.Sum64())))}
+	return s.generator(params, offer).Fit(offer)
 }
 
 // defaultRounds is the length of a check with no budget.
@@ -87,11 +97,7 @@ func (c *checker) checkRounds() error {
 
 func (c *checker) search(s *search, round int) error {
 	for n := 0; n < s.scenarios && slices.ContainsFunc(s.aims, c.open); n++ {
-		seed := fnv.New64a()
-		fmt.Fprintln(seed, c.options.Seed, round, s.name, n)
-		params := &gopter.GenParameters{MaxSize: 100 * (n + 1) / s.scenarios, Rng: rand.New(rand.NewSource(int64(seed.Sum64())))}
-		generated := s.generator(params, c.offer).Fit(c.offer)
-		t, err := c.observe(generated)
+		t, err := c.observe(s.generate(c.options.Seed, round, n, c.offer))
 		if err != nil {
 			return err
 		}

@@ -25,7 +25,7 @@ func Test(t testing.TB, open func(capacity.Clock) (capacity.Implementation, erro
 	}
 	report, err := Check(t.Context(), inProcess(t.Name(), open), options)
 	if err == nil && report.Verdict() == Violated {
-		err = report.Save(t.ArtifactDir(), t.Name())
+		err = report.Save(t.ArtifactDir(), "PLUGIN")
 	}
 	if err != nil {
 		t.Fatal(err)

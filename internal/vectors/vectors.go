@@ -120,6 +120,9 @@ func parse(line []byte) (Case, error) {
 			resource("the expected active_limit of "+u.Name, r.Expect[u.Name].Active),
 			resource("the expected all_limit of "+u.Name, r.Expect[u.Name].All),
 		}})
+		if !c.Users[len(c.Users)-1].Used.InRange() {
+			first = cmp.Or(first, fmt.Errorf("what %s uses must be from 0 to below 2^40", u.Name))
+		}
 	}
 	if len(r.Expect) > len(r.Users) || len(r.Users) == 0 {
 		first = cmp.Or(first, errors.New("expect must name the users of the case, and there must be one"))

@@ -1,0 +1,29 @@
+package properties_test
+
+import (
+	"testing"
+
+	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/plugins/concurrent"
+	"github.com/headroom/headroom/plugins/locking"
+	"github.com/headroom/headroom/plugins/sharded"
+	"github.com/headroom/headroom/properties"
+)
+
+func TestLocking(t *testing.T) {
+	properties.Test(t, func(clock capacity.Clock) (capacity.Implementation, error) {
+		return locking.Open(clock, locking.Options{}), nil
+	})
+}
+
+func TestConcurrent(t *testing.T) {
+	properties.Test(t, func(clock capacity.Clock) (capacity.Implementation, error) {
+		return concurrent.Open(clock, concurrent.DefaultOptions())
+	})
+}
+
+func TestSharded(t *testing.T) {
+	properties.Test(t, func(clock capacity.Clock) (capacity.Implementation, error) {
+		return sharded.Open(clock, sharded.DefaultOptions())
+	})
+}
