@@ -140,7 +140,7 @@ func (m *manager) gather(l *ledger) {
 func (m *manager) ActiveUsers() int { return m.ledger.Load().activeUsers() }
 
 func (m *manager) Users() []capacity.User {
-	rules, users := m.ledger.Load().rules, make([]capacity.User, 0, m.users.Size())
+	rules, users := m.ledger.Load().rules, make([]capacity.User, 0, max(m.users.Size(), 0)) // Size can be negative among writers
 	m.users.Range(func(name string, u user) bool {
 		u.shard.mu.Lock()
 		defer u.shard.mu.Unlock()
