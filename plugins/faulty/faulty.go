@@ -58,7 +58,7 @@ func Faults() []Fault {
 
 		{lostDelta, racy, bounded},
 		{heldActivity, sequential, bounded},
-		{"slack-per-shard", sequential, slackPerShard},
+		{slackPerShard, sequential, bounded},
 		{staleDecision, sequential, bounded},
 		{twoCorners, sequential, bounded},
 

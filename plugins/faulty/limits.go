@@ -16,6 +16,7 @@ const (
 	driftingRatio  = "drifting-ratio"
 	lostDelta      = "lost-delta"
 	heldActivity   = "held-activity"
+	slackPerShard  = "slack-per-shard"
 	staleDecision  = "stale-decision"
 	twoCorners     = "two-corners"
 )
@@ -80,8 +81,12 @@ func (m *manager) noteStanding(user string, a *account.Account, before, after ac
 }
 
 func (m *manager) withinSlack() bool {
+	allowed := slack
+	if m.fault == slackPerShard {
+		allowed *= float64(min(len(m.users), 4)) // as if each of four shards held back the whole
+	}
 	for n, rule := range m.rules.Of {
-		s, a, b := rule.Slack(slack), &m.latest.Usage[n], &m.published.Usage[n]
+		s, a, b := rule.Slack(allowed), &m.latest.Usage[n], &m.published.Usage[n]
 		drift := a.All.Sub(b.All).Most(b.All.Sub(a.All)).Most(a.Active.Sub(b.Active)).Most(b.Active.Sub(a.Active))
 		if m.rules.Calculator == capacity.DefaultCalculator {
 			drift = capacity.Resource{MemoryMB: drift.MemoryMB}

@@ -8,7 +8,6 @@ import (
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/plugins/concurrent"
 	"github.com/headroom/headroom/plugins/internal/account"
-	"github.com/headroom/headroom/plugins/sharded"
 )
 
 // Faults of a refresher.
@@ -122,13 +121,4 @@ func lateRefresher(clock capacity.Clock, _ string) (capacity.Implementation, err
 func leakedGoroutine(clock capacity.Clock, _ string) (capacity.Implementation, error) {
 	go func() { <-make(chan struct{}) }()
 	return usersOf(concurrent.Open(clock, concurrent.DefaultOptions()))
-}
-
-// slackPerShard gives each shard the slack that it declares for all.
-func slackPerShard(clock capacity.Clock, _ string) (capacity.Implementation, error) {
-	options := sharded.DefaultOptions()
-	options.Slack = slack * float64(options.Shards)
-	implementation, err := sharded.Open(clock, options)
-	implementation.Promise.Slack = slack
-	return usersOf(implementation, err)
 }

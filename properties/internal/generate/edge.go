@@ -142,7 +142,7 @@ func Drift(params *gopter.GenParameters, offer replay.Declaration) *scenario.Sce
 			w.call(arrival(at, 1)...)
 		}
 	}
-	part := max(offer.Promise.Slack, 0.001) / pick(w, 1, 1, float64(len(w.users)), 16)
+	part := max(offer.Promise.Slack, 0.001) / pick(w, 0.5, 1, 1, float64(len(w.users)), 16)
 	only := w.Intn(4 * capacity.Dimensions) // at times one resource drifts alone
 	for range 4 + 2*len(w.users) {
 		at, amount := op.Op{Name: pick(w, w.users...), Partition: partition}, quota.Scale(part*(0.3+0.7*w.Float64()))

@@ -179,20 +179,20 @@ func folded(s *Scenario) iter.Seq[*Scenario] {
 	}
 }
 
+// fold gives the first user the charges of both, as often only the total matters.
 func fold(first op.Op, second *op.Op) (both op.Op, ok bool) {
-	sameHolding := first.Queue == second.Queue && first.Partition == second.Partition
+	samePartition := first.Queue == second.Queue && first.Partition == second.Partition
 	switch {
 	case first.Code == op.Advance && second.Code == op.Advance:
 		first.Wait += second.Wait
 		return first, first.Wait <= MaxWait
-	case Target(&first) != second.Name:
-	case first.Code == op.AddNode && op.Resize <= second.Code && second.Code <= op.SetUtilized:
+	case first.Code == op.AddNode && first.Node.ID == second.Name && op.Resize <= second.Code && second.Code <= op.SetUtilized:
 		m := NewModel(replay.Setup{})
 		m.Do(&first)
 		m.Do(second)
 		first.Node = m.Nodes().Node(second.Name)
 		return first, first.Node != nil
-	case first.Code != op.Allocate && first.Code != op.Release || !sameHolding:
+	case first.Code != op.Allocate && first.Code != op.Release || !samePartition:
 	case second.Code == first.Code:
 		first.Amount = first.Amount.Add(second.Amount)
 		return first, true
