@@ -32,7 +32,7 @@ func parse(source string, text []byte) (*Workload, error) {
 	case errors.Is(err, io.EOF):
 		return nil, fmt.Errorf("%s is empty: a workload needs steps", source)
 	case err != nil:
-		return nil, fmt.Errorf("%s: %w", source, err)
+		return nil, fmt.Errorf("%s: %w (YAML takes no tabs, no-break spaces or Markdown fences)", source, err)
 	}
 	for err := decoder.Decode(&another); !errors.Is(err, io.EOF); err = decoder.Decode(&another) {
 		if err != nil || another.Content[0].Tag != "!!null" {
