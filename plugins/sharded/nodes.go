@@ -3,7 +3,6 @@ package sharded
 import (
 	"hash/maphash"
 	"iter"
-	"sync"
 
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/plugins/internal/nodeset"
@@ -20,18 +19,18 @@ type tracker struct {
 	names  []nameShard
 
 	_      [64]byte
-	mu     sync.Mutex // guards totals
+	mu     spinLock // guards totals
 	totals *nodeset.Totals
 }
 
 type nodeShard struct {
-	mu sync.Mutex
+	mu spinLock
 	nodeset.Store
 	_ [16]byte // fills two cache lines
 }
 
 type nameShard struct {
-	mu sync.Mutex
+	mu spinLock
 	nodeset.Groups
 	_ [40]byte // fills a cache line
 }
