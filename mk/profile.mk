@@ -3,6 +3,6 @@
 profile: build ## Name each plugin's contended locks; pass flags in ARGS
 	bin/headroom profile $(ARGS)
 
-calibrate: build ## Count false winners and caught slowdowns on this machine (about 6 minutes)
+calibrate: build ## Count false winners and caught slowdowns in about 6 minutes; pass flags of bench in ARGS
 	go build -o bin/planted ./cmd/headroom/testdata/planted
-	sh results/compare/calibrate.sh bin
+	ARGS="$(ARGS)" sh results/compare/calibrate.sh bin

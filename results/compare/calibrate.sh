@@ -1,7 +1,7 @@
 #!/bin/sh
 # Measures the two figures of docs/calibration.md. The argument is a folder that
-# holds headroom, the stock plugins and planted. WRAP is a command to put before
-# each run, such as "taskset -c 0,1".
+# holds headroom, the stock plugins and planted. ARGS holds further flags of
+# bench, and WRAP a command to put before each run, such as "taskset -c 0,1".
 set -eu
 bin=$(cd "$1" && pwd)
 runs=${2:-results/runs/calibration-$(date +%Y%m%d-%H%M%S)}
@@ -12,7 +12,7 @@ bench() {
 	name=$1 plugins=$2
 	shift 2
 	${WRAP:-} "$bin/headroom" bench --plugins "$plugins" --workload heartbeat --workers 64 \
-		--out "$runs/$name" "$@" >"$runs/$name.txt" 2>"$runs/$name.log"
+		--out "$runs/$name" ${ARGS:-} "$@" >"$runs/$name.txt" 2>"$runs/$name.log"
 }
 
 # slowdown SPIN TRIALS prints by how many percent that spin lengthens a step:
