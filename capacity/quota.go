@@ -19,7 +19,7 @@ type portion struct {
 func (p *quotaPass) root(root *TreeQueue) portion {
 	quota, configured := root.Quotas[p.partition]
 	if !configured {
-		return portion{Quota: Quota{Min: p.total, Max: p.total}}
+		return portion{}
 	}
 	quota.Min, quota.Max = p.total, p.total
 	return portion{quota, 1, quota.ConfiguredMax.maxFraction()}

@@ -36,7 +36,7 @@ func TestEffectiveQuotas(t *testing.T) {
 			branch("b", Quotas{"": relative(Percentage, 10, 50)}, branch("b.c", Quotas{"": relative(Percentage, 50, 50)})),
 		}, map[string]Resource{"": of(102400, 100), "x": of(8, 8), "unknown": of(8, 8)}, []want{
 			{"a", "", of(92159, 89), of(102400, 100)}, {"b.c", "", of(5120, 5), of(25600, 25)},
-			{"a", "x", none, none}, {"a", "unknown", none, none}, {"a", "absent", none, none}, {"root", "unknown", of(8, 8), of(8, 8)},
+			{"a", "x", none, none}, {"a", "unknown", none, none}, {"a", "absent", none, none}, {"root", "unknown", none, none},
 		}},
 		{"weights", []*TreeQueue{
 			branch("a", Quotas{"": relative(Weighted, 3, 100), "x": relative(Weighted, 0, 100)}),

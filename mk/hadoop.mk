@@ -12,4 +12,4 @@ hadoop: ## Build the Hadoop plugin (needs JDK 17 and Maven); choose a release wi
 
 test-hadoop: build hadoop ## Run the tests that need Java
 	$(MAVEN) test
-	go test -count=1 -tags hadoop ./plugins/hadoop/...
+	go test -count=1 -tags hadoop ./plugins/hadoop ./capacity/config

@@ -53,10 +53,13 @@ func (r *reader) quotas(path string, parent capacity.Quotas, access labelSet) (q
 		modelled = modelled && known
 
 		absolute := minimum.Unit == capacity.Absolute
+		_, parentHasLabel := parent[label]
 		switch {
 		case path == "root" || !known:
 		case r.legacy && modelled && label != capacity.DefaultPartition && absolute != (quotas[capacity.DefaultPartition].ConfiguredMin.Unit == capacity.Absolute):
 			r.fail(minKey, "and %s must both be absolute amounts, or neither", quotaKey(path, capacity.DefaultPartition, "capacity"))
+		case r.legacy && absolute && !parentHasLabel:
+			r.fail(minKey, "is an absolute amount, and the parent queue has no capacity for the label %q: Hadoop cannot start with that", label)
 		case absolute && maximum.Unit == capacity.Percentage && maximum.Number != 100:
 			r.warn(maxKey, "is a percentage, which Hadoop ignores where the capacity is an absolute amount")
 		case !absolute && maximum.Unit == capacity.Absolute:
