@@ -5,6 +5,7 @@ package hadoop_test
 import (
 	"flag"
 	"fmt"
+	"math"
 	"math/bits"
 	"math/rand/v2"
 	"testing"
@@ -111,6 +112,7 @@ func TestFormulaAgreesWithHadoop(t *testing.T) {
 	const batch = 100 // of states, each a queue of the same Open
 	p, random := start(t, ":refresh=force"), rand.New(rand.NewPCG(1, 0))
 	var limits, byOrder, unexplained int
+	var widest float64 // of the differences by order, as a part of the partition
 	for range *states / batch {
 		var setup replay.Setup
 		var ops []op.Op
@@ -135,6 +137,8 @@ func TestFormulaAgreesWithHadoop(t *testing.T) {
 			case got.Equal(&want):
 			case explainedByOrder(models[o.Queue], o, got.Amount):
 				byOrder++
+				total, gap := setup.Queues[o.Queue].Partitions[""].Total, got.Amount.Sub(want.Amount)
+				widest = max(widest, math.Abs(float64(gap.MemoryMB))/float64(total.MemoryMB))
 			default:
 				t.Errorf("%v of %s in mode %v: Hadoop has %v and the formula %v\n%+v\n%+v",
 					o.Code, o.Name, o.Mode, got.Amount, want.Amount, setup.Queues[o.Queue], models[o.Queue].Users())
@@ -144,5 +148,6 @@ func TestFormulaAgreesWithHadoop(t *testing.T) {
 			}
 		}
 	}
-	t.Logf("of %d limits, %d differ by the order of float32 sums alone, and %d otherwise", limits, byOrder, unexplained)
+	t.Logf("of %d limits, %d differ by the order of float32 sums alone, by at most %.2f%% of the partition's memory, and %d otherwise",
+		limits, byOrder, 100*widest, unexplained)
 }

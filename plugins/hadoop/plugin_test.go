@@ -186,3 +186,13 @@ func TestMeasureReportsWhereEachWorkerStopped(t *testing.T) {
 		}
 	}
 }
+
+func TestAResourceTypeMayComeLate(t *testing.T) {
+	p, gpu := start(t, ""), containers(1).With(3, 2)
+	play(t, p, replay.Setup{Queues: []capacity.Queue{queueOf(100, 10)}}, []op.Op{{Code: op.Allocate, Name: "a", Amount: containers(3)}})
+	history, err := p.Record(t.Context(), op.Compile([]op.Op{{Code: op.Allocate, Name: "a", Amount: gpu}, {Code: op.Users}}))
+	must(t, err)
+	if got := history[0][1].Users[0].Used[""]; got != containers(3).Add(gpu) {
+		t.Errorf("the user holds %v", got)
+	}
+}

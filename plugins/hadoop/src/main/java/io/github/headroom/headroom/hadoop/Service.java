@@ -1,7 +1,6 @@
 package io.github.headroom.headroom.hadoop;
 
 import com.google.protobuf.Any;
-import io.github.headroom.headroom.hadoop.adapter.Components;
 import io.github.headroom.headroom.hadoop.replay.FaultException;
 import io.github.headroom.headroom.hadoop.replay.Host;
 import io.github.headroom.headroom.hadoop.replay.WarmUp;
@@ -60,7 +59,7 @@ final class Service extends PluginGrpc.PluginImplBase {
   public void open(Setup setup, StreamObserver<Empty> reply) {
     answer(reply, () -> {
       host = null;
-      host = new Host(new Components(setup, forceRefresh), setup.getPatience());
+      host = new Host(setup, forceRefresh);
       return Empty.getDefaultInstance();
     });
   }

@@ -1,8 +1,10 @@
 package io.github.headroom.headroom.hadoop.adapter;
 
+import com.google.protobuf.Message;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceInformation;
 import org.apache.hadoop.yarn.util.resource.ResourceUtils;
@@ -14,16 +16,24 @@ public final class Amounts {
 
   private Amounts() {}
 
-  /**
-   * Declares the resource types, as resource-types.xml does. That holds for the whole JVM and spoils every Resource
-   * made before. Each type slows all of Hadoop's arithmetic, so none is declared that the amounts do not use.
-   */
-  static void declareTypesOf(List<io.github.headroom.headroom.protocol.Resource> amounts) {
+  /** Returns how many resource types a message needs. Each slows all of Hadoop's arithmetic, so none is spare. */
+  public static int typesIn(Message message) {
+    if (message instanceof io.github.headroom.headroom.protocol.Resource amount) {
+      return Math.max(width(amount), MANDATORY_TYPES);
+    }
+    return message.getAllFields().values().stream()
+        .flatMap(field -> field instanceof List<?> repeated ? repeated.stream() : Stream.of(field))
+        .mapToInt(value -> value instanceof Message inner ? typesIn(inner) : 0)
+        .reduce(MANDATORY_TYPES, Math::max);
+  }
+
+  /** Does what resource-types.xml does. That holds for the whole JVM, and spoils every Resource made before. */
+  static void declareTypes(int count) {
     Map<String, ResourceInformation> types = new LinkedHashMap<>();
     types.put(ResourceInformation.MEMORY_URI, ResourceInformation.MEMORY_MB);
     types.put(ResourceInformation.VCORES_URI, ResourceInformation.VCORES);
-    for (int i = MANDATORY_TYPES, n = amounts.stream().mapToInt(Amounts::width).max().orElse(0); i < n; i++) {
-      types.put("resource" + (i + 1), ResourceInformation.newInstance("resource" + (i + 1)));
+    for (int number = MANDATORY_TYPES + 1; number <= count; number++) {
+      types.put("resource" + number, ResourceInformation.newInstance("resource" + number));
     }
     ResourceUtils.initializeResourcesFromResourceInformationMap(types);
     Resources.none().getResources(); // makes the shared zero adopt the types
@@ -39,10 +49,6 @@ public final class Amounts {
 
   public static Resource read(io.github.headroom.headroom.protocol.Resource amount) {
     Resource resource = Resource.newInstance(0, 0);
-    if (width(amount) > resource.getResources().length) {
-      throw new IllegalArgumentException("the amount " + amount.getAmountsList()
-          + " has a resource type that the setup does not use, and Hadoop fixes its types when it starts");
-    }
     for (int i = 0; i < width(amount); i++) {
       resource.setResourceValue(i, amount.getAmounts(i));
     }

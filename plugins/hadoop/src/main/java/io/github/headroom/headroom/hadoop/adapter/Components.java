@@ -1,7 +1,6 @@
 package io.github.headroom.headroom.hadoop.adapter;
 
 import io.github.headroom.headroom.protocol.Queue;
-import io.github.headroom.headroom.protocol.Resource;
 import io.github.headroom.headroom.protocol.Setup;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -12,26 +11,15 @@ public final class Components {
   private final List<StandInQueue> queues = new ArrayList<>();
   private final Nodes nodes;
 
-  public Components(Setup setup, boolean forceRefresh) throws IOException {
+  public Components(Setup setup, int resourceTypes, boolean forceRefresh) throws IOException {
     if (setup.getVirtualClock()) {
       throw new IllegalArgumentException("hadoop lacks virtual-time");
     }
-    Amounts.declareTypesOf(amountsIn(setup));
+    Amounts.declareTypes(resourceTypes);
     for (Queue queue : setup.getQueuesList()) {
       queues.add(new StandInQueue("queue" + queues.size(), new QueueSettings(queue), forceRefresh));
     }
     nodes = new Nodes(Amounts.read(setup.getMaxAllocation()), setup.getRegistrationWait());
-  }
-
-  private static List<Resource> amountsIn(Setup setup) {
-    List<Resource> amounts = new ArrayList<>(List.of(setup.getMaxAllocation()));
-    for (Queue queue : setup.getQueuesList()) {
-      amounts.add(queue.getMinAllocation());
-      for (Queue.Partition partition : queue.getPartitionsMap().values()) {
-        amounts.addAll(List.of(partition.getTotal(), partition.getMin(), partition.getMax()));
-      }
-    }
-    return amounts;
   }
 
   public List<StandInQueue> queues() {

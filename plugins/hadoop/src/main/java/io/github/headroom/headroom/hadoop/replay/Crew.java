@@ -31,6 +31,7 @@ final class Crew {
 
   final boolean crowded;
   final long sampleEvery;
+  final long turn; // steps between yields, as in the Go runner
   final Lock[] callerLocks; // by queue; null unless the trial asks for them
   final int kinds;
   final int digits;
@@ -49,6 +50,7 @@ final class Crew {
     }
     crowded = tapes.size() > PROCS;
     sampleEvery = Math.max(trial.getSampleEvery(), 1);
+    turn = Math.max(Math.min(Math.min(4 * trial.getSampleEvery(), 256), 16384 / tapes.size()), 16);
     callerLocks = trial.getCallerLock() ? Stream.generate(ReentrantLock::new).limit(lastQueue + 1).toArray(Lock[]::new) : null;
     kinds = lastKind;
     digits = kinds * tapes.size() > MAX_FINE_HISTOGRAMS ? 1 : 2;

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.Resource;
@@ -141,8 +142,11 @@ final class Decoder {
         }
       };
       case FILTER -> bind(amounts.get(o.arg), room -> out -> out.nodes = tracker.getNodes(node -> {
-        dawdle();
-        return node.getPartition().equals(o.partition) && Resources.fitsIn(room, node.getUnallocatedResource());
+        boolean fits = node.getPartition().equals(o.partition) && Resources.fitsIn(room, node.getUnallocatedResource());
+        if (dawdle) {
+          LockSupport.parkNanos(1); // the system may ignore a mere yield
+        }
+        return fits;
       }));
       case SORTED -> bind(sort(o.variant), sort -> out -> out.nodes = tracker.sortedNodeSet(sort));
       case BEST -> bind(sort(o.variant), sort -> out ->
@@ -179,11 +183,5 @@ final class Decoder {
       Thread.yield();
       return sort.compare(a, b);
     };
-  }
-
-  private void dawdle() {
-    if (dawdle) {
-      Thread.yield();
-    }
   }
 }

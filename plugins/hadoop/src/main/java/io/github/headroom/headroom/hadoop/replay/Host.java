@@ -1,25 +1,58 @@
 package io.github.headroom.headroom.hadoop.replay;
 
+import io.github.headroom.headroom.hadoop.adapter.Amounts;
 import io.github.headroom.headroom.hadoop.adapter.Components;
 import io.github.headroom.headroom.protocol.History;
 import io.github.headroom.headroom.protocol.Measurement;
 import io.github.headroom.headroom.protocol.Program;
+import io.github.headroom.headroom.protocol.Setup;
 import io.github.headroom.headroom.protocol.Trial;
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Plays programs on the components of one Open, a thread for each tape. */
 public final class Host {
-  private final Components components;
+  private final Setup setup;
+  private final boolean forceRefresh;
   private final Supervisor supervisor;
+  private final List<Program> played = new ArrayList<>();
+  private boolean measured;
+  private int resourceTypes;
+  private Components components;
 
-  public Host(Components components, long patience) {
-    this.components = components;
-    supervisor = new Supervisor(patience);
+  public Host(Setup setup, boolean forceRefresh) throws IOException {
+    this.setup = setup;
+    this.forceRefresh = forceRefresh;
+    supervisor = new Supervisor(setup.getPatience());
+    resourceTypes = Amounts.typesIn(setup);
+    components = new Components(setup, resourceTypes, forceRefresh);
   }
 
-  public void apply(Program program) throws FaultException, InterruptedException {
-    List<Tape> tapes = Decoder.decode(components, program, false);
+  /** Hadoop fixes its resource types when it starts, so a new type means starting afresh and catching up. */
+  private List<Tape> accept(Program program, boolean dawdle) throws FaultException, InterruptedException, IOException {
+    int needed = Amounts.typesIn(program);
+    if (needed > resourceTypes) {
+      if (measured) {
+        throw new IllegalArgumentException("Hadoop cannot take a new resource type after a measurement");
+      }
+      resourceTypes = needed;
+      components = new Components(setup, resourceTypes, forceRefresh);
+      for (Program earlier : played) {
+        play(Decoder.decode(components, earlier, false));
+      }
+    }
+    List<Tape> tapes = Decoder.decode(components, program, dawdle);
+    played.add(program);
+    return tapes;
+  }
+
+  public void apply(Program program) throws FaultException, InterruptedException, IOException {
+    play(accept(program, false));
+  }
+
+  private void play(List<Tape> tapes) throws FaultException, InterruptedException {
     supervisor.run(tapes.size(), (worker, progress) -> {
       Outcome outcome = new Outcome();
       for (Tape.Operation operation : tapes.get(worker).operations()) {
@@ -29,8 +62,8 @@ public final class Host {
     });
   }
 
-  public History record(Program program) throws FaultException, InterruptedException {
-    List<Tape> tapes = Decoder.decode(components, program, program.getTapesCount() > 1);
+  public History record(Program program) throws FaultException, InterruptedException, IOException {
+    List<Tape> tapes = accept(program, program.getTapesCount() > 1);
     List<History.Tape.Builder> results = tapes.stream().map(tape -> History.Tape.newBuilder()).toList();
     AtomicLong ticks = new AtomicLong();
     supervisor.run(tapes.size(), (worker, progress) -> {
@@ -48,8 +81,9 @@ public final class Host {
     return history.build();
   }
 
-  public Measurement measure(Trial trial) throws FaultException, InterruptedException {
-    List<Tape> tapes = Decoder.decode(components, trial.getProgram(), false);
+  public Measurement measure(Trial trial) throws FaultException, InterruptedException, IOException {
+    List<Tape> tapes = accept(trial.getProgram(), false);
+    measured = true;
     if (tapes.isEmpty() || tapes.stream().anyMatch(tape -> tape.length() == 0)) {
       throw new IllegalArgumentException("every worker needs a tape");
     }

@@ -11,7 +11,6 @@ import org.HdrHistogram.Histogram;
 /** Loops over one tape, by the method of the Go runner. */
 final class Worker {
   private static final long LONGEST_LATENCY = TimeUnit.MINUTES.toNanos(1);
-  private static final int YIELD_EVERY = 64;
   // Parking overshoots by about a tenth of a millisecond, so a paced worker spins
   // for the last stretch. It naps no longer than LONGEST_NAP, to notice the end.
   private static final long SPIN_FOR = TimeUnit.MICROSECONDS.toNanos(200);
@@ -94,7 +93,7 @@ final class Worker {
   }
 
   private void yieldIfCrowded() {
-    if (steps % YIELD_EVERY == 0 && crew.crowded) {
+    if (crew.crowded && steps % crew.turn == 0) {
       Thread.yield();
     }
   }

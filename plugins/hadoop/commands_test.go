@@ -1,0 +1,76 @@
+//go:build hadoop
+
+package hadoop_test
+
+import (
+	"errors"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/headroom/headroom/internal/testbin"
+)
+
+// headroom runs a command, which must end with the given status and print all
+// of the patterns.
+func headroom(t *testing.T, status int, command string, patterns ...string) string {
+	t.Helper()
+	arguments := append(strings.Fields(command), "--out", filepath.Join(t.TempDir(), "run"))
+	run := exec.CommandContext(t.Context(), filepath.Join(testbin.Dir(t), "headroom"), arguments...)
+	output, err := run.CombinedOutput()
+	if _, ended := errors.AsType[*exec.ExitError](err); err != nil && !ended || run.ProcessState.ExitCode() != status {
+		t.Fatalf("headroom %s: %v, want status %d\n%s", command, err, status, output)
+	}
+	for _, pattern := range patterns {
+		if !regexp.MustCompile(pattern).Match(output) {
+			t.Errorf("headroom %s did not print %q:\n%s", command, pattern, output)
+		}
+	}
+	return string(output)
+}
+
+func TestForcedRefreshPassesTheVectors(t *testing.T) {
+	headroom(t, 0, "check --plugins hadoop:refresh=force --cases ../../capacity/testdata/user-limits.jsonl", `400 scenarios`, `cases +held`)
+}
+
+func TestDeparturesReplay(t *testing.T) {
+	// Forcing a refresh has no bearing on nodes.
+	departures := map[string]struct{ forced, actual string }{
+		"pending-user-arrives":   {"held", "memory=100Gi"},
+		"pending-user-leaves":    {"held", "memory=50Gi"},
+		"pending-user-uncounted": {"held", "0"},
+		"ratio-drifts":           {"held", "memory=13Gi"},
+		"ratio-infinite":         {"violated", "memory=10Gi"},
+		"user-forgotten":         {"violated", ".*memory=-40Gi"},
+		"user-left-behind":       {"violated", "memory=50Gi"},
+		"shared-host":            {"", "none"},
+		"ties-collapse":          {"", "1 in common, then none"},
+		"resize-gap":             {"", "a list without it"},
+		"live-nodes":             {"", "n1 .*allocated memory=100Gi"},
+	}
+	if files, _ := filepath.Glob("departures/*"); len(files) != len(departures) {
+		t.Errorf("there are %d files for %d departures", len(files), len(departures))
+	}
+	for name, want := range departures {
+		plugins, verdicts := "locking,hadoop", "locking held, hadoop violated"
+		if want.forced != "" {
+			plugins, verdicts = plugins+",hadoop:refresh=force", verdicts+", hadoop:refresh=force "+want.forced
+		}
+		headroom(t, 1, "check --plugins "+plugins+" --replay departures/"+name+".json", "Actual: +"+want.actual, verdicts)
+	}
+}
+
+func TestCheckFindsDeparturesByItself(t *testing.T) {
+	headroom(t, 1, "check --plugins hadoop",
+		`users-model +violated +in \d steps`, `node-indexes +violated +in \d steps`, `node-views +violated +in \d steps`,
+		`max-allocation +held`, `no-deadlock +held`, `exact-decisions +unsupported`, `no-leak +unsupported`)
+}
+
+func TestBenchLeavesHadoopsAccountsExact(t *testing.T) {
+	output := headroom(t, 0, "bench --plugins hadoop,locking --workload user-churn,node-churn,scheduler --workers 4 --users 100 --nodes 100 --trials 1")
+	if rows := regexp.MustCompile(`(?m)^ +hadoop( \[[\d, ]+\])* +[\d.]+[kM]? `).FindAllString(output, -1); len(rows) != 3 {
+		t.Errorf("hadoop has a speed in %d of 3 workloads:\n%s", len(rows), output)
+	}
+}
