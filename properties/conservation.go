@@ -50,9 +50,9 @@ func (t *trial) apply(program *op.Program, code op.Code) error {
 func (t *trial) playOwned(workers [][]op.Op, repeat int) {
 	step := scenario.Step{Workers: workers}
 	for o := range step.Ops {
-		t.model.Apply(o)
+		t.model.Play(o)
 		for again := 1; again < repeat && o.Code == op.Advance; again++ {
-			t.model.Apply(o)
+			t.model.Play(o)
 		}
 	}
 	for o := range step.Ops {

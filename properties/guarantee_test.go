@@ -194,8 +194,8 @@ func TestNothingRefusedIsSentWithoutTypedErrors(t *testing.T) {
 			generated := s.generate(1, 0, s.scenarios-1-n, offer)
 			m := scenario.NewModel(generated.Setup)
 			for o := range generated.Ops {
-				if err := m.Apply(o); err != "" || o.Settings != nil && o.Settings.Formula != capacity.Trunk {
-					t.Fatalf("%s: %s: %v", s.name, scenario.Tell(o), err)
+				if !m.Accepts(o) || o.Settings != nil && o.Settings.Formula != capacity.Trunk {
+					t.Fatalf("%s: %s", s.name, scenario.Tell(o))
 				}
 			}
 			if err := generated.Validate(); err != nil {

@@ -143,7 +143,7 @@ func stuckAt(start *scenario.Model, history []porcupine.Operation, info porcupin
 	}
 	m, next := start.Clone(), -1
 	for _, i := range longest {
-		m.Apply(history[i].Input.(*op.Op))
+		m.Play(history[i].Input.(*op.Op))
 	}
 	for i := range history {
 		if !slices.Contains(longest, i) && (next < 0 || history[i].Return < history[next].Return) {

@@ -41,7 +41,7 @@ const (
 func (t *trial) churn(tape []op.Op, repeat int) error {
 	repeat = max(repeat, 1)
 	rehearsal := t.model.Clone()
-	refuses := slices.ContainsFunc(tape, func(o op.Op) bool { return rehearsal.Apply(&o) != "" })
+	refuses := slices.ContainsFunc(tape, func(o op.Op) bool { return !rehearsal.Accepts(&o) })
 	var settle []op.Op // so that any deferred cleaning falls due
 	if t.scenario.Setup.VirtualClock {
 		settle = generate.Settle(t.offer.Promise)

@@ -127,7 +127,7 @@ func LongHistory(params *gopter.GenParameters, offer replay.Declaration) *scenar
 	w.open(queue)
 	w.populate(1)
 	w.call(charge(op.Allocate, op.Op{Name: w.users[0]}, queue.Partitions[""].Min))
-	tape := append(w.tapes(1, 200, w.holdContainer, w.runApplication, w.readUsers)[0], w.settle()...)
+	tape := slices.Concat(w.tapes(1, 200, w.holdContainer, w.runApplication, w.readUsers)[0], w.settle())
 	w.together(scenario.Burst, 2*burstLength/len(tape), tape)
 	w.probeSettled()
 	w.call(w.userWrites(w.somewhere())...)

@@ -61,7 +61,7 @@ func (w *world) open(queues ...capacity.Queue) *world {
 func (w *world) add(steps ...scenario.Step) {
 	for _, step := range steps {
 		for o := range step.Ops {
-			w.model.Apply(o)
+			w.model.Play(o)
 		}
 	}
 	w.scenario.Steps = append(w.scenario.Steps, steps...)
@@ -137,7 +137,7 @@ func command(ops []op.Op) commands.Command {
 		},
 		NextStateFunc: func(state commands.State) commands.State {
 			for i := range ops {
-				state.(*world).model.Apply(&ops[i])
+				state.(*world).model.Play(&ops[i])
 			}
 			return state
 		},

@@ -37,7 +37,7 @@ type fitter struct {
 // fit trims a step, plays it, and reports whether anything is left.
 func (f *fitter) fit(step *Step) bool {
 	mayRefuse := f.offer.Has(replay.TypedErrors)
-	anything := func(_ int, o *op.Op) bool { return f.model.Apply(o) == "" || mayRefuse }
+	anything := func(_ int, o *op.Op) bool { return f.model.Accepts(o) || mayRefuse }
 	switch step.Kind {
 	case Call:
 		return f.offers(step.Op) && anything(0, step.Op)
@@ -90,7 +90,7 @@ func (f *fitter) repeats(step *Step) bool {
 	again := f.model.Clone()
 	for _, tape := range step.Workers {
 		for i := range tape {
-			if tape[i].Code != op.Advance && again.Apply(&tape[i]) != "" {
+			if tape[i].Code != op.Advance && !again.Accepts(&tape[i]) {
 				return false
 			}
 		}
@@ -128,7 +128,7 @@ func (c *claims) play(worker int, o *op.Op) bool {
 	case o.Code == op.Reconfigure || o.Code == op.Advance:
 		owned = thing{kind: o.Code, queue: o.Queue}
 	case !o.Code.Writes():
-		return c.model.Apply(o) == ""
+		return c.model.Accepts(o)
 	case o.Code.OnNodes():
 		owned = thing{kind: op.AddNode, name: Target(o)}
 	default:
@@ -138,7 +138,7 @@ func (c *claims) play(worker int, o *op.Op) bool {
 		return false
 	}
 	c.owners[owned] = worker
-	return c.model.Apply(o) == ""
+	return c.model.Accepts(o)
 }
 
 func (c *claims) charge(worker int, o *op.Op) bool {
@@ -152,7 +152,7 @@ func (c *claims) charge(worker int, o *op.Op) bool {
 		after = c.held[own].Sub(o.Amount)
 	}
 	shortfall := capacity.Resource{}.Sub(after).Most(capacity.Resource{})
-	if !shortfall.Fits(c.held[common]) || c.model.Apply(o) != "" {
+	if !shortfall.Fits(c.held[common]) || !c.model.Accepts(o) {
 		return false
 	}
 	c.held[own], c.held[common] = after.Add(shortfall), c.held[common].Sub(shortfall)

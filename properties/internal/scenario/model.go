@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/capacity/model"
 	"github.com/headroom/headroom/internal/op"
 	"github.com/headroom/headroom/internal/virtual"
@@ -44,14 +43,15 @@ func (m *Model) Do(o *op.Op) op.Result {
 	return m.player.Result(&m.builder.Program, &packed)
 }
 
-// Apply is Do for a caller that wants only the refusal, which spares it the
-// cost of a read.
-func (m *Model) Apply(o *op.Op) capacity.Error {
-	if o.Code.Writes() || o.Code == op.Advance || o.Code == op.Lookup && o.Name == "" {
-		return m.Do(o).Err
-	}
-	return ""
+// Accepts is Do for a caller that wants to know only that there was no refusal,
+// which spares it the cost of a read.
+func (m *Model) Accepts(o *op.Op) bool {
+	harmless := !o.Code.Writes() && o.Code != op.Advance && (o.Code != op.Lookup || o.Name != "")
+	return harmless || m.Do(o).Err == ""
 }
+
+// Play is Do for a caller that wants only the effect.
+func (m *Model) Play(o *op.Op) { m.Accepts(o) }
 
 // Clone returns an independent copy, on the same clock.
 func (m *Model) Clone() *Model {
