@@ -43,6 +43,8 @@ var searches = []search{
 	{"closing", generate.Closing, 2, aims(cleanClose)},
 	{"user-bursts", generate.UserBursts, 8, aims(conservation, convergence, boundedStaleness)},
 	{"node-bursts", generate.NodeBursts, 4, aims(nodeIndexes, nodeCapacity, maxAllocation, nodeViews)},
+	{"toggles", generate.Toggles, 1, aims(conservation, convergence)},
+	{"shared-node", generate.SharedNode, 1, aims(nodeIndexes, nodeCapacity, maxAllocation)},
 	{"last-writes", generate.LastWrites, 4, aims(convergence)},
 	{"scans", generate.Scans, 10, aims(iteration, sortedOrder)},
 	{"user-race", generate.UserRace, 12, aims(linearizability, atomicWrites)},
@@ -88,7 +90,7 @@ func (c *checker) checkRounds() error {
 			}
 			ran = true
 		}
-		if !ran || o.FailFast && len(c.found) > 0 {
+		if !ran {
 			break
 		}
 	}

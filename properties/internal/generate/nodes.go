@@ -15,7 +15,10 @@ var racks = []string{"/rack1", "/rack2", "/rack3"}
 
 func nodeWorld(params *gopter.GenParameters, offer replay.Declaration, nodes int) *world {
 	w := newWorld(params, offer)
-	w.nodes, w.size = numbered("n", nodes), pick(w, 8, 8, 64, max(8, w.size/4))
+	w.nodes, w.size = numbered("n", nodes), pick[int64](w, 8, 8, 64, 100_000)
+	if w.wholeContract() && w.chance(0.25) {
+		w.size = 1 << 36 / w.container.MemoryMB
+	}
 	w.scenario.Setup.Cluster.MaxAllocation = w.shaped(w.size * pick[int64](w, 1, 4))
 	return w
 }

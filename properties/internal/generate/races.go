@@ -19,12 +19,16 @@ func UserRace(params *gopter.GenParameters, offer replay.Declaration) *scenario.
 	w.populate(pick(w, 0, 0.5, 1))
 	contend := func(int) []op.Op {
 		at := op.Op{Name: pick(w, w.users...)}
-		if w.chance(0.5) {
-			return []op.Op{charge(pick(w, op.Allocate, op.Release, op.Release), at, w.container)}
-		}
-		return []op.Op{event(op.Code(w.Intn(int(op.Finish)+1)), at, 0)}
+		return pick(w,
+			[]op.Op{event(op.Submit, at, 0), event(op.Finish, at, 0)},
+			append(arrival(at, 0), event(op.Satisfied, at, 0))[w.Intn(3):],
+			[]op.Op{charge(op.Allocate, at, w.container), charge(op.Release, at, w.container), charge(op.Release, at, w.container)})
 	}
-	w.together(scenario.Race, 0, w.tapes(2+w.Intn(2), raceLength, append([]script{w.readUsers, contend, contend}, w.userScripts()...)...)...)
+	scripts := []script{contend}
+	if w.chance(0.5) {
+		scripts = append(w.userScripts(), contend)
+	}
+	w.together(scenario.Race, 0, w.tapes(2+w.Intn(2), raceLength, scripts...)...)
 	w.probeSettled()
 	return w.scenario
 }

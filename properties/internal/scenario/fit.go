@@ -57,7 +57,7 @@ func (f *fitter) fit(step *Step) bool {
 			return f.keep(step, func(_ int, o *op.Op) bool { return o.Code != op.Advance })
 		}
 	}
-	c := claims{f.model, map[thing]int{}, map[thing]capacity.Resource{}}
+	c := claims{f.model, step.Kind == Burst, map[thing]int{}, map[thing]capacity.Resource{}}
 	kept := f.keep(step, c.play)
 	if step.Repeat > 1 && !f.repeats(step) {
 		step.Repeat = 0
@@ -101,8 +101,8 @@ func (f *fitter) repeats(step *Step) bool {
 	return true
 }
 
-// thing is what a worker can own: an application, a node, a queue's settings,
-// the clock, or its part of what a user holds.
+// thing is what a worker can own: an application, a field of a node, a queue's
+// settings, the clock, or its part of what a user holds.
 type thing struct {
 	kind            op.Code
 	queue, number   int
@@ -111,9 +111,12 @@ type thing struct {
 
 // claims keeps the workers of a step out of each other's way.
 type claims struct {
-	model  *Model
-	owners map[thing]int
-	held   map[thing]capacity.Resource
+	model *Model
+	// byField lets workers share a node, as long as it stays and each has
+	// fields of its own.
+	byField bool
+	owners  map[thing]int
+	held    map[thing]capacity.Resource
 }
 
 // unclaimed stands for a worker, and holds what a user had before the step.
@@ -121,23 +124,31 @@ const unclaimed = -1
 
 // play performs an operation unless some interleaving could refuse it.
 func (c *claims) play(worker int, o *op.Op) bool {
-	var owned thing
+	var owned []thing
 	switch {
 	case o.Code == op.Allocate || o.Code == op.Release:
 		return c.charge(worker, o)
 	case o.Code == op.Reconfigure || o.Code == op.Advance:
-		owned = thing{kind: o.Code, queue: o.Queue}
+		owned = []thing{{kind: o.Code, queue: o.Queue}}
 	case !o.Code.Writes():
 		return c.model.Accepts(o)
 	case o.Code.OnNodes():
-		owned = thing{kind: op.AddNode, name: Target(o)}
+		for field := op.Resize; field <= op.SetUtilized; field++ {
+			if field == o.Code || o.Code < op.Resize || !c.byField {
+				owned = append(owned, thing{kind: field, name: Target(o)})
+			}
+		}
 	default:
-		owned = thing{kind: op.Submit, queue: o.Queue, name: o.Name, number: int(o.App)}
+		owned = []thing{{kind: op.Submit, queue: o.Queue, name: o.Name, number: int(o.App)}}
 	}
-	if owner, taken := c.owners[owned]; taken && owner != worker {
-		return false
+	for _, each := range owned {
+		if owner, taken := c.owners[each]; taken && owner != worker {
+			return false
+		}
 	}
-	c.owners[owned] = worker
+	for _, each := range owned {
+		c.owners[each] = worker
+	}
 	return c.model.Accepts(o)
 }
 

@@ -1,0 +1,95 @@
+package generate
+
+import (
+	"fmt"
+
+	"github.com/leanovate/gopter"
+
+	"github.com/headroom/headroom/internal/op"
+	"github.com/headroom/headroom/loadgen/replay"
+	"github.com/headroom/headroom/properties/internal/scenario"
+)
+
+func (w *world) nodeScripts() []script { return []script{w.editOwnNode, w.passingNode, w.scanNodes} }
+
+// ownNode shares out the nodes between up to eight workers.
+func (w *world) ownNode(worker int) string { return w.nodes[worker+8*w.Intn(len(w.nodes)/8)] }
+
+func (w *world) editOwnNode(worker int) []op.Op {
+	edit := w.editNode(w.ownNode(worker))
+	node, undo := w.model.Nodes().Node(edit.Name), edit
+	switch edit.Code {
+	case op.Resize:
+		undo.Amount = node.Total
+	case op.Relabel:
+		undo.Partition = node.Partition
+	case op.SetAllocated:
+		undo.Amount = node.Allocated
+	default:
+		undo.Amount = node.Utilized
+	}
+	return []op.Op{edit, undo}
+}
+
+// passingNode adds a node and removes it, or removes one and puts it back.
+func (w *world) passingNode(worker int) []op.Op {
+	if node := w.model.Nodes().Node(w.ownNode(worker)); w.chance(0.5) {
+		return []op.Op{{Code: op.RemoveNode, Name: node.ID}, {Code: op.AddNode, Node: node}}
+	}
+	w.lastApp++
+	id := fmt.Sprint("x", w.lastApp)
+	return []op.Op{w.addNode(id), w.editNode(id), {Code: op.RemoveNode, Name: id}}
+}
+
+func (w *world) scanNodes(int) []op.Op { return []op.Op{w.nodeRead(pick(w, w.nodes...))} }
+
+func populatedCluster(params *gopter.GenParameters, offer replay.Declaration) *world {
+	w := nodeWorld(params, offer, 8*(1+params.Rng.Intn(3))).open()
+	for _, id := range w.nodes {
+		w.call(w.addNode(id))
+	}
+	return w
+}
+
+// NodeBursts has workers change and read the nodes at full speed.
+func NodeBursts(params *gopter.GenParameters, offer replay.Declaration) *scenario.Scenario {
+	w := populatedCluster(params, offer)
+	workers := pick(w, 2, 4, 8)
+	w.together(scenario.Burst, burstLength/5/40/workers, w.tapes(workers, 40, w.nodeScripts()...)...)
+	w.probeNodes()
+	w.together(scenario.Burst, 0, w.cutShort(w.tapes(workers, 40, w.nodeScripts()...))...)
+	w.probeNodes()
+	return w.scenario
+}
+
+// SharedNode has each worker keep changing its own field of one node, as
+// heartbeats do while an operator resizes it.
+func SharedNode(params *gopter.GenParameters, offer replay.Declaration) *scenario.Scenario {
+	w := nodeWorld(params, offer, 1).open()
+	w.call(w.addNode(w.nodes[0]))
+	tapes := make([][]op.Op, op.SetUtilized-op.Resize+1)
+	for range 40 {
+		edit := w.editNode(w.nodes[0])
+		tapes[edit.Code-op.Resize] = append(tapes[edit.Code-op.Resize], edit)
+	}
+	w.together(scenario.Burst, burstLength/2/40, tapes...)
+	w.probeNodes()
+	return w.scenario
+}
+
+// Scans has some workers list the nodes while others change them.
+func Scans(params *gopter.GenParameters, offer replay.Declaration) *scenario.Scenario {
+	w := populatedCluster(params, offer)
+	tapes := w.tapes(2, 150, w.editOwnNode, w.passingNode)
+	for range 2 {
+		var scans []op.Op
+		for range 10 {
+			code := pick(w, op.Iterate, op.Iterate, op.Filter, op.Sorted, op.Best, op.Lookup, op.GetNode)
+			scans = append(scans, w.readNodes(code, w.ownNode(w.Intn(2))))
+		}
+		tapes = append(tapes, scans)
+	}
+	w.together(scenario.Watch, 0, tapes...)
+	w.probeNodes()
+	return w.scenario
+}
