@@ -77,6 +77,9 @@ func (f *counterexampleFile) parse(text []byte) error {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return fmt.Errorf("line %d is not JSON as headroom check saves it: %w", 1+bytes.Count(text[:syntax.Offset], []byte("\n")), err)
 	}
+	if err != nil && outline.Version == 0 {
+		return fmt.Errorf("not a counterexample as headroom check saves it: %w", err)
+	}
 	if outline.Version != formatVersion {
 		return fmt.Errorf(`"version" is %d, and this program reads counterexamples of version %d`, outline.Version, formatVersion)
 	}
