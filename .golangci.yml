@@ -1,4 +1,6 @@
 version: "2"
+run:
+  build-tags: [hadoop]
 linters:
   default: standard
   enable: [copyloopvar, errorlint, gocritic, misspell, nilerr, unconvert, unparam, wastedassign]

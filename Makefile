@@ -1,5 +1,6 @@
 .DEFAULT_GOAL := help
-.PHONY: build bench test lint proto help
+.PHONY: build bench test test-race lint proto profile calibrate faults tradeoff hadoop test-hadoop \
+	dist test-install test-slurm help
 
 build: ## Build every Go program into bin/
 	go build -o bin/ ./cmd/...
@@ -10,9 +11,14 @@ bench: build ## Compare the three plugins on the stock workloads; pass flags in 
 test: build ## Run the tests
 	go test -count=1 ./...
 
+test-race: build ## Run the properties and the designs' own tests under the race detector (needs a C compiler)
+	go test -count=1 -race ./properties ./plugins ./plugins/sharded ./loadgen/replay
+
+LINTER ?= golangci-lint
+
 lint: ## Run go vet and golangci-lint
-	go vet ./...
-	golangci-lint run ./...
+	go vet -tags hadoop ./...
+	$(LINTER) run ./... ./cmd/headroom/testdata/planted ./plugins/sdk/testdata/broken
 
 proto: ## Regenerate the protocol's Go code (needs protoc)
 	protoc --plugin=protoc-gen-go="$$(go tool -n protoc-gen-go)" \
@@ -20,7 +26,60 @@ proto: ## Regenerate the protocol's Go code (needs protoc)
 		-I plugins/sdk --go_out=plugins/sdk/internal/pb --go_opt=paths=source_relative \
 		--go-grpc_out=plugins/sdk/internal/pb --go-grpc_opt=paths=source_relative headroom.proto
 
--include mk/*.mk
+profile: build ## Name each plugin's contended locks; pass flags in ARGS
+	bin/headroom profile $(ARGS)
+
+calibrate: build ## Count false winners and caught slowdowns in about 6 minutes; pass flags of bench in ARGS
+	go build -o bin/planted ./cmd/headroom/testdata/planted
+	ARGS="$(ARGS)" sh results/compare/calibrate.sh bin
+
+faults: build ## Show that check catches each planted fault; pass -seed N or names in ARGS
+	@go run ./tools/faults $(ARGS)
+
+TRADEOFF_PLUGINS = locking,concurrent:refresh=1ms,concurrent:refresh=10ms,concurrent:refresh=100ms,concurrent:refresh=1s,sharded
+TRADEOFF_DIR := results/runs/tradeoff-$(shell date +%Y%m%d-%H%M%S)
+# Three of the longest refreshes.
+TRIAL = 3s
+
+tradeoff: build ## Plot throughput against the harm of stale limits; pass flags for simulate in ARGS
+	bin/headroom simulate --plugins $(TRADEOFF_PLUGINS) --out $(TRADEOFF_DIR)/simulate $(ARGS)
+	bin/headroom bench --plugins $(TRADEOFF_PLUGINS) --out $(TRADEOFF_DIR)/bench \
+		--workload heartbeat --users 1000 --workers 64 --duration $(TRIAL)
+	go run ./results/internal/tradeoff $(TRADEOFF_DIR)/bench $(TRADEOFF_DIR)/simulate $(TRADEOFF_DIR)/tradeoff.svg
+	@echo The picture is $(TRADEOFF_DIR)/tradeoff.svg
+
+MAVEN = mvn -B -q -f plugins/hadoop $(if $(HADOOP_VERSION),-Dhadoop.version=$(HADOOP_VERSION))
+
+hadoop: ## Build the Hadoop plugin (needs JDK 17 and Maven); choose a release with HADOOP_VERSION
+	rm -rf plugins/hadoop/target/dependency
+	$(MAVEN) -DskipTests package
+	rm -rf bin/hadoop
+	mkdir -p bin/hadoop
+	cp plugins/hadoop/target/*.jar plugins/hadoop/target/dependency/*.jar bin/hadoop/
+	cp plugins/hadoop/headroom-plugin-hadoop bin/
+
+test-hadoop: build hadoop ## Run the tests that need Java
+	$(MAVEN) test
+	go test -count=1 -tags hadoop ./plugins/hadoop ./capacity/config
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+
+dist: ## Build an archive in dist/ for each of PLATFORMS
+	set -e; for platform in $(PLATFORMS); do \
+		os=$${platform%/*} arch=$${platform#*/}; name=headroom-$(VERSION)-$$os-$$arch; \
+		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -trimpath -ldflags '-X main.release=$(VERSION)' -o dist/$$name/ ./cmd/...; \
+		cp -R README.md docs slurm/sweep.sbatch dist/$$name/; \
+		rm dist/$$name/docs/*.go; \
+		tar -C dist -czf dist/$$name.tar.gz $$name; \
+		rm -r dist/$$name; \
+	done
+
+test-install: ## Install from the source and from an archive, and run both
+	.ci/test-install
+
+test-slurm: build ## Run a sweep through a Slurm of its own on loopback (needs root and Slurm)
+	slurm/test.sh
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)

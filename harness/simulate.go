@@ -69,6 +69,7 @@ func (s *Simulators) Stop() {
 }
 
 func (s *Simulators) simulate(ctx context.Context, p *Plugin, scenario *simulate.Scenario, result *results.SimulationResult) {
+	result.Promise = new(p.Declaration().Promise)
 	if lacking := simulate.Lacking(p.Declaration()); lacking != "" {
 		result.Unsupported = "it lacks " + lacking
 		return

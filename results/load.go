@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/headroom/headroom/internal/textfile"
@@ -66,6 +67,11 @@ func (r *Run) validate() error {
 	for _, plugin := range r.Plugins {
 		if !isName(plugin.ID) {
 			return fmt.Errorf("%q cannot be a plugin's id", plugin.ID)
+		}
+	}
+	for _, c := range r.Checks {
+		if c.Machine < 0 || c.Machine >= len(r.Machines) || !slices.Contains(verdicts, c.Verdict) {
+			return fmt.Errorf("the check of %q has no known machine or verdict", c.Guarantee)
 		}
 	}
 	for i := range r.Cells {

@@ -20,7 +20,7 @@ import (
 func Merge(parts []*Store) (*Run, error) {
 	parts = slices.SortedStableFunc(slices.Values(parts), func(a, b *Store) int { return cmp.Compare(a.Run.Part.Index, b.Run.Part.Index) })
 	merged := *parts[0].Run
-	merged.Part, merged.Complete, merged.Machines, merged.Cells = part.Part{}, true, nil, nil
+	merged.Part, merged.Complete, merged.Machines, merged.Cells, merged.Checks = part.Part{}, true, nil, nil, nil
 	merged.Plugins, merged.Notes = slices.Clone(merged.Plugins), slices.Clone(merged.Notes)
 	incomplete := func(note string) { merged.Complete, merged.Notes = false, append(merged.Notes, note) }
 
@@ -77,11 +77,15 @@ func samePlugin(a, b Plugin) bool {
 	return a.ID == b.ID && (a.Promise == nil || b.Promise == nil || *a.Promise == *b.Promise && maps.Equal(a.Options, b.Options))
 }
 
-// take adds a part's cells, each still pointing to its own machine.
+// take adds a part's cells and checks, each still pointing to its own machine.
 func (r *Run) take(p *Run) {
 	for _, cell := range p.Cells {
 		cell.Machine += len(r.Machines)
 		r.Cells = append(r.Cells, cell)
+	}
+	for _, check := range p.Checks {
+		check.Machine += len(r.Machines)
+		r.Checks = append(r.Checks, check)
 	}
 	r.Machines = append(r.Machines, p.Machines...)
 	for i, plugin := range p.Plugins {

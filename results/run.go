@@ -31,6 +31,7 @@ type Run struct {
 	Cells   []Cell   `json:"cells,omitempty"`
 
 	Simulation *Simulation `json:"simulation,omitempty"`
+	Checks     []Check     `json:"checks,omitempty"` // of check --shard
 }
 
 // Machine is where cells were measured.

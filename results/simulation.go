@@ -1,5 +1,7 @@
 package results
 
+import "github.com/headroom/headroom/capacity"
+
 // Simulation is one trace, scheduled once by each plugin in virtual time. It
 // holds nothing that differs between two runs on the same input.
 //
@@ -46,9 +48,10 @@ type SkippedRows struct {
 // SimulationResult is what one plugin did. It has either metrics, or one of
 // Unsupported and Failure.
 type SimulationResult struct {
-	Plugin      string `json:"plugin"`                // as it was typed
-	Unsupported string `json:"unsupported,omitempty"` // as in "it lacks virtual-time"
-	Failure     string `json:"failure,omitempty"`
+	Plugin      string            `json:"plugin"`                // as it was typed
+	Unsupported string            `json:"unsupported,omitempty"` // as in "it lacks virtual-time"
+	Failure     string            `json:"failure,omitempty"`
+	Promise     *capacity.Promise `json:"promise,omitempty"` // nil if it never started
 	*SimulationMetrics
 }
 

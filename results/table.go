@@ -12,8 +12,12 @@ import (
 // tailSamples is how many sampled steps put ten beyond p99.9.
 const tailSamples = 10_000
 
-// Table returns the run's cells as text for a terminal, with their footnotes.
+// Table returns the run's cells as text for a terminal, with their footnotes,
+// or else its checks.
 func (r *Run) Table() string {
+	if len(r.Checks) > 0 {
+		return r.checksTable()
+	}
 	var notes footnotes
 	var rows strings.Builder
 	columns := tabwriter.NewWriter(&rows, 0, 0, 2, ' ', 0)

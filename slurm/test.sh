@@ -70,4 +70,6 @@ bench=(bench --workload heartbeat,node-churn --users 100 --nodes 100 --workers 1
 sweep bench "${bench[@]}"
 "$HEADROOM" "${bench[@]}" --out whole >whole.out 2>&1
 diff <(cells whole) <(cells bench/merged)
+sweep check check --plugins locking --cases "$root/capacity/testdata/user-limits.jsonl"
+grep -E 'cases +held +in 2 parts' check.out
 echo "ok: the merged sweep has the $(grep -c '"load":' whole/run.json) cells of the unsplit one"

@@ -18,8 +18,6 @@ import (
 	"github.com/headroom/headroom/results/profiles"
 )
 
-func init() { commands = append(commands, newBenchCommand) }
-
 var stockPlugins = []string{"locking", "concurrent", "sharded"}
 
 func newBenchCommand() *cobra.Command {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,9 +17,8 @@ import (
 	"github.com/headroom/headroom/internal/vectors"
 	"github.com/headroom/headroom/loadgen/replay"
 	"github.com/headroom/headroom/properties"
+	"github.com/headroom/headroom/results"
 )
-
-func init() { commands = append(commands, newCheckCommand) }
 
 type checkFlags struct {
 	properties.Options
@@ -51,7 +51,7 @@ inconclusive or a plugin failed.`,
 		},
 	}
 	flags := command.Flags()
-	flags.StringSliceVar(&f.plugins, "plugins", []string{"locking", "concurrent", "sharded"}, "names or paths, with options after colons")
+	flags.StringSliceVar(&f.plugins, "plugins", stockPlugins, "names or paths, with options after colons")
 	flags.StringVar(&f.cases, "cases", "", "compare the settled limits in each state of a vectors `FILE`, and do not search")
 	flags.StringVar(&f.replay, "replay", "", "run the counterexample in a `FILE`, by default on the plugin that it names, and do not search")
 	flags.StringVar(&f.Require, "require", "", "hold plugins to a further `PROMISE`: exact, bounded or exact-decisions")
@@ -102,7 +102,13 @@ func (f *checkFlags) run(command *cobra.Command) error {
 		}
 	}
 	debug.SetGCPercent(400) // the heap is small and nearly all garbage
-	if f.out == "" {
+	var part *results.Store // the verdicts, for merge
+	if f.Shard.Valid() {
+		if part, err = createRun(command, f.out, results.Run{Part: f.Shard}); err != nil {
+			return err
+		}
+		f.out = part.Dir
+	} else if f.out == "" {
 		f.out = filepath.Join("results", "runs", fmt.Sprintf("check-%s-%d", time.Now().Format("20060102-150405"), os.Getpid()))
 	}
 	var worst properties.Verdict
@@ -110,7 +116,7 @@ func (f *checkFlags) run(command *cobra.Command) error {
 	for _, spec := range specs {
 		report, err := f.check(command, spec)
 		if command.Context().Err() != nil {
-			return exitError{exitInconclusive, errors.New("interrupted")}
+			return exitError{exitInconclusive, errInterrupted}
 		} else if err != nil {
 			return err
 		}
@@ -120,6 +126,12 @@ func (f *checkFlags) run(command *cobra.Command) error {
 			}
 		}
 		fmt.Fprintf(command.OutOrStdout(), "%s: %v\n", spec.Text, report)
+		if part != nil {
+			part.Run.Checks, part.Run.Complete = append(part.Run.Checks, f.checks(spec, report)...), len(summary) == len(specs)-1
+			if err := part.Save(); err != nil {
+				return exitError{exitInconclusive, err}
+			}
+		}
 		worst, summary = max(worst, report.Verdict()), append(summary, fmt.Sprint(spec.Text, " ", report.Verdict()))
 	}
 	fmt.Fprintln(command.OutOrStdout(), strings.Join(summary, ", "))
@@ -139,4 +151,19 @@ func (f *checkFlags) check(command *cobra.Command, spec harness.Spec) (*properti
 		defer command.PrintErr("\r\x1b[K")
 	}
 	return properties.Check(command.Context(), spec.Start, options)
+}
+
+// checks returns a report as it is stored. Its own verdict comes last, as that
+// also covers a plugin that failed.
+func (f *checkFlags) checks(spec harness.Spec, report *properties.Report) (checks []results.Check) {
+	whole := properties.Outcome{Guarantee: "(all)", Verdict: report.Verdict(), Evidence: "see above"}
+	if report.Failure != nil {
+		whole.Evidence = report.Failure.Error()
+	}
+	for _, o := range append(slices.Clone(report.Outcomes), whole) {
+		checks = append(checks, results.Check{
+			Plugin: spec.Text, Guarantee: o.Guarantee, Verdict: o.Verdict.String(), Evidence: o.Evidence, Part: f.Shard.Index,
+		})
+	}
+	return checks
 }

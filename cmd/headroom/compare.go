@@ -12,8 +12,6 @@ import (
 	"github.com/headroom/headroom/results/compare"
 )
 
-func init() { commands = append(commands, newCompareCommand) }
-
 func newCompareCommand() *cobra.Command {
 	threshold := percentage(5)
 	command := &cobra.Command{

@@ -14,8 +14,6 @@ import (
 	"github.com/headroom/headroom/cmd/headroom/internal/explain"
 )
 
-func init() { commands = append(commands, newExplainCommand) }
-
 type explainFlags struct {
 	configs, partitions, asking, idle []string
 	cluster, queue, in, container     string

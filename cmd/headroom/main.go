@@ -29,8 +29,6 @@ type exitError struct {
 
 func (e exitError) Error() string { return fmt.Sprint(e.cause) }
 
-var commands []func() *cobra.Command
-
 func main() { os.Exit(run()) }
 
 func run() int {
@@ -38,15 +36,19 @@ func run() int {
 	defer stop()
 
 	root := &cobra.Command{
-		Use:           "headroom",
-		Short:         "Benchmark and check a scheduler's users manager and node tracker",
+		Use:   "headroom",
+		Short: "Benchmark and check a scheduler's users manager and node tracker",
+		Example: `  headroom bench      # which design is faster?
+  headroom profile    # why?
+  headroom check      # is it right?
+  headroom simulate   # whom does a stale limit hurt?`,
 		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	for _, command := range commands {
-		root.AddCommand(command())
-	}
+	cobra.EnableCommandSorting = false
+	root.AddCommand(newBenchCommand(), newProfileCommand(), newCheckCommand(), newSimulateCommand(), newExplainCommand(),
+		newReportCommand(), newCompareCommand(), newMergeCommand(), newPluginsCommand())
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, command.CommandPath())
 	})

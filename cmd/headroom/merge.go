@@ -8,10 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/headroom/headroom/properties"
 	"github.com/headroom/headroom/results"
 )
-
-func init() { commands = append(commands, newMergeCommand) }
 
 func newMergeCommand() *cobra.Command {
 	var out string
@@ -19,7 +18,8 @@ func newMergeCommand() *cobra.Command {
 		Use:   "merge RUN...",
 		Short: "Join the parts of a run that --shard split",
 		Long: `Joins the parts into a new run, in which each cell keeps its machine. If a part
-is missing or was cut short, the rest is still joined, and the exit status is 3.`,
+is missing or was cut short, the rest is still joined, and the exit status is 3.
+Otherwise it is what the unsplit bench or check would have had.`,
 		Example: `  headroom bench --shard 1/2 --out sweep/part-1
   headroom bench --shard 2/2 --out sweep/part-2
   headroom merge sweep/part-* --out sweep/merged`,
@@ -52,5 +52,12 @@ func merge(command *cobra.Command, paths []string, out string) (err error) {
 		err = cmp.Or(err, errors.New("the run is not whole: "+strings.TrimSuffix(strings.Join(run.Notes, " "), ".")))
 	}
 	fmt.Fprint(command.OutOrStdout(), run.Table())
-	return finishRun(command, store, err)
+	err = finishRun(command, store, err)
+	switch run.WorstVerdict() {
+	case properties.Violated.String():
+		return exitError{exitViolated, errors.Join(errors.New("a guarantee was violated: its counterexample is in that part's folder"), err)}
+	case properties.Inconclusive.String():
+		return cmp.Or[error](err, exitError{status: exitInconclusive})
+	}
+	return cmp.Or(err, benchStatus(run))
 }

@@ -15,8 +15,6 @@ import (
 	"github.com/headroom/headroom/loadgen/replay"
 )
 
-func init() { commands = append(commands, newPluginsCommand) }
-
 func newPluginsCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "plugins [PLUGIN...]",
@@ -24,8 +22,7 @@ func newPluginsCommand() *cobra.Command {
 		Long:  "Starts each headroom-plugin-* that is beside headroom or on PATH, or else the\nplugins given, and prints what it declares.",
 		Example: `  headroom plugins
   headroom plugins concurrent:refresh=1s ./my-plugin`,
-		ValidArgsFunction: cobra.FixedCompletions(harness.Installed(), cobra.ShellCompDirectiveDefault),
-		RunE:              listPlugins,
+		RunE: listPlugins,
 	}
 }
 

@@ -6,8 +6,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { commands = append(commands, newProfileCommand) }
-
 func newProfileCommand() *cobra.Command {
 	flags := benchFlags{profile: true}
 	var server profileServer

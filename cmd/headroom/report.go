@@ -12,8 +12,6 @@ import (
 	"github.com/headroom/headroom/results/report"
 )
 
-func init() { commands = append(commands, newReportCommand) }
-
 func newReportCommand() *cobra.Command {
 	var format, workload string
 	var server profileServer

@@ -17,8 +17,6 @@ import (
 	"github.com/headroom/headroom/results"
 )
 
-func init() { commands = append(commands, newSimulateCommand) }
-
 type simulateFlags struct {
 	scenario.Options
 	plugins                  []string

@@ -23,6 +23,14 @@ func findings(run *results.Run) section {
 	s.Points = slices.Concat(s.Points, leaders(run), hottestLocks(run))
 	if run.Simulation != nil {
 		s.Points = append(s.Points, simulationFindings(run.Simulation)...)
+		for _, result := range run.Simulation.Results {
+			if result.Promise != nil {
+				s.Points = append(s.Points, guarantee(result.Plugin, *result.Promise))
+			}
+		}
+	}
+	if len(run.Checks) > 0 {
+		s.Points = append(s.Points, "The worst verdict on any guarantee is: "+run.WorstVerdict()+".")
 	}
 	for _, p := range run.Plugins {
 		if p.Promise != nil && !p.Floor {
@@ -202,18 +210,7 @@ func hottestLocks(run *results.Run) (points []string) {
 }
 
 func guarantee(label string, p capacity.Promise) string {
-	text := fmt.Sprintf("%s declares the %v guarantee: ", label, p.Guarantee)
-	switch p.Guarantee {
-	case capacity.Exact:
-		return text + "every operation is linearizable."
-	case capacity.Bounded:
-		text += fmt.Sprintf("with no write in flight, the usage behind a limit errs by at most %.3g%% of the queue, and ", 100*p.Slack)
-	}
-	text += fmt.Sprintf("limits are exact %v after the last write.", p.Deadline)
-	if p.ExactDecisions {
-		text += " May-assign answers by the exact limit when no write is in flight."
-	}
-	return text
+	return fmt.Sprintf("%s declares the %v guarantee:%s.", label, p.Guarantee, strings.TrimPrefix(p.String(), p.Guarantee.String()+":"))
 }
 
 // mostCaveats bounds the list; each cell's figures have their own in full.

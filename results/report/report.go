@@ -51,6 +51,7 @@ func HTML(run *results.Run) ([]byte, error) {
 	if run.Simulation != nil {
 		sections = append(sections, simulation(run.Simulation))
 	}
+	sections = append(sections, checks(run)...)
 	var html bytes.Buffer
 	err := page.Execute(&html, section{Title: title(run), Text: []string{subtitle(run)}, Parts: append(sections, method(run))})
 	return html.Bytes(), err
@@ -65,9 +66,17 @@ func Markdown(run *results.Run) string {
 	if run.Simulation != nil {
 		sections = append(sections, section{Title: "Simulation", Tables: []table.Table{metrics(run.Simulation)}})
 	}
+	sections = append(sections, checks(run)...)
 	var text strings.Builder
 	section{Title: title(run), Text: []string{subtitle(run)}, Parts: append(sections, method(run))}.markdown(&text, "##")
 	return strings.TrimSuffix(text.String(), "\n")
+}
+
+func checks(run *results.Run) []section {
+	if len(run.Checks) == 0 {
+		return nil
+	}
+	return []section{{Title: "Guarantees", Code: run.Table()}}
 }
 
 func (s section) markdown(text *strings.Builder, level string) {
