@@ -54,7 +54,9 @@ func TestTheExampleWorksAsASeparateModule(t *testing.T) {
 	run("go", "build", "-o", "headroom-plugin-mine")
 
 	program := filepath.Join(testbin.Dir(t), "headroom")
-	if output := run(program, "check", "--plugins", "./headroom-plugin-mine"); !strings.Contains(output, "mine held") {
+	// The example's own test runs the whole search.
+	cases := filepath.Join(root, "capacity/testdata/user-limits.jsonl")
+	if output := run(program, "check", "--plugins", "./headroom-plugin-mine", "--cases", cases); !strings.Contains(output, "mine held") {
 		t.Errorf("check printed:\n%s", output)
 	}
 	output := run(program, "bench", "--plugins", "locking,./headroom-plugin-mine",

@@ -130,10 +130,10 @@ func (m *losesAWrite) Release(user, partition string, amount capacity.Resource) 
 	return m.UsersManager.Release(user, partition, amount)
 }
 
-type doublesLimits struct{ capacity.UsersManager }
+type raisesLimits struct{ capacity.UsersManager }
 
-func (m doublesLimits) Limit(user, partition string, scope capacity.Scope, mode capacity.Mode) capacity.Resource {
-	return m.UsersManager.Limit(user, partition, scope, mode).Scale(2)
+func (m raisesLimits) Limit(user, partition string, scope capacity.Scope, mode capacity.Mode) capacity.Resource {
+	return m.UsersManager.Limit(user, partition, scope, mode).Add(gib(1))
 }
 
 func TestAuditTellsAccountsFromLimits(t *testing.T) {
@@ -163,7 +163,7 @@ func TestAuditTellsAccountsFromLimits(t *testing.T) {
 	if audit := run(lossy); !strings.HasPrefix(audit.AccountingError, op.Users.String()) {
 		t.Errorf("a lost release: %+v", audit)
 	}
-	if audit := run(func(m capacity.UsersManager) capacity.UsersManager { return doublesLimits{m} }); audit.AccountingError != "" || audit.WrongLimit == "" {
-		t.Errorf("doubled limits: %+v", audit)
+	if audit := run(func(m capacity.UsersManager) capacity.UsersManager { return raisesLimits{m} }); audit.AccountingError != "" || audit.WrongLimit == "" {
+		t.Errorf("raised limits: %+v", audit)
 	}
 }

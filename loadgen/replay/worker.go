@@ -54,9 +54,13 @@ func (w *worker) run(progress *atomic.Int64) error {
 	return w.runClosed(progress)
 }
 
+// goesOn has the first worker take a step however late it is let onto a core,
+// so that no window is empty.
+func (w *worker) goesOn() bool { return !w.trial.stop.Load() || w.number == 0 && w.Steps == 0 }
+
 // runClosed times only a sample, as two clock reads cost as much as a step.
 func (w *worker) runClosed(progress *atomic.Int64) error {
-	for t := w.trial; !t.stop.Load(); progress.Add(1) {
+	for t := w.trial; w.goesOn(); progress.Add(1) {
 		for untimed := w.gap(); untimed > 0; {
 			batch := min(untimed, int(w.turnEnds-w.Steps))
 			if _, err := w.steps(batch); err != nil || t.stop.Load() {
@@ -82,7 +86,7 @@ func (w *worker) gap() int {
 // step that it delayed.
 func (w *worker) runPaced(progress *atomic.Int64) error {
 	t := w.trial
-	for turn := float64(w.number); !t.stop.Load(); progress.Add(1) {
+	for turn := float64(w.number); w.goesOn(); progress.Add(1) {
 		due := time.Duration(min(turn/t.plan.Rate*float64(time.Second), 1<<62))
 		switch early := due - time.Since(t.began); {
 		case early > spinFor:
