@@ -204,10 +204,12 @@ func ManyUsers(params *gopter.GenParameters, offer replay.Declaration) *scenario
 // Trickle writes more often than the deadline, and reads another queue that it
 // has left alone: one queue's writes must not put off another's refresh.
 func Trickle(params *gopter.GenParameters, offer replay.Declaration) *scenario.Scenario {
-	w := newWorld(params, offer)
-	w.open(w.revealing(), w.revealing())
+	w := largeWorld(params, offer)
+	queue := w.revealing()
+	queue.MULP, queue.Weights = 100, nil // so that there is headroom, which shows the usage
+	w.open(queue, queue)
 	quiet, busy := op.Op{Queue: 0, Name: w.users[0]}, op.Op{Queue: 1, Name: w.users[0]}
-	w.call(charge(op.Allocate, quiet, w.shaped(w.size)))
+	w.call(charge(op.Allocate, quiet, w.container))
 	w.call(w.settle()...)
 	w.call(charge(op.Allocate, quiet, w.shaped(2)))
 	for range 8 {
