@@ -3,7 +3,6 @@ package sharded_test
 import (
 	"errors"
 	"fmt"
-	"log"
 
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/plugins/sharded"
@@ -14,7 +13,7 @@ import (
 func Example_usersManager() {
 	design, err := sharded.Open(capacity.RealClock{}, sharded.DefaultOptions())
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer design.Close()
 
@@ -24,19 +23,19 @@ func Example_usersManager() {
 		Partitions: map[string]capacity.Partition{capacity.DefaultPartition: {Total: cluster, Min: cluster, Max: cluster}},
 	})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer users.Close()
 
 	for _, user := range []string{"etl", "reports"} {
 		if err := errors.Join(users.Submit(user, 1), users.Start(user, 1), users.Ask(user, 1)); err != nil {
-			log.Fatal(err)
+			panic(err)
 		}
 	}
 	granted := 0
 	for ; users.MayAssign("etl", capacity.DefaultPartition, capacity.RespectExclusivity); granted++ {
 		if err := users.Allocate("etl", capacity.DefaultPartition, container); err != nil {
-			log.Fatal(err)
+			panic(err)
 		}
 	}
 	fmt.Println("etl stops at", granted, "containers while reports waits")
@@ -47,7 +46,7 @@ func Example_usersManager() {
 func Example_nodeTracker() {
 	design, err := sharded.Open(capacity.RealClock{}, sharded.DefaultOptions())
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer design.Close()
 	size := capacity.Resource{MemoryMB: 64 * 1024, VCores: 16}
@@ -56,11 +55,11 @@ func Example_nodeTracker() {
 
 	for _, host := range []string{"a", "b", "c"} {
 		if err := nodes.Add(capacity.Node{ID: host + ":8041", Host: host, Rack: "/rack-1", Total: size}); err != nil {
-			log.Fatal(err)
+			panic(err)
 		}
 	}
 	if err := nodes.SetAllocated("a:8041", capacity.Resource{MemoryMB: 8192, VCores: 2}); err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	for _, node := range nodes.Best(capacity.LeastAllocated, 2) {
 		fmt.Println(node.ID)
