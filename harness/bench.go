@@ -38,10 +38,6 @@ func (b *Bench) Trials() (n int) {
 // A plugin's failure is one of the results, and not an error.
 func (b *Bench) Run(ctx context.Context) error {
 	run := b.Store.Run
-	run.Method.Matrix = len(b.Matrix)
-	for _, c := range b.Contestants {
-		run.Plugins = append(run.Plugins, c.plugin)
-	}
 	for number, point := range b.Matrix {
 		if !run.Part.Owns(number) {
 			continue

@@ -47,6 +47,9 @@ func Enter(ctx context.Context, specs []Spec) ([]Contestant, error) {
 	return contestants, nil
 }
 
+// Plugin describes the contestant for a stored run.
+func (c *Contestant) Plugin() results.Plugin { return c.plugin }
+
 var unsafeInID = regexp.MustCompile(`[^\pL\pN.:=_-]`)
 
 func (s Spec) id() string {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"strings"
@@ -41,7 +42,9 @@ func launch(ctx context.Context, path string) (*process, error) {
 	p.client = plugin.NewClient(&plugin.ClientConfig{
 		HandshakeConfig: sdk.Handshake, Plugins: plugin.PluginSet{}, AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC},
 		Cmd: p.command, SkipHostEnv: true, StartTimeout: grace,
-		Logger: hclog.NewNullLogger(), Stderr: &p.stderr, SyncStderr: &p.stderr,
+		Stderr: &p.stderr, SyncStderr: &p.stderr,
+		// At any other level go-plugin parses stderr as its own log, and can panic.
+		Logger: hclog.New(&hclog.LoggerOptions{Level: hclog.Off, Output: io.Discard}),
 	})
 	protocol, err := p.client.Client()
 	if err != nil {

@@ -1,11 +1,14 @@
 package loadgen
 
 import (
+	"math/rand/v2"
 	"os"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/headroom/headroom/internal/op"
 )
 
 const oneStep = "steps: [{name: a, do: limit}]\n"
@@ -104,6 +107,20 @@ func FuzzWorkload(f *testing.F) {
 		}
 		for _, tape := range load.Tapes.Tapes {
 			load.replay(nil).apply(load.Tapes, tape) // panics on a refusal
+		}
+	})
+}
+
+func TestExtremeWorkloadsStayInRange(t *testing.T) {
+	w, _ := parse("w.yaml", []byte("fill: 10\nspread: 0\nsteps: [{name: a, do: headroom}]"))
+	if amounts := w.Build(Size{Users: 10, Workers: 1}, 1).Tapes.Amounts; len(amounts) != 2 {
+		t.Errorf("one queue's headroom takes %d amounts", len(amounts))
+	}
+	world := newWorld(w, Size{Users: 1, Workers: 1}, rand.New(rand.NewPCG(1, 1)))
+	world.leaves = w.leavesIn(gib(256 * maxNodes))
+	world.populate(rand.New(rand.NewPCG(1, 1)), func(o op.Op) {
+		if !o.Amount.InRange() {
+			t.Errorf("the user is to hold %v", o.Amount)
 		}
 	})
 }

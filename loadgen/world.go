@@ -143,7 +143,7 @@ func (w *world) populate(random *rand.Rand, emit func(op.Op)) {
 			guaranteed := w.leaves[u.queue].Queue.Partitions[capacity.DefaultPartition].Min
 			mean := w.fill * float64(guaranteed.MemoryMB) / 1024 / members[u.queue]
 			held := int64(math.Round(mean * (1 + w.spread*(2*random.Float64()-1))))
-			emit(op.Op{Code: op.Allocate, Queue: u.queue, Name: u.name, Amount: gib(held)})
+			emit(op.Op{Code: op.Allocate, Queue: u.queue, Name: u.name, Amount: gib(min(held, capacity.MaxAmount/2/1024))})
 		}
 	}
 }

@@ -111,7 +111,12 @@ func (f *benchFlags) prepare(command *cobra.Command) (*harness.Bench, error) {
 	if len(bench.Contestants) == len(specs) {
 		warnings = append(warnings, "No floor is shown, because headroom-plugin-empty is not installed.")
 	}
-	bench.Store, err = createRun(command, f.out, results.Run{Method: f.method, Part: f.part, Notes: warnings})
+	run := results.Run{Method: f.method, Part: f.part, Notes: warnings}
+	run.Method.Matrix = len(bench.Matrix)
+	for _, c := range bench.Contestants {
+		run.Plugins = append(run.Plugins, c.Plugin())
+	}
+	bench.Store, err = createRun(command, f.out, run)
 	return bench, err
 }
 

@@ -19,7 +19,7 @@ func newMergeCommand() *cobra.Command {
 		Short: "Join the parts of a run that --shard split",
 		Long: `Joins the parts into a new run, in which each cell keeps its machine. If a part
 is missing or was cut short, the rest is still joined, and the exit status is 3.
-Otherwise it is what the unsplit bench or check would have had.`,
+It is 1 if any part has a violation or an accounting error.`,
 		Example: `  headroom bench --shard 1/2 --out sweep/part-1
   headroom bench --shard 2/2 --out sweep/part-2
   headroom merge sweep/part-* --out sweep/merged`,
@@ -53,11 +53,19 @@ func merge(command *cobra.Command, paths []string, out string) (err error) {
 	}
 	fmt.Fprint(command.OutOrStdout(), run.Table())
 	err = finishRun(command, store, err)
+	verdict := cmp.Or(checkStatus(run), benchStatus(run))
+	if exit, _ := errors.AsType[exitError](verdict); exit.status == exitViolated {
+		return exitError{exitViolated, errors.Join(verdict, err)}
+	}
+	return cmp.Or(err, verdict)
+}
+
+func checkStatus(run *results.Run) error {
 	switch run.WorstVerdict() {
 	case properties.Violated.String():
-		return exitError{exitViolated, errors.Join(errors.New("a guarantee was violated: its counterexample is in that part's folder"), err)}
+		return exitError{exitViolated, errors.New("a guarantee was violated: its counterexample is in that part's folder")}
 	case properties.Inconclusive.String():
-		return cmp.Or[error](err, exitError{status: exitInconclusive})
+		return exitError{status: exitInconclusive}
 	}
-	return cmp.Or(err, benchStatus(run))
+	return nil
 }

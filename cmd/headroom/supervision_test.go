@@ -169,6 +169,15 @@ func TestSupervision(t *testing.T) {
 		})
 	}
 
+	t.Run("closed pipe", func(t *testing.T) {
+		out := filepath.Join(t.TempDir(), "run")
+		script := `"$0" bench --plugins locking --workload hot-user --trials 1 --duration 20ms --out "$1" 2>&1 | true`
+		_ = exec.Command("sh", "-c", script, filepath.Join(testbin.Dir(t), "headroom"), out).Run()
+		if store, err := results.Load(out); err != nil || !store.Run.Complete {
+			t.Errorf("the run was not finished: %v", err)
+		}
+	})
+
 	t.Run("full disk", func(t *testing.T) {
 		// Past this size a write fails half-way, as it does on a full disk.
 		bench := startBench(t, broken, "sound", "ulimit -f 16; ", "--trials", "1000", "--duration", "20ms")

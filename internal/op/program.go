@@ -104,6 +104,7 @@ type Builder struct {
 	Program
 	names, partitions map[string]uint32
 	amounts           map[capacity.Resource]uint32
+	pairs             map[[2]capacity.Resource]uint32
 	settings          map[*capacity.Queue]uint32
 	nodes             map[*capacity.Node]uint32
 }
@@ -112,7 +113,7 @@ type Builder struct {
 func NewBuilder() *Builder {
 	return &Builder{
 		names: map[string]uint32{}, partitions: map[string]uint32{}, amounts: map[capacity.Resource]uint32{},
-		settings: map[*capacity.Queue]uint32{}, nodes: map[*capacity.Node]uint32{},
+		settings: map[*capacity.Queue]uint32{}, nodes: map[*capacity.Node]uint32{}, pairs: map[[2]capacity.Resource]uint32{},
 	}
 }
 
@@ -138,7 +139,10 @@ func (b *Builder) Pack(o *Op) Packed {
 	case Allocate, Release, Resize, SetAllocated, SetUtilized, Filter:
 		p.Arg = intern(b.amounts, o.Amount, &b.Amounts, o.Amount)
 	case Headroom:
-		p.Arg, b.Amounts = uint32(len(b.Amounts)), append(b.Amounts, o.Amount, o.Free)
+		next := uint32(len(b.Amounts))
+		if p.Arg = intern(b.pairs, [2]capacity.Resource{o.Amount, o.Free}, &b.Amounts, o.Amount); p.Arg == next {
+			b.Amounts = append(b.Amounts, o.Free)
+		}
 	case Reconfigure:
 		p.Arg = intern(b.settings, o.Settings, &b.Settings, *o.Settings)
 	case AddNode:

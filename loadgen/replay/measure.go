@@ -31,7 +31,8 @@ type trial struct {
 	crowded     bool         // there are more workers than processors
 	workers     []*worker
 
-	began time.Time
+	began  time.Time // of the present window
+	length time.Duration
 	// stop is read after every step and written once a window, so a worker
 	// finishes at most one step after it.
 	stop atomic.Bool
@@ -93,6 +94,7 @@ func (h *Host) window(ctx context.Context, t *trial, d time.Duration) (*Measurem
 		before, after counters
 		ended         time.Time
 	)
+	t.length = d
 	t.stop.Store(false)
 	defer t.stop.Store(true)
 	running.Store(int64(len(t.workers)))

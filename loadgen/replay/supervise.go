@@ -52,7 +52,7 @@ func (h *Host) supervise(ctx context.Context, n int, work func(worker int, progr
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-looks.C:
-			var progress int64
+			progress := int64(n - left)
 			for i := range counters {
 				progress += counters[i].Load()
 			}

@@ -14,7 +14,7 @@ import (
 
 const (
 	// A sleep overshoots by about a millisecond, so a paced worker spins for
-	// the last stretch. It naps no longer than longestNap, to notice the end.
+	// the last stretch. It naps no longer than longestNap, to show progress.
 	spinFor    = 2 * time.Millisecond
 	longestNap = 10 * time.Millisecond
 )
@@ -67,6 +67,7 @@ func (w *worker) runClosed(progress *atomic.Int64) error {
 				return err
 			}
 			untimed -= batch
+			progress.Add(1)
 			w.takeTurns()
 		}
 		if err := w.timedStep(time.Since(t.began)); err != nil {
@@ -88,10 +89,11 @@ func (w *worker) runPaced(progress *atomic.Int64) error {
 	t := w.trial
 	for turn := float64(w.number); w.goesOn(); progress.Add(1) {
 		due := time.Duration(min(turn/t.plan.Rate*float64(time.Second), 1<<62))
-		switch early := due - time.Since(t.began); {
-		case early > spinFor:
-			time.Sleep(min(early-spinFor, longestNap))
-		case early > 0:
+		now := time.Since(t.began)
+		switch idle := min(due, t.length) - now; {
+		case idle > spinFor:
+			time.Sleep(min(idle-spinFor, longestNap))
+		case now < due:
 			runtime.Gosched()
 		default:
 			if err := w.timedStep(due); err != nil {

@@ -31,6 +31,7 @@ func main() {
 		fmt.Fprintln(log, os.Getpid(), info.Mode().Perm(), folder)
 	}
 	fmt.Fprintln(os.Stderr, "last words of", way, "\x1b[2J")
+	fmt.Fprintln(os.Stderr, `{"@timestamp": 1}`) // not the type that go-plugin's own log has
 	switch way {
 	case "stillborn":
 		os.Exit(7)
