@@ -19,12 +19,20 @@ const (
 	answers = queueUsed + 1
 )
 
+// answerSet has a bit for each answer.
+type answerSet uint16
+
+const (
+	everything answerSet = 1<<answers - 1
+	ofAllUsers answerSet = 0b11 << allBase
+)
+
 // partition caches the answers that readers have lately wanted. Whoever changes
 // the totals recomputes those before it unlocks, so a read takes no lock and
 // sees every write that had returned.
 type partition struct {
 	allowance allowance
-	wanted    uint16 // a bit for each answer
+	wanted    answerSet
 	caches    [answers]cache
 }
 
@@ -62,15 +70,15 @@ func (l *ledger) forget() {
 	}
 }
 
-func (l *ledger) recomputeAll() {
+func (l *ledger) recomputeAll(affected answerSet) {
 	for n := range l.partitions {
-		l.recompute(n)
+		l.recompute(n, affected)
 	}
 }
 
-func (l *ledger) recompute(n int) {
-	for wanted := l.partitions[n].wanted; wanted != 0; wanted &= wanted - 1 {
-		l.compute(n, answer(bits.TrailingZeros16(wanted)))
+func (l *ledger) recompute(n int, affected answerSet) {
+	for wanted := l.partitions[n].wanted & affected; wanted != 0; wanted &= wanted - 1 {
+		l.compute(n, answer(bits.TrailingZeros16(uint16(wanted))))
 	}
 }
 

@@ -51,8 +51,9 @@ func allowanceOf(slack capacity.Slack, shards int, calculator capacity.Calculato
 	return allowance{narrow(amount), min(slack.Shares/int64(shards), maxShareAllowance)}
 }
 
-// The next three methods take a shard that the caller has locked. Each first
-// takes in its drift, so totals are always of states that shards really had.
+// The next three methods take a shard that the caller has locked. With any
+// change of usage they take in its drift, so totals are always of states that
+// shards really had.
 
 // charge records a change that s could not hold, and lets s hold the next ones.
 func (l *ledger) charge(s *shard, n int, a *account.Account, change *account.Change) {
@@ -66,10 +67,10 @@ func (l *ledger) charge(s *shard, n int, a *account.Account, change *account.Cha
 		l.cooling--
 	} else if !s.holding {
 		l.setHolding(s, true)
-		l.recomputeAll()
+		l.recomputeAll(everything)
 		return
 	}
-	l.recompute(n)
+	l.recompute(n, everything)
 }
 
 // restate records a change of standing, with the charge that caused it, if one
@@ -82,10 +83,12 @@ func (l *ledger) restate(s *shard, name string, a *account.Account, before accou
 	if change != nil {
 		l.totals.Charge(l.rules, n, a, change)
 	}
-	if before.Exists != after.Exists || before.Active != after.Active {
-		l.drain(s)
-		l.recomputeAll()
+	if change == nil && before.Active == after.Active {
+		l.recomputeAll(ofAllUsers)
+		return
 	}
+	l.drain(s)
+	l.recomputeAll(everything)
 }
 
 // recall makes s publish, and stop holding.
@@ -94,7 +97,7 @@ func (l *ledger) recall(s *shard) {
 	defer l.mu.Unlock()
 	l.drain(s)
 	l.setHolding(s, false)
-	l.recomputeAll()
+	l.recomputeAll(everything)
 }
 
 func (l *ledger) drain(s *shard) {
@@ -130,10 +133,4 @@ func (l *ledger) cool() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.cooling = cooldown
-}
-
-func (l *ledger) activeUsers() int {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.totals.ActiveUsers
 }

@@ -13,11 +13,12 @@ type shard struct {
 	mu sync.Mutex // guards the rest, and the accounts of its users
 	// holding lets the shard keep changes from the ledger. While it is false
 	// the drifts are zero. It changes only with the ledger locked too.
-	holding bool
-	first   drift   // in partition 1
-	others  []drift // in partitions 2 and up
-	number  int
-	_       [40]byte
+	holding     bool
+	activeUsers int32
+	first       drift   // in partition 1
+	others      []drift // in partitions 2 and up
+	number      int
+	_           [40]byte
 }
 
 func (s *shard) drift(partition int) *drift {

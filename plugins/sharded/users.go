@@ -72,7 +72,9 @@ func (m *manager) apply(name string, event account.Event, app capacity.AppID) er
 	defer u.shard.mu.Unlock()
 	before := u.Standing()
 	err := u.Apply(event, app)
-	if u.Standing() != before {
+	after := u.Standing()
+	u.shard.activeUsers += int32(after.CountedSince(before))
+	if after.Exists != before.Exists || after.Active != before.Active {
 		m.restate(name, u, before, account.Unknown, nil)
 	}
 	return err
@@ -137,7 +139,15 @@ func (m *manager) gather(l *ledger) {
 	}
 }
 
-func (m *manager) ActiveUsers() int { return m.ledger.Load().activeUsers() }
+// ActiveUsers sums the shards, which spares the ledger a write that no limit needs.
+func (m *manager) ActiveUsers() (n int) {
+	for _, s := range m.shards {
+		s.mu.Lock()
+		n += int(s.activeUsers)
+		s.mu.Unlock()
+	}
+	return n
+}
 
 func (m *manager) Users() []capacity.User {
 	rules, users := m.ledger.Load().rules, make([]capacity.User, 0, max(m.users.Size(), 0)) // Size can be negative among writers
