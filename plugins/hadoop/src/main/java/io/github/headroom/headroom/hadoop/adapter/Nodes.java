@@ -44,6 +44,20 @@ public final class Nodes {
     return ids.computeIfAbsent(name, key -> NodeId.newInstance(name, 0));
   }
 
+  /**
+   * Returns the node that a heartbeat changes. In Hadoop a heartbeat holds the scheduler's read lock, and so never
+   * falls within a resize. Here only one that has met a resize pays for that.
+   */
+  public TrackedNode forHeartbeat(NodeId id) {
+    TrackedNode node = tracker.getNode(id);
+    if (node != null) {
+      return node;
+    }
+    synchronized (this) {
+      return tracker.getNode(id);
+    }
+  }
+
   public synchronized void add(TrackedNode.Registration registration) {
     TrackedNode node = new TrackedNode(registration);
     tracker.addNode(node);

@@ -122,8 +122,8 @@ final class Decoder {
       case REMOVE_NODE -> out -> nodes.remove(id);
       case RESIZE -> bind(amounts.get(o.arg), total -> out -> nodes.resize(id, total));
       case RELABEL -> out -> nodes.relabel(id, o.partition);
-      case SET_ALLOCATED -> bind(amounts.get(o.arg), amount -> out -> tracker.getNode(id).setAllocated(amount));
-      case SET_UTILIZED -> bind(amounts.get(o.arg), amount -> out -> tracker.getNode(id).setUtilized(amount));
+      case SET_ALLOCATED -> bind(amounts.get(o.arg), amount -> out -> nodes.forHeartbeat(id).setAllocated(amount));
+      case SET_UTILIZED -> bind(amounts.get(o.arg), amount -> out -> nodes.forHeartbeat(id).setUtilized(amount));
       case GET_NODE -> out -> {
         TrackedNode node = tracker.getNode(id);
         out.nodes = node == null ? List.of() : List.of(node);
