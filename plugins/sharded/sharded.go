@@ -28,7 +28,7 @@ type Options struct {
 
 // DefaultOptions returns the options that the plugin has unless told otherwise.
 func DefaultOptions() Options {
-	return Options{Shards: 64, Slack: 0.01, Refresh: 100 * time.Millisecond}
+	return Options{Shards: 16, Slack: 0.01, Refresh: 100 * time.Millisecond}
 }
 
 // Open returns the implementation. One refresher serves all its queues.
