@@ -111,9 +111,15 @@ final class Cluster implements AutoCloseable {
     manager.drainEvents();
   }
 
+  /** Goes through the dispatcher, so that the events which a resize sets off follow it and do not race with it. */
   void resize(int size, int vcores) {
-    scheduler.handle(new NodeResourceUpdateSchedulerEvent(scheduler.getNode(node.getNodeId()).getRMNode(),
-        ResourceOption.newInstance(Resource.newInstance(size * GB, vcores), -1)));
+    manager.getRMContext().getDispatcher().getEventHandler().handle(resizing(size, vcores));
+    manager.drainEvents();
+  }
+
+  NodeResourceUpdateSchedulerEvent resizing(int size, int vcores) {
+    return new NodeResourceUpdateSchedulerEvent(manager.getRMContext().getRMNodes().get(node.getNodeId()),
+        ResourceOption.newInstance(Resource.newInstance(size * GB, vcores), -1));
   }
 
   void kill(RMApp application) throws Exception {

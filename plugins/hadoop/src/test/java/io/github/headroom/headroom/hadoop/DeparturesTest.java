@@ -174,7 +174,7 @@ final class DeparturesTest {
         return false;
       });
       for (int i = 0; !vanished.isDone(); i++) {
-        cluster.resize(1 + i % 2, 1);
+        cluster.scheduler.handle(cluster.resizing(1 + i % 2, 1));
       }
       assertTrue(vanished.get());
     }
