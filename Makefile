@@ -80,7 +80,7 @@ hadoop: java ## Build the Hadoop plugin and bin/headroom-yarn.jar (needs JDK 17 
 test-hadoop: build hadoop ## Run the tests that need Java
 	$(MAVEN) test
 	$(MAVEN_YARN) test
-	go test -count=1 -timeout 20m -tags hadoop ./plugins/hadoop ./capacity/config ./capacity/explain
+	go test -count=1 -timeout 20m -tags hadoop ./plugins/hadoop ./capacity/config ./cluster/explain
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64

@@ -9,8 +9,8 @@ import (
 	"errors"
 
 	"github.com/headroom/headroom/capacity"
-	"github.com/headroom/headroom/capacity/internal/dump"
-	"github.com/headroom/headroom/capacity/internal/settings"
+	"github.com/headroom/headroom/cluster/dump"
+	"github.com/headroom/headroom/cluster/settings"
 )
 
 // Load reads Hadoop XML, key=value text, JSON or YAML, or a ResourceManager's

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/headroom/headroom/capacity"
-	"github.com/headroom/headroom/capacity/internal/settings"
 	"github.com/headroom/headroom/capacity/model"
+	"github.com/headroom/headroom/cluster/settings"
 )
 
 var cluster = map[string]capacity.Resource{"": {MemoryMB: 100_000, VCores: 100}}

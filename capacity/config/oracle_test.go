@@ -17,7 +17,7 @@ import (
 	"testing"
 
 	"github.com/headroom/headroom/capacity"
-	"github.com/headroom/headroom/capacity/internal/hadoopconf"
+	"github.com/headroom/headroom/cluster/dump"
 )
 
 var (
@@ -67,15 +67,16 @@ func TestPublicConfigurationsAgreeWithHadoop(t *testing.T) {
 	var questions []question
 	for _, path := range paths {
 		q := question{Properties: map[string]string{}, Partitions: map[string]amounts{"": {"memory_mb": 1_000_000, "vcores": 777}}}
-		var set hadoopconf.Set
-		if _, err := set.ReadFile(path); filepath.Ext(path) == ".xml" {
+		sources, _ := dump.New(new(capacity.Types)).Configuration([]string{path})
+		written, err := sources.Written()
+		if filepath.Ext(path) == ".xml" {
 			q.XML, _ = filepath.Abs(path)
 		} else if err != nil {
 			t.Fatal(err)
 		}
-		for _, key := range set.Keys() {
-			if p, err := set.Get(key); err == nil && q.XML == "" && schedulerKey.MatchString(key) {
-				q.Properties[key] = p.Value
+		for key, value := range written {
+			if q.XML == "" && schedulerKey.MatchString(key) {
+				q.Properties[key] = value
 			}
 			if _, rest, labelled := strings.Cut(key, labelsKey); labelled {
 				label, _, _ := strings.Cut(rest, ".")
@@ -111,7 +112,7 @@ func TestSpellingsAreReadAsHadoopReadsThem(t *testing.T) {
 
 // The yarn command hands these keys to Hadoop.
 func TestHadoopBuildsTheQueuesOfADump(t *testing.T) {
-	paths, _ := filepath.Glob("../explain/testdata/rest/*/scheduler.json")
+	paths, _ := filepath.Glob("../../cluster/explain/testdata/rest/*/scheduler.json")
 	public, _ := filepath.Glob("../../../shared/inputs/rest/*")
 	paths = append(paths, public...)
 	var questions []question

@@ -1,12 +1,12 @@
 package config
 
 import (
+	"maps"
 	"strings"
 
 	"github.com/headroom/headroom/capacity"
-	"github.com/headroom/headroom/capacity/internal/dump"
-	"github.com/headroom/headroom/capacity/internal/hadoopconf"
-	"github.com/headroom/headroom/capacity/internal/settings"
+	"github.com/headroom/headroom/cluster/dump"
+	"github.com/headroom/headroom/cluster/settings"
 )
 
 // Properties returns the yarn.scheduler.capacity.* keys of the files that [Load]
@@ -27,17 +27,7 @@ func Properties(paths ...string) (map[string]string, error) {
 		}
 		return loaded.Properties(), nil
 	}
-	var set hadoopconf.Set
-	for _, file := range sources.Overlays {
-		if _, err := set.Lay(file); err != nil {
-			return nil, err
-		}
-	}
-	properties := map[string]string{}
-	for _, key := range set.Keys() {
-		if property, err := set.Get(key); err == nil && strings.HasPrefix(key, settings.Prefix) {
-			properties[key] = strings.TrimSpace(property.Value)
-		}
-	}
-	return properties, nil
+	properties, err := sources.Written()
+	maps.DeleteFunc(properties, func(key, _ string) bool { return !strings.HasPrefix(key, settings.Prefix) })
+	return properties, err
 }

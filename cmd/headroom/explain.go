@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/headroom/headroom/capacity"
-	"github.com/headroom/headroom/capacity/explain"
+	"github.com/headroom/headroom/cluster/explain"
 	"github.com/headroom/headroom/internal/display"
 )
 

@@ -10,7 +10,7 @@ import (
 	"unicode"
 
 	"github.com/headroom/headroom/capacity"
-	"github.com/headroom/headroom/capacity/explain"
+	"github.com/headroom/headroom/cluster/explain"
 )
 
 func (f *explainFlags) inquiry(types *capacity.Types) (in explain.Inquiry, err error) {

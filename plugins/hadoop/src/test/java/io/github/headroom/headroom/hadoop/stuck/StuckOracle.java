@@ -21,7 +21,7 @@ import org.apache.hadoop.yarn.util.resource.ResourceUtils;
 
 /**
  * Runs a real ResourceManager, and does to it what each line of JSON on stdin says. It answers each with a line. The
- * tests of capacity/explain plant stuck applications in this way, and read the state from the web server.
+ * tests of cluster/explain plant stuck applications in this way, and read the state from the web server.
  */
 public final class StuckOracle {
   private static final Gson JSON = new Gson();

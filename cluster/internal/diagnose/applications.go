@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/headroom/headroom/capacity"
-	"github.com/headroom/headroom/capacity/internal/dump"
+	"github.com/headroom/headroom/cluster/dump"
 )
 
 // stage is how far an application has come. It has passed the tests of the earlier ones.

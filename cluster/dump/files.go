@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/headroom/headroom/capacity/internal/hadoopconf"
-	"github.com/headroom/headroom/capacity/internal/settings"
+	"github.com/headroom/headroom/cluster/internal/hadoopconf"
+	"github.com/headroom/headroom/cluster/settings"
 )
 
 var (

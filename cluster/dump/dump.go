@@ -10,7 +10,7 @@ import (
 	"strconv"
 
 	"github.com/headroom/headroom/capacity"
-	"github.com/headroom/headroom/capacity/internal/hadoopconf"
+	"github.com/headroom/headroom/cluster/internal/hadoopconf"
 )
 
 // Unknown stands for a count that was not served.

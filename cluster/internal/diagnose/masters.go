@@ -5,8 +5,8 @@ import (
 	"math"
 
 	"github.com/headroom/headroom/capacity"
-	"github.com/headroom/headroom/capacity/internal/dump"
-	"github.com/headroom/headroom/capacity/internal/settings"
+	"github.com/headroom/headroom/cluster/dump"
+	"github.com/headroom/headroom/cluster/settings"
 	"github.com/headroom/headroom/internal/display"
 )
 

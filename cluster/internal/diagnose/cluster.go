@@ -13,8 +13,8 @@ import (
 	"strings"
 
 	"github.com/headroom/headroom/capacity"
-	"github.com/headroom/headroom/capacity/internal/dump"
-	"github.com/headroom/headroom/capacity/internal/settings"
+	"github.com/headroom/headroom/cluster/dump"
+	"github.com/headroom/headroom/cluster/settings"
 )
 
 // Cluster is a scheduler at one moment.

@@ -18,7 +18,7 @@ import (
 	"testing"
 
 	"github.com/headroom/headroom/capacity"
-	"github.com/headroom/headroom/capacity/internal/diagnose"
+	"github.com/headroom/headroom/cluster/internal/diagnose"
 )
 
 var (

@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	"github.com/headroom/headroom/capacity"
-	"github.com/headroom/headroom/capacity/internal/diagnose"
+	"github.com/headroom/headroom/cluster/internal/diagnose"
 )
 
 // Question describes a cluster and, optionally, the users of one leaf queue.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/headroom/headroom/capacity/internal/diagnose"
+	"github.com/headroom/headroom/cluster/internal/diagnose"
 	"github.com/headroom/headroom/internal/display"
 	"github.com/headroom/headroom/internal/table"
 )

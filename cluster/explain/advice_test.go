@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/headroom/headroom/capacity"
-	"github.com/headroom/headroom/capacity/internal/diagnose"
-	"github.com/headroom/headroom/capacity/internal/settings"
+	"github.com/headroom/headroom/cluster/internal/diagnose"
+	"github.com/headroom/headroom/cluster/settings"
 )
 
 // tangle describes a state in which several limits may be tight at once.

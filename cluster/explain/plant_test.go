@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/headroom/headroom/capacity"
-	"github.com/headroom/headroom/capacity/internal/diagnose"
-	"github.com/headroom/headroom/capacity/internal/settings"
+	"github.com/headroom/headroom/cluster/internal/diagnose"
+	"github.com/headroom/headroom/cluster/settings"
 )
 
 // family is what a ResourceManager cannot change without a restart.

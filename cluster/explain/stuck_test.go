@@ -9,7 +9,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/headroom/headroom/capacity/internal/diagnose"
+	"github.com/headroom/headroom/cluster/internal/diagnose"
 )
 
 // stuckSample holds some of the states that oracle_test.go plants in a real ResourceManager, as that served them.

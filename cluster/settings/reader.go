@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/headroom/headroom/capacity"
-	"github.com/headroom/headroom/capacity/internal/hadoopconf"
+	"github.com/headroom/headroom/cluster/internal/hadoopconf"
 )
 
 // Prefix starts every key of the Capacity Scheduler.

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/headroom/headroom/capacity"
-	"github.com/headroom/headroom/capacity/internal/settings"
+	"github.com/headroom/headroom/cluster/settings"
 	"github.com/headroom/headroom/internal/display"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"github.com/headroom/headroom/capacity"
-	"github.com/headroom/headroom/capacity/internal/settings"
+	"github.com/headroom/headroom/cluster/settings"
 )
 
 const usualStep = 1024

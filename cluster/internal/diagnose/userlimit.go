@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/headroom/headroom/capacity"
-	"github.com/headroom/headroom/capacity/internal/settings"
+	"github.com/headroom/headroom/cluster/settings"
 )
 
 // formula returns the user limit's rule, and the totals that it reads. The user counts as asking.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/headroom/headroom/capacity"
-	"github.com/headroom/headroom/capacity/internal/settings"
+	"github.com/headroom/headroom/cluster/settings"
 )
 
 // Queue is one queue of /scheduler.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/headroom/headroom/capacity"
-	"github.com/headroom/headroom/capacity/internal/dump"
+	"github.com/headroom/headroom/cluster/dump"
 )
 
 func (c *Cluster) takeServed() {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/headroom/headroom/capacity"
-	"github.com/headroom/headroom/capacity/internal/settings"
+	"github.com/headroom/headroom/cluster/settings"
 	"github.com/headroom/headroom/internal/display"
 )
 

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/headroom/headroom/capacity"
-	"github.com/headroom/headroom/capacity/internal/diagnose"
+	"github.com/headroom/headroom/cluster/internal/diagnose"
 )
 
 // write saves files, given as name and text in turn, and returns their folder.

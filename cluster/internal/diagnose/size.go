@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/headroom/headroom/capacity"
-	"github.com/headroom/headroom/capacity/internal/settings"
+	"github.com/headroom/headroom/cluster/settings"
 )
 
 // configuredMaximum is unbounded where a served state does not show it: Hadoop's default is then no likelier than any.

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/headroom/headroom/capacity"
-	"github.com/headroom/headroom/capacity/internal/hadoopconf"
+	"github.com/headroom/headroom/cluster/internal/hadoopconf"
 )
 
 // Settings is a configuration as the scheduler understands it.

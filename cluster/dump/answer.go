@@ -8,7 +8,7 @@ import (
 	"io"
 	"regexp"
 
-	"github.com/headroom/headroom/capacity/internal/hadoopconf"
+	"github.com/headroom/headroom/cluster/internal/hadoopconf"
 	"github.com/headroom/headroom/internal/textfile"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/headroom/headroom/capacity"
-	"github.com/headroom/headroom/capacity/internal/settings"
+	"github.com/headroom/headroom/cluster/settings"
 )
 
 // unitSet holds the units in which a queue's capacities are written.

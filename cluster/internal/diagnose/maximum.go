@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/headroom/headroom/capacity"
-	"github.com/headroom/headroom/capacity/internal/settings"
+	"github.com/headroom/headroom/cluster/settings"
 )
 
 // wanted is what a level would hold with the container. The application's own reservation gives way to it.

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/capacity"
-	"github.com/headroom/headroom/capacity/internal/diagnose"
-	"github.com/headroom/headroom/capacity/internal/dump"
-	"github.com/headroom/headroom/capacity/internal/settings"
+	"github.com/headroom/headroom/cluster/dump"
+	"github.com/headroom/headroom/cluster/internal/diagnose"
+	"github.com/headroom/headroom/cluster/settings"
 )
 
 // maxNodes bounds the nodes that are described by hand.

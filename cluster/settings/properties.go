@@ -5,7 +5,26 @@ import (
 	"strings"
 
 	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/cluster/internal/hadoopconf"
 )
+
+// Written returns the keys of the overlays with their variables expanded, and without validating them.
+// It leaves out a key whose variable is unknown.
+func (s Sources) Written() (map[string]string, error) {
+	var set hadoopconf.Set
+	for _, file := range s.Overlays {
+		if _, err := set.Lay(file); err != nil {
+			return nil, err
+		}
+	}
+	properties := map[string]string{}
+	for _, key := range set.Keys() {
+		if property, err := set.Get(key); err == nil {
+			properties[key] = strings.TrimSpace(property.Value)
+		}
+	}
+	return properties, nil
+}
 
 // Properties returns the scheduler's keys from which Hadoop would build the same tree. The
 // queues that were created on demand are listed in them, as no application has created them yet.
