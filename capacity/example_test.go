@@ -8,7 +8,7 @@ import (
 
 // Two users ask in a queue of 100 containers, and hold 50 and 10. The limit is
 // half of what they hold and one more container, rounded up.
-func ExampleRule() {
+func ExampleTotals() {
 	container := capacity.Resource{MemoryMB: 1024, VCores: 1}
 	cluster := container.Scale(100)
 	queue := capacity.Queue{
@@ -18,16 +18,12 @@ func ExampleRule() {
 	rule := queue.Rule(capacity.DefaultPartition)
 	holdings := []capacity.Resource{container.Scale(50), container.Scale(10)}
 
-	var usage capacity.Usage
-	var weights capacity.Weights
+	totals := capacity.Totals{Rule: rule}
 	for _, used := range holdings {
-		usage.All = usage.All.Add(used)
-		usage.Shares = usage.Shares.Add(rule.Share(used))
-		weights.All = weights.All.Add(capacity.WeightUnits(1))
+		totals.Add(capacity.Member{Weight: 1, Active: true, Used: used})
 	}
-	usage.Active, weights.Active = usage.All, weights.All
 
-	limit := rule.Limit(rule.Base(&usage, &weights, capacity.ActiveUsers, capacity.RespectExclusivity), 1)
+	limit := totals.Limit(1, capacity.ActiveUsers, capacity.RespectExclusivity)
 	for _, used := range holdings {
 		fmt.Printf("holding %d GiB of %d, may have more: %t\n", used.MemoryMB/1024, limit.MemoryMB/1024, rule.Admits(used, limit))
 	}

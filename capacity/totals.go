@@ -1,6 +1,48 @@
 package capacity
 
-import "math/bits"
+// Totals are the running totals of a queue's users in one partition, from which
+// every limit there follows. To change a user, Remove it as it was and Add it as
+// it is. Each costs O(1), and nothing drifts, in whatever order they come.
+//
+// Every user that exists must be added, even one that holds nothing here. A design
+// with many partitions can spare itself that by keeping the two halves apart: one
+// [Weights] for the queue, and a [Usage] for each partition.
+//
+// Totals{Rule: rule} has no users. A copy is independent. Nothing here locks.
+type Totals struct {
+	Rule    *Rule
+	Usage   Usage
+	Weights Weights
+}
+
+// Member is what one user adds to the [Totals] of a partition.
+type Member struct {
+	Weight float32
+	Active bool // one of its applications asks
+	Used   Resource
+}
+
+// Add counts a user.
+func (t *Totals) Add(m Member) {
+	t.Weights.Add(m.Weight, m.Active)
+	t.Usage.Charge(t.Rule, &Resource{}, &m.Used, m.Active)
+}
+
+// Remove takes out a user that was added just so.
+func (t *Totals) Remove(m Member) {
+	t.Weights.Remove(m.Weight, m.Active)
+	t.Usage.Charge(t.Rule, &m.Used, &Resource{}, m.Active)
+}
+
+// Base is [Rule.Base] of the totals.
+func (t *Totals) Base(scope Scope, mode Mode) Resource {
+	return t.Rule.Base(&t.Usage, &t.Weights, scope, mode)
+}
+
+// Limit returns the limit of a user of the given weight.
+func (t *Totals) Limit(weight float32, scope Scope, mode Mode) Resource {
+	return t.Rule.Limit(t.Base(scope, mode), weight)
+}
 
 // Usage is what a queue's users hold in one partition.
 type Usage struct {
@@ -9,47 +51,61 @@ type Usage struct {
 	Shares Sum      // of each user's [Rule.Share]
 }
 
+// Charge records that one user's holding has gone from before to after.
+func (u *Usage) Charge(rule *Rule, before, after *Resource, active bool) {
+	var drift Drift
+	drift.Set(rule, before, after, active)
+	u.Move(&drift)
+}
+
+// Move applies a drift.
+func (u *Usage) Move(d *Drift) {
+	u.All = u.All.Add(d.All)
+	u.Active = u.Active.Add(d.Active)
+	u.Shares = u.Shares.Add(d.Shares)
+}
+
+// Drift is a change in a [Usage]. Drifts add up, so a design can gather them
+// away from its totals and apply them later.
+type Drift struct {
+	All, Active Resource
+	Shares      int64
+}
+
+// Set makes d the drift of one user's holding going from before to after.
+func (d *Drift) Set(rule *Rule, before, after *Resource, active bool) {
+	d.All = after.Sub(*before)
+	d.Active = Resource{}
+	if active {
+		d.Active = d.All
+	}
+	d.Shares = rule.Share(*after) - rule.Share(*before)
+}
+
+// Add adds o to d.
+func (d *Drift) Add(o *Drift) {
+	d.All = d.All.Add(o.All)
+	d.Active = d.Active.Add(o.Active)
+	d.Shares += o.Shares
+}
+
 // Weights are the sums of users' [WeightUnits].
 type Weights struct {
 	All, Active Sum
 }
 
-// Sum is a signed 128-bit total of fixed-point numbers. Unlike Hadoop's running
-// float32 sums it is independent of order and never drifts.
-type Sum struct{ high, low uint64 }
+// Add counts a user that exists.
+func (w *Weights) Add(weight float32, active bool) { w.move(WeightUnits(weight), active) }
 
-// Add returns s + units.
-func (s Sum) Add(units int64) Sum {
-	low, carry := bits.Add64(s.low, uint64(units), 0)
-	return Sum{s.high + uint64(units>>63) + carry, low}
-}
+// Remove takes out a user that was added just so.
+func (w *Weights) Remove(weight float32, active bool) { w.move(-WeightUnits(weight), active) }
 
-// float rounds s to float32, once. A negative sum reads as zero.
-func (s Sum) float() float32 {
-	switch {
-	case s.high == 0:
-		return float32(s.low)
-	case int64(s.high) < 0:
-		return 0
+func (w *Weights) move(units int64, active bool) {
+	w.All = w.All.Add(units)
+	if active {
+		w.Active = w.Active.Add(units)
 	}
-	excess := bits.Len64(s.high)
-	top := s.high<<(64-excess) | s.low>>excess
-	if s.low<<(64-excess) != 0 {
-		top |= 1 // the dropped bits still break a tie
-	}
-	return float32(top) * float32(uint64(1)<<excess)
 }
-
-const (
-	shareUnit  = 1.0 / (1 << 48)
-	weightUnit = 1.0 / (1 << 32)
-
-	// maxShare keeps one user's share in 63 bits. Only a user that holds
-	// 16,384 times the partition reaches it.
-	maxShare = 1 << 14
-	// maxWeight does the same for a weight.
-	maxWeight = 1 << 30
-)
 
 // WeightUnits converts a user's weight to the units that [Weights] sums.
 func WeightUnits(weight float32) int64 { return int64(weight / weightUnit) }

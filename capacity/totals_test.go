@@ -1,67 +1,54 @@
-package capacity
+package capacity_test
 
 import (
-	"math/big"
+	"errors"
 	"math/rand/v2"
+	"strconv"
 	"testing"
+
+	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/capacity/model"
 )
 
-func TestSumRoundsOnceBeyond64Bits(t *testing.T) {
-	random := rand.New(rand.NewPCG(3, 4))
-	sum, want := Sum{}, new(big.Int)
-	for range 5000 {
-		units := random.Int64()>>random.IntN(40) - random.Int64()>>8
-		sum = sum.Add(units)
-		want.Add(want, big.NewInt(units))
-		if rounded, _ := new(big.Float).SetInt(want).Float32(); sum.float() != max(rounded, 0) {
-			t.Fatalf("%v reads as %v, want %v", want, sum.float(), rounded)
-		}
+// The model sums up its users afresh, by arithmetic of its own.
+func TestTotalsEqualARecountAfterAnyChanges(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	cluster := capacity.Resource{MemoryMB: 70_000, VCores: 90}
+	queue := capacity.Queue{
+		Calculator: capacity.DominantCalculator, MinAllocation: capacity.Resource{MemoryMB: 1024, VCores: 1}, Factor: 1,
+		Weights:    map[string]float32{"0": 0.1, "1": 2.5},
+		Partitions: map[string]capacity.Partition{"": {Total: cluster, Min: cluster, Max: cluster}},
 	}
-	if want.IsInt64() {
-		t.Error("the sum never left 64 bits")
-	}
-}
-
-func TestSumAdd(t *testing.T) {
-	const quarter = 1 << 62 // of 2^64, above which a float32 moves in steps of 2^41
-	for _, c := range []struct {
-		name  string
-		units []int64
-		want  float32
-	}{
-		{"nothing", nil, 0},
-		{"5 − 3", []int64{5, -3}, 2},
-		{"a negative sum reads as zero", []int64{3, -4}, 0},
-		{"but is remembered: 3 − 4 + 2", []int64{3, -4, 2}, 1},
-		{"a small term outlives a large one", []int64{1, quarter, -quarter}, 1},
-		{"a carry", []int64{quarter, quarter, quarter, quarter}, 1 << 64},
-		{"a borrow", []int64{quarter, quarter, quarter, quarter, -quarter}, 3 * quarter},
-		{"half a step rounds to even", []int64{quarter, quarter, quarter, quarter, 1 << 40}, 1 << 64},
-		{"one unit more rounds up", []int64{quarter, quarter, quarter, quarter, 1<<40 + 1}, 1<<64 + 1<<41},
-		{"three units more round up", []int64{quarter, quarter, quarter, quarter, 1<<40 + 3}, 1<<64 + 1<<41},
-	} {
-		var sum Sum
-		for _, units := range c.units {
-			sum = sum.Add(units)
+	totals, members := capacity.Totals{Rule: queue.Rule("")}, map[string]capacity.Member{}
+	for step := range 500 {
+		name := strconv.Itoa(random.IntN(5))
+		if before, exists := members[name]; exists {
+			totals.Remove(before)
+			delete(members, name)
 		}
-		if got := sum.float(); got != c.want {
-			t.Errorf("%s: got %v, want %v", c.name, got, c.want)
+		if random.IntN(4) > 0 {
+			used := capacity.Resource{MemoryMB: random.Int64N(20_000), VCores: random.Int64N(20)}
+			members[name] = capacity.Member{Weight: queue.Weight(name), Active: random.IntN(2) == 0, Used: used}
+			totals.Add(members[name])
+		}
+		if usage, weights := recount(t, queue, members); totals.Usage != usage || totals.Weights != weights {
+			t.Fatalf("step %d: got %v and %v, want %v and %v", step, totals.Usage, totals.Weights, usage, weights)
 		}
 	}
 }
 
-func TestWeightUnits(t *testing.T) {
-	for weight, want := range map[float32]int64{
-		0:               0,
-		1.0 / (1 << 33): 0,
-		1.0 / (1 << 32): 1,
-		0.1:             13_421_773 << (32 - 27), // 0.1 in float32 is 13,421,773 / 2^27
-		1:               1 << 32,
-		2.5:             5 << 31,
-		1 << 30:         1 << 62,
-	} {
-		if got := WeightUnits(weight); got != want {
-			t.Errorf("weight %v: got %d units, want %d", weight, got, want)
+func recount(t *testing.T, queue capacity.Queue, members map[string]capacity.Member) (capacity.Usage, capacity.Weights) {
+	t.Helper()
+	manager := model.NewUsersManager(queue)
+	var err error
+	for name, m := range members {
+		err = errors.Join(err, manager.Submit(name, 1), manager.Start(name, 1), manager.Allocate(name, "", m.Used))
+		if m.Active {
+			err = errors.Join(err, manager.Ask(name, 1))
 		}
 	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return manager.Totals("")
 }

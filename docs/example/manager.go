@@ -10,12 +10,10 @@ import (
 // manager stands for your own users manager. It keeps running totals under one
 // lock: a write takes its user out of the totals, changes it, and puts it back.
 type manager struct {
-	mu      sync.RWMutex
-	queue   capacity.Queue
-	users   map[string]*user
-	rules   map[string]*capacity.Rule  // of the partitions that the queue names
-	usage   map[string]*capacity.Usage // likewise
-	weights capacity.Weights
+	mu     sync.RWMutex
+	queue  capacity.Queue
+	users  map[string]*user
+	totals map[string]*capacity.Totals // of the partitions that the queue names
 }
 
 func newManager(queue capacity.Queue) (capacity.UsersManager, error) {
@@ -29,35 +27,22 @@ func (m *manager) Reconfigure(queue capacity.Queue) error {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.queue, m.weights = queue, capacity.Weights{}
-	m.rules, m.usage = map[string]*capacity.Rule{}, map[string]*capacity.Usage{}
+	m.queue, m.totals = queue, map[string]*capacity.Totals{}
 	for partition := range queue.Partitions {
-		m.rules[partition], m.usage[partition] = queue.Rule(partition), new(capacity.Usage)
+		m.totals[partition] = &capacity.Totals{Rule: queue.Rule(partition)}
 	}
 	for name, u := range m.users {
-		m.count(name, u, +1)
+		m.count(name, u, (*capacity.Totals).Add)
 	}
 	return nil
 }
 
-// count adds a user to the totals, or with a sign of -1 takes it out.
-func (m *manager) count(name string, u *user, sign int64) {
-	weight := sign * capacity.WeightUnits(m.queue.Weight(name))
-	active := u.count(asking) > 0
-	m.weights.All = m.weights.All.Add(weight)
-	if active {
-		m.weights.Active = m.weights.Active.Add(weight)
-	}
-	for partition, usage := range m.usage {
-		used := u.used[partition]
-		usage.Shares = usage.Shares.Add(sign * m.rules[partition].Share(used))
-		if sign < 0 {
-			used = capacity.Resource{}.Sub(used)
-		}
-		usage.All = usage.All.Add(used)
-		if active {
-			usage.Active = usage.Active.Add(used)
-		}
+// count adds a user to the totals of every partition, or removes it from them.
+func (m *manager) count(name string, u *user, addOrRemove func(*capacity.Totals, capacity.Member)) {
+	member := capacity.Member{Weight: m.queue.Weight(name), Active: u.count(asking) > 0}
+	for partition, totals := range m.totals {
+		member.Used = u.used[partition]
+		addOrRemove(totals, member)
 	}
 }
 
@@ -66,14 +51,14 @@ func (m *manager) write(name string, change func(*user) error) error {
 	defer m.mu.Unlock()
 	u, existed := m.users[name]
 	if existed {
-		m.count(name, u, -1)
+		m.count(name, u, (*capacity.Totals).Remove)
 	} else {
 		u = newUser()
 	}
 	err := change(u)
 	if u.exists() {
 		m.users[name] = u
-		m.count(name, u, +1)
+		m.count(name, u, (*capacity.Totals).Add)
 	} else {
 		delete(m.users, name)
 	}
@@ -118,15 +103,15 @@ type view struct {
 func (m *manager) read(name, partition string, scope capacity.Scope, mode capacity.Mode) view {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	rule, usage := m.rules[partition], m.usage[partition]
-	if rule == nil {
-		rule, usage = m.queue.Rule(partition), new(capacity.Usage)
+	totals := m.totals[partition]
+	if totals == nil {
+		totals = &capacity.Totals{Rule: m.queue.Rule(partition)}
 	}
 	weight, used := float32(1), capacity.Resource{}
 	if u, exists := m.users[name]; exists {
 		weight, used = m.queue.Weight(name), u.used[partition]
 	}
-	return view{rule, used, rule.Limit(rule.Base(usage, &m.weights, scope, mode), weight), usage.All}
+	return view{totals.Rule, used, totals.Limit(weight, scope, mode), totals.Usage.All}
 }
 
 func (m *manager) Limit(name, partition string, scope capacity.Scope, mode capacity.Mode) capacity.Resource {

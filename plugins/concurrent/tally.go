@@ -32,6 +32,13 @@ type holding struct {
 	used      capacity.Resource
 }
 
+func (s *sighting) holdings(yield func(partition string, used *capacity.Resource) bool) {
+	more := yield(capacity.DefaultPartition, &s.home)
+	for i := 0; more && i < len(s.away); i++ {
+		more = yield(s.away[i].partition, &s.away[i].used)
+	}
+}
+
 func newTally(rules *account.Rules) *tally {
 	return &tally{rules: rules, usage: make([]capacity.Usage, len(rules.Of)), unusual: map[string]float32{}}
 }
@@ -62,11 +69,11 @@ func (t *tally) update(name string, u *user) {
 	before, existed := t.seen[name]
 	weight := t.rules.Weight(name)
 	if existed {
-		t.count(&before, weight, -1)
+		t.remove(&before, weight)
 		delete(t.seen, name)
 	}
 	if exists {
-		t.count(&now, weight, 1)
+		t.add(&now, weight)
 		if t.seen != nil {
 			t.seen[name] = now
 		}
@@ -76,33 +83,23 @@ func (t *tally) update(name string, u *user) {
 	}
 }
 
-// count adds a user if sign is 1, and takes it out if it is -1.
-func (t *tally) count(s *sighting, weight float32, sign int64) {
-	units := sign * capacity.WeightUnits(weight)
-	t.weights.All = t.weights.All.Add(units)
-	if s.active {
-		t.weights.Active = t.weights.Active.Add(units)
-	}
-	t.charge(holding{capacity.DefaultPartition, s.home}, s.active, sign)
-	for _, h := range s.away {
-		t.charge(h, s.active, sign)
+func (t *tally) add(s *sighting, weight float32) {
+	t.weights.Add(weight, s.active)
+	for partition, used := range s.holdings {
+		t.charge(partition, &capacity.Resource{}, used, s.active)
 	}
 }
 
-func (t *tally) charge(h holding, active bool, sign int64) {
-	n := t.rules.Number(h.partition)
-	if n == account.Unknown || h.used.IsZero() {
-		return
+func (t *tally) remove(s *sighting, weight float32) {
+	t.weights.Remove(weight, s.active)
+	for partition, used := range s.holdings {
+		t.charge(partition, used, &capacity.Resource{}, s.active)
 	}
-	amount := h.used
-	if sign < 0 {
-		amount = capacity.Resource{}.Sub(amount)
-	}
-	usage := &t.usage[n]
-	usage.All = usage.All.Add(amount)
-	usage.Shares = usage.Shares.Add(sign * t.rules.Of[n].Share(h.used))
-	if active {
-		usage.Active = usage.Active.Add(amount)
+}
+
+func (t *tally) charge(partition string, before, after *capacity.Resource, active bool) {
+	if n := t.rules.Number(partition); n != account.Unknown && *before != *after {
+		t.usage[n].Charge(t.rules.Of[n], before, after, active)
 	}
 }
 

@@ -69,7 +69,7 @@ func (b *books) recall(n int) {
 	}
 	// A writer that locks a stripe after this sees that it has no credit.
 	p.store(p.load() & knownLimits)
-	var sum account.Drift
+	var sum capacity.Drift
 	writes := 0
 	for i := range p.stripes {
 		s := &p.stripes[i]
@@ -77,7 +77,7 @@ func (b *books) recall(n int) {
 		if s.writes > 0 {
 			sum.Add(&s.drift)
 			writes += s.writes
-			s.drift, s.writes = account.Drift{}, 0
+			s.drift, s.writes = capacity.Drift{}, 0
 		}
 		s.mu.Unlock()
 	}

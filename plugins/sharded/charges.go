@@ -63,8 +63,8 @@ func (b *books) spend(n int, seen state, r *request) bool {
 	if !r.ExistsThroughout(&r.Change) {
 		return false
 	}
-	var drift account.Drift
-	drift.Set(b.rules.Of[n], &r.Account, &r.Change)
+	var drift capacity.Drift
+	drift.Set(b.rules.Of[n], &r.Before, &r.After, r.Active())
 	p := &b.partitions[n]
 	s := p.lockStripe()
 	covered := p.load() == seen && p.credit.Holds(&s.drift, &drift)

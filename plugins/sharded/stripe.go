@@ -4,7 +4,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/headroom/headroom/plugins/internal/account"
+	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/plugins/internal/spin"
 )
 
@@ -12,7 +12,7 @@ import (
 type stripe struct {
 	mu     spin.Mutex // guards the rest
 	writes int
-	drift  account.Drift
+	drift  capacity.Drift
 	_      [40]byte // fills two cache lines
 }
 

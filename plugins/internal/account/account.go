@@ -3,7 +3,7 @@
 //
 // An [Account] is one user. [Rules] are the queue's settings, and [Totals] are
 // the sums over accounts that the formula reads. A write changes its account and
-// then tells the totals how: a [Drift] for a holding, a change of [Standing] for
+// then tells the totals how: a [Change] for a holding, a change of [Standing] for
 // an application. A [Ledger] adds to the totals a memory of their limits.
 package account
 

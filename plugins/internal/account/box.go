@@ -41,7 +41,7 @@ func (l *Ledger) draw(partition int) {
 		down, up = evenWidth(down, up)
 		if l.certify(partition, down, up, reach.Shares, weights) {
 			m.box, m.weights = l.boxOf(down, up, reach.Shares), weights
-			m.moved, m.served, m.Boxed = Drift{}, 0, true
+			m.moved, m.served, m.Boxed = capacity.Drift{}, 0, true
 			return
 		}
 		m.reach = max(m.reach/2, shortestReach)
@@ -138,9 +138,11 @@ func (l *Ledger) boxOf(down, up capacity.Resource, shares int64) Box {
 	if l.Rules.Calculator == capacity.DefaultCalculator {
 		down, up = everything.With(0, down.MemoryMB), everything.With(0, up.MemoryMB)
 	}
-	below, above := Drift{everything, down, shares}, Drift{everything, up, shares}
+	below := capacity.Drift{All: everything, Active: down, Shares: shares}
+	above := capacity.Drift{All: everything, Active: up, Shares: shares}
 	if l.Rules.Formula == capacity.Branch2 {
-		below, above = Drift{down, everything, shares}, Drift{up, everything, shares}
+		below.All, below.Active = down, everything
+		above.All, above.Active = up, everything
 	}
-	return Box{new(Drift).minus(&below), above}
+	return Box{minus(new(capacity.Drift), &below), above}
 }

@@ -2,40 +2,11 @@ package account
 
 import "github.com/headroom/headroom/capacity"
 
-// Drift is a change in one partition's [capacity.Usage].
-type Drift struct {
-	All, Active capacity.Resource
-	Shares      int64
-}
-
-// Set makes d the drift of a change in one holding of a.
-func (d *Drift) Set(rule *capacity.Rule, a *Account, change *Change) {
-	d.All = change.After.Sub(change.Before)
-	d.Active = capacity.Resource{}
-	if a.Active() {
-		d.Active = d.All
-	}
-	d.Shares = rule.Share(change.After) - rule.Share(change.Before)
-}
-
-// Add adds o to d.
-func (d *Drift) Add(o *Drift) {
-	d.All = d.All.Add(o.All)
-	d.Active = d.Active.Add(o.Active)
-	d.Shares += o.Shares
-}
-
-func (d *Drift) addTo(usage *capacity.Usage) {
-	usage.All = usage.All.Add(d.All)
-	usage.Active = usage.Active.Add(d.Active)
-	usage.Shares = usage.Shares.Add(d.Shares)
-}
-
 // Box is a range of drifts, in each component.
-type Box struct{ Low, High Drift }
+type Box struct{ Low, High capacity.Drift }
 
 // Holds reports whether the sum of two drifts is in the box.
-func (b *Box) Holds(first, second *Drift) bool {
+func (b *Box) Holds(first, second *capacity.Drift) bool {
 	all, active := first.All.Add(second.All), first.Active.Add(second.Active)
 	shares := first.Shares + second.Shares
 	return b.Low.Shares <= shares && shares <= b.High.Shares &&
@@ -44,21 +15,21 @@ func (b *Box) Holds(first, second *Drift) bool {
 }
 
 // Part returns a box of which any n drifts add up to one in b. The zero drift must be in b.
-func (b *Box) Part(n int) Box { return Box{b.Low.part(n), b.High.part(n)} }
+func (b *Box) Part(n int) Box { return Box{part(&b.Low, n), part(&b.High, n)} }
 
 // part rounds towards zero.
-func (d *Drift) part(n int) Drift {
+func part(d *capacity.Drift, n int) capacity.Drift {
 	divide := func(r capacity.Resource) capacity.Resource {
 		for i := range capacity.Dimensions {
 			r = r.With(i, r.At(i)/int64(n))
 		}
 		return r
 	}
-	return Drift{divide(d.All), divide(d.Active), d.Shares / int64(n)}
+	return capacity.Drift{All: divide(d.All), Active: divide(d.Active), Shares: d.Shares / int64(n)}
 }
 
-func (d *Drift) minus(o *Drift) Drift {
-	return Drift{d.All.Sub(o.All), d.Active.Sub(o.Active), d.Shares - o.Shares}
+func minus(d, o *capacity.Drift) capacity.Drift {
+	return capacity.Drift{All: d.All.Sub(o.All), Active: d.Active.Sub(o.Active), Shares: d.Shares - o.Shares}
 }
 
 // leeway is how far the active users' weights may fall and rise, in [capacity.WeightUnits].

@@ -54,8 +54,8 @@ type Memo struct {
 	Bases [Limits]capacity.Resource
 
 	box    Box
-	moved  Drift // since the box was drawn
-	unread int   // writes since a limit was last known
+	moved  capacity.Drift // since the box was drawn
+	unread int            // writes since a limit was last known
 	// reach is the half-width of the next box where there is no better guess, as
 	// a part of the queue's guarantee. It grows when boxes are left, and shrinks when they cannot be certified.
 	reach float64
@@ -96,21 +96,21 @@ func (l *Ledger) Base(partition int, limit Limit) capacity.Resource {
 }
 
 // Room returns how far a boxed partition's usage may go from where it is now.
-func (m *Memo) Room() Box { return Box{m.box.Low.minus(&m.moved), m.box.High.minus(&m.moved)} }
+func (m *Memo) Room() Box { return Box{minus(&m.box.Low, &m.moved), minus(&m.box.High, &m.moved)} }
 
 // Charge records a change in one holding of a.
 func (l *Ledger) Charge(partition int, a *Account, change *Change) {
 	if partition == Unknown {
 		return
 	}
-	var drift Drift
-	drift.Set(l.Rules.Of[partition], a, change)
+	var drift capacity.Drift
+	drift.Set(l.Rules.Of[partition], &change.Before, &change.After, a.Active())
 	l.Move(partition, &drift, 1)
 }
 
 // Move records the drift of some number of writes.
-func (l *Ledger) Move(partition int, drift *Drift, writes int) {
-	drift.addTo(&l.Usage[partition])
+func (l *Ledger) Move(partition int, drift *capacity.Drift, writes int) {
+	l.Usage[partition].Move(drift)
 	m := &l.Memos[partition]
 	if m.Boxed && m.box.Holds(&m.moved, drift) {
 		m.moved.Add(drift)

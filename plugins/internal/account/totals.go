@@ -2,7 +2,8 @@ package account
 
 import "github.com/headroom/headroom/capacity"
 
-// Totals sum up a set of accounts. Each update costs O(1) in the number of users.
+// Totals are the [capacity.Totals] of a set of accounts in every partition. The partitions
+// share one sum of weights, so a write visits only those in which its user holds anything.
 type Totals struct {
 	Usage       []capacity.Usage // by partition number; zero at Unknown
 	Weights     capacity.Weights
@@ -29,12 +30,9 @@ func (t *Totals) Include(rules *Rules, name string, a *Account) {
 
 // Charge records a change in one holding of a.
 func (t *Totals) Charge(rules *Rules, partition int, a *Account, change *Change) {
-	if partition == Unknown {
-		return
+	if partition != Unknown {
+		t.Usage[partition].Charge(rules.Of[partition], &change.Before, &change.After, a.Active())
 	}
-	var drift Drift
-	drift.Set(rules.Of[partition], a, change)
-	drift.addTo(&t.Usage[partition])
 }
 
 // Restate records that a has gone from one standing to another.
@@ -44,23 +42,28 @@ func (t *Totals) Restate(rules *Rules, name string, a *Account, before, after St
 		return
 	}
 	for partition, used := range a.Holdings {
-		if n := rules.Number(partition); n != Unknown && after.Active {
-			t.Usage[n].Active = t.Usage[n].Active.Add(used)
-		} else if n != Unknown {
-			t.Usage[n].Active = t.Usage[n].Active.Sub(used)
+		if before.Active {
+			used = capacity.Resource{}.Sub(used)
+		}
+		if n := rules.Number(partition); n != Unknown {
+			t.Usage[n].Move(&capacity.Drift{Active: used})
 		}
 	}
 }
 
 func (t *Totals) weigh(rules *Rules, name string, before, after Standing) {
 	t.ActiveUsers += after.CountedSince(before)
-	if before.Exists != after.Exists || before.Active != after.Active {
-		configured := rules.Weight(name)
-		weight := capacity.WeightUnits(configured)
-		t.Weights.All = t.Weights.All.Add(weight * int64(one(after.Exists)-one(before.Exists)))
-		t.activeWeight += float64(configured) * float64(one(after.Active)-one(before.Active))
-		t.Weights.Active = t.Weights.Active.Add(weight * int64(one(after.Active)-one(before.Active)))
+	if before.Exists == after.Exists && before.Active == after.Active {
+		return
 	}
+	weight := rules.Weight(name)
+	if before.Exists {
+		t.Weights.Remove(weight, before.Active)
+	}
+	if after.Exists {
+		t.Weights.Add(weight, after.Active)
+	}
+	t.activeWeight += float64(weight) * float64(one(after.Active)-one(before.Active))
 }
 
 // CountedSince returns the change in the active-user count.
