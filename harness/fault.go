@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/headroom/headroom/internal/frames"
 	"github.com/headroom/headroom/loadgen/replay"
 )
 
@@ -19,7 +18,7 @@ func Describe(fault *replay.Fault) string {
 	case fault.Dump == "":
 		return fault.Error()
 	case fault.Kind == replay.Deadlock || fault.Kind == replay.Stall:
-		lines = strings.Split(workerStack.FindString(fault.Dump), "\n")
+		lines = strings.Split(replay.WorkerStacks(fault.Dump)[0], "\n")
 		lines = lines[:min(len(lines), 2*shown)]
 	case fault.Kind == replay.Panic:
 		lines = lines[:min(len(lines), 2*shown)]
@@ -35,7 +34,4 @@ func Describe(fault *replay.Fault) string {
 	return fault.Error() + "\n" + strings.Join(lines, "\n")
 }
 
-var (
-	runtimeHeadline = regexp.MustCompile(`^(panic|fatal error): `)
-	workerStack     = regexp.MustCompile(`goroutine \d+ .*\n(.+\n)*?.*` + regexp.QuoteMeta(frames.Supervised+"("))
-)
+var runtimeHeadline = regexp.MustCompile(`^(panic|fatal error): `)

@@ -13,7 +13,7 @@ import (
 	"github.com/headroom/headroom/internal/awake"
 	"github.com/headroom/headroom/internal/op"
 	"github.com/headroom/headroom/loadgen/replay"
-	"github.com/headroom/headroom/plugins/sdk"
+	"github.com/headroom/headroom/plugins/sdk/protocol"
 )
 
 const (
@@ -28,7 +28,7 @@ const (
 // process does, each call returns, with a [*replay.Fault] if the plugin failed.
 type Plugin struct {
 	process *process
-	client  *sdk.Client
+	client  *protocol.Client
 	items   int // operations sent since Open, which bound the size of its state
 }
 
@@ -51,7 +51,7 @@ func start(ctx context.Context, spec Spec) (*Plugin, error) {
 	}
 	p := &Plugin{process: process}
 	err = p.call(ctx, 0, func(ctx context.Context) (err error) {
-		p.client, err = sdk.Connect(ctx, process.connection.Conn, spec.options)
+		p.client, err = protocol.Connect(ctx, process.connection.Conn, spec.options)
 		return err
 	})
 	if err != nil {

@@ -21,7 +21,7 @@ import (
 	"github.com/headroom/headroom/harness/internal/scratch"
 	"github.com/headroom/headroom/internal/awake"
 	"github.com/headroom/headroom/loadgen/replay"
-	"github.com/headroom/headroom/plugins/sdk"
+	"github.com/headroom/headroom/plugins/sdk/protocol"
 )
 
 // process is a running plugin program, in a process group and a socket folder
@@ -45,7 +45,7 @@ func launch(ctx context.Context, path string) (*process, error) {
 	p.command.SysProcAttr = childAttributes()
 	p.command.Cancel = func() error { return syscall.Kill(-p.command.Process.Pid, syscall.SIGKILL) }
 	p.client = plugin.NewClient(&plugin.ClientConfig{
-		HandshakeConfig: sdk.Handshake, Plugins: plugin.PluginSet{},
+		HandshakeConfig: protocol.Handshake, Plugins: plugin.PluginSet{},
 		AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC},
 		RunnerFunc:       p.newRunner, UnixSocketConfig: &plugin.UnixSocketConfig{TempDir: folder.Path},
 		StartTimeout: math.MaxInt64, // it would go by the wall clock, so shakeHands has its own

@@ -83,7 +83,7 @@ func locate(name string) (string, error) {
 		return "", fmt.Errorf("plugin %q is not built: run \"make hadoop\" in Headroom's source, "+
 			"with a JDK 17 and Maven installed", name)
 	case strings.Contains(name, "="):
-		return "", fmt.Errorf("unknown plugin %q: options follow colons, as in sharded:shards=8:refresh=1s", name)
+		return "", fmt.Errorf("unknown plugin %q: options follow colons, as in concurrent:faithful=on:refresh=2s", name)
 	}
 	return "", fmt.Errorf("unknown plugin %q: no %s%s is beside headroom or on PATH; use a path, or one of: %s",
 		name, pluginPrefix, name, strings.Join(Installed(), ", "))

@@ -39,7 +39,7 @@ func TestAResumedCheckEndsAsAnUnbrokenOneDoes(t *testing.T) {
 	}
 	partial, err := Check(ctx, inProcess("subject", open), interrupted)
 	if !errors.Is(err, context.Canceled) || partial.Failure != nil ||
-		partial.on("factor-cap").Verdict != Violated || partial.on("weight-order").Verdict != Inconclusive {
+		outcomeOf(partial, "factor-cap").Verdict != Violated || outcomeOf(partial, "weight-order").Verdict != Inconclusive {
 		t.Fatalf("the interrupted check gave %v, and:\n%v", err, partial)
 	}
 	_, options.Checkpoint = saved(t, partial, dir)

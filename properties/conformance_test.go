@@ -24,14 +24,14 @@ func TestConcurrent(t *testing.T) {
 
 func TestSharded(t *testing.T) {
 	properties.Test(t, func(clock capacity.Clock) (capacity.Implementation, error) {
-		return sharded.Open(clock, sharded.DefaultOptions())
+		return sharded.Open(clock, sharded.Options{})
 	})
 }
 
 // The design declares less, but only for the sake of its lists of nodes.
 func TestShardedUsersAreLinearizableInEveryCall(t *testing.T) {
 	properties.Test(t, func(clock capacity.Clock) (capacity.Implementation, error) {
-		design, err := sharded.Open(clock, sharded.DefaultOptions())
+		design, err := sharded.Open(clock, sharded.Options{Shards: 16})
 		design.Promise, design.NewNodeTracker = capacity.Promise{Guarantee: capacity.Exact}, nil
 		return design, err
 	})

@@ -45,19 +45,15 @@ func check(t *testing.T, open opener, options Options) *Report {
 	return report
 }
 
-func (r *Report) on(name string) Outcome {
+func outcomeOf(r *Report, name string) Outcome {
 	return r.Outcomes[slices.IndexFunc(r.Outcomes, func(o Outcome) bool { return o.Guarantee == name })]
 }
 
 // checkOnly runs just the searches that press one guarantee.
-func checkOnly(t *testing.T, open opener, name string, options engine.Options) *Report {
+func checkOnly(t *testing.T, open opener, name string, options Options) *Report {
 	t.Helper()
 	options.Only = []string{name}
-	report, err := engine.Check(t.Context(), inProcess("subject", open), options)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return newReport(report)
+	return check(t, open, options)
 }
 
 // firstViolation runs g's first search without shrinking, which is tested elsewhere.
@@ -86,7 +82,7 @@ func TestEveryGuaranteeCanFail(t *testing.T) {
 	}
 	for _, g := range engine.All() {
 		if g.OnGiven != nil {
-			if report := check(t, planted(g.Fault), Options{Cases: cases[:40]}); report.on(g.Name).Verdict != Violated {
+			if report := check(t, planted(g.Fault), Options{Cases: cases[:40]}); outcomeOf(report, g.Name).Verdict != Violated {
 				t.Error(report)
 			}
 		} else if v := firstViolation(t, g); v == nil || v.Expected == v.Actual {
@@ -192,8 +188,8 @@ func TestTheGreedyCeilingIsTight(t *testing.T) {
 func TestWhatIsLackingIsUnsupportedAndNeverSent(t *testing.T) {
 	// The host refuses a program with an operation that is lacking.
 	report := check(t, lacking("may-assign", "headroom", "best", replay.VirtualTime, replay.TypedErrors, replay.Inspecting), Options{Rounds: 1})
-	if report.Verdict() != Held || report.on("greedy-fill").Verdict != Held ||
-		report.on("exact-decisions").Verdict != Unsupported || report.on("no-leak").Verdict != Unsupported {
+	if report.Verdict() != Held || outcomeOf(report, "greedy-fill").Verdict != Held ||
+		outcomeOf(report, "exact-decisions").Verdict != Unsupported || outcomeOf(report, "no-leak").Verdict != Unsupported {
 		t.Error(report)
 	}
 	if report := check(t, lacking(replay.UsersManager, replay.NodeTracker), Options{Rounds: 1}); report.Verdict() != Inconclusive {
@@ -202,7 +198,7 @@ func TestWhatIsLackingIsUnsupportedAndNeverSent(t *testing.T) {
 }
 
 func TestNothingRefusedIsSentWithoutTypedErrors(t *testing.T) {
-	offer := replay.Declaration{Lacks: []string{replay.TypedErrors, replay.Branch2}, OptsIn: []string{"try-allocate", "try-place", "vacate"}}
+	offer := replay.Declaration{Lacks: []string{replay.TypedErrors, replay.Branch2}}
 	for _, s := range generate.Stock {
 		for n := range min(s.Scripts, 10) {
 			generated := s.Script(1, 0, s.Scripts-1-n, offer)
@@ -221,7 +217,7 @@ func TestNothingRefusedIsSentWithoutTypedErrors(t *testing.T) {
 
 func TestShardsSplitTheRounds(t *testing.T) {
 	rounds := func(shard part.Part) (numbers []int) {
-		checkOnly(t, lacking(), "greedy-fill", engine.Options{Rounds: 5, Shard: shard, Progress: func(round int) { numbers = append(numbers, round) }})
+		checkOnly(t, lacking(), "greedy-fill", Options{Rounds: 5, Shard: shard, Progress: func(round int) { numbers = append(numbers, round) }})
 		return numbers
 	}
 	for shard, want := range map[part.Part][]int{{}: {0, 1, 2, 3, 4}, {Index: 2, Count: 2}: {1, 3}, {Index: 8, Count: 8}: {7}} {
@@ -233,7 +229,7 @@ func TestShardsSplitTheRounds(t *testing.T) {
 
 func TestARaceIsSavedWithItsPictureAndReplays(t *testing.T) {
 	dir := t.TempDir()
-	if err := checkOnly(t, planted("double-submit"), "linearizability", engine.Options{Rounds: 200}).Save(dir, "../x:a=/b"); err != nil {
+	if err := checkOnly(t, planted("double-submit"), "linearizability", Options{Rounds: 200}).Save(dir, "../x:a=/b"); err != nil {
 		t.Fatal(err)
 	}
 	stem := filepath.Join(dir, "x_a=_b.linearizability")
@@ -271,7 +267,7 @@ func FuzzCounterexample(f *testing.F) {
 		if err != nil {
 			return
 		}
-		saved.inEngine().Words()
+		_ = (&Report{Outcomes: []Outcome{{Counterexample: saved}}}).String()
 		report := check(t, lacking(), Options{Replay: saved})
 		wrong := func(o Outcome) bool { return o.Verdict == Violated && o.Guarantee != "cases" }
 		if report.Failure != nil || slices.ContainsFunc(report.Outcomes, wrong) {
@@ -282,7 +278,7 @@ func FuzzCounterexample(f *testing.F) {
 
 // A wrapper that lies only while a write is in flight is right whenever anybody looks in between.
 func TestALieInFlightIsCaughtOnlyIfItBreaksAPromise(t *testing.T) {
-	if report := checkOnly(t, planted("lies-in-flight"), "whole-limits", engine.Options{Rounds: 200, FailFast: true}); report.on("whole-limits").Verdict != Violated {
+	if report := checkOnly(t, planted("lies-in-flight"), "whole-limits", Options{Rounds: 200, FailFast: true}); outcomeOf(report, "whole-limits").Verdict != Violated {
 		t.Error(report)
 	}
 	unpromised := func(clock capacity.Clock) (capacity.Implementation, error) {
@@ -290,7 +286,7 @@ func TestALieInFlightIsCaughtOnlyIfItBreaksAPromise(t *testing.T) {
 		implementation.Promise.WholeLimits = false
 		return implementation, err
 	}
-	report := checkOnly(t, unpromised, "atomic-writes", engine.Options{Rounds: 1})
+	report := checkOnly(t, unpromised, "atomic-writes", Options{Rounds: 1})
 	if report.Verdict() == Violated || !strings.Contains(report.String(), "not promised: anything about a limit that is read during a write") {
 		t.Error(report)
 	}

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"errors"
 	"flag"
 
 	"github.com/headroom/headroom/capacity"
@@ -13,9 +14,10 @@ func main() {
 	options := sharded.DefaultOptions()
 	flag.IntVar(&options.Shards, "shards", options.Shards, "the number of stripes; "+
 		"a users manager has at most one for each processor")
-	flag.Float64Var(&options.Slack, "slack", options.Slack, "without effect, since limits are exact")
-	flag.DurationVar(&options.Refresh, "refresh", options.Refresh, "without effect, since nothing runs in the background")
 	sdk.Serve("sharded", func(clock capacity.Clock) (capacity.Implementation, error) {
+		if options.Shards == 0 { // which Open would take for the default, while the run recorded 0
+			return capacity.Implementation{}, errors.New("shards is 0, and must be from 1 to 1024")
+		}
 		return sharded.Open(clock, options)
 	})
 }

@@ -61,8 +61,8 @@ func listPlugins(command *cobra.Command, names []string) error {
 func declarationTable(d replay.Declaration) (t table.Table) {
 	t.Add("guarantee", d.Promise.String())
 	t.Add("runtime", d.Runtime)
-	if len(d.OptsIn) > 0 {
-		t.Add("offers", strings.Join(d.OptsIn, ", "))
+	if optIns := d.OptIns(); len(optIns) > 0 {
+		t.Add("offers", strings.Join(optIns, ", "))
 	}
 	if len(d.Lacks) > 0 {
 		t.Add("lacks", strings.Join(d.Lacks, ", "))

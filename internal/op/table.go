@@ -65,9 +65,8 @@ type Spec struct {
 	Writes bool
 	// ByLimit is whether its answer follows from a user limit, and so may be stale.
 	ByLimit bool
-	// OptIn is set for every operation that came after the first release. An
-	// older plugin cannot know to decline it, so it is sent only to one that
-	// declares it.
+	// OptIn operations are lacking in any plugin that does not name them. Every new
+	// operation is one, since a plugin cannot decline what it has never heard of.
 	OptIn bool
 	// Phrase tells it in words, with the fields of an Op in braces.
 	Phrase string

@@ -14,13 +14,11 @@ type Declaration struct {
 	Runtime string // its language and versions
 	Promise capacity.Promise
 	Options []Option
-	// Lacks names the operations and the features that it does not offer.
+	// Lacks names the operations and the features that it does not offer. It offers
+	// all others, but for those that need one of these: see [Declaration.Offers].
 	Lacks []string
 	// ExtraWarmup is how much longer than asked it may warm up, for a JIT.
 	ExtraWarmup time.Duration
-	// OptsIn names the operations that it offers, of those that came after the
-	// first release.
-	OptsIn []string
 	// Simulator is the newest version of the simulator that it serves, along
 	// with every earlier one. Zero means 1.
 	Simulator int
@@ -93,7 +91,9 @@ func (d Declaration) missing(code op.Code) string {
 		return UsersManager
 	case code.OnNodes() && !d.Has(NodeTracker):
 		return NodeTracker
-	case !d.Has(spec.Name), spec.OptIn && !slices.Contains(d.OptsIn, spec.Name):
+	case code == op.Tick && !d.Has(VirtualTime):
+		return VirtualTime
+	case !d.Has(spec.Name):
 		return spec.Name
 	case code.Places():
 		for _, needed := range d.placementNeeds(code) {
@@ -103,6 +103,24 @@ func (d Declaration) missing(code op.Code) string {
 		}
 	}
 	return ""
+}
+
+// OptIns names the opt-in operations that the subject does not decline. The
+// protocol and a check's checkpoint hold these beside Lacks.
+func (d Declaration) OptIns() (names []string) {
+	for _, code := range op.Codes(func(spec *op.Spec) bool { return spec.OptIn }) {
+		if d.Offers(code) || code.Places() && d.Has(code.String()) { // which a counterpart may complete
+			names = append(names, code.String())
+		}
+	}
+	return names
+}
+
+// WithOptIns adds to Lacks each opt-in operation that is not named, and that [Declaration.OptIns] would name.
+func (d Declaration) WithOptIns(names []string) Declaration {
+	declined := slices.DeleteFunc(d.OptIns(), func(name string) bool { return slices.Contains(names, name) })
+	d.Lacks = slices.Concat(d.Lacks, declined)
+	return d
 }
 
 // placementNeeds lists what playing a whole placement takes, with the counts that watch it.
@@ -125,7 +143,7 @@ func (d Declaration) placementNeeds(code op.Code) []op.Code {
 // Under returns what the subject offers once it is opened with a setup. That
 // is more than it declares if the setup pairs it with a counterpart.
 func (d Declaration) Under(setup Setup) Declaration {
-	if !setup.Paired || !slices.Contains(d.OptsIn, op.Place.String()) || d.Has(UsersManager) == d.Has(NodeTracker) {
+	if !setup.Paired || !d.Has(op.Place.String()) || d.Has(UsersManager) == d.Has(NodeTracker) {
 		return d
 	}
 	lacking, component := NodeTracker, op.OnNodes
@@ -137,6 +155,5 @@ func (d Declaration) Under(setup Setup) Declaration {
 		gained = append(gained, code.String())
 	}
 	d.Lacks = slices.DeleteFunc(slices.Clone(d.Lacks), func(name string) bool { return slices.Contains(gained, name) })
-	d.OptsIn = slices.Concat(d.OptsIn, gained)
 	return d
 }

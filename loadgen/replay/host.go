@@ -33,7 +33,7 @@ func NewHost(name string, open func(capacity.Clock) (capacity.Implementation, er
 	if err != nil {
 		return nil, err
 	}
-	optsIn := admissionOf(implementation)
+	optIns := append(admissionOf(implementation), op.Place.String(), op.PlaceBest.String(), op.Tick.String())
 	if implementation.Close != nil {
 		implementation.Close()
 	}
@@ -44,16 +44,8 @@ func NewHost(name string, open func(capacity.Clock) (capacity.Implementation, er
 	if implementation.NewNodeTracker == nil {
 		lacks = append(lacks, NodeTracker)
 	}
-	h := &Host{open: open, declaration: Declaration{
-		Name: name, Runtime: runtime.Version(), Promise: implementation.Promise, Lacks: lacks, OptsIn: optsIn,
-	}}
-	if h.declaration.Has(UsersManager) && h.declaration.Has(NodeTracker) {
-		h.offerPlacements()
-	}
-	if h.declaration.Has(VirtualTime) {
-		h.declaration.OptsIn = append(h.declaration.OptsIn, op.Tick.String())
-	}
-	return h, nil
+	declared := Declaration{Name: name, Runtime: runtime.Version(), Promise: implementation.Promise, Lacks: lacks}
+	return &Host{open: open, declaration: declared.WithOptIns(optIns)}, nil
 }
 
 // admissionOf makes one of each component, to see which optional interfaces it has.
@@ -82,17 +74,10 @@ func admissionOf(implementation capacity.Implementation) (operations []string) {
 	return operations
 }
 
-func (h *Host) offerPlacements() {
-	if !slices.Contains(h.declaration.OptsIn, op.Place.String()) {
-		h.declaration.OptsIn = append(h.declaration.OptsIn, op.Place.String(), op.PlaceBest.String())
-	}
-}
-
 // PairWith names the implementation that stands in for a missing component
 // under [Setup.Paired]. It must offer admission, and need no closing.
 func (h *Host) PairWith(counterpart func(capacity.Clock) capacity.Implementation) {
 	h.counterpart = counterpart
-	h.offerPlacements()
 }
 
 func (h *Host) Declaration() Declaration { return h.declaration }
@@ -101,6 +86,7 @@ func (h *Host) Open(ctx context.Context, setup Setup) error {
 	if err := h.Close(ctx); err != nil {
 		return err
 	}
+	setup.Paired = setup.Paired && h.counterpart != nil
 	offer := h.declaration.Under(setup)
 	h.setup, h.offer, h.label = setup, offer, newLabel()
 	var player op.Player

@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"sync/atomic"
-
-	"github.com/headroom/headroom/internal/frames"
 )
 
 // A goroutine inherits its starter's profiler labels. All calls of the
@@ -33,7 +31,7 @@ func (h *Host) Inspect(context.Context) (Inspection, error) {
 	}
 	mark := fmt.Sprintf("%q:%q", labelKey, h.label)
 	for stack := range strings.SplitSeq(dump.String(), "\n\n") {
-		if strings.Contains(stack, mark) && !frames.IsWorker(stack) {
+		if strings.Contains(stack, mark) && !isWorker(stack) {
 			inspection.Goroutines = append(inspection.Goroutines, stack)
 		}
 	}

@@ -3,12 +3,8 @@ package replay
 import (
 	"fmt"
 	"regexp"
-	"runtime/pprof"
-	"slices"
 	"strings"
 	"time"
-
-	"github.com/headroom/headroom/internal/frames"
 )
 
 const (
@@ -78,12 +74,12 @@ var (
 func outlookOf(dump string) outlook {
 	var wantsSignal, oneSleeps bool
 	for stack := range strings.SplitSeq(dump, "\n\n") {
-		isWorker := frames.IsWorker(stack)
+		works := isWorker(stack)
 		switch {
-		case !isWorker && isPlumbing(stack), waitsForLock.MatchString(stack):
+		case !works && isPlumbing(stack), waitsForLock.MatchString(stack):
 		case waitsForSignal.MatchString(stack):
-			wantsSignal = wantsSignal || isWorker
-		case !isWorker && sleeps.MatchString(stack):
+			wantsSignal = wantsSignal || works
+		case !works && sleeps.MatchString(stack):
 			oneSleeps = true
 		default:
 			return underWay
@@ -96,18 +92,4 @@ func outlookOf(dump string) outlook {
 		return perhapsTimed
 	}
 	return stuck
-}
-
-// plumbing marks the goroutines that every plugin, or every test, has.
-var plumbing = slices.Concat(frames.Harness,
-	[]string{"google.golang.org/grpc", "hashicorp/go-plugin", "os/signal.", "runtime/pprof."})
-
-func isPlumbing(stack string) bool {
-	return slices.ContainsFunc(plumbing, func(name string) bool { return strings.Contains(stack, name) })
-}
-
-func allStacks() string {
-	var dump strings.Builder
-	_ = pprof.Lookup("goroutine").WriteTo(&dump, 2) // a Builder cannot fail
-	return dump.String()
 }

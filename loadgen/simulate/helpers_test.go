@@ -35,7 +35,7 @@ func openConcurrent(clock capacity.Clock) (capacity.Implementation, error) {
 
 // openSharded has ten times the usual slack and refresh.
 func openSharded(clock capacity.Clock) (capacity.Implementation, error) {
-	return sharded.Open(clock, sharded.Options{Shards: 2, Slack: 0.1, Refresh: time.Second})
+	return sharded.Open(clock, sharded.Options{Shards: 2})
 }
 
 // wrapped is locking, with each users manager passed through wrap.

@@ -17,7 +17,7 @@ import (
 	"github.com/headroom/headroom/internal/op"
 	"github.com/headroom/headroom/internal/testbin"
 	"github.com/headroom/headroom/loadgen/replay"
-	"github.com/headroom/headroom/plugins/sdk"
+	"github.com/headroom/headroom/plugins/sdk/protocol"
 )
 
 const (
@@ -99,7 +99,7 @@ func TestAManagerThatIsMissingOrDoesNotFitIsNamed(t *testing.T) {
 		{":classpath=known.yaml", "known.yaml cannot be read as a jar"},
 	} {
 		_, err := try(t, c.options)
-		if _, usage := errors.AsType[*sdk.OptionError](err); !usage || !strings.Contains(err.Error(), c.want) {
+		if _, usage := errors.AsType[*protocol.OptionError](err); !usage || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", c.options, err, c.want)
 		}
 	}

@@ -18,7 +18,7 @@ import (
 	"github.com/headroom/headroom/internal/op"
 	"github.com/headroom/headroom/internal/testbin"
 	"github.com/headroom/headroom/loadgen/replay"
-	"github.com/headroom/headroom/plugins/sdk"
+	"github.com/headroom/headroom/plugins/sdk/protocol"
 )
 
 // TestMain leaves out the JVM's second compiler, which runs this short do not repay.
@@ -76,7 +76,7 @@ func play(t *testing.T, p *harness.Plugin, setup replay.Setup, ops []op.Op) []op
 func TestBadOptionsAreUsageErrors(t *testing.T) {
 	for option, want := range map[string]string{":shards=8": `unknown option "shards"`, ":refresh=1s": `bad value "1s"`} {
 		_, err := try(t, option)
-		if _, usage := errors.AsType[*sdk.OptionError](err); !usage || !strings.Contains(err.Error(), want) {
+		if _, usage := errors.AsType[*protocol.OptionError](err); !usage || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", option, err)
 		}
 	}

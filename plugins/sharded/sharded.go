@@ -43,43 +43,31 @@
 package sharded
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
-	"time"
 
 	"github.com/headroom/headroom/capacity"
 )
 
 const maxShards = 1024
 
-// Options tune the design. Start from DefaultOptions.
+// Options tune the design. The zero value is the default.
 type Options struct {
-	// Shards, from 1 to 1,024, is the number of stripes of the node tracker's
-	// indexes. A users manager has as many, but no more than there are processors.
+	// Shards, up to 1,024, is the number of stripes of the node tracker's indexes. A users
+	// manager has as many, but no more than there are processors. Zero means 16.
 	Shards int
-	// Slack has no effect, since limits are exact. It must be from 0 to 1.
-	Slack float64
-	// Refresh has no effect, since nothing runs in the background. It must be
-	// above zero and at most an hour.
-	Refresh time.Duration
 }
 
-// DefaultOptions returns the options that the plugin has unless told otherwise.
-func DefaultOptions() Options {
-	return Options{Shards: 16, Slack: 0.01, Refresh: 100 * time.Millisecond}
-}
+// DefaultOptions returns what the zero Options stand for.
+func DefaultOptions() Options { return Options{Shards: 16} }
 
 // Open returns the implementation. Its users managers are [capacity.Admitter]s,
 // and its node trackers [capacity.Placer]s.
 func Open(clock capacity.Clock, options Options) (capacity.Implementation, error) {
-	switch {
-	case options.Refresh <= 0 || options.Refresh > time.Hour:
-		return capacity.Implementation{}, fmt.Errorf("refresh is %v, and must be above zero and at most 1h",
-			options.Refresh)
-	case options.Shards < 1 || options.Shards > maxShards:
+	options.Shards = cmp.Or(options.Shards, DefaultOptions().Shards)
+	if options.Shards < 1 || options.Shards > maxShards {
 		return capacity.Implementation{}, fmt.Errorf("shards is %d, and must be from 1 to %d", options.Shards, maxShards)
-	case !(options.Slack >= 0 && options.Slack <= 1):
-		return capacity.Implementation{}, fmt.Errorf("slack is %v, and must be from 0 to 1", options.Slack)
 	}
 	stripes := min(options.Shards, runtime.GOMAXPROCS(0))
 	return capacity.Implementation{

@@ -10,7 +10,6 @@ import (
 
 	"github.com/google/pprof/profile"
 
-	"github.com/headroom/headroom/internal/frames"
 	"github.com/headroom/headroom/results"
 )
 
@@ -22,12 +21,20 @@ const (
 	jvmCost     = "the JVM and the kernel"
 )
 
+// These begin the names of Headroom's own functions, in Go and in Java.
+const (
+	goModule = "github.com/headroom/headroom/"
+	javaRoot = "io.github.headroom.headroom."
+)
+
 var (
-	harnessPackages = slices.Concat(frames.Harness, []string{
+	// harnessPackages run inside a plugin, and are no part of the implementation.
+	harnessPackages = []string{
+		goModule + "loadgen/", goModule + "internal/op", goModule + "plugins/sdk",
 		"google.golang.org/grpc", "google.golang.org/protobuf", "github.com/hashicorp/go-plugin",
 		"github.com/HdrHistogram/",
-		frames.JavaSDK, frames.JavaProtocol, "io.grpc.", "com.google.protobuf.", "org.HdrHistogram.",
-	})
+		javaRoot + "sdk.", javaRoot + "protocol.", "io.grpc.", "com.google.protobuf.", "org.HdrHistogram.",
+	}
 	// A module's name need not have a dot, so that cannot tell it from these.
 	standardLibrary = strings.Fields(`bufio bytes cmp compress container context crypto encoding errors fmt hash
 		internal io iter log maps math net os reflect regexp runtime slices sort strconv strings sync syscall time
@@ -38,7 +45,7 @@ var (
 // A worker waits for the caller's lock where one of the second calls one of the first.
 var (
 	mutexMethods     = []string{"sync.(*Mutex).", "java.util.concurrent.locks.ReentrantLock."}
-	callerLockTakers = []string{frames.WorkerMethod, frames.JavaWorkerStep}
+	callerLockTakers = []string{goModule + "loadgen/replay.(*worker).", javaRoot + "sdk.internal.replay.Worker."}
 )
 
 // clutter is what the compiler adds to a name: type arguments, which can fill a
@@ -50,11 +57,11 @@ var clutter = regexp.MustCompile(`\[.*\]|\.deferwrap\d+$`)
 var lockLibrary = regexp.MustCompile(`^(golang\.org/x/sync/|go\.uber\.org/atomic\.|` +
 	`github\.com/(puzpuzpuz/xsync|sasha-s/go-deadlock|petermattis/goid|orcaman/concurrent-map|` +
 	`apache/yunikorn-[^/]+/pkg/locking)[./])|` +
-	`/plugins/(internal/spin\.|sharded\.\(\*spinLock\)\.)`)
+	`/plugins/internal/spin\.`)
 
 // spins matches a function that waits for a lock on the processor: a Mutex's
 // slow path, and any whose own name begins with "spin".
-var spins = regexp.MustCompile(`\.([sS]pin\w*|runtime_doSpin|lockSlow)$|\(\*spinLock\)\.wait$`)
+var spins = regexp.MustCompile(`\.([sS]pin\w*|runtime_doSpin|lockSlow)$`)
 
 // onlySpinning returns the samples of a CPU profile that were taken under such a function.
 func onlySpinning(cpu *profile.Profile) *profile.Profile {
@@ -118,7 +125,7 @@ func blame(sample *profile.Sample, k kind, preferred []string) results.Site {
 				}
 			case !hasPrefix(f.Name, harnessPackages):
 				own = cmp.Or(own, &line)
-			case f.Name == frames.Serve:
+			case f.Name == goModule+"plugins/sdk.Serve":
 				return results.Site{Function: harnessCost} // and not the plugin's main, which called it
 			case outside == "" && inMutex && hasPrefix(f.Name, callerLockTakers):
 				outside = callerLock // a worker takes no other

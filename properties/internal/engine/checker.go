@@ -3,39 +3,16 @@ package engine
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
-	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/internal/awake"
-	"github.com/headroom/headroom/internal/part"
-	"github.com/headroom/headroom/internal/vectors"
 	"github.com/headroom/headroom/loadgen/replay"
 	"github.com/headroom/headroom/properties/internal/generate"
 	"github.com/headroom/headroom/properties/internal/script"
 )
-
-// Options are those of package properties, which documents them.
-type Options struct {
-	Seed       uint64
-	Rounds     int
-	Budget     time.Duration
-	Shard      part.Part
-	Require    string
-	FailFast   bool
-	Progress   func(round int)
-	Cases      []vectors.Case
-	Replay     *Counterexample
-	Interleave bool
-	Only       []string
-	Known      *Known
-	Interim    func(*Report)
-	Checkpoint json.RawMessage
-}
 
 // Starter starts a subject, at first and after each time that it has died.
 type Starter = func(context.Context) (subject replay.Subject, stop func(), err error)
@@ -46,10 +23,7 @@ func Check(ctx context.Context, start Starter, options Options) (*Report, error)
 	if options.Replay != nil && options.Require == "" {
 		options.Require = options.Replay.file.Require
 	}
-	if _, err := Require(capacity.Promise{}, options.Require); err != nil {
-		return nil, err
-	}
-	if err := ValidateOnly(options.Only); err != nil {
+	if err := options.Validate(); err != nil {
 		return nil, err
 	}
 	options.FailFast = options.FailFast || options.Interleave
@@ -117,36 +91,13 @@ func (c *checker) check() error {
 	case c.options.Replay != nil:
 		s := &c.options.Replay.file.Script
 		if !s.Suits(c.offer) {
-			return fmt.Errorf("it cannot take these steps, as it lacks %s", strings.Join(c.lacksFor(s), ", "))
+			return fmt.Errorf("it cannot take these steps, as it lacks %s", strings.Join(c.offer.Lacks, ", "))
 		}
 		return c.method.replay(c.fit(s))
 	case c.options.Cases != nil:
 		return c.checkCases()
 	}
 	return c.checkRounds()
-}
-
-// Require adds to a promise the one that --require names.
-func Require(promise capacity.Promise, more string) (capacity.Promise, error) {
-	switch more {
-	case "":
-	case "exact":
-		promise.Guarantee = capacity.Exact
-	case "bounded":
-		if promise.Guarantee == capacity.Eventual {
-			promise.Guarantee = capacity.Bounded
-		}
-	case "exact-decisions":
-		promise.ExactDecisions = true
-	case "atomic-decisions":
-		promise.AtomicDecisions = true
-	case "whole-limits":
-		promise.WholeLimits = true
-	default:
-		return promise, fmt.Errorf("cannot require %q: use exact, bounded or exact-decisions, "+
-			"or atomic-decisions or whole-limits for writes in flight", more)
-	}
-	return promise, nil
 }
 
 // checker gathers what the playbacks of one subject show.
@@ -244,16 +195,4 @@ func (c *checker) play(s *script.Script, patience time.Duration) (*Playback, err
 		}
 	}
 	return p, nil
-}
-
-// lacksFor names what the subject declares that it lacks, and the opt-in
-// operations of a script that it does not offer.
-func (c *checker) lacksFor(s *script.Script) []string {
-	lacks := slices.Clone(c.offer.Lacks)
-	for o := range s.Ops {
-		if o.Code.Spec().OptIn && !c.offer.Offers(o.Code) && !slices.Contains(lacks, o.Code.String()) {
-			lacks = append(lacks, o.Code.String())
-		}
-	}
-	return lacks
 }

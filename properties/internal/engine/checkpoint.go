@@ -25,7 +25,7 @@ func (c *checker) giveInterim() {
 // checkpoint is all that a check needs to go on. It holds every finding, but the
 // counts of whole rounds only. So a round that was cut short is run again, and counts once.
 type checkpoint struct {
-	Declared     replay.Declaration       `json:"declared"`
+	Declared     storedDeclaration        `json:"declared"`
 	Uncontrolled uncontrolled             `json:"uncontrolled,omitempty"`
 	Counts       counts                   `json:"counts"`
 	Found        map[string]storedFinding `json:"found,omitempty"` // by guarantee
@@ -33,6 +33,11 @@ type checkpoint struct {
 	Finished bool          `json:"finished,omitempty"`
 	Fault    *replay.Fault `json:"fault,omitempty"`   // the failure that finished it,
 	Failure  string        `json:"failure,omitempty"` // or one of another kind
+}
+
+type storedDeclaration struct {
+	replay.Declaration
+	OptIns []string `json:"OptsIn"`
 }
 
 // counts name each guarantee, and number each search as searches does.
@@ -85,7 +90,7 @@ func (c *checker) markCounts() {
 
 func (c *checker) checkpoint() (json.RawMessage, error) {
 	point := checkpoint{
-		Declared: c.declared, Uncontrolled: c.uncontrolled, Counts: c.marked,
+		Declared: storedDeclaration{c.declared, c.declared.OptIns()}, Uncontrolled: c.uncontrolled, Counts: c.marked,
 		Found: map[string]storedFinding{}, Finished: c.finished,
 	}
 	for g, f := range c.found {
@@ -109,7 +114,7 @@ func (c *checker) resume() (*Report, error) {
 	err := json.Unmarshal(c.options.Checkpoint, &point)
 	if err == nil {
 		c.uncontrolled = point.Uncontrolled
-		c.meet(point.Declared)
+		c.meet(point.Declared.WithOptIns(point.Declared.OptIns))
 		c.restoreCounts(point.Counts)
 		err = c.restoreFindings(point.Found)
 	}

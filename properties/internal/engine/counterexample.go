@@ -13,8 +13,9 @@ import (
 	"github.com/google/renameio/v2"
 	"github.com/kballard/go-shellquote"
 
-	"github.com/headroom/headroom/internal/frames"
+	"github.com/headroom/headroom/internal/display"
 	"github.com/headroom/headroom/internal/textfile"
+	"github.com/headroom/headroom/loadgen/replay"
 	"github.com/headroom/headroom/properties/internal/script"
 )
 
@@ -58,15 +59,10 @@ func (c *Counterexample) Plugin() string { return c.file.Plugin }
 // Interleaved reports whether Plugin is the folder of a plugin's source.
 func (c *Counterexample) Interleaved() bool { return c.file.Interleave }
 
-// Details returns what was asked, the right answer, the subject's, and the path of the saved file, if any.
-func (c *Counterexample) Details() (at, expected, actual, path string) {
-	return c.file.Subject, c.file.Expected, c.file.Actual, c.saved
-}
-
 // Steps returns its length, in which each operation of a worker counts.
 func (c *Counterexample) Steps() int { return c.file.Len() }
 
-// ReadCounterexample reads a file that [Counterexample.Save] wrote.
+// ReadCounterexample reads a file that [Report.Save] wrote.
 func ReadCounterexample(path string) (*Counterexample, error) {
 	text, err := textfile.Read(path, maxFileSize)
 	if err != nil {
@@ -124,9 +120,9 @@ func (f *counterexampleFile) parse(text []byte) error {
 	return f.Validate()
 }
 
-// Save writes the file for a replay on a plugin, with any dump and picture beside
+// save writes the file for a replay on a plugin, with any dump and picture beside
 // it. It overwrites only its own files: if the stem is taken, it adds a number.
-func (c *Counterexample) Save(stem, plugin string) error {
+func (c *Counterexample) save(stem, plugin string) error {
 	c.file.Plugin = plugin
 	text, err := json.MarshalIndent(c.file, "", " ")
 	if err != nil {
@@ -177,14 +173,14 @@ func firstFree(stem string) int {
 // Headline tells in two lines which guarantee was violated, and how to replay it.
 func (c *Counterexample) Headline() string {
 	headline := fmt.Sprintf("%s: %s.", c.file.Guarantee, Named(c.file.Guarantee).Statement)
-	if c.saved == "" {
-		return headline
+	if c.saved != "" {
+		headline += "\n    Replay:   " + c.replayCommand()
 	}
-	return headline + "\n    Replay:   " + c.replayCommand()
+	return display.Text(headline)
 }
 
-// Words tells the steps, what went wrong, and how to replay it.
-func (c *Counterexample) Words() string {
+// words tells the steps, what went wrong, and how to replay it.
+func (c *Counterexample) words() string {
 	f, stem := &c.file, strings.TrimSuffix(c.saved, ".json")
 	lines := f.Words()
 	if c.interleaving != nil {
@@ -192,7 +188,7 @@ func (c *Counterexample) Words() string {
 	}
 	lines = append(lines, "At:       "+f.Subject, "Expected: "+f.Expected, "Actual:   "+f.Actual)
 	if c.dump != "" {
-		dump := strings.Split(relevantStacks(c.dump), "\n")
+		dump := strings.Split(strings.Join(replay.WorkerStacks(c.dump), "\n\n"), "\n")
 		if c.saved != "" {
 			dump = append(dump[:min(len(dump), printedDumpLines)], "The whole dump is in "+stem+".txt")
 		}
@@ -213,14 +209,4 @@ func (c *Counterexample) replayCommand() string {
 		flag = "--interleave"
 	}
 	return shellquote.Join("headroom", "check", flag, c.file.Plugin, "--replay", c.saved)
-}
-
-// relevantStacks keeps the workers' stacks, if the dump tells them apart.
-func relevantStacks(dump string) string {
-	stacks := strings.Split(strings.TrimSpace(dump), "\n\n")
-	workers := slices.DeleteFunc(slices.Clone(stacks), func(stack string) bool { return !frames.IsWorker(stack) })
-	if len(workers) > 0 {
-		stacks = workers
-	}
-	return strings.Join(stacks, "\n\n")
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/headroom/headroom/loadgen/replay"
-	"github.com/headroom/headroom/properties/internal/script"
 )
 
 // scope is the part of the contract that a check examines.
@@ -17,8 +16,8 @@ type scope struct {
 
 var components = []string{replay.UsersManager, replay.NodeTracker}
 
-// ValidateOnly returns an error unless each name is that of a guarantee or a component.
-func ValidateOnly(names []string) error {
+// validateOnly returns an error unless each name is that of a guarantee or a component.
+func validateOnly(names []string) error {
 	valid := slices.Clone(components)
 	for _, g := range guarantees {
 		valid = append(valid, g.Name)
@@ -44,7 +43,7 @@ func (s scope) hidden() []string {
 
 // needsHidden reports whether a guarantee is about the hidden component alone.
 func (s scope) needsHidden(g *Guarantee) bool {
-	return g.Lacks(replay.Declaration{Lacks: s.hidden(), OptsIn: script.OffersAll.OptsIn}) != g.Lacks(script.OffersAll)
+	return g.Lacks(replay.Declaration{Lacks: s.hidden()}) != g.Lacks(replay.Declaration{})
 }
 
 // narrow returns what the subject is taken to offer.

@@ -17,14 +17,6 @@ const (
 	maxWorkers    = 1024
 )
 
-// OffersAll is a subject that can take any script.
-var OffersAll = func() (d replay.Declaration) {
-	for _, code := range op.Codes(func(spec *op.Spec) bool { return spec.OptIn }) {
-		d.OptsIn = append(d.OptsIn, code.String())
-	}
-	return d
-}()
-
 // Validate reports what is wrong with a script that was read from a file.
 func (s *Script) Validate() error {
 	if len(s.Setup.Queues) > op.MaxQueues {
@@ -40,7 +32,7 @@ func (s *Script) Validate() error {
 			return fmt.Errorf("step %d: %w", i+1, err)
 		}
 	}
-	if !s.Suits(OffersAll) {
+	if !s.Suits(replay.Declaration{}) {
 		return errors.New("the steps have no one right outcome: workers must own what they change, " +
 			"a repeated worker must end as it began, and advance needs the virtual clock")
 	}

@@ -16,7 +16,7 @@ import (
 func FromDeclaration(d replay.Declaration) *pb.Declaration {
 	return &pb.Declaration{
 		Name: d.Name, Runtime: d.Runtime, Lacks: d.Lacks, ExtraWarmup: int64(d.ExtraWarmup),
-		Offers: d.OptsIn, Simulator: int64(d.Simulator),
+		Offers: d.OptIns(), Simulator: int64(d.Simulator),
 		Guarantee: pb.Declaration_Guarantee(d.Promise.Guarantee), Deadline: int64(d.Promise.Deadline),
 		Slack: d.Promise.Slack, ExactDecisions: d.Promise.ExactDecisions, AtomicDecisions: d.Promise.AtomicDecisions,
 		WholeLimits: d.Promise.WholeLimits,
@@ -30,7 +30,7 @@ func FromDeclaration(d replay.Declaration) *pb.Declaration {
 func ToDeclaration(m *pb.Declaration) (replay.Declaration, error) {
 	d := replay.Declaration{
 		Name: m.GetName(), Runtime: m.GetRuntime(), Lacks: m.GetLacks(), ExtraWarmup: time.Duration(m.GetExtraWarmup()),
-		OptsIn: m.GetOffers(), Simulator: int(m.GetSimulator()),
+		Simulator: int(m.GetSimulator()),
 		Promise: capacity.Promise{
 			Guarantee: capacity.Guarantee(m.GetGuarantee()), Deadline: time.Duration(m.GetDeadline()),
 			Slack: m.GetSlack(), ExactDecisions: m.GetExactDecisions(), AtomicDecisions: m.GetAtomicDecisions(),
@@ -45,7 +45,7 @@ func ToDeclaration(m *pb.Declaration) (replay.Declaration, error) {
 		return d, fmt.Errorf("it declares guarantee %d, deadline %v, slack %v and extra warm-up %v",
 			m.GetGuarantee(), p.Deadline, p.Slack, d.ExtraWarmup)
 	}
-	return d, nil
+	return d.WithOptIns(m.GetOffers()), nil
 }
 
 func FromSetup(s replay.Setup) *pb.Setup {

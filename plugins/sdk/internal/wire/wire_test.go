@@ -3,6 +3,7 @@ package wire
 import (
 	"errors"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -38,6 +39,16 @@ func same[T any](t *testing.T, got, want T) {
 	}
 }
 
+func TestAnOptInOperationThatIsNotOfferedIsLacking(t *testing.T) {
+	d, err := ToDeclaration(&pb.Declaration{Lacks: []string{replay.NodeTracker}, Offers: []string{"place", "tick"}})
+	if want := []string{replay.NodeTracker, "try-allocate", "place-best"}; err != nil || !slices.Equal(d.Lacks, want) {
+		t.Errorf("it lacks %v (%v), want %v", d.Lacks, err, want)
+	}
+	if paired := d.Under(replay.Setup{Paired: true}); d.Offers(op.Place) || !paired.Offers(op.Place) || paired.Offers(op.TryAllocate) {
+		t.Errorf("with a counterpart it lacks %v", paired.Lacks)
+	}
+}
+
 func TestWhatIsSentArrivesWhole(t *testing.T) {
 	setup := replay.Setup{
 		Queues: []capacity.Queue{queue}, VirtualClock: true, Patience: time.Second, Paired: true,
@@ -63,7 +74,7 @@ func TestWhatIsSentArrivesWhole(t *testing.T) {
 	same(t, toResult(fromResult(result)), result)
 
 	declaration := replay.Declaration{
-		Name: "name", Runtime: "runtime", Lacks: []string{"best"}, OptsIn: []string{"tick"}, ExtraWarmup: 1, Simulator: 2,
+		Name: "name", Runtime: "runtime", Lacks: []string{"best", "try-place"}, ExtraWarmup: 1, Simulator: 2,
 		Options: []replay.Option{{Name: "option", Value: "value", Usage: "usage"}},
 		Promise: capacity.Promise{
 			Guarantee: capacity.Bounded, Deadline: 3, Slack: 0.5, ExactDecisions: true, AtomicDecisions: true, WholeLimits: true,

@@ -19,6 +19,7 @@ import (
 	"github.com/headroom/headroom/plugins/locking"
 	"github.com/headroom/headroom/plugins/sdk"
 	"github.com/headroom/headroom/plugins/sdk/internal/pb"
+	"github.com/headroom/headroom/plugins/sdk/protocol"
 )
 
 var way = strings.TrimPrefix(filepath.Base(os.Args[0]), "headroom-plugin-")
@@ -40,7 +41,7 @@ func main() {
 	case "chatty":
 		fmt.Println("hello")
 	case "newer":
-		sdk.Handshake.ProtocolVersion = 99
+		protocol.Handshake.ProtocolVersion = 99
 	case "nonsense":
 		serveNonsense()
 	}

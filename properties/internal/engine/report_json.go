@@ -1,4 +1,4 @@
-package properties
+package engine
 
 import "encoding/json"
 
@@ -40,10 +40,8 @@ func (r *Report) JSON(plugin string) (json.RawMessage, error) {
 	}
 	for _, o := range r.Outcomes {
 		outcome := outcomeJSON{Name: o.Guarantee, Verdict: o.Verdict.String(), Evidence: o.Evidence}
-		if o.Counterexample != nil {
-			c := &counterexampleJSON{Steps: o.Counterexample.Steps()}
-			c.At, c.Expected, c.Actual, c.File = o.Counterexample.inEngine().Details()
-			outcome.Counterexample = c
+		if c := o.Counterexample; c != nil {
+			outcome.Counterexample = &counterexampleJSON{c.Steps(), c.file.Subject, c.file.Expected, c.file.Actual, c.saved}
 		}
 		report.Guarantees = append(report.Guarantees, outcome)
 	}

@@ -1,6 +1,6 @@
-// Package sdk turns an implementation into a plugin: see [Serve]. It also holds
-// the harness's side of the protocol, which headroom.proto defines.
-package sdk
+// Package protocol is both ends of the gRPC protocol that headroom.proto defines: [Serve]
+// in a plugin, and [Client] in the harness. A plugin's author needs only package sdk.
+package protocol
 
 import (
 	"context"
@@ -24,22 +24,17 @@ var Handshake = plugin.HandshakeConfig{
 	MagicCookieValue: "headroom",
 }
 
-// Serve is the whole of a plugin's main. The flags that are defined in
-// [flag.CommandLine] are the plugin's options: after "name:refresh=1s", open
-// finds the flag "refresh" set. An error from open is reported as a bad option.
-//
-// Open is called for every fresh state that the harness wants, and must take
-// all its time from the clock that it is given.
-func Serve(name string, open func(capacity.Clock) (capacity.Implementation, error)) {
+// Serve answers the harness until the process ends. The flags are the plugin's options.
+func Serve(name string, open func(capacity.Clock) (capacity.Implementation, error), options *flag.FlagSet) {
 	go exitWithParent()
 	plugin.Serve(&plugin.ServeConfig{
 		HandshakeConfig: Handshake,
 		Plugins: plugin.PluginSet{
-			"headroom": service{server: &server{name: name, open: open, options: flag.CommandLine}},
+			"headroom": service{server: &server{name: name, open: open, options: options}},
 		},
 		Logger: hclog.New(&hclog.LoggerOptions{Level: hclog.Error}),
-		GRPCServer: func(options []grpc.ServerOption) *grpc.Server {
-			return grpc.NewServer(append(options, grpc.MaxRecvMsgSize(math.MaxInt32))...)
+		GRPCServer: func(given []grpc.ServerOption) *grpc.Server {
+			return grpc.NewServer(append(given, grpc.MaxRecvMsgSize(math.MaxInt32))...)
 		},
 	})
 }

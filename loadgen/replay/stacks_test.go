@@ -1,23 +1,16 @@
-package frames_test
+package replay_test
 
 import (
 	"context"
 	"errors"
-	"reflect"
-	"runtime"
-	"runtime/debug"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/capacity/model"
-	"github.com/headroom/headroom/harness"
-	"github.com/headroom/headroom/internal/frames"
 	"github.com/headroom/headroom/internal/op"
 	"github.com/headroom/headroom/loadgen/replay"
-	"github.com/headroom/headroom/plugins/sdk"
 )
 
 // hooked calls a function in place of counting the active users.
@@ -48,26 +41,6 @@ func hostThatCalls(t *testing.T, call func()) *replay.Host {
 	return host
 }
 
-func TestTheNamesAreThoseOfRealFunctions(t *testing.T) {
-	var stack string
-	host := hostThatCalls(t, func() { stack = string(debug.Stack()) })
-	if _, err := host.Measure(t.Context(), countUsers, replay.Plan{Duration: time.Millisecond}); err != nil {
-		t.Fatal(err)
-	}
-	if !frames.IsWorker(stack) || !strings.Contains(stack, frames.WorkerMethod) || frames.IsWorker(string(debug.Stack())) {
-		t.Errorf("a worker's stack is:\n%s", stack)
-	}
-	for _, function := range []reflect.Value{reflect.ValueOf(sdk.Serve), reflect.ValueOf(op.Compile), reflect.ValueOf(replay.NewHost)} {
-		name := runtime.FuncForPC(function.Pointer()).Name()
-		if !slices.ContainsFunc(frames.Harness, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
-			t.Errorf("%s would be taken for a part of the implementation", name)
-		}
-	}
-	if name := runtime.FuncForPC(reflect.ValueOf(sdk.Serve).Pointer()).Name(); name != frames.Serve {
-		t.Errorf("Serve is called %s", name)
-	}
-}
-
 // If the watchdog knew no worker, it would take every slow call for a deadlock.
 func TestASlowWorkerIsNoDeadlock(t *testing.T) {
 	if err := hostThatCalls(t, func() { time.Sleep(400 * time.Millisecond) }).Apply(t.Context(), countUsers); err != nil {
@@ -83,7 +56,7 @@ func TestABlockedWorkerIsShownAndIsNoGoroutineOfTheImplementation(t *testing.T) 
 		<-release.Done()
 	})
 	fault, failed := errors.AsType[*replay.Fault](host.Apply(t.Context(), countUsers))
-	if !failed || fault.Kind != replay.Deadlock || !strings.Contains(harness.Describe(fault), "hooked.ActiveUsers") {
+	if !failed || fault.Kind != replay.Deadlock || !strings.Contains(replay.WorkerStacks(fault.Dump)[0], "hooked.ActiveUsers") {
 		t.Fatalf("got %v", fault)
 	}
 	if inspection, err := host.Inspect(t.Context()); err != nil || len(inspection.Goroutines) != 1 {
