@@ -53,9 +53,6 @@ func enter(ctx context.Context, specs, floor []Spec) ([]Contestant, error) {
 	return contestants, nil
 }
 
-// Plugin describes the contestant for a stored run.
-func (c *Contestant) Plugin() results.Plugin { return c.plugin }
-
 var unsafeInID = regexp.MustCompile(`[^\pL\pN.:=_-]`)
 
 func (s Spec) id() string {

@@ -70,8 +70,8 @@ func (g *Gate) addCell(run *results.Run, point Point, contended bool) error {
 	cell := results.GateCell{
 		Cell:      point.cell(len(g.loads), load, len(g.builds)),
 		Contended: contended,
-		Pinned:    !contended && g.pinnable != nil,
 	}
+	cell.Pinned = !contended && g.pinnable != nil
 	cell.Sliced = !cell.Pinned
 	for i := range g.builds {
 		g.builds[i].admit(&cell.Series[i], load, run.Method)

@@ -19,23 +19,20 @@ import (
 // nil. Ended is what cut the run short, if anything did. A violation outranks
 // all else, since no further trial could undo it.
 func Judge(run *results.Run, ended error) error {
-	findings := []error{judgeChecks(run), judgeCells(run), judgeSimulation(run.Simulation), judgeYarn(run.Yarn)}
-	switch {
-	case run.Gate != nil:
-		findings = []error{judgeGate(run)}
-	case run.Choice != nil:
-		findings = []error{judgeVerdict(run)}
+	finding := judges[run.Kind()](run)
+	if exit.Of(finding) == exit.Violated && ended != nil {
+		return exit.Violated.Because(errors.Join(finding, ended))
 	}
-	for _, finding := range findings {
-		if exit.Of(finding) != exit.Violated {
-			continue
-		}
-		if ended != nil {
-			return exit.Violated.Because(errors.Join(finding, ended))
-		}
-		return finding
-	}
-	return cmp.Or(ended, cmp.Or(findings...))
+	return cmp.Or(ended, finding)
+}
+
+var judges = map[results.Kind]func(*results.Run) error{
+	results.CheckRun:      judgeChecks,
+	results.BenchRun:      judgeCells,
+	results.SimulationRun: func(run *results.Run) error { return judgeSimulation(run.Simulation) },
+	results.YarnRun:       func(run *results.Run) error { return judgeYarn(run.Yarn) },
+	results.VerdictRun:    judgeVerdict,
+	results.GateRun:       judgeGate,
 }
 
 // judgeGate gives no cause, since the gate's own text opens with it.
@@ -109,7 +106,7 @@ func judgeUnmeasured(run *results.Run) error {
 }
 
 func judgeSimulation(simulation *results.Simulation) error {
-	if simulation == nil || len(simulation.Results) == 0 {
+	if len(simulation.Results) == 0 {
 		return nil
 	}
 	for _, r := range simulation.Results {

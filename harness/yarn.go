@@ -237,9 +237,6 @@ func (y *Yarn) Stop() {
 }
 
 func judgeYarn(yarn *results.Yarn) (doubt error) {
-	if yarn == nil {
-		return nil
-	}
 	for i := range yarn.Cells {
 		cell := &yarn.Cells[i]
 		for variant := range cell.Variants {

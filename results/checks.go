@@ -105,9 +105,6 @@ func (r *Run) whereChecked(worst Check, parts int) string {
 	return "in " + display.Plural(parts, "part")
 }
 
-// CheckFile is where verdict and gate keep the text of their checks, in the run's folder.
-const CheckFile = "check.txt"
-
 // wholeCheck stands for a guarantee in the verdict on a plugin's whole check.
 const wholeCheck = "(all)"
 

@@ -115,22 +115,3 @@ func (s *Store) requireFree() error {
 	}
 	return nil
 }
-
-// outputs names what a run may write beside run.json. A counterexample is not
-// among them, since it takes a name that is free.
-func (r *Run) outputs() []string {
-	names := []string{"report.html"}
-	if len(r.Plugins) > 0 && r.Gate == nil {
-		names = append(names, benchFile, latencyFolder)
-	}
-	if r.Method.ProfiledTrials > 0 {
-		names = append(names, profilesFolder)
-	}
-	if r.Choice != nil || r.Gate != nil {
-		names = append(names, CheckFile, "summary.md")
-	}
-	if r.Choice != nil {
-		names = append(names, "tradeoff.svg")
-	}
-	return names
-}

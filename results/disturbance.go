@@ -20,35 +20,29 @@ const (
 // timed is a trial, and where it was taken.
 type timed struct {
 	Trial
-	plugin  string
-	cell    *Cell
-	sharers int // processes that ran at once on its core
+	plugin string
+	cell   *Cell
 }
 
 func (r *Run) timedTrials() (all []timed) {
-	add := func(cell *Cell, sharers int) {
+	for _, cell := range r.AllCells() {
 		for i, series := range cell.Series {
 			for _, trial := range series.allTrials() {
 				if !r.Plugins[i].Floor {
-					all = append(all, timed{trial, r.Plugins[i].Label, cell, sharers})
+					all = append(all, timed{trial, r.Plugins[i].Label, cell})
 				}
 			}
 		}
 	}
-	for i := range r.Cells {
-		add(&r.Cells[i], 1)
-	}
-	if r.Gate == nil {
-		return all
-	}
-	for i := range r.Gate.Cells {
-		if cell := &r.Gate.Cells[i]; cell.Pinned {
-			add(&cell.Cell, len(cell.Series))
-		} else {
-			add(&cell.Cell, 1)
-		}
-	}
 	return all
+}
+
+// sharers returns how many processes ran at once on the trial's core.
+func (t timed) sharers() int {
+	if t.cell.Pinned {
+		return len(t.cell.Series)
+	}
+	return 1
 }
 
 // Disturbances warns of trials that were short of cores, and of those that overran.
@@ -69,7 +63,7 @@ func (r *Run) coreShare(t timed) float64 {
 	if r.Method.Rate > 0 || t.CPU <= 0 {
 		return 1
 	}
-	return float64(t.CPU) / float64(t.Elapsed) * float64(t.sharers)
+	return float64(t.CPU) / float64(t.Elapsed) * float64(t.sharers())
 }
 
 // freeShare returns how many of the cores that the workers could have used were
@@ -106,7 +100,7 @@ func (r *Run) starvation(trials []timed) string {
 
 func (r *Run) overruns(trials []timed) string {
 	planned := r.Method.Duration
-	took := func(t timed) time.Duration { return t.Elapsed / time.Duration(t.sharers) }
+	took := func(t timed) time.Duration { return t.Elapsed / time.Duration(t.sharers()) }
 	late := slices.DeleteFunc(slices.Clone(trials), func(t timed) bool { return took(t) <= planned+planned/4+lateness })
 	if len(late) == 0 || planned == 0 {
 		return ""

@@ -3,7 +3,6 @@ package results
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode"
 
@@ -34,16 +33,8 @@ func (r *Run) benchText() []byte {
 			}
 		}
 	}
-	return benchLine.ReplaceAllFunc(text.Bytes(), func(line []byte) []byte {
-		return beforeNumber.ReplaceAll(line, []byte("\t$1"))
-	})
+	return text.Bytes()
 }
-
-// benchfmt parts the columns with spaces. Scripts may rely on tabs, as go test writes them.
-var (
-	benchLine    = regexp.MustCompile(`(?m)^Benchmark.*`)
-	beforeNumber = regexp.MustCompile(` (\d)`)
-)
 
 func (t Trial) benchValues() []benchfmt.Value {
 	perOp := func(total int64, decimals int, unit string) benchfmt.Value {

@@ -21,6 +21,4 @@ type GateCell struct {
 	Cell
 	// Contended is set if it measures contention, and not the cost of a step.
 	Contended bool `json:"contended"`
-	// Pinned is set if the builds ran at once on one core, and not in turns.
-	Pinned bool `json:"pinned"`
 }

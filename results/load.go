@@ -77,26 +77,15 @@ func (r *Run) validate() error {
 	if len(r.Searches) >= len(r.searchStarts()) {
 		return errors.New("it has more searches than verdicts")
 	}
-	for i := range r.Cells {
-		if err := r.validateCell(&r.Cells[i]); err != nil {
-			return err
-		}
-	}
-	if err := r.Yarn.validate(); err != nil {
-		return err
-	}
-	if r.Gate == nil {
-		return nil
-	}
-	if len(r.Plugins) != 2 {
+	if r.Kind() == GateRun && len(r.Plugins) != 2 {
 		return errors.New("its gate does not have two builds")
 	}
-	for i := range r.Gate.Cells {
-		if err := r.validateCell(&r.Gate.Cells[i].Cell); err != nil {
+	for _, cell := range r.AllCells() {
+		if err := r.validateCell(cell); err != nil {
 			return err
 		}
 	}
-	return nil
+	return r.Yarn.validate()
 }
 
 func isName(name string) bool { return filepath.IsLocal(name) && filepath.Base(name) == name }

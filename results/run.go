@@ -115,6 +115,8 @@ type Cell struct {
 	Places bool `json:"places,omitempty"`
 	// Sliced is set if the trials of a round took turns within one stretch of time.
 	Sliced bool `json:"sliced,omitempty"`
+	// Pinned is set if they ran at once on one core instead.
+	Pinned bool `json:"pinned,omitempty"`
 	// Unfinished is set while it is being measured.
 	Unfinished bool     `json:"unfinished,omitempty"`
 	Notes      []string `json:"notes,omitempty"`

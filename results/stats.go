@@ -11,6 +11,8 @@ const (
 	Confidence = 0.95
 	// MinTrials is the fewest trials whose median has an interval at that level.
 	MinTrials = 6
+	// TooFewTrials is what a reader of a run with fewer is told.
+	TooFewTrials = "With fewer than 6 trials there is no interval, and so no winner."
 )
 
 // Estimate is a median and its interval, which assumes no distribution. With

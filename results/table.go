@@ -12,12 +12,8 @@ import (
 // tailSamples is how many sampled steps put ten beyond p99.9.
 const tailSamples = 10_000
 
-// Table returns the run's cells as text for a terminal, with their footnotes,
-// or else its checks.
+// Table returns the run's cells as text for a terminal, with their footnotes.
 func (r *Run) Table() string {
-	if len(r.Checks) > 0 && len(r.Cells) == 0 {
-		return r.ChecksTable()
-	}
 	var notes footnotes
 	var rows table.Table
 	for i := range r.Cells {
@@ -57,7 +53,7 @@ func (r *Run) legend() (lines []string) {
 		lines = append(lines, "This is a partial run: only the trials that finished are shown.")
 	}
 	if r.Method.Trials < MinTrials {
-		lines = append(lines, fmt.Sprintf("With fewer than %d trials there is no interval, and so no winner.", MinTrials))
+		lines = append(lines, TooFewTrials)
 	}
 	load := "closed loop"
 	if r.Method.Rate > 0 {

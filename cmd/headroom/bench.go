@@ -12,7 +12,7 @@ import (
 	"github.com/headroom/headroom/internal/part"
 	"github.com/headroom/headroom/loadgen"
 	"github.com/headroom/headroom/results"
-	"github.com/headroom/headroom/results/profiles"
+	"github.com/headroom/headroom/results/report"
 )
 
 var stockPlugins = []string{"locking", "concurrent", "sharded"}
@@ -133,7 +133,6 @@ func runBench(command *cobra.Command, bench *harness.Bench) error {
 	bench.Found = bar.found
 	err := bench.Run(command.Context())
 	bar.end()
-	run := bench.Store.Run
-	fmt.Fprint(command.OutOrStdout(), run.Table(), profiles.Text(run), run.Summary())
+	fmt.Fprint(command.OutOrStdout(), report.Text(bench.Store.Run))
 	return finishRun(command, bench.Store, err)
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/headroom/headroom/results"
-	"github.com/headroom/headroom/results/verdict"
+	"github.com/headroom/headroom/results/report"
 )
 
 func newMergeCommand() *cobra.Command {
@@ -51,10 +51,6 @@ func merge(command *cobra.Command, paths []string, folder runFolder) (err error)
 	if !run.Complete {
 		err = cmp.Or(err, errors.New("the run is not whole: "+strings.TrimSuffix(strings.Join(run.Notes, " "), ".")))
 	}
-	if run.Choice != nil {
-		fmt.Fprint(command.OutOrStdout(), verdict.Of(run).Text())
-	} else {
-		fmt.Fprint(command.OutOrStdout(), run.Table(), run.Summary())
-	}
+	fmt.Fprint(command.OutOrStdout(), report.Text(run))
 	return finishRun(command, store, err)
 }

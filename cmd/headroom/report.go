@@ -37,7 +37,7 @@ Other formats are printed instead.`,
 			var text string
 			switch format {
 			case "html":
-				text, err = filepath.Join(store.Dir, report.File)+"\n", report.Save(store)
+				text, err = filepath.Join(store.Dir, results.ReportFile)+"\n", report.Save(store)
 			case "markdown":
 				text = report.Markdown(store.Run)
 			case "svg":

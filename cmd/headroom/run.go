@@ -96,6 +96,6 @@ func finishRun(command *cobra.Command, store *results.Store, cause error) error 
 		return harness.Judge(store.Run, cutShort(err, store))
 	}
 	fmt.Fprintln(command.ErrOrStderr(), "The run is in", store.Dir)
-	fmt.Fprintln(command.ErrOrStderr(), "Its report is", filepath.Join(store.Dir, report.File))
+	fmt.Fprintln(command.ErrOrStderr(), "Its report is", filepath.Join(store.Dir, results.ReportFile))
 	return harness.Judge(store.Run, nil)
 }

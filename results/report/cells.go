@@ -55,17 +55,10 @@ func titleWithout(cell *results.Cell, varied dimension) string {
 	return titleWith(cell, func(d dimension) bool { return d.noun != varied.noun })
 }
 
-func allCells(run *results.Run) (cells []*results.Cell) {
-	for i := range run.Cells {
-		cells = append(cells, &run.Cells[i])
-	}
-	return cells
-}
-
 // groups gathers the cells that have the same key, in the order of the run.
 func groups(run *results.Run, key func(*results.Cell) string) (all [][]*results.Cell) {
 	index := map[string]int{}
-	for _, cell := range allCells(run) {
+	for _, cell := range run.AllCells() {
 		i, known := index[key(cell)]
 		if !known {
 			i, index[key(cell)], all = len(all), len(all), append(all, nil)

@@ -126,7 +126,8 @@ func (s section) drawn(charts []chart.Chart) section {
 	return s
 }
 
-func speed(run *results.Run) section {
+func (t timings) speed() section {
+	run := t.run
 	base := chart.Chart{
 		Title: "Throughput against the baseline's",
 		Level: &chart.Level{Name: run.Plugins[0].Label, Style: chart.Plugin(0), Value: 1},
@@ -137,12 +138,12 @@ func speed(run *results.Run) section {
 		},
 	}
 	return section{
-		Title: "Against the baseline", Tables: []table.Table{summary(run)},
+		Title: "Against the baseline", Tables: []table.Table{t.summary()},
 		Text: []string{
 			"Each mark is a median, with its 95% interval. Where that crosses the baseline there is no winner. " +
 				"The table is in steps a second, or placements where it says so.",
 		},
-	}.drawn(rowCharts(run, allCells(run), base, func(cell *results.Cell, plugin int) results.Estimate {
+	}.drawn(rowCharts(run, run.AllCells(), base, func(cell *results.Cell, plugin int) results.Estimate {
 		if plugin == 0 || run.Plugins[plugin].Floor {
 			return results.Estimate{}
 		}
@@ -159,7 +160,7 @@ func throughput(run *results.Run) section {
 			swept[cell] = true
 		}
 	}
-	single := slices.DeleteFunc(allCells(run), func(cell *results.Cell) bool { return swept[cell] })
+	single := slices.DeleteFunc(run.AllCells(), func(cell *results.Cell) bool { return swept[cell] })
 	return section{Title: "Throughput", Text: []string{
 		"Steps a second of all workers together, with 95% intervals. " +
 			"The floor is the same tapes against an empty implementation: the harness's own cost.",
@@ -181,7 +182,7 @@ func cost(run *results.Run) section {
 	if charts == nil {
 		s.Text = append(s.Text, "This run has one size of each workload. For cost against users or nodes, give several, "+
 			"as with --users 100,1000,10000.")
-		charts = rowCharts(run, allCells(run), chart.Chart{Title: "CPU time a step", Y: cpuAxis}, cpuAStep)
+		charts = rowCharts(run, run.AllCells(), chart.Chart{Title: "CPU time a step", Y: cpuAxis}, cpuAStep)
 	}
 	return s.drawn(charts)
 }
@@ -196,7 +197,7 @@ func latency(run *results.Run) section {
 			"and one that waits for a core mostly is not. "+
 			"That flatters designs that never block. With --rate, each step is timed from when it was due.")
 	}
-	cells := allCells(run)
+	cells := run.AllCells()
 	if len(cells) > mostPerCell {
 		cells = busiest(run)
 		s.Text = append(s.Text, "These are each workload's busiest cell. Every cell is under Figures.")

@@ -12,79 +12,6 @@ import (
 	"github.com/headroom/headroom/results/profiles"
 )
 
-// findings opens the report, after any verdict. What spoils a figure comes before the figures.
-func findings(run *results.Run) []section {
-	if run.Gate != nil {
-		return nil
-	}
-	s := section{Title: "Findings", Points: slices.Concat(gaps(run), breakdowns(run))}
-	ruledOut := ineligible(run)
-	for plugin := 1; plugin < len(run.Plugins); plugin++ {
-		if !run.Plugins[plugin].Floor && !ruledOut(plugin) && !ruledOut(0) {
-			s.Points = append(s.Points, contest(run, plugin)...)
-		}
-	}
-	s.Points = slices.Concat(s.Points, leaders(run), hottestLocks(run), yarnFindings(run.Yarn))
-	if run.Simulation != nil {
-		s.Points = append(s.Points, simulationFindings(run.Simulation)...)
-	}
-	if len(run.Checks) > 0 {
-		s.Points = append(s.Points, "The worst verdict on any guarantee is: "+run.WorstVerdict()+".")
-	}
-	promised := section{Title: "Promises, which this run did not check", Points: promises(run)}
-	if len(run.Checks) > 0 {
-		promised.Title = "Promises, and what the check found"
-	}
-	more := slices.DeleteFunc([]section{promised, {Title: "Caveats", Points: caveats(run)}}, func(s section) bool {
-		return len(s.Points) == 0
-	})
-	return append([]section{s}, more...)
-}
-
-// promises are the plugins' own words, and so stand apart from the findings.
-func promises(run *results.Run) (points []string) {
-	if run.Simulation != nil && len(run.Plugins) == 0 {
-		for _, result := range run.Simulation.Results {
-			if result.Promise != nil {
-				points = append(points, guarantee(result.Plugin, *result.Promise))
-			}
-		}
-	}
-	for _, p := range run.Plugins {
-		if p.Promise == nil || p.Floor {
-			continue
-		}
-		point, checked := guarantee(p.Label, *p.Promise), run.GuaranteesOf(p.AsTyped())
-		if len(run.Checks) > 0 {
-			point += " It " + cmp.Or(checked.Breach(), checked.Doubt(),
-				"kept its "+display.Plural(len(checked.Held), "checked guarantee")) + "."
-		}
-		points = append(points, point)
-	}
-	return points
-}
-
-func gaps(run *results.Run) (points []string) {
-	switch {
-	case run.Part.Count > 0:
-		points = append(points, fmt.Sprintf("This is part %v of a run, with %d of its %s.",
-			run.Part, len(run.Cells), display.Plural(run.Method.Matrix, "cell")))
-	case !run.Complete && run.Method.Matrix > 0:
-		points = append(points, fmt.Sprintf("This is a partial run: it has only the trials that finished, in %d of its %s.",
-			len(run.Cells), display.Plural(run.Method.Matrix, "cell")))
-	case !run.Complete:
-		points = append(points, "This is a partial run: it was cut short.")
-	}
-	if len(run.Cells) > 0 && run.Method.Trials < results.MinTrials && run.Choice == nil {
-		points = append(points, fmt.Sprintf("With fewer than %d trials there is no interval, and so no winner.",
-			results.MinTrials))
-	}
-	if len(run.Cells) > 0 && run.Choice == nil {
-		points = append(append(points, results.Unchecked), run.Disturbances()...)
-	}
-	return points
-}
-
 // breakdowns has a sentence for each plugin and each way in which it has no figure, or a doubtful one.
 func breakdowns(run *results.Run) (points []string) {
 	names := shortNames(run)
@@ -190,10 +117,11 @@ func margins(wins []margin, of int) string {
 
 // fastest returns the plugin that beats each other one that has a figure,
 // passed no bound and is not ruled out, or -1.
-func fastest(run *results.Run, cell *results.Cell, ruledOut func(plugin int) bool) int {
+func (t timings) fastest(cell *results.Cell) int {
 	var entrants []int
+	run := t.run
 	for i, p := range run.Plugins {
-		if !p.Floor && !ruledOut(i) && len(cell.Series[i].Valid()) > 0 && cell.Series[i].Placing.Excess() == "" {
+		if !p.Floor && !t.ruledOut[i] && len(cell.Series[i].Valid()) > 0 && cell.Series[i].Placing.Excess() == "" {
 			entrants = append(entrants, i)
 		}
 	}
@@ -206,27 +134,20 @@ func fastest(run *results.Run, cell *results.Cell, ruledOut func(plugin int) boo
 	return -1
 }
 
-// leaderTitle says how much it means to be the fastest.
-func leaderTitle(run *results.Run) string {
-	if run.Choice != nil {
-		return "fastest of the eligible"
-	}
-	return "fastest, with its decisions unchecked,"
-}
-
 // leaders says where a plugin beat all others, which with two is nothing new.
-func leaders(run *results.Run) (points []string) {
+func (t timings) leaders() (points []string) {
+	run := t.run
 	if len(run.Plugins) < 3 || run.Plugins[2].Floor {
 		return nil
 	}
-	names, led, ruledOut := shortNames(run), map[int][]string{}, ineligible(run)
+	names, led := shortNames(run), map[int][]string{}
 	for i := range run.Cells {
-		leader := fastest(run, &run.Cells[i], ruledOut)
+		leader := t.fastest(&run.Cells[i])
 		led[leader] = append(led[leader], names[&run.Cells[i]])
 	}
 	for i, p := range run.Plugins {
 		if led[i] != nil {
-			points = append(points, fmt.Sprintf("%s is the %s in %s.", p.Label, leaderTitle(run), list(led[i])))
+			points = append(points, fmt.Sprintf("%s is the %s in %s.", p.Label, t.leader, list(led[i])))
 		}
 	}
 	return points
@@ -276,7 +197,7 @@ func caveats(run *results.Run) []string {
 	}
 	if len(order) > mostCaveats {
 		points = append(points, fmt.Sprintf("%d more are with the figures of their cells, in %s.",
-			len(order)-mostCaveats, File))
+			len(order)-mostCaveats, results.ReportFile))
 	}
 	return points
 }

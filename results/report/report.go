@@ -18,28 +18,28 @@ import (
 	"github.com/headroom/headroom/results"
 )
 
-// File is the name of the report in a run's folder.
-const File = "report.html"
-
-// summaryFile is the Markdown summary, in the folder of a run of verdict or gate.
-const summaryFile = "summary.md"
-
-// Save writes a run's report into its folder. For a verdict or a gate it also
-// writes the summary, and the chart that the summary links to.
+// Save writes a run's report into its folder, with the further files that its kind has.
 func Save(store *results.Store) error {
-	page, err := HTML(store.Run)
+	c := kindOf(store.Run).content()
+	page, err := c.html(store.Run)
 	if err != nil {
 		return err
 	}
-	err = store.WriteFile(File, page)
-	for _, s := range opening(store.Run) {
-		err = cmp.Or(err, store.WriteFile(summaryFile, []byte(Markdown(store.Run))))
+	err = store.WriteFile(results.ReportFile, page)
+	for _, s := range c.outcome {
+		err = cmp.Or(err, store.WriteFile(results.SummaryFile, []byte(c.markdown(store.Run))))
 		if s.ChartFile != "" {
 			err = cmp.Or(err, store.WriteFile(s.ChartFile, []byte(s.Charts[0].SVG())))
 		}
 	}
 	return err
 }
+
+// Text returns what a run came to, for a terminal.
+func Text(run *results.Run) string { return kindOf(run).text() }
+
+// Markdown returns the summary: the findings, the main table and the method.
+func Markdown(run *results.Run) string { return kindOf(run).content().markdown(run) }
 
 // section is a part of the report. Its fields appear in this order, and those
 // that are empty do not.
@@ -66,53 +66,16 @@ var page = template.Must(template.New("page").Funcs(template.FuncMap{
 	"text": display.Text,
 }).Parse(pageSource))
 
-// HTML returns the whole report.
-func HTML(run *results.Run) ([]byte, error) {
-	sections := slices.Concat(opening(run), findings(run))
-	if len(run.Cells) > 0 {
-		sections = append(sections, speed(run), throughput(run), latency(run), cost(run), contention(run), figures(run))
-	}
-	if run.Simulation != nil {
-		sections = append(sections, simulation(run.Simulation))
-	}
-	sections = append(sections, yarnSections(run.Yarn)...)
-	sections = append(sections, checks(run)...)
+func (c content) html(run *results.Run) ([]byte, error) {
 	var html bytes.Buffer
-	err := page.Execute(&html, section{
-		Title: title(run), Text: []string{subtitle(run)}, Parts: append(sections, method(run)),
-	})
+	err := page.Execute(&html, c.document(run, c.details))
 	return html.Bytes(), err
 }
 
-// Markdown returns the summary: the findings, the main table and the method.
-func Markdown(run *results.Run) string {
-	sections := slices.Concat(opening(run), findings(run))
-	if len(run.Cells) > 0 {
-		sections = append(sections, section{Title: "Steps a second", Tables: []table.Table{summary(run)}})
-		sections = append(sections, placings(run)...)
-	}
-	if run.Simulation != nil {
-		sections = append(sections, section{Title: "Simulation", Tables: []table.Table{metrics(run.Simulation)}})
-	}
-	sections = append(sections, yarnSections(run.Yarn)...)
-	if run.Choice == nil && run.Gate == nil { // or a hundred lines would bury their opening
-		sections = append(sections, checks(run)...)
-	}
+func (c content) markdown(run *results.Run) string {
 	var text strings.Builder
-	section{Title: title(run), Text: []string{subtitle(run)}, Parts: append(sections, method(run))}.markdown(&text, "##")
+	c.document(run, c.brief).markdown(&text, "##")
 	return strings.TrimSuffix(text.String(), "\n")
-}
-
-func checks(run *results.Run) []section {
-	if len(run.Checks) == 0 {
-		return nil
-	}
-	listing := section{Title: "Guarantees", Code: run.ChecksTable()}
-	if run.Choice != nil || run.Gate != nil { // whose opening sums it up
-		listing.Title, listing.Folded = "Each guarantee, with its evidence", true
-		listing = section{Title: "Guarantees", Parts: []section{listing}}
-	}
-	return []section{listing}
 }
 
 func (s section) markdown(text *strings.Builder, level string) {
@@ -161,25 +124,6 @@ func SVG(run *results.Run, workload string) (string, error) {
 	}
 	return "", fmt.Errorf("the run has no chart against workers for %q, only for: %s",
 		workload, strings.Join(slices.Compact(offered), ", "))
-}
-
-func title(run *results.Run) string {
-	var labels []string
-	for _, p := range run.Plugins {
-		if !p.Floor {
-			labels = append(labels, p.Label)
-		}
-	}
-	if labels == nil && run.Simulation != nil {
-		for _, result := range run.Simulation.Results {
-			labels = append(labels, result.Plugin)
-		}
-	}
-	return strings.TrimSuffix("Headroom: "+list(labels), ": ")
-}
-
-func subtitle(run *results.Run) string {
-	return run.Started.UTC().Format("2 January 2006, 15:04 UTC") + "; " + strings.Join(machines(run), "; ")
 }
 
 // longestList is in bytes. It keeps a sentence readable, however large the run.

@@ -33,7 +33,7 @@ func load(t *testing.T, path string) *results.Run {
 
 func render(t *testing.T, run *results.Run) string {
 	t.Helper()
-	page, err := HTML(run)
+	page, err := kindOf(run).content().html(run)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -147,6 +147,7 @@ func TestNamesStayText(t *testing.T) {
 		cell.Workload, cell.Steps[0], cell.Series[2].Failure = name, name, name
 		cell.Series[0].Profile.Sites["mutex"] = []results.Site{{Function: name, File: name, Cost: 1e12}}
 	}
+	run.Choice = &results.Choice{NodesCell: 1} // a verdict shows cells and a simulation
 	run.Simulation = &results.Simulation{
 		Scenario: results.SimulationScenario{Trace: name},
 		Results: []results.SimulationResult{{Plugin: name, Failure: name}, {Plugin: name, SimulationMetrics: &results.SimulationMetrics{

@@ -13,6 +13,29 @@ import (
 	"github.com/headroom/headroom/results"
 )
 
+// simulationRun is a run of headroom simulate.
+type simulationRun struct{ *results.Run }
+
+func (s simulationRun) text() string { return s.Simulation.Table() }
+
+func (s simulationRun) content() content {
+	c := content{
+		findings: simulationFindings(s.Simulation),
+		promises: section{Title: uncheckedPromises},
+		caveats:  s.Notes,
+		details:  []section{simulation(s.Simulation)},
+		brief:    []section{{Title: "Simulation", Tables: []table.Table{metrics(s.Simulation)}}},
+		method:   section{Points: scenario(s.Simulation.Scenario)},
+	}
+	for _, result := range s.Simulation.Results {
+		c.subjects = append(c.subjects, result.Plugin)
+		if result.Promise != nil {
+			c.promises.Points = append(c.promises.Points, guarantee(result.Plugin, *result.Promise))
+		}
+	}
+	return c
+}
+
 func seconds(s float64) string { return display.Figure(s) + "s" }
 
 // simulationFindings compares each plugin with exact limits, and with the first plugin.

@@ -13,17 +13,17 @@ import (
 )
 
 // summary has a row for each cell, with each plugin's throughput and ratio.
-func summary(run *results.Run) table.Table {
+func (timed timings) summary() table.Table {
+	run := timed.run
 	t := table.Table{Head: []string{"cell"}}
 	for _, p := range run.Plugins {
 		t.Head = append(t.Head, label(p))
 	}
 	t.Head[1] += " (baseline)"
-	t.Head = append(t.Head, strings.TrimSuffix(leaderTitle(run), ","))
-	ruledOut := ineligible(run)
-	for _, cell := range allCells(run) {
+	t.Head = append(t.Head, strings.TrimSuffix(timed.leader, ","))
+	for _, cell := range run.AllCells() {
 		row, winner := []string{titleWithUnit(cell)}, "no winner"
-		if leader := fastest(run, cell, ruledOut); leader >= 0 {
+		if leader := timed.fastest(cell); leader >= 0 {
 			winner = run.Plugins[leader].Label
 		}
 		for i, p := range run.Plugins {
@@ -32,7 +32,7 @@ func summary(run *results.Run) table.Table {
 			if ratio := series.Ratio(&cell.Series[0]); i > 0 && !p.Floor && ratio.N > 0 {
 				text += ", " + ratio.AsRatio()
 			}
-			if ruledOut(i) && len(series.Valid()) > 0 {
+			if timed.ruledOut[i] && len(series.Valid()) > 0 {
 				text += ", not eligible"
 			}
 			row = append(row, text)
@@ -53,7 +53,7 @@ func titleWithUnit(cell *results.Cell) string {
 // placings has the refusals and the excess in each cell that places containers.
 func placings(run *results.Run) []section {
 	s := section{Title: "Refusals and excess"}
-	for _, cell := range allCells(run) {
+	for _, cell := range run.AllCells() {
 		if t := run.PlacingTable(cell); len(t.Rows) > 0 {
 			s.Parts = append(s.Parts, section{Title: cell.Title(), Tables: []table.Table{t}})
 		}
@@ -87,7 +87,7 @@ func figures(run *results.Run) section {
 		"Medians of the trials, and percentiles of all their samples. " +
 			"Spread is the steps of the least busy worker over those of the busiest.",
 	}}
-	for _, cell := range allCells(run) {
+	for _, cell := range run.AllCells() {
 		part := section{
 			Title:  cell.Title(),
 			Folded: true,
@@ -167,7 +167,7 @@ func latencies(run *results.Run, cell *results.Cell) table.Table {
 
 func contention(run *results.Run) section {
 	s := section{Title: "Contention"}
-	for _, cell := range allCells(run) {
+	for _, cell := range run.AllCells() {
 		part := section{Title: cell.Title(), Folded: len(run.Cells) > 2}
 		for _, a := range profiles.Explain(run, cell) {
 			part.Parts = append(part.Parts, section{Title: a.Heading, Colour: chart.Plugin(a.Plugin).Hex(), Tables: a.Tables})

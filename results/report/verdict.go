@@ -1,28 +1,51 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/headroom/headroom/internal/chart"
 	"github.com/headroom/headroom/internal/display"
 	"github.com/headroom/headroom/internal/table"
 	"github.com/headroom/headroom/results"
-	"github.com/headroom/headroom/results/gate"
 	"github.com/headroom/headroom/results/verdict"
 )
 
-// tradeoffFile is the plot of speed against harm, in a run's folder.
-const tradeoffFile = "tradeoff.svg"
+// verdictRun is a run of headroom verdict: a check, a simulation and a benchmark, and the choice that follows.
+type verdictRun struct{ *results.Run }
 
-// opening returns what a run of verdict or gate came to, and nothing for any other.
-func opening(run *results.Run) []section {
-	switch {
-	case run.Gate != nil:
-		return []section{gateSection(gate.Judge(run))}
-	case run.Choice != nil:
-		return []section{verdictSection(verdict.Of(run))}
+func (r verdictRun) text() string { return verdict.Of(r.Run).Text() }
+
+func (r verdictRun) content() content {
+	v, ruledOut := verdict.Of(r.Run), map[int]bool{}
+	for number, design := range v.Designs {
+		ruledOut[number] = !design.Eligible
 	}
-	return nil
+	c := timings{run: r.Run, ruledOut: ruledOut, leader: "fastest of the eligible"}.content()
+	c.outcome, c.promises = []section{verdictSection(v)}, r.promises()
+	c.method.Points = append(c.method.Points,
+		fmt.Sprintf("The two cells that decide had %s.", display.Plural(r.Choice.Trials, "trial")))
+	if r.Simulation != nil { // which only the first part of a split run has
+		simulated := simulationRun(r).content()
+		c.findings = append(c.findings, simulated.findings...)
+		c.details, c.brief = append(c.details, simulated.details...), append(c.brief, simulated.brief...)
+		c.method.Points = append(c.method.Points, simulated.method.Points...)
+	}
+	c.details = append(c.details, foldedChecks(r.Run))
+	return c
+}
+
+func (r verdictRun) promises() section {
+	s := section{Title: "Promises, and what the check found"}
+	for _, p := range r.Plugins {
+		if p.Promise != nil && !p.Floor {
+			checked := r.GuaranteesOf(p.AsTyped())
+			kept := "kept its " + display.Plural(len(checked.Held), "checked guarantee")
+			found := cmp.Or(checked.Breach(), checked.Doubt(), kept)
+			s.Points = append(s.Points, guarantee(p.Label, *p.Promise)+" It "+found+".")
+		}
+	}
+	return s
 }
 
 func warnings(points []string) []section {
@@ -32,23 +55,10 @@ func warnings(points []string) []section {
 	return []section{{Title: "Warnings", Points: points}}
 }
 
-func gateSection(r *gate.Result) section {
-	s := section{
-		Title:  "Gate",
-		Text:   []string{r.Sentence()},
-		Points: []string{"Old: " + r.Old, "New: " + r.New},
-		Parts:  warnings(r.Warnings),
-	}
-	if t := r.Table(); len(t.Rows) > 0 {
-		s.Tables, s.Below = []table.Table{t}, []string{r.Legend()}
-	}
-	return s
-}
-
 func verdictSection(v *verdict.Verdict) section {
 	s := section{Title: "Verdict", Text: []string{v.Sentence}, Tables: []table.Table{v.Table()}, Below: v.Notes()}
 	if plot := tradeoff(v); len(plot.Lines) > 0 {
-		s.Charts, s.ChartFile = []chart.Chart{plot}, tradeoffFile
+		s.Charts, s.ChartFile = []chart.Chart{plot}, results.TradeoffFile
 	}
 	if len(v.CannotSay) > 0 {
 		s.Parts = []section{{Title: "What this run cannot say", Points: v.CannotSay}}
@@ -83,13 +93,4 @@ func tradeoff(v *verdict.Verdict) chart.Chart {
 		})
 	}
 	return plot
-}
-
-// ineligible reports whether a run's verdict rules a plugin out, by its number.
-func ineligible(run *results.Run) func(plugin int) bool {
-	if run.Choice == nil {
-		return func(int) bool { return false }
-	}
-	designs := verdict.Of(run).Designs
-	return func(plugin int) bool { return plugin < len(designs) && !designs[plugin].Eligible }
 }

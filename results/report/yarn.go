@@ -7,11 +7,18 @@ import (
 	"github.com/headroom/headroom/results"
 )
 
+// yarnRun is a run of headroom yarn.
+type yarnRun struct{ *results.Run }
+
+func (y yarnRun) text() string { return y.Yarn.Text() }
+
+func (y yarnRun) content() content {
+	sections := yarnSections(y.Yarn)
+	return content{findings: yarnFindings(y.Yarn), caveats: y.Notes, details: sections, brief: sections}
+}
+
 // yarnFindings puts what spoils a figure before the figures.
 func yarnFindings(yarn *results.Yarn) (points []string) {
-	if yarn == nil {
-		return nil
-	}
 	var speeds []string
 	for i := range yarn.Cells {
 		cell := &yarn.Cells[i]
@@ -27,9 +34,6 @@ func yarnFindings(yarn *results.Yarn) (points []string) {
 }
 
 func yarnSections(yarn *results.Yarn) []section {
-	if yarn == nil {
-		return nil
-	}
 	sections := []section{{Title: "Hadoop's whole scheduler", Text: yarn.Method(), Tables: []table.Table{yarn.Speeds()}}}
 	if profiles := yarn.Profiles(); len(profiles.Rows) > 0 {
 		sections = append(sections, section{Title: "Where the time goes", Tables: []table.Table{profiles}, Text: []string{

@@ -1,0 +1,66 @@
+package results
+
+// Kind says which command made a run, and so which of its fields are in use.
+type Kind int
+
+// The kinds. A run of headroom profile is a BenchRun.
+const (
+	CheckRun Kind = iota
+	BenchRun
+	SimulationRun
+	YarnRun
+	VerdictRun
+	GateRun
+)
+
+// Kind goes by the run's fields, since the stored format does not name it.
+func (r *Run) Kind() Kind {
+	switch {
+	case r.Gate != nil:
+		return GateRun
+	case r.Choice != nil:
+		return VerdictRun
+	case len(r.Plugins) > 0:
+		return BenchRun
+	case r.Simulation != nil:
+		return SimulationRun
+	case r.Yarn != nil:
+		return YarnRun
+	}
+	return CheckRun
+}
+
+// The files that a run may have beside run.json.
+const (
+	ReportFile   = "report.html"
+	SummaryFile  = "summary.md"   // of a verdict or a gate, for a pull request
+	CheckFile    = "check.txt"    // what headroom check would have printed for one of those
+	TradeoffFile = "tradeoff.svg" // a verdict's plot of speed against harm
+)
+
+// outputs names what a run may write beside run.json. A counterexample is not
+// among them, since it takes a name that is free.
+func (r *Run) outputs() []string {
+	names := map[Kind][]string{
+		BenchRun:   {benchFile, latencyFolder},
+		VerdictRun: {benchFile, latencyFolder, CheckFile, SummaryFile, TradeoffFile},
+		GateRun:    {CheckFile, SummaryFile},
+	}[r.Kind()]
+	if r.Method.ProfiledTrials > 0 {
+		names = append(names, profilesFolder)
+	}
+	return append([]string{ReportFile}, names...)
+}
+
+// AllCells returns the cells of a run of any kind. A gate stores its own apart.
+func (r *Run) AllCells() (cells []*Cell) {
+	for i := range r.Cells {
+		cells = append(cells, &r.Cells[i])
+	}
+	if r.Kind() == GateRun {
+		for i := range r.Gate.Cells {
+			cells = append(cells, &r.Gate.Cells[i].Cell)
+		}
+	}
+	return cells
+}

@@ -1,0 +1,25 @@
+package report
+
+import "github.com/headroom/headroom/results"
+
+// checkRun is a run of headroom check.
+type checkRun struct{ *results.Run }
+
+func (c checkRun) text() string { return c.ChecksTable() }
+
+func (c checkRun) content() content {
+	if len(c.Checks) == 0 {
+		return content{caveats: c.Notes}
+	}
+	listing := []section{{Title: "Guarantees", Code: c.ChecksTable()}}
+	return content{
+		findings: []string{"The worst verdict on any guarantee is: " + c.WorstVerdict() + "."},
+		caveats:  c.Notes, details: listing, brief: listing,
+	}
+}
+
+// foldedChecks is for a run whose outcome sums up its checks, and which a hundred lines would bury.
+func foldedChecks(run *results.Run) section {
+	listing := section{Title: "Each guarantee, with its evidence", Folded: true, Code: run.ChecksTable()}
+	return section{Title: "Guarantees", Parts: []section{listing}}
+}
