@@ -13,13 +13,14 @@ import (
 
 // Bench measures the cells of a stored run, by that run's method.
 type Bench struct {
-	Store       *results.Store
-	Contestants []Contestant // the baseline first
-	Matrix      []Point
+	Store *results.Store
 	// Progress hears of each trial as it begins, and of each one skipped.
 	Progress func(cell *results.Cell, plugin string)
 	// Found, unless nil, hears of each accounting error and each failure, once it is stored.
 	Found func(finding string)
+
+	contestants []contestant // the baseline first
+	matrix      []point
 }
 
 // NewBench builds the matrix and enters the plugins. It also returns the run
@@ -34,9 +35,10 @@ func NewBench(ctx context.Context, specs []Spec, matrix Matrix, method results.M
 }
 
 func newBench(
-	ctx context.Context, specs []Spec, points []Point, warnings []string, method results.Method,
+	ctx context.Context, specs []Spec, points []point, warnings []string, method results.Method,
 ) (*Bench, *results.Run, error) {
-	contestants, err := Enter(ctx, specs)
+	floor, _ := Find("empty") // which need not be installed
+	contestants, err := enter(ctx, specs, floor)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -50,26 +52,51 @@ func newBench(
 	for _, c := range contestants {
 		run.Plugins = append(run.Plugins, c.plugin)
 	}
-	return &Bench{Contestants: contestants, Matrix: points}, run, nil
+	return &Bench{contestants: contestants, matrix: points}, run, nil
 }
 
 // Trials returns the most times that Run will call Progress.
 func (b *Bench) Trials() (n int) {
-	method := b.Store.Run.Method
-	for number, point := range b.Matrix {
+	for number := range b.matrix {
 		if !b.isLeft(number) {
 			continue
 		}
-		trials := b.Store.Run.TrialsIn(number)
-		n += trials + method.ProfiledTrials
-		if point.Workload.Places() {
-			n += excessTrials(trials)
-		}
-		if b.maySlice(point.Size, trials) {
-			n += method.LatencyTrials
+		for _, s := range b.stages(number) {
+			n += s.rounds * len(b.contestants)
 		}
 	}
-	return n * len(b.Contestants)
+	return n
+}
+
+// stages returns the kinds of trial that a cell gets, in order.
+func (b *Bench) stages(cell int) []stage {
+	rounds := b.Store.Run.TrialsIn(cell)
+	stages := []stage{timedStage(rounds)}
+	if b.maySlice(cell) {
+		stages = append(stages, latencyStage(b.Store.Run.Method.LatencyTrials))
+	}
+	if b.matrix[cell].Workload.Places() {
+		stages = append(stages, excessStage(rounds))
+	}
+	return append(stages, profiledStage(b.Store))
+}
+
+const (
+	fewestSlices = 4 // of a trial
+	// mostSliced bounds the users and nodes of a sliced cell. All its processes
+	// are in memory at once, and a refresh that falls due during a pause is paid
+	// for in the next slice: at this size that is about 1% of it.
+	mostSliced = 20_000
+)
+
+// maySlice reports whether slices would narrow a cell's intervals without
+// distorting it. Paced steps would fall due during a pause, and a JIT warms up
+// for as long as it needs, so that the windows would not meet.
+func (b *Bench) maySlice(cell int) bool {
+	method, size := b.Store.Run.Method, b.matrix[cell].Size
+	hasJIT := slices.ContainsFunc(b.contestants, func(c contestant) bool { return c.declaration.ExtraWarmup > 0 })
+	return method.Slice > 0 && method.Duration >= fewestSlices*method.Slice && method.Rate == 0 &&
+		b.Store.Run.TrialsIn(cell) >= results.MinTrials && size.Users+size.Nodes <= mostSliced && !hasJIT
 }
 
 // storedCell returns nil for a cell that has not been begun.
@@ -92,7 +119,7 @@ func (b *Bench) isLeft(number int) bool {
 // trial as it ends. A plugin's failure is one of the results, and not an error.
 func (b *Bench) Run(ctx context.Context) error {
 	run := b.Store.Run
-	for number, point := range b.Matrix {
+	for number, point := range b.matrix {
 		if !b.isLeft(number) {
 			continue
 		}
@@ -100,7 +127,7 @@ func (b *Bench) Run(ctx context.Context) error {
 		var fresh results.Cell
 		err := unlessInterrupted(ctx, func() {
 			load = point.Workload.Build(point.Size, run.Method.Seed)
-			fresh = point.cell(number, load, len(b.Contestants))
+			fresh = point.cell(number, load, len(b.contestants))
 		})
 		if err != nil {
 			return err
@@ -130,67 +157,73 @@ func (b *Bench) enterCell(fresh results.Cell, load *loadgen.Load) *results.Cell 
 	}
 	fresh.Machine, fresh.Unfinished = thisMachine(run), true
 	if !load.Futile {
-		for i, c := range b.Contestants {
-			c.admit(&fresh.Series[i], load, run.Method)
+		rivals := 0
+		for _, e := range entriesOf(b.contestants, &fresh, load) {
+			e.admit(run.Method)
+			if !e.plugin.Floor && !isOut(e.series()) {
+				rivals++
+			}
 		}
-		fresh.Sliced = b.maySlice(b.Matrix[fresh.Number].Size, run.TrialsIn(fresh.Number)) && b.hasRivals(&fresh)
+		fresh.Sliced = b.maySlice(fresh.Number) && rivals > 1
 	}
 	run.Cells = append(run.Cells, fresh)
 	return &run.Cells[len(run.Cells)-1]
 }
 
-// runCell gives each plugin one trial a round, in a new random order each time,
-// so that a slow spell of the machine falls on all alike. Where it can, it also
-// has them take turns within the round. It passes over the trials that the cell has.
 func (b *Bench) runCell(ctx context.Context, cell *results.Cell, load *loadgen.Load) error {
-	order := rand.New(rand.NewPCG(b.Store.Run.Method.Seed, uint64(cell.Number)))
-	for round := range b.Store.Run.TrialsIn(cell.Number) {
-		if err := b.runRound(ctx, cell, load, order.Perm(len(b.Contestants)), round); err != nil {
-			return err
-		}
-	}
-	if cell.Sliced {
-		if err := b.sampleCell(ctx, cell, load, order); err != nil {
-			return err
-		}
-	}
-	if cell.Places {
-		if err := b.watchCell(ctx, cell, load); err != nil {
-			return err
-		}
-	}
-	return b.profileCell(ctx, cell, load, order)
-}
-
-func (b *Bench) runRound(ctx context.Context, cell *results.Cell, load *loadgen.Load, order []int, round int) error {
-	method := b.Store.Run.Method
-	var sliced []int
-	if cell.Sliced {
-		sliced = slices.DeleteFunc(slices.Clone(order), func(i int) bool {
-			return !b.isRival(cell, i) || len(cell.Series[i].Trials) > round
-		})
-		if err := b.sliceRound(ctx, cell, load, sliced, round); err != nil {
-			return err
-		}
-	}
-	for _, i := range order {
-		if slices.Contains(sliced, i) {
-			continue
-		}
-		c, series := &b.Contestants[i], &cell.Series[i]
-		b.Progress(cell, c.plugin.Label)
-		if isOut(series) || len(series.Trials) > round {
-			continue
-		}
-		a := c.measure(ctx, load, c.timedPlan(load, method))
-		if err := c.record(series, &series.Trials, a, method, round); err != nil {
-			return fmt.Errorf("%s: %w", cell.Title(), err)
-		}
-		if err := b.saveTrial(cell, i); err != nil {
+	random := rand.New(rand.NewPCG(b.Store.Run.Method.Seed, uint64(cell.Number)))
+	entries := entriesOf(b.contestants, cell, load)
+	for _, s := range b.stages(cell.Number) {
+		if err := b.runStage(ctx, s, entries, random); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// runStage gives each entry one trial a round, in a new random order each time,
+// so that a slow spell of the machine falls on all alike. It passes over the
+// trials that the run has.
+func (b *Bench) runStage(ctx context.Context, s stage, entries []entry, random *rand.Rand) error {
+	for round := range s.rounds {
+		random.Shuffle(len(entries), func(i, j int) { entries[i], entries[j] = entries[j], entries[i] })
+		for _, group := range s.heats(entries) {
+			for _, e := range group {
+				b.Progress(e.cell, e.plugin.Label+s.purpose)
+			}
+			due := slices.DeleteFunc(group, func(e entry) bool { return isOut(e.series()) || !s.isDue(e, round) })
+			if err := b.runHeat(ctx, heat{entries: due, stage: s, round: round, method: b.Store.Run.Method}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// heats has the rivals of a sliced cell go together and first, and all others one by one.
+func (s stage) heats(entries []entry) [][]entry {
+	groups := [][]entry{nil}
+	for _, e := range entries {
+		if s.isTimed && e.cell.Sliced && !e.plugin.Floor {
+			groups[0] = append(groups[0], e)
+		} else {
+			groups = append(groups, []entry{e})
+		}
+	}
+	return groups
+}
+
+func (b *Bench) runHeat(ctx context.Context, h heat) error {
+	if len(h.entries) == 0 {
+		return nil
+	}
+	err := h.run(ctx)
+	for _, e := range h.entries {
+		if err == nil {
+			err = b.saveTrial(e.cell, e.number)
+		}
+	}
+	return err
 }
 
 // saveTrial stores a series that has just had a trial, and tells if that put the plugin out.

@@ -13,35 +13,29 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/internal/op"
-	"github.com/headroom/headroom/loadgen"
 	"github.com/headroom/headroom/loadgen/replay"
 	"github.com/headroom/headroom/results"
 )
 
-// Contestant is a plugin that has been entered in a benchmark.
-type Contestant struct {
+// contestant is a plugin that has been entered in a benchmark.
+type contestant struct {
 	spec        Spec
 	plugin      results.Plugin
 	declaration replay.Declaration
 	failure     string // why it would not start
 }
 
-// Enter starts each plugin once, so that a bad option is an error before any
+// enter starts each plugin once, so that a bad option is an error before any
 // trial. A plugin that fails is still entered, with its failure as its result.
-// The floor is entered last, if the empty plugin is installed.
-func Enter(ctx context.Context, specs []Spec) ([]Contestant, error) {
-	floor, _ := Find("empty")
-	return enter(ctx, specs, floor)
-}
-
-func enter(ctx context.Context, specs, floor []Spec) ([]Contestant, error) {
-	var contestants []Contestant
+// Any floor is entered last.
+func enter(ctx context.Context, specs, floor []Spec) ([]contestant, error) {
+	var contestants []contestant
 	for i, spec := range slices.Concat(specs, floor) {
-		c := Contestant{spec: spec, plugin: results.Plugin{Label: spec.Text, ID: spec.id(), Floor: i == len(specs)}}
-		sameID := func(o Contestant) bool { return strings.EqualFold(o.plugin.ID, c.plugin.ID) }
+		c := contestant{spec: spec, plugin: results.Plugin{Label: spec.Text, ID: spec.id(), Floor: i == len(specs)}}
+		sameID := func(o contestant) bool { return strings.EqualFold(o.plugin.ID, c.plugin.ID) }
 		for n := 2; slices.ContainsFunc(contestants, sameID); n++ {
 			c.plugin.ID = fmt.Sprintf("%s.%d", spec.id(), n)
-			if slices.ContainsFunc(contestants, func(o Contestant) bool { return o.spec.Text == spec.Text }) {
+			if slices.ContainsFunc(contestants, func(o contestant) bool { return o.spec.Text == spec.Text }) {
 				c.plugin.Label, c.plugin.Typed = fmt.Sprintf("%s#%d", spec.Text, n), spec.Text
 			}
 		}
@@ -63,7 +57,7 @@ func (s Spec) id() string {
 	return unsafeInID.ReplaceAllString(id, "_")
 }
 
-func (c *Contestant) introduce(ctx context.Context) error {
+func (c *contestant) introduce(ctx context.Context) error {
 	p, err := Start(ctx, c.spec)
 	if fault, failed := errors.AsType[*replay.Fault](err); failed {
 		c.failure = Describe(fault)
@@ -89,11 +83,15 @@ func (c *Contestant) introduce(ctx context.Context) error {
 }
 
 // admit notes in a new series what is known before its first trial.
-func (c *Contestant) admit(series *results.Series, load *loadgen.Load, method results.Method) {
+func (e entry) admit(method results.Method) {
+	c, series, load := e.contestant, e.series(), e.load
 	series.Failure = c.failure
 	series.Unsupported = load.Needs(c.declaration)
 	if load.Setup.Paired && !isOut(series) {
 		series.Placing = waysToPlace(c.declaration)
+	}
+	if method.ProfiledTrials > 0 && !c.declaration.Has(replay.Profiles) && !c.plugin.Floor && !isOut(series) {
+		series.Profile = &results.Profile{Unsupported: true}
 	}
 	if refresh := c.refresh(); len(load.Setup.Queues) > 0 && method.Duration < 3*refresh {
 		series.Warnings = append(series.Warnings, fmt.Sprintf(
@@ -103,10 +101,24 @@ func (c *Contestant) admit(series *results.Series, load *loadgen.Load, method re
 }
 
 // refresh returns how long a write may take to reach the plugin's limits.
-func (c *Contestant) refresh() time.Duration {
+func (c *contestant) refresh() time.Duration {
 	refresh, err := time.ParseDuration(c.plugin.Options["refresh"])
 	if err != nil || c.declaration.Promise.Deadline == 0 {
 		return c.declaration.Promise.Deadline
 	}
 	return refresh
+}
+
+// waysToPlace says how each component of a plugin takes part in placements.
+func waysToPlace(d replay.Declaration) *results.Placing {
+	way := func(component string, admission op.Code) results.Way {
+		switch {
+		case !d.Has(component):
+			return results.ByCounterpart
+		case d.Offers(admission):
+			return results.ByAdmission
+		}
+		return results.ByCheckThenAct
+	}
+	return &results.Placing{Users: way(replay.UsersManager, op.TryAllocate), Nodes: way(replay.NodeTracker, op.TryPlace)}
 }

@@ -25,7 +25,7 @@ func runOf(specs []Spec) *results.Run {
 }
 
 // addMatrix covers every cell, and not only those of one part.
-func addMatrix(experiment results.Experiment, points []Point) {
+func addMatrix(experiment results.Experiment, points []point) {
 	type cell struct {
 		Workload string
 		loadgen.Size
@@ -53,6 +53,9 @@ func startOverOn(machine int, cell *results.Cell) {
 	cell.Machine = machine
 	for i := range cell.Series {
 		series := &cell.Series[i]
-		series.Trials, series.LatencyTrials, series.Profile = nil, nil, nil
+		series.Trials, series.LatencyTrials = nil, nil
+		if series.Profile != nil && !series.Profile.Unsupported {
+			series.Profile = nil
+		}
 	}
 }

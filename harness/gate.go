@@ -1,10 +1,10 @@
 package harness
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/headroom/headroom/harness/internal/cores"
@@ -21,7 +21,7 @@ import (
 type Gate struct {
 	Listener
 
-	builds   []Contestant // the old one first
+	builds   []contestant // the old one first
 	check    *Check
 	loads    []*loadgen.Load // by cell
 	pinnable []int
@@ -61,7 +61,7 @@ func NewGate(
 	return g, run, nil
 }
 
-func (g *Gate) addCell(run *results.Run, point Point, contended bool) error {
+func (g *Gate) addCell(run *results.Run, point point, contended bool) error {
 	load := point.Workload.Build(point.Size, run.Method.Seed)
 	if load.Futile {
 		return fmt.Errorf("%s cannot be gated: at this size the limits, the maxima or the nodes refuse every container",
@@ -73,8 +73,8 @@ func (g *Gate) addCell(run *results.Run, point Point, contended bool) error {
 	}
 	cell.Pinned = !contended && g.pinnable != nil
 	cell.Sliced = !cell.Pinned
-	for i := range g.builds {
-		g.builds[i].admit(&cell.Series[i], load, run.Method)
+	for _, e := range entriesOf(g.builds, &cell.Cell, load) {
+		e.admit(run.Method)
 	}
 	g.loads, run.Gate.Cells = append(g.loads, load), append(run.Gate.Cells, cell)
 	return nil
@@ -124,7 +124,7 @@ func (g *Gate) runRounds(ctx context.Context, store *results.Store) error {
 		}
 		began := awake.Now()
 		if err := g.round(ctx, cell, store.Run.Method, random); err != nil {
-			return fmt.Errorf("%s: %w", cell.Title(), err)
+			return err
 		}
 		took = awake.Since(began)
 		stored.Spent, stored.Timed = stored.Spent+took, stored.Timed+took
@@ -142,31 +142,16 @@ func (g *Gate) runRounds(ctx context.Context, store *results.Store) error {
 
 // round starts the builds in a random order, so that going first favours neither.
 func (g *Gate) round(ctx context.Context, cell *results.GateCell, method results.Method, random *rand.Rand) error {
-	load, round := g.loads[cell.Number], len(cell.Series[0].Trials)
-	g.Progress("timing "+cell.Workload, fmt.Sprintf("round %d", round+1))
-	order := random.Perm(len(g.builds))
-	var attempts []*attempt
-	var err error
+	h := heat{
+		entries: entriesOf(g.builds, &cell.Cell, g.loads[cell.Number]),
+		stage:   timedStage(1), round: len(cell.Series[0].Trials), method: method,
+	}
+	g.Progress("timing "+cell.Workload, fmt.Sprintf("round %d", h.round+1))
+	if random.IntN(2) == 1 {
+		slices.Reverse(h.entries)
+	}
 	if cell.Pinned {
-		attempts, err = g.measureOnCore(ctx, g.pinnable[random.IntN(len(g.pinnable))], order, load, method)
-	} else {
-		attempts = measureInSlices(ctx, g.builds, order, load, method)
+		h.core = &g.pinnable[random.IntN(len(g.pinnable))]
 	}
-	if err != nil {
-		return fmt.Errorf("pinning to a core: %w", err)
-	}
-	return recordAll(ctx, g.builds, order, attempts, &cell.Cell, method, round)
-}
-
-func (g *Gate) measureOnCore(
-	ctx context.Context, core int, order []int, load *loadgen.Load, method results.Method,
-) ([]*attempt, error) {
-	var unpinned error
-	attempts := repeatIfPaused(ctx, func() (attempts []*attempt) {
-		unpinned = cmp.Or(unpinned, cores.Pinned(core, func() { attempts = beginAll(ctx, g.builds, order, load) }))
-		runOnOneCore(ctx, attempts, planFor(load, method))
-		finishAll(ctx, attempts)
-		return attempts
-	})
-	return attempts, unpinned
+	return h.run(ctx)
 }

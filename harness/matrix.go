@@ -13,14 +13,14 @@ import (
 	"github.com/headroom/headroom/results"
 )
 
-// Point is one workload at one size: a cell that is yet to be measured.
-type Point struct {
+// point is one workload at one size: a cell that is yet to be measured.
+type point struct {
 	Workload *loadgen.Workload
 	Size     loadgen.Size
 }
 
 // cell returns the point's cell, with an empty series for each plugin.
-func (p Point) cell(number int, load *loadgen.Load, plugins int) results.Cell {
+func (p point) cell(number int, load *loadgen.Load, plugins int) results.Cell {
 	return results.Cell{
 		Number: number, Workload: p.Workload.Name, Load: load.Digest(), Steps: p.Workload.StepNames(),
 		Users: p.Size.Users, Nodes: p.Size.Nodes, Workers: p.Size.Workers,
@@ -53,7 +53,7 @@ func (m *Matrix) meet(ctx context.Context, specs []Spec) {
 }
 
 // points reads the files, and returns every cell and what to warn of.
-func (m Matrix) points() (points []Point, warnings []string, err error) {
+func (m Matrix) points() (points []point, warnings []string, err error) {
 	var tree *capacity.Tree
 	if len(m.Configs) > 0 {
 		if tree, warnings, err = config.Load(new(capacity.Types), m.Configs...); err != nil {
@@ -80,7 +80,7 @@ func (m Matrix) points() (points []Point, warnings []string, err error) {
 			return nil, nil, err
 		}
 		for _, size := range sizes {
-			points = append(points, Point{workload, size})
+			points = append(points, point{workload, size})
 		}
 		names, warnings = append(names, workload.Name), append(warnings, workload.Warnings...)
 	}

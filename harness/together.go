@@ -12,8 +12,6 @@ import (
 
 	"github.com/headroom/headroom/harness/internal/cores"
 	"github.com/headroom/headroom/internal/awake"
-	"github.com/headroom/headroom/loadgen"
-	"github.com/headroom/headroom/loadgen/replay"
 )
 
 // The speed of a shared machine changes within a second, so two trials that
@@ -21,28 +19,28 @@ import (
 // here put the windows of several processes into the same stretch of time.
 // Neither needs the plugin's help, so they work for any release and language.
 
-// beginAll starts a process for each of the contestants that order names.
-func beginAll(ctx context.Context, contestants []Contestant, order []int, load *loadgen.Load) (attempts []*attempt) {
-	for _, i := range order {
-		attempts = append(attempts, contestants[i].begin(ctx, load))
-	}
-	runtime.GC() // now, so that the harness is idle during the window
-	return attempts
-}
-
 // runAtOnce measures all attempts at the same time, and notes how much of the
-// machine was neither theirs nor idle.
-func runAtOnce(ctx context.Context, attempts []*attempt, plan replay.Plan) {
+// machine was neither theirs nor idle. The window is longer for several, so
+// that each still runs for as long. It then drops their latencies, since a step
+// would be charged for the others' turns.
+func runAtOnce(ctx context.Context, attempts []*attempt) {
+	for _, a := range attempts {
+		a.plan.Warmup *= time.Duration(len(attempts))
+		a.plan.Duration *= time.Duration(len(attempts))
+	}
 	watch := cores.StartWatch()
 	unpaused := awake.Throughout(func() {
 		var running sync.WaitGroup
 		for _, a := range attempts {
-			running.Go(func() { a.run(ctx, plan) })
+			running.Go(func() { a.run(ctx) })
 		}
 		running.Wait()
 	})
 	for _, a := range attempts {
 		a.harnessPaused = !unpaused
+		if a.err == nil && len(attempts) > 1 {
+			a.measurement.Latencies = nil
+		}
 	}
 
 	idle, known := watch.Idle()
@@ -58,24 +56,6 @@ func runAtOnce(ctx context.Context, attempts []*attempt, plan replay.Plan) {
 	}
 }
 
-// sharedBy lengthens a plan, so that each of n processes still runs for as long.
-func sharedBy(n int, plan replay.Plan) replay.Plan {
-	plan.Warmup *= time.Duration(n)
-	plan.Duration *= time.Duration(n)
-	return plan
-}
-
-// runOnOneCore measures attempts that were pinned to the same core, which the
-// system then deals out. It drops their latencies, which would time its turns.
-func runOnOneCore(ctx context.Context, attempts []*attempt, plan replay.Plan) {
-	runAtOnce(ctx, attempts, sharedBy(len(attempts), plan))
-	for _, a := range attempts {
-		if a.err == nil {
-			a.measurement.Latencies = nil
-		}
-	}
-}
-
 // turn is a stretch in which one attempt was let run.
 type turn struct {
 	attempt  *attempt
@@ -83,23 +63,21 @@ type turn struct {
 }
 
 // runInSlices measures all attempts at the same time, but lets only one run at
-// any moment, so that each has every core in its turn. It drops their latencies,
-// since a step that spans a pause would be charged for it.
-func runInSlices(ctx context.Context, attempts []*attempt, plan replay.Plan, slice time.Duration) {
+// any moment, so that each has every core in its turn.
+func runInSlices(ctx context.Context, attempts []*attempt, slice time.Duration) {
 	for _, a := range attempts {
 		a.signal(syscall.SIGSTOP)
 	}
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		runAtOnce(ctx, attempts, sharedBy(len(attempts), plan))
+		runAtOnce(ctx, attempts)
 	}()
 	turns := takeTurns(attempts, slice, done)
 	for _, a := range attempts {
 		a.signal(syscall.SIGCONT)
 		if a.err == nil {
 			a.paused = a.measurement.Elapsed - a.timeLetRun(turns)
-			a.measurement.Latencies = nil
 		}
 	}
 }
@@ -138,16 +116,7 @@ func (a *attempt) timeLetRun(turns []turn) (total time.Duration) {
 
 // signal leaves alone a process that has ended, whose number may be another's by now.
 func (a *attempt) signal(signal syscall.Signal) {
-	if a.plugin != nil && !a.plugin.process.client.Exited() {
-		_ = a.plugin.process.signal(signal) // if it has just ended, its call says how
+	if a.process != nil && !a.process.process.client.Exited() {
+		_ = a.process.process.signal(signal) // if it has just ended, its call says how
 	}
-}
-
-// finishAll audits side by side, as nothing is being timed.
-func finishAll(ctx context.Context, attempts []*attempt) {
-	var finishing sync.WaitGroup
-	for _, a := range attempts {
-		finishing.Go(func() { a.finish(ctx) })
-	}
-	finishing.Wait()
 }

@@ -1,103 +1,57 @@
 package harness
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"math"
-	"runtime"
 	"slices"
-	"time"
 
 	"github.com/headroom/headroom/internal/display"
-	"github.com/headroom/headroom/loadgen"
-	"github.com/headroom/headroom/loadgen/replay"
 	"github.com/headroom/headroom/results"
 )
 
-// longestFloor is long enough for a plugin that does nothing.
-const longestFloor = 100 * time.Millisecond
-
-func (c *Contestant) timedPlan(load *loadgen.Load, method results.Method) replay.Plan {
-	plan := planFor(load, method)
-	if c.plugin.Floor && method.Rate == 0 {
-		plan.Warmup, plan.Duration = min(plan.Warmup, longestFloor/4), min(plan.Duration, longestFloor)
-	}
-	return plan
-}
-
-// record adds a finished attempt to trials, which is one of the series' lists, or
-// else notes what went wrong with the plugin. It returns an error that is not the plugin's.
-func (c *Contestant) record(
-	series *results.Series, trials *[]results.Trial, a *attempt, method results.Method, round int,
-) error {
-	if a.err != nil {
-		return blame(series, a.err)
-	}
-	trial, err := a.summarize()
-	if err != nil {
-		series.Failure = err.Error()
-		return nil //nolint:nilerr // the plugin's failure is a result
-	}
-	trial.Round = round
-	*trials, series.Void = append(*trials, trial), a.audit.AccountingError
-	warn := func(warning string) {
-		if !slices.Contains(series.Warnings, warning) {
-			series.Warnings = append(series.Warnings, warning)
-		}
-	}
+// noteAudit adds to the series what the audit found.
+func (a *attempt) noteAudit() {
+	series := a.series()
+	series.Void = a.audit.AccountingError
 	if a.audit.WrongLimit != "" && series.WrongLimit == "" { // one example is enough
 		series.WrongLimit = a.audit.WrongLimit
-		warn(c.plugin.Label + " had a wrong limit: " + series.WrongLimit)
+		a.warn(a.plugin.Label + " had a wrong limit: " + series.WrongLimit)
 	}
+}
+
+func (a *attempt) warn(warning string) {
+	if series := a.series(); !slices.Contains(series.Warnings, warning) {
+		series.Warnings = append(series.Warnings, warning)
+	}
+}
+
+// addTo appends the attempt to trials, which is one of its series' lists.
+func (a *attempt) addTo(trials *[]results.Trial, round int) error {
+	trial, err := a.summarize()
+	if err != nil {
+		return unusable{err}
+	}
+	trial.Round = round
+	*trials = append(*trials, trial)
 	if a.measurement.Unsettled {
-		warn(c.plugin.Label + "'s compiler had not settled when a warm-up ended, so its speed may be too low")
+		a.warn(a.plugin.Label + "'s compiler had not settled when a warm-up ended, so its speed may be too low")
 	}
-	if trial.FewestSteps == 0 && method.Rate == 0 && !c.plugin.Floor {
-		warn("some workers never ran in a trial, so the percentiles leave out their wait; use a longer --duration")
+	if trial.FewestSteps == 0 && a.plan.Rate == 0 && !a.plugin.Floor {
+		a.warn("some workers never ran in a trial, so the percentiles leave out their wait; use a longer --duration")
 	}
-	if trial.StepRate() < 0.95*method.Rate {
-		warn(fmt.Sprintf("it fell behind the rate of %s steps/s, and the steps that it never reached have no latency",
-			display.Rate(method.Rate)))
+	if trial.StepRate() < 0.95*a.plan.Rate {
+		a.warn(fmt.Sprintf("it fell behind the rate of %s steps/s, and the steps that it never reached have no latency",
+			display.Rate(a.plan.Rate)))
 	}
 	return nil
-}
-
-func planFor(load *loadgen.Load, method results.Method) replay.Plan {
-	return replay.Plan{
-		Warmup: method.Warmup, Duration: method.Duration, Rate: method.Rate,
-		CallerLock: method.CallerLock, SampleEvery: load.SampleEvery,
-	}
-}
-
-// blame notes in series an error that is the plugin's, and returns any other.
-func blame(series *results.Series, err error) error {
-	if fault, failed := errors.AsType[*replay.Fault](err); failed {
-		series.Failure = Describe(fault)
-		return nil
-	} else if refusal, refused := errors.AsType[*replay.RefusedError](err); refused {
-		series.Void = refusal.Message
-		return nil
-	}
-	return err
-}
-
-// measure runs a fresh process through one window, and audits what is left.
-func (c *Contestant) measure(ctx context.Context, load *loadgen.Load, plan replay.Plan) *attempt {
-	return repeatIfPaused(ctx, func() []*attempt {
-		a := c.begin(ctx, load)
-		runtime.GC() // now, so that the harness is idle during the window
-		runAtOnce(ctx, []*attempt{a}, plan)
-		a.finish(ctx)
-		return []*attempt{a}
-	})[0]
 }
 
 func (a *attempt) summarize() (results.Trial, error) {
 	m, audit, load := a.measurement, a.audit, a.load
 	t := results.Trial{
 		Started: a.started, Elapsed: m.Elapsed - a.paused, Paused: a.paused, CPU: m.CPU, Taken: a.taken, Procs: m.Procs,
-		Allocations: m.Allocations, AllocatedBytes: m.AllocatedBytes,
+		Steps: m.Steps(), Allocations: m.Allocations, AllocatedBytes: m.AllocatedBytes,
 		Asked: m.Asked, Refused: m.Refused, UsersTouched: load.UsersTouched(m.Workers), FewestSteps: math.MaxInt64,
 	}
 	t.Placements = results.Placements(m.Placements)
@@ -107,7 +61,7 @@ func (a *attempt) summarize() (results.Trial, error) {
 		t.Asked, t.Refused = int64(audit.Probed), int64(audit.OverLimit)
 	}
 	for _, w := range m.Workers {
-		t.Steps, t.FewestSteps, t.MostSteps = t.Steps+w.Steps, min(t.FewestSteps, w.Steps), max(t.MostSteps, w.Steps)
+		t.FewestSteps, t.MostSteps = min(t.FewestSteps, w.Steps), max(t.MostSteps, w.Steps)
 	}
 	if t.Steps == 0 || t.Elapsed <= 0 {
 		return t, errors.New("it finished no step in a trial; try a longer --duration")

@@ -91,7 +91,7 @@ func NewVerdict(ctx context.Context, specs []Spec, options VerdictOptions) (*Ver
 }
 
 // verdictPoints puts the two deciding cells first, and measures no cell twice.
-func verdictPoints(describing []Matrix) (points []Point, warnings []string, err error) {
+func verdictPoints(describing []Matrix) (points []point, warnings []string, err error) {
 	first := func(counts []int) []int { return counts[:min(len(counts), 1)] }
 	given := describing[0]
 	deciding := Matrix{
@@ -103,13 +103,13 @@ func verdictPoints(describing []Matrix) (points []Point, warnings []string, err 
 		if err != nil {
 			return nil, nil, err
 		}
-		for _, point := range more {
-			name := point.Workload.Name
-			if slices.Contains(deciding.Workloads, name) && !point.Workload.IsStock() {
+		for _, next := range more {
+			name := next.Workload.Name
+			if slices.Contains(deciding.Workloads, name) && !next.Workload.IsStock() {
 				return nil, nil, fmt.Errorf("the stock workload %q decides the verdict: give your own another name", name)
 			}
-			if !slices.ContainsFunc(points, func(p Point) bool { return p.Workload.Name == name && p.Size == point.Size }) {
-				points = append(points, point)
+			if !slices.ContainsFunc(points, func(p point) bool { return p.Workload.Name == name && p.Size == next.Size }) {
+				points = append(points, next)
 			}
 		}
 		warnings = append(warnings,

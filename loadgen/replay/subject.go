@@ -92,6 +92,14 @@ type Measurement struct {
 	Unsettled bool
 }
 
+// Steps returns those of all workers.
+func (m *Measurement) Steps() (steps int64) {
+	for _, worker := range m.Workers {
+		steps += worker.Steps
+	}
+	return steps
+}
+
 // Placements counts how the attempts to place a container ended.
 type Placements struct{ Placed, OverUserLimit, OverQueueMaximum, NodeFull int64 }
 
