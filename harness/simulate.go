@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/headroom/headroom/cluster/scheduler"
 	"github.com/headroom/headroom/internal/digest"
 	"github.com/headroom/headroom/internal/display"
 	"github.com/headroom/headroom/loadgen/replay"
@@ -45,30 +46,23 @@ func StartSimulators(ctx context.Context, specs []Spec, dumps io.Writer) (*Simul
 }
 
 // SimulationRun returns a run that is to simulate a scenario on the plugins, for the caller to store.
-func SimulationRun(specs []Spec, scenario *simulate.Scenario, description *results.SimulationScenario) *results.Run {
+func SimulationRun(specs []Spec, scenario *scheduler.Scenario, description *results.SimulationScenario) *results.Run {
 	run := runOf(specs)
 	addSimulation(run, scenario, description)
 	return run
 }
 
-func addSimulation(run *results.Run, scenario *simulate.Scenario, description *results.SimulationScenario) {
+func addSimulation(run *results.Run, scenario *scheduler.Scenario, description *results.SimulationScenario) {
 	run.Experiment["simulated jobs, queues or clusters"] = digest.Of(scenario)
 	run.Simulation = &results.Simulation{
 		Version: results.SimulationVersion, Scenario: *description, Results: []results.SimulationResult{},
 	}
 }
 
-// Run has every plugin schedule the scenario. They run side by side, which
-// virtual time does not notice. One that is interrupted has no result.
-func (s *Simulators) Run(ctx context.Context, scenario *simulate.Scenario) []results.SimulationResult {
-	store := &results.Store{Run: &results.Run{Simulation: new(results.Simulation)}}
-	_ = s.Fill(ctx, scenario, store) // with no folder, its only error is the context's
-	return store.Run.Simulation.Results
-}
-
-// Fill is like Run, for the plugins that have no result in the store's simulation
-// yet. Unless the store has no folder, it saves each result as it comes.
-func (s *Simulators) Fill(ctx context.Context, scenario *simulate.Scenario, store *results.Store) error {
+// Fill has each plugin schedule the scenario that has no result in the store's simulation
+// yet, and saves each result as it comes. They run side by side, which virtual time does
+// not notice. One that is interrupted has no result.
+func (s *Simulators) Fill(ctx context.Context, scenario *scheduler.Scenario, store *results.Store) error {
 	simulation := store.Run.Simulation
 	finished := s.match(simulation.Results)
 	var storing sync.Mutex
@@ -80,9 +74,6 @@ func (s *Simulators) Fill(ctx context.Context, scenario *simulate.Scenario, stor
 			if result != nil {
 				simulation.Results = append(simulation.Results, *result)
 			}
-		}
-		if store.Dir == "" {
-			return nil
 		}
 		return store.Save()
 	}
@@ -115,7 +106,7 @@ func (s *Simulators) match(stored []results.SimulationResult) []*results.Simulat
 }
 
 // finish completes a plugin's result, unless ctx ends first, which is no failure of the plugin's.
-func (s *Simulators) finish(ctx context.Context, i int, scenario *simulate.Scenario) error {
+func (s *Simulators) finish(ctx context.Context, i int, scenario *scheduler.Scenario) error {
 	plugin, result := s.plugins[i], &s.results[i]
 	if plugin == nil {
 		return nil
@@ -140,7 +131,7 @@ func (s *Simulators) Stop() {
 }
 
 func (s *Simulators) simulate(
-	ctx context.Context, p *Plugin, scenario *simulate.Scenario, result *results.SimulationResult,
+	ctx context.Context, p *Plugin, scenario *scheduler.Scenario, result *results.SimulationResult,
 ) error {
 	result.Promise = new(p.Declaration().Promise)
 	if lacking := simulate.Lacking(p.Declaration()); lacking != "" {
@@ -148,10 +139,8 @@ func (s *Simulators) simulate(
 		return nil
 	}
 	d := p.Declaration()
-	scenario = new(*scenario)
-	scenario.Version = simulate.Version(d, scenario)
 	var err error
-	if d.Has(replay.Simulation) && max(d.Simulator, 1) >= scenario.Version {
+	if d.Has(replay.Simulation) && d.Simulator == simulate.Version {
 		err = p.callOpenEnded(ctx, func(ctx context.Context) (err error) {
 			result.SimulationMetrics, err = p.client.Simulate(ctx, scenario)
 			return err

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/headroom/headroom/cluster/scheduler"
 	"github.com/headroom/headroom/internal/digest"
 	"github.com/headroom/headroom/internal/part"
 	"github.com/headroom/headroom/loadgen/scenario"
-	"github.com/headroom/headroom/loadgen/simulate"
 	"github.com/headroom/headroom/properties"
 	"github.com/headroom/headroom/results"
 )
@@ -43,7 +43,7 @@ type Verdict struct {
 	bench    *Bench
 	check    *Check
 	distinct []Spec // a plugin that is named twice is checked and simulated once
-	scenario *simulate.Scenario
+	scenario *scheduler.Scenario
 }
 
 // NewVerdict also returns the run, for the caller to store. Its error is one of usage.

@@ -19,8 +19,7 @@ type Declaration struct {
 	Lacks []string
 	// ExtraWarmup is how much longer than asked it may warm up, for a JIT.
 	ExtraWarmup time.Duration
-	// Simulator is the newest version of the simulator that it serves, along
-	// with every earlier one. Zero means 1.
+	// Simulator is the version of its own copy of the simulator, if it has one.
 	Simulator int
 }
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/capacity/config"
-	"github.com/headroom/headroom/loadgen/simulate"
+	"github.com/headroom/headroom/cluster/scheduler"
 	"github.com/headroom/headroom/loadgen/trace"
 )
 
@@ -27,7 +27,7 @@ func (b *builder) readTree() (err error) {
 
 // dealer puts jobs in leaf queues.
 type dealer struct {
-	queues  []simulate.Queue
+	queues  []scheduler.Queue
 	byGroup bool
 	named   map[string]int // the running leaves, by path, and by last name unless -1
 	open    []int          // those of them that have capacity
@@ -43,7 +43,7 @@ func (b *builder) makeQueues() (*dealer, error) {
 	leaves, parents := b.tree.Leaves(totals), map[*capacity.TreeQueue]int{b.tree.Root: -1}
 	for i, resolved := range b.tree.Resolve(totals) {
 		quota := resolved.Effective[capacity.DefaultPartition]
-		q := simulate.Queue{Path: resolved.Path, Parent: parents[resolved.TreeQueue], Min: quota.Min, Max: quota.Max}
+		q := scheduler.Queue{Path: resolved.Path, Parent: parents[resolved.TreeQueue], Min: quota.Min, Max: quota.Max}
 		for _, child := range resolved.Children {
 			parents[child] = i
 		}
@@ -67,7 +67,7 @@ func (b *builder) makeQueues() (*dealer, error) {
 	return d, nil
 }
 
-func (d *dealer) offer(i int, leaf *simulate.Queue) {
+func (d *dealer) offer(i int, leaf *scheduler.Queue) {
 	name := leaf.Path[strings.LastIndex(leaf.Path, ".")+1:]
 	if _, ambiguous := d.named[name]; ambiguous {
 		d.named[name] = -1

@@ -12,8 +12,8 @@ import (
 
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/capacity/preempt"
+	"github.com/headroom/headroom/cluster/scheduler"
 	"github.com/headroom/headroom/internal/display"
-	"github.com/headroom/headroom/loadgen/simulate"
 	"github.com/headroom/headroom/loadgen/trace"
 	"github.com/headroom/headroom/results"
 )
@@ -42,20 +42,20 @@ type builder struct {
 	types    capacity.Types
 	trace    *trace.Trace
 	tree     *capacity.Tree
-	scenario simulate.Scenario
+	scenario scheduler.Scenario
 	notes    []string
 
 	total     capacity.Resource
 	nodeSizes []capacity.Resource // each once
-	users     map[simulate.User]int
+	users     map[scheduler.User]int
 	sizes     map[capacity.Resource]int
 }
 
 // Build reads the files, and returns the scenario with its description.
-func Build(options Options) (*simulate.Scenario, *results.SimulationScenario, error) {
-	b := &builder{Options: options, users: map[simulate.User]int{}, sizes: map[capacity.Resource]int{}}
+func Build(options Options) (*scheduler.Scenario, *results.SimulationScenario, error) {
+	b := &builder{Options: options, users: map[scheduler.User]int{}, sizes: map[capacity.Resource]int{}}
 	b.Speedup, b.Heartbeat = cmp.Or(b.Speedup, 1), cmp.Or(b.Heartbeat, time.Second)
-	b.scenario = simulate.Scenario{Heartbeat: b.Heartbeat, Policy: b.Policy}
+	b.scenario = scheduler.Scenario{Heartbeat: b.Heartbeat, Policy: b.Policy}
 	for _, step := range []func() error{b.readTree, b.readTrace, b.makeNodes} {
 		if err := step(); err != nil {
 			return nil, nil, err
@@ -95,7 +95,7 @@ func (b *builder) noteOrdering() {
 	for _, job := range b.scenario.Jobs {
 		if queue := b.scenario.Users[job.User].Queue; b.scenario.Queues[queue].Ordering != capacity.FIFO {
 			fair[queue] = true
-			withMasters = withMasters || job.Tasks[0].Stage == simulate.Master
+			withMasters = withMasters || job.Tasks[0].Stage == scheduler.Master
 		}
 	}
 	if len(fair) == 0 {
@@ -150,8 +150,8 @@ func (b *builder) makeJobs(dealer *dealer) error {
 		if len(b.scenario.Jobs) == 0 {
 			origin = job.Submit
 		}
-		user := intern(b.users, &b.scenario.Users, simulate.User{Name: job.User, Queue: queue})
-		made := simulate.Job{Submit: b.compress(job.Submit - origin), User: user, Tasks: b.tasks(job)}
+		user := intern(b.users, &b.scenario.Users, scheduler.User{Name: job.User, Queue: queue})
+		made := scheduler.Job{Submit: b.compress(job.Submit - origin), User: user, Tasks: b.tasks(job)}
 		if job.Lifetime > 0 {
 			made.Lifetime = max(b.compress(job.Lifetime), 1)
 		}
@@ -178,23 +178,23 @@ func (b *builder) makeJobs(dealer *dealer) error {
 }
 
 // runs is how often each of a task's containers may be asked for, in a job with that lifetime.
-func runs(lifetime time.Duration, task simulate.Task) float64 {
-	if lifetime == 0 || task.Stage == simulate.Master {
+func runs(lifetime time.Duration, task scheduler.Task) float64 {
+	if lifetime == 0 || task.Stage == scheduler.Master {
 		return 1
 	}
 	return math.Ceil(float64(lifetime) / float64(task.Duration))
 }
 
 // tasks lists a job's master, then its maps, then its reduces.
-func (b *builder) tasks(job *trace.Job) (tasks []simulate.Task) {
+func (b *builder) tasks(job *trace.Job) (tasks []scheduler.Task) {
 	size := func(r capacity.Resource) int { return intern(b.sizes, &b.scenario.Sizes, b.normal(r)) }
 	if !job.Master.IsZero() {
-		tasks = append(tasks, simulate.Task{Stage: simulate.Master, Size: size(job.Master), Count: 1})
+		tasks = append(tasks, scheduler.Task{Stage: scheduler.Master, Size: size(job.Master), Count: 1})
 	}
-	for _, stage := range []simulate.Stage{simulate.Map, simulate.Reduce} {
+	for _, stage := range []scheduler.Stage{scheduler.Map, scheduler.Reduce} {
 		for _, t := range job.Tasks {
-			if t.Reduce == (stage == simulate.Reduce) {
-				tasks = append(tasks, simulate.Task{
+			if t.Reduce == (stage == scheduler.Reduce) {
+				tasks = append(tasks, scheduler.Task{
 					Stage: stage, Size: size(t.Size), Count: t.Count,
 					Duration: max(b.compress(t.Duration), 1), NotBefore: b.compress(t.Delay),
 				})
@@ -242,7 +242,7 @@ func (b *builder) misfit(job *trace.Job, queue int) string {
 }
 
 func (b *builder) fits(size, room capacity.Resource) bool {
-	return simulate.Fits(b.tree.Calculator, size, room)
+	return scheduler.Fits(b.tree.Calculator, size, room)
 }
 
 // intern returns the index of value in list, adding it if it is new.

@@ -2,7 +2,6 @@ package simulate
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"github.com/headroom/headroom/capacity"
@@ -21,16 +20,16 @@ type abilities struct {
 	hasPlacement bool // try-place and vacate
 }
 
-func abilitiesOf(d replay.Declaration, version int) abilities {
+func abilitiesOf(d replay.Declaration) abilities {
 	a := abilities{
 		deadline:     d.Promise.Deadline,
 		hasClock:     d.Has(replay.VirtualTime) && d.Offers(op.Advance),
 		hasMayAssign: d.Offers(op.MayAssign),
-		hasAdmission: version >= 2 && d.Offers(op.TryAllocate),
+		hasAdmission: d.Offers(op.TryAllocate),
 		hasTracker:   missing(d, op.AddNode, op.GetNode, op.SetAllocated) == "",
 	}
 	a.hasTick = a.hasClock && d.Offers(op.Tick)
-	a.hasPlacement = version >= 2 && a.hasTracker && missing(d, op.TryPlace, op.Vacate) == ""
+	a.hasPlacement = a.hasTracker && missing(d, op.TryPlace, op.Vacate) == ""
 	return a
 }
 
@@ -49,31 +48,8 @@ func Lacking(d replay.Declaration) string {
 		op.Allocate, op.Release, op.ActiveLimit, op.AllLimit)
 	var clock string
 	canBeStale := d.Promise.Guarantee != capacity.Exact && d.Promise.Deadline > 0
-	if canBeStale && !abilitiesOf(d, 1).hasClock {
+	if canBeStale && !abilitiesOf(d).hasClock {
 		clock = replay.VirtualTime // its refreshes would take as long as the trace
 	}
 	return cmp.Or(operation, clock)
-}
-
-// Version returns the oldest version of the simulator that does with a subject
-// and a scenario just what the newest does. Version 2 uses admission, can do
-// without a node tracker, may-assign or a virtual clock, and reads more of a scenario.
-func Version(d replay.Declaration, s *Scenario) int {
-	a := abilitiesOf(d, 2)
-	if a.hasAdmission || a.hasPlacement || !a.hasTracker || !a.hasMayAssign || !a.hasClock {
-		return 2
-	}
-	return s.OldestVersion()
-}
-
-// OldestVersion returns the oldest version of the simulator that reads all of
-// the scenario. An older one would pass over what it does not know, in silence.
-func (s *Scenario) OldestVersion() int {
-	fair := func(q Queue) bool { return q.Ordering != capacity.FIFO }
-	timedTask := func(t Task) bool { return t.NotBefore > 0 }
-	timedJob := func(j Job) bool { return j.Lifetime > 0 || slices.ContainsFunc(j.Tasks, timedTask) }
-	if slices.ContainsFunc(s.Queues, fair) || slices.ContainsFunc(s.Jobs, timedJob) {
-		return 2
-	}
-	return 1
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/cluster/scheduler"
 	"github.com/headroom/headroom/loadgen/replay"
 	"github.com/headroom/headroom/loadgen/simulate"
 )
@@ -19,10 +20,9 @@ func lacking(open opener, features ...string) opener {
 	}
 }
 
-func remotely(t *testing.T, open opener, s *simulate.Scenario) metrics {
+func remotely(t *testing.T, open opener, s *scheduler.Scenario) metrics {
 	t.Helper()
 	host, _ := replay.NewHost("test", open)
-	s.Version = simulate.Version(host.Declaration(), s)
 	m, err := simulate.RunRemotely(t.Context(), host, s)
 	if err != nil {
 		t.Fatal(err)
@@ -66,31 +66,12 @@ func (m lax) TryAllocate(user, partition string, amount capacity.Resource, _ cap
 	return capacity.Granted, m.Allocate(user, partition, amount)
 }
 
-func TestAdmissionDecidesFromVersionTwoOn(t *testing.T) {
+func TestAdmissionDecidesWhereItIsOffered(t *testing.T) {
 	s := build(t, oneNode(t, 100, 25, job(1, 0, 100, 10), job(2, 0, 100, 10)))
-	host, _ := replay.NewHost("test", wrapped(func(m capacity.UsersManager) capacity.UsersManager { return lax{m} }))
-	for version, wrong := range map[int]bool{1: false, 2: true} {
-		s.Version = version
-		if m, err := simulate.Run(t.Context(), host, s); err != nil || (m.WrongGrants > 0) != wrong {
-			t.Errorf("version %d: %+v, %v", version, m, err)
-		}
-	}
-}
-
-// A plugin without admission may carry version 1, which reads none of these.
-func TestWhatVersionOneWouldMisreadNeedsVersionTwo(t *testing.T) {
-	host, _ := replay.NewHost("test", lacking(openLocking, "try-allocate", "try-place"))
-	for name, edit := range map[string]func(*simulate.Scenario){
-		"nothing":       func(*simulate.Scenario) {},
-		"fair ordering": func(s *simulate.Scenario) { s.Queues[1].Ordering = capacity.Fair },
-		"a lifetime":    func(s *simulate.Scenario) { s.Jobs[0].Lifetime = time.Second },
-		"a delay":       func(s *simulate.Scenario) { s.Jobs[0].Tasks[0].NotBefore = time.Second },
-	} {
-		s := build(t, oneNode(t, 10, 100, job(1, 0, 1, 1)))
-		edit(s)
-		if version := simulate.Version(host.Declaration(), s); (version == 1) != (name == "nothing") {
-			t.Errorf("%s needs version %d", name, version)
-		}
+	open := wrapped(func(m capacity.UsersManager) capacity.UsersManager { return lax{m} })
+	with, without := run(t, open, s), run(t, lacking(open, "try-allocate"), s)
+	if with.WrongGrants == 0 || without.WrongGrants > 0 {
+		t.Errorf("%d wrong grants with admission, and %d without", with.WrongGrants, without.WrongGrants)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/capacity/model"
+	"github.com/headroom/headroom/cluster/scheduler"
 	"github.com/headroom/headroom/loadgen/replay"
 	"github.com/headroom/headroom/loadgen/scenario"
 	"github.com/headroom/headroom/loadgen/simulate"
@@ -51,17 +52,16 @@ func wrapped(wrap func(capacity.UsersManager) capacity.UsersManager) opener {
 	}
 }
 
-func try(t testing.TB, open opener, s *simulate.Scenario, skipNothing bool) (*metrics, error) {
+func try(t testing.TB, open opener, s *scheduler.Scenario, skipNothing bool) (*metrics, error) {
 	t.Helper()
 	host, err := replay.NewHost("test", open)
 	if err != nil {
 		t.Fatal(err)
 	}
-	s.Version = simulate.Version(host.Declaration(), s)
 	return simulate.RunWith(t.Context(), host, s, skipNothing)
 }
 
-func run(t testing.TB, open opener, s *simulate.Scenario) metrics {
+func run(t testing.TB, open opener, s *scheduler.Scenario) metrics {
 	t.Helper()
 	m, err := try(t, open, s, false)
 	if err != nil {
@@ -90,7 +90,7 @@ func job(user, submit, containers, seconds int) string {
 	return fmt.Sprintf("1 %d -1 %d %d -1 -1 -1 -1 -1 1 %d 1 -1 -1 -1 -1 -1", submit, seconds, containers, user)
 }
 
-func build(t testing.TB, options scenario.Options) *simulate.Scenario {
+func build(t testing.TB, options scenario.Options) *scheduler.Scenario {
 	t.Helper()
 	s, _, err := scenario.Build(options)
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/headroom/headroom/cluster/scheduler"
 	"github.com/headroom/headroom/results"
 )
 
@@ -29,39 +30,38 @@ type curve struct {
 // series holds an integral over each step.
 type series [maxPoints]float64
 
-func newHistory(s *simulation) history {
-	work := make([]float64, len(s.users))
+func newHistory(s *scheduler.Scenario, m *meter) history {
+	work := make([]float64, len(s.Users))
 	for _, j := range s.Jobs {
 		for _, t := range j.Tasks {
 			seconds := cmp.Or(j.Lifetime, t.Duration).Seconds()
-			work[j.User] += float64(s.scale.amount(s.Sizes[t.Size])) * float64(t.Count) * seconds
+			work[j.User] += float64(m.scale.Amount(s.Sizes[t.Size])) * float64(t.Count) * seconds
 		}
 	}
-	users := slices.Clone(s.users)
-	slices.SortStableFunc(users, func(a, b *user) int { return cmp.Compare(work[b.number], work[a.number]) })
+	users := slices.Clone(m.users)
+	slices.SortStableFunc(users, func(a, b user) int { return cmp.Compare(work[b.number], work[a.number]) })
 	h := history{step: time.Second / 64, curves: make([]curve, min(len(users), plottedUsers))}
 	for i := range h.curves {
-		h.curves[i].user = users[i]
+		h.curves[i].user = &m.users[users[i].number]
 	}
 	return h
 }
 
-func (h *history) elapse(s *simulation, d time.Duration) {
-	end := s.now + d
+func (h *history) elapse(scale scheduler.Scale, from, end time.Duration) {
 	for ; (end-1)/h.step >= maxPoints; h.step *= 2 {
 		for i := range h.curves {
 			h.curves[i].held.halve()
 			h.curves[i].asking.halve()
 		}
 	}
-	for from := s.now; from < end; {
+	for from < end {
 		point := from / h.step
 		until := min(end, (point+1)*h.step)
 		seconds := (until - from).Seconds()
 		for i := range h.curves {
 			c := &h.curves[i]
-			c.held[point] += float64(s.scale.amount(c.user.used)) * seconds
-			if c.user.asking {
+			c.held[point] += float64(scale.Amount(c.user.Used)) * seconds
+			if c.user.Asking {
 				c.asking[point] += seconds
 			}
 		}
@@ -76,15 +76,15 @@ func (s *series) halve() {
 	clear(s[maxPoints/2:])
 }
 
-func (h *history) shares(s *simulation) *results.ShareHistory {
+func (h *history) shares(m *meter, end time.Duration) *results.ShareHistory {
 	shares := &results.ShareHistory{StepSeconds: h.step.Seconds()}
 	mean := func(integral float64) float64 { return math.Round(integral/shares.StepSeconds*1e4) / 1e4 }
 	for i := range h.curves {
 		c := &h.curves[i]
-		minimum := rounded(s.scale.share(float64(c.user.minimum)))
-		each := results.UserShares{User: c.user.name, Queue: c.user.queue.Path, Minimum: minimum}
-		for point := range (s.now + h.step - 1) / h.step {
-			each.Share = append(each.Share, mean(s.scale.share(c.held[point])))
+		minimum := rounded(m.share(float64(c.user.minimum)))
+		each := results.UserShares{User: c.user.name, Queue: c.user.leaf.Path, Minimum: minimum}
+		for point := range (end + h.step - 1) / h.step {
+			each.Share = append(each.Share, mean(m.share(c.held[point])))
 			each.Asking = append(each.Asking, mean(c.asking[point]))
 		}
 		shares.Users = append(shares.Users, each)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/cluster/scheduler"
 	"github.com/headroom/headroom/internal/op"
 	"github.com/headroom/headroom/loadgen/replay"
 )
@@ -102,14 +103,14 @@ func (l *link) query(questions ...op.Op) []op.Result {
 	}
 	l.batch = l.batch[:0]
 	l.expected = l.expected[:0]
-	l.timer = never
+	l.timer = scheduler.Never
 	l.timerStale = false
 	if l.err != nil {
 		return make([]op.Result, len(questions))
 	}
 	if l.hasTick {
 		if untilTimer := time.Duration(results[len(results)-1].Count); untilTimer >= 0 {
-			l.timer = l.now + min(untilTimer, horizon)
+			l.timer = l.now + min(untilTimer, scheduler.Horizon)
 		}
 	}
 	return results[first:]

@@ -1,19 +1,27 @@
 package simulate
 
 import (
-	"maps"
 	"math"
-	"slices"
+	"sort"
 	"time"
 
+	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/cluster/scheduler"
 	"github.com/headroom/headroom/results"
 )
 
-// meter gathers the metrics. Until the end, resource-time is in amount-seconds.
+// meter gathers the metrics. An amount is as its scale measures it. Until the end, resource-time is in amount-seconds.
 type meter struct {
 	results.SimulationMetrics
 	limitErrors, waits, turnarounds, timesToMinimum distribution
 
+	scale  scheduler.Scale
+	leaves []leaf // by the index of the queue
+	users  []user
+	jobs   []job
+
+	used             capacity.Resource // by all users together
+	askers           int
 	shortfall        int64   // of all users together
 	busy             float64 // the resource-time in use
 	jainSeconds      float64 // Jain's index, summed over contestedSeconds
@@ -21,120 +29,182 @@ type meter struct {
 	history          history
 }
 
-func newMeter(s *simulation) meter {
-	return meter{
-		limitErrors:    distribution{},
-		waits:          distribution{},
-		turnarounds:    distribution{},
-		timesToMinimum: distribution{},
-		history:        newHistory(s),
+type leaf struct {
+	*scheduler.Queue
+	number   int // among the leaves, as the implementation counts them
+	rule     *capacity.Rule
+	askers   int
+	fairness fairness
+
+	refusedWrongly bool // a container that fits, in the walk down its line that is under way
+	// withheld is the amount that exact limits would have granted at the last
+	// walk, if that placed nothing because of a wrong refusal.
+	withheld int64
+}
+
+type user struct {
+	scheduler.Demand
+	number  int
+	name    string
+	leaf    *leaf
+	weight  float32
+	minimum int64             // an amount
+	ceiling capacity.Resource // the highest that its limit can be
+
+	shortfall int64         // the amount that it lacks of its minimum
+	cameAt    time.Duration // when it began to ask with nothing; never, once it has its minimum
+}
+
+type job struct {
+	user     *user
+	launched bool // it has had a container
+}
+
+func newMeter(scenario *scheduler.Scenario, scale scheduler.Scale) meter {
+	m := meter{
+		limitErrors: distribution{}, waits: distribution{}, turnarounds: distribution{}, timesToMinimum: distribution{},
+		scale: scale, leaves: make([]leaf, len(scenario.Queues)), jobs: make([]job, len(scenario.Jobs)),
+	}
+	leaves := 0
+	for i, q := range scenario.Queues {
+		if q.Leaf != nil {
+			m.leaves[i] = leaf{Queue: &scenario.Queues[i], number: leaves, rule: q.Leaf.Rule(capacity.DefaultPartition)}
+			leaves++
+		}
+	}
+	for i, each := range scenario.Users {
+		l := &m.leaves[each.Queue]
+		u := user{number: i, name: each.Name, leaf: l, weight: l.Leaf.Weight(each.Name), cameAt: scheduler.Never}
+		empty := l.rule.Terms(new(capacity.Usage), new(capacity.Weights), capacity.ActiveUsers, capacity.RespectExclusivity)
+		u.minimum = scale.Amount(scale.Calculator.Min(scale.Total, empty.Floor, empty.Cap).Scale(float64(u.weight)))
+		u.ceiling = l.rule.Limit(empty.Cap.RoundUp(l.Leaf.MinAllocation), u.weight)
+		m.users = append(m.users, u)
+	}
+	for i, j := range scenario.Jobs {
+		m.jobs[i].user = &m.users[j.User]
+	}
+	m.history = newHistory(scenario, &m)
+	return m
+}
+
+func (m *meter) userOf(job int) *user { return m.jobs[job].user }
+
+// share turns an amount into a fraction of the cluster.
+func (m *meter) share(amount float64) float64 { return amount / float64(m.scale.Total.MemoryMB) }
+
+// decision is the implementation's answer about one container, beside the exact limit.
+type decision struct {
+	granted, fits    bool
+	published, exact capacity.Resource // the user's limit
+}
+
+func (m *meter) judge(job int, d decision) {
+	u := m.userOf(job)
+	exact := m.scale.Amount(d.exact)
+	base := float64(max(exact, m.scale.Amount(u.leaf.Leaf.MinAllocation), 1)) // a limit can be zero
+	m.Decisions++
+	m.limitErrors.add(math.Abs(float64(m.scale.Amount(d.published))-float64(exact)) / base)
+	switch deserved := u.leaf.rule.Admits(u.Used, d.exact); {
+	case d.granted && !deserved:
+		m.WrongGrants++
+		if d.fits {
+			m.OvershootMax = max(m.OvershootMax, float64(m.scale.Amount(u.Used)-exact)/base)
+		}
+	case deserved && !d.granted:
+		m.WrongRefusals++
+		u.leaf.refusedWrongly = u.leaf.refusedWrongly || d.fits
 	}
 }
 
-// count adds a user if sign is 1, and takes it out if it is -1.
-func (m *meter) count(s *simulation, u *user, sign int64) {
-	used := s.scale.amount(u.used)
-	if sign > 0 {
-		u.shortfall = 0
-		// A user has its minimum once its next container would take it beyond.
-		if u.asking && (used == 0 || s.scale.amount(u.used.Add(s.Sizes[u.next().Size])) <= u.minimum) {
-			u.shortfall = min(u.minimum, s.scale.amount(u.used.Add(u.wanted))) - used
-		}
-		if u.cameAt != never && u.shortfall == 0 && used > 0 {
-			m.timesToMinimum.add((s.now - u.cameAt).Seconds())
-			u.cameAt = never
-		}
+// grantable is the amount that exact limits would give an asking user in a
+// queue with room. Some asking user is always within the even share, which
+// climbs with every grant, so in the end only the cap stops them.
+func (m *meter) grantable(u *user) int64 {
+	wanted, each := m.scale.Amount(u.Wanted), max(m.scale.Amount(u.Next), 1)
+	containers := sort.Search(int(wanted/each)+1, func(n int) bool {
+		return !u.leaf.rule.Admits(u.Used.Add(u.Next.Scale(float64(n))), u.ceiling)
+	})
+	return min(wanted, int64(containers)*each)
+}
+
+// follow takes a user out of the sums as it was, and adds it as it is.
+func (m *meter) follow(u *user, demand scheduler.Demand, now time.Duration) {
+	if demand.Asking && !u.Asking && u.Used.IsZero() {
+		u.cameAt = now
 	}
-	m.shortfall += sign * u.shortfall
-	if u.asking && u.weight > 0 {
-		u.queue.fairness.count(math.Round(float64(used)/float64(u.weight)), float64(sign))
+	m.count(u, -1)
+	m.used = m.used.Sub(u.Used).Add(demand.Used)
+	u.Demand, u.shortfall = demand, 0
+	// A user has its minimum once its next container would take it beyond.
+	used := m.scale.Amount(u.Used)
+	if u.Asking && (used == 0 || m.scale.Amount(u.Used.Add(u.Next)) <= u.minimum) {
+		u.shortfall = min(u.minimum, m.scale.Amount(u.Used.Add(u.Wanted))) - used
+	}
+	if u.cameAt != scheduler.Never && u.shortfall == 0 && used > 0 {
+		m.timesToMinimum.add((now - u.cameAt).Seconds())
+		u.cameAt = scheduler.Never
+	}
+	m.count(u, 1)
+	if u.leaf.askers == 0 {
+		u.leaf.withheld = 0
+	}
+}
+
+// count adds an asking user if sign is 1, and takes it out if it is -1.
+func (m *meter) count(u *user, sign int) {
+	if !u.Asking {
+		return
+	}
+	m.askers += sign
+	u.leaf.askers += sign
+	m.shortfall += int64(sign) * u.shortfall
+	if u.weight > 0 {
+		u.leaf.fairness.count(math.Round(float64(m.scale.Amount(u.Used))/float64(u.weight)), float64(sign))
 	}
 }
 
 // elapse lets time pass in which nothing changes.
-func (m *meter) elapse(s *simulation, d time.Duration) {
-	if d == 0 {
-		return
+func (m *meter) elapse(s *scheduler.Scheduler, now, d time.Duration) {
+	// A queue's free amount is what it could still take before any resource ran out.
+	free := func(queue int) int64 {
+		return max(0, m.scale.Total.MemoryMB-m.scale.Amount(m.scale.Total.Sub(s.Room(queue))))
 	}
+	const root = 0
 	seconds := d.Seconds()
 	var withheld int64
-	for q := range s.waitingQueues {
-		if q.withheld > 0 {
-			withheld += min(q.withheld, s.freeAmount(q))
+	for number := range s.Waiting {
+		l := &m.leaves[number]
+		if l.withheld > 0 {
+			withheld += min(l.withheld, free(number))
 		}
-		if index, contested := q.fairness.index(); contested {
+		if index, contested := l.fairness.index(); contested {
 			m.jainSeconds += index * seconds
 			m.contestedSeconds += seconds
 		}
 	}
-	m.WronglyIdle += float64(min(withheld, s.freeAmount(s.root))) * seconds
+	m.WronglyIdle += float64(min(withheld, free(root))) * seconds
 	m.BelowMinimum += float64(m.shortfall) * seconds
-	m.busy += float64(s.scale.amount(s.cluster.used)) * seconds
-	m.history.elapse(s, d)
+	m.busy += float64(m.scale.Amount(m.used)) * seconds
+	m.history.elapse(m.scale, now, now+d)
 }
 
-// freeAmount is what a queue could still take before any resource ran out.
-func (s *simulation) freeAmount(q *queue) int64 {
-	return max(0, s.scale.total.MemoryMB-s.scale.amount(s.scale.total.Sub(q.room())))
-}
-
-func (s *simulation) metrics() *results.SimulationMetrics {
-	m := &s.meter
+func (m *meter) metrics(end time.Duration) *results.SimulationMetrics {
 	r := m.SimulationMetrics
-	r.Seconds, r.OvershootMax = rounded(s.now.Seconds()), rounded(r.OvershootMax)
+	r.Seconds, r.OvershootMax = rounded(end.Seconds()), rounded(r.OvershootMax)
 	r.LimitErrorP99, r.LimitErrorMax = m.limitErrors.percentile(99), m.limitErrors.percentile(100)
 	r.WaitP50, r.WaitP99 = m.waits.percentile(50), m.waits.percentile(99)
 	r.TurnaroundP50, r.TurnaroundP99 = m.turnarounds.percentile(50), m.turnarounds.percentile(99)
 	r.TimeToMinimumP50, r.TimeToMinimumP99 = m.timesToMinimum.percentile(50), m.timesToMinimum.percentile(99)
 	for _, resourceTime := range []*float64{&r.BelowMinimum, &r.WronglyIdle, &r.WorkLost} {
-		*resourceTime = rounded(s.scale.share(*resourceTime))
+		*resourceTime = rounded(m.share(*resourceTime))
 	}
-	if s.now > 0 {
-		r.Utilization = rounded(s.scale.share(m.busy) / s.now.Seconds())
+	if end > 0 {
+		r.Utilization = rounded(m.share(m.busy) / end.Seconds())
 	}
 	r.JainIndex = 1
 	if m.contestedSeconds > 0 {
 		r.JainIndex = rounded(m.jainSeconds / m.contestedSeconds)
 	}
-	r.Shares = m.history.shares(s)
+	r.Shares = m.history.shares(m, end)
 	return &r
-}
-
-func rounded(x float64) float64 { return math.Round(x*1e6) / 1e6 }
-
-// distribution counts how often each value came up.
-type distribution map[float64]int64
-
-func (d distribution) add(value float64) { d[rounded(value)]++ }
-
-// percentile is nearest-rank, and 0 if there are no values.
-func (d distribution) percentile(p int64) float64 {
-	var total, seen int64
-	for _, n := range d {
-		total += n
-	}
-	for _, value := range slices.Sorted(maps.Keys(d)) {
-		seen += d[value]
-		if seen*100 >= total*p {
-			return value
-		}
-	}
-	return 0
-}
-
-// fairness holds the sums behind Jain's index. They are of whole numbers, so
-// taking a user out undoes adding it.
-type fairness struct{ users, sum, squares float64 }
-
-func (f *fairness) count(held, sign float64) {
-	f.users += sign
-	f.sum += sign * held
-	f.squares += sign * held * held
-}
-
-func (f *fairness) index() (index float64, contested bool) {
-	if f.sum <= 0 || f.squares <= 0 {
-		return 1, f.users > 1
-	}
-	return min(1, f.sum*f.sum/(f.users*f.squares)), f.users > 1
 }

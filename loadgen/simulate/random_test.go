@@ -12,8 +12,8 @@ import (
 
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/capacity/preempt"
+	"github.com/headroom/headroom/cluster/scheduler"
 	"github.com/headroom/headroom/loadgen/scenario"
-	"github.com/headroom/headroom/loadgen/simulate"
 	"github.com/headroom/headroom/plugins/concurrent"
 )
 
@@ -21,7 +21,7 @@ var policies = []*preempt.Policy{nil, new(preempt.Minimum), new(preempt.Balance)
 
 // random has nested queues, weights, either calculator, each ordering, and jobs
 // of each kind, with masters, stages and containers of several shapes.
-func random(t *testing.T, seed uint64) *simulate.Scenario {
+func random(t *testing.T, seed uint64) *scheduler.Scenario {
 	r := rand.New(rand.NewPCG(seed, 0))
 	var jobs []string
 	for range 40 {
@@ -57,7 +57,7 @@ func expectExact(t *testing.T, name string, m metrics) {
 	}
 }
 
-func expectExactDesigns(t *testing.T, s *simulate.Scenario) (locking, sharded metrics) {
+func expectExactDesigns(t *testing.T, s *scheduler.Scenario) (locking, sharded metrics) {
 	t.Helper()
 	locking, sharded = run(t, openLocking, s), run(t, openSharded, s)
 	expectExact(t, "locking", locking)

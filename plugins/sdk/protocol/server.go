@@ -13,6 +13,7 @@ import (
 
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/loadgen/replay"
+	"github.com/headroom/headroom/loadgen/simulate"
 	"github.com/headroom/headroom/plugins/locking"
 	"github.com/headroom/headroom/plugins/sdk/internal/pb"
 	"github.com/headroom/headroom/plugins/sdk/internal/wire"
@@ -37,7 +38,7 @@ func (s *server) Configure(_ context.Context, request *pb.Options) (*pb.Declarat
 	}
 	s.host.PairWith(func(clock capacity.Clock) capacity.Implementation { return locking.Open(clock, locking.Options{}) })
 	declaration := s.host.Declaration()
-	declaration.Simulator = newestSimulator
+	declaration.Simulator = simulate.Version
 	s.options.VisitAll(func(f *flag.Flag) {
 		declaration.Options = append(declaration.Options, replay.Option{
 			Name: f.Name, Value: f.Value.String(), Usage: f.Usage,

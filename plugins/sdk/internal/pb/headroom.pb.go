@@ -315,7 +315,7 @@ type Declaration struct {
 	ExtraWarmup    int64                  `protobuf:"varint,9,opt,name=extra_warmup,json=extraWarmup,proto3" json:"extra_warmup,omitempty"` // how much longer than asked Measure may warm up
 	// The opt-in operations that it offers: those that came after the first release.
 	Offers []string `protobuf:"bytes,10,rep,name=offers,proto3" json:"offers,omitempty"`
-	// The newest version of the simulator that it serves, with every earlier one. 0 means 1.
+	// The version of the simulator that it carries.
 	Simulator       int64 `protobuf:"varint,11,opt,name=simulator,proto3" json:"simulator,omitempty"`
 	AtomicDecisions bool  `protobuf:"varint,12,opt,name=atomic_decisions,json=atomicDecisions,proto3" json:"atomic_decisions,omitempty"`
 	WholeLimits     bool  `protobuf:"varint,13,opt,name=whole_limits,json=wholeLimits,proto3" json:"whole_limits,omitempty"`

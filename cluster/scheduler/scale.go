@@ -1,4 +1,4 @@
-package simulate
+package scheduler
 
 import (
 	"math"
@@ -6,10 +6,10 @@ import (
 	"github.com/headroom/headroom/capacity"
 )
 
-// scale measures resources as the cluster's calculator does.
-type scale struct {
-	calculator capacity.Calculator
-	total      capacity.Resource
+// Scale measures resources as the cluster's calculator does.
+type Scale struct {
+	Calculator capacity.Calculator
+	Total      capacity.Resource
 }
 
 // Fits reports whether there is room for a container. Under the default
@@ -21,26 +21,23 @@ func Fits(calculator capacity.Calculator, size, room capacity.Resource) bool {
 	return size.Fits(room)
 }
 
-func (s scale) fits(size, room capacity.Resource) bool { return Fits(s.calculator, size, room) }
+func (s Scale) fits(size, room capacity.Resource) bool { return Fits(s.Calculator, size, room) }
 
-// amount returns r's share of the cluster, as the MiB that are the same share
+// Amount returns r's share of the cluster, as the MiB that are the same share
 // of its memory. Being whole, amounts can be summed for ever without drift.
-func (s scale) amount(r capacity.Resource) int64 {
+func (s Scale) Amount(r capacity.Resource) int64 {
 	amount := r.MemoryMB
-	if s.calculator != capacity.DominantCalculator {
+	if s.Calculator != capacity.DominantCalculator {
 		return amount
 	}
 	for i := 1; i < capacity.Dimensions; i++ {
-		if s.total.At(i) > 0 {
-			asMemory := float64(r.At(i)) * float64(s.total.MemoryMB) / float64(s.total.At(i))
+		if s.Total.At(i) > 0 {
+			asMemory := float64(r.At(i)) * float64(s.Total.MemoryMB) / float64(s.Total.At(i))
 			amount = max(amount, int64(math.Round(asMemory)))
 		}
 	}
 	return amount
 }
-
-// share turns an amount into a fraction of the cluster.
-func (s scale) share(amount float64) float64 { return amount / float64(s.total.MemoryMB) }
 
 // times multiplies r by n, which may be negative.
 func times(r capacity.Resource, n int) capacity.Resource {

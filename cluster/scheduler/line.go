@@ -1,4 +1,4 @@
-package simulate
+package scheduler
 
 import (
 	"math"
@@ -12,7 +12,7 @@ import (
 // its limit. It comes to the same to order the users, each by its first job.
 type rank struct {
 	magnitude float64 // what fair ordering compares; zero under FIFO
-	job       int64   // its serial number, which grows with the time of submission
+	job       int     // counted from 1, in the order of submission
 }
 
 func (a rank) before(b rank) bool {
@@ -24,7 +24,7 @@ func (a rank) before(b rank) bool {
 
 // rankNow is the rank that a job should have, given what it holds and asks for.
 func (j *job) rankNow() rank {
-	r := rank{job: j.serial}
+	r := rank{job: j.number + 1}
 	switch j.user.queue.Ordering {
 	case capacity.Fair:
 		r.magnitude = float64(j.heldMB)
@@ -39,7 +39,7 @@ func (j *job) rankNow() rank {
 
 // changeJob is change for an edit of what one job holds or asks for. It keeps
 // the job in its place among its user's asking jobs.
-func (s *simulation) changeJob(j *job, edit func()) {
+func (s *Scheduler) changeJob(j *job, edit func()) {
 	u := j.user
 	s.change(u, func() {
 		wasAsking := j.asking()

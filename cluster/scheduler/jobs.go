@@ -1,21 +1,17 @@
-package simulate
+package scheduler
 
 import (
 	"time"
-
-	"github.com/headroom/headroom/capacity"
-	"github.com/headroom/headroom/internal/op"
 )
 
 type job struct {
 	*Job
-	serial     int64
+	number     int
 	user       *user
 	laterTasks []Task     // those of the stages that have not begun
 	requests   []*request // with containers pending, in the order of asking
 	remaining  int        // the containers of this stage that have yet to end
 	master     *container
-	launched   bool // it has had a container
 
 	heldMB, pendingMB int64
 	rank              rank
@@ -33,32 +29,25 @@ func (j *job) asking() bool { return len(j.requests) > 0 }
 // expiry is when a job with a lifetime is over. Any other job never expires.
 func (j *job) expiry() time.Duration {
 	if j.Lifetime == 0 {
-		return never
+		return Never
 	}
 	return j.Submit + j.Lifetime
 }
 
-// op returns an operation about the job.
-func (j *job) op(code op.Code) op.Op {
-	o := j.user.op(code)
-	o.App = capacity.AppID(j.serial)
-	return o
-}
-
 // submitNext takes the first of the jobs that have yet to arrive.
-func (s *simulation) submitNext() {
-	arrival := &s.arrivals[0]
-	s.arrivals = s.arrivals[1:]
+func (s *Scheduler) submitNext() {
+	arrival := &s.Jobs[s.arrived]
 	u := s.users[arrival.User]
-	j := &job{Job: arrival, serial: int64(len(s.Jobs) - len(s.arrivals)), user: u, laterTasks: arrival.Tasks}
-	s.tell(j.op(op.Submit))
+	j := &job{Job: arrival, number: s.arrived, user: u, laterTasks: arrival.Tasks}
+	s.arrived++
+	s.observer.Reached(j.number, Submitted)
 	s.change(u, func() { u.jobs++ })
 	s.unfinished++
 	s.startWhenAllowed(j)
 }
 
 // beginStage asks for the tasks of a job's next stage, each when it is due.
-func (s *simulation) beginStage(j *job) {
+func (s *Scheduler) beginStage(j *job) {
 	stage := j.laterTasks[0].Stage
 	if stage != Master && j.Lifetime > 0 {
 		s.events.Set(event{at: max(j.expiry(), s.now), serial: s.nextSerial(), expiring: j})
@@ -82,21 +71,18 @@ func (s *simulation) beginStage(j *job) {
 }
 
 // ask adds n containers to what a request asks for.
-func (s *simulation) ask(r *request, n int) {
-	j, u := r.job, r.job.user
-	if u.used.IsZero() && !u.asking {
-		u.cameAt = s.now
-	}
+func (s *Scheduler) ask(r *request, n int) {
+	j := r.job
 	wasAsking := j.asking()
 	s.changeJob(j, func() { s.addPending(r, n) })
 	if !wasAsking {
-		s.tell(j.op(op.Ask))
+		s.observer.Reached(j.number, Asking)
 	}
 }
 
 // addPending runs inside changeJob. A negative n takes containers away, and
 // only from a job's first request, since no other is ever served.
-func (s *simulation) addPending(r *request, n int) {
+func (s *Scheduler) addPending(r *request, n int) {
 	j, u, q := r.job, r.job.user, r.job.user.queue
 	if r.pending == 0 {
 		j.requests = append(j.requests, r)
@@ -116,7 +102,7 @@ func (s *simulation) addPending(r *request, n int) {
 }
 
 // withdraw drops all that a job asks for, and returns how many containers that was.
-func (s *simulation) withdraw(j *job) (containers int) {
+func (s *Scheduler) withdraw(j *job) (containers int) {
 	for j.asking() {
 		r := j.requests[0]
 		containers += r.pending
@@ -126,33 +112,32 @@ func (s *simulation) withdraw(j *job) (containers int) {
 }
 
 // expire ends a job's lifetime. Its running containers end at this same instant.
-func (s *simulation) expire(j *job) {
+func (s *Scheduler) expire(j *job) {
 	if j.asking() {
 		j.remaining -= s.withdraw(j)
-		s.tell(j.op(op.Satisfied))
+		s.observer.Reached(j.number, Satisfied)
 	}
 	s.advance(j)
 }
 
 // advance takes a job whose stage is over to its next stage, or to its end.
-func (s *simulation) advance(j *job) {
+func (s *Scheduler) advance(j *job) {
 	switch {
 	case j.remaining > 0:
 	case len(j.laterTasks) > 0:
 		s.beginStage(j)
 	default:
-		s.meter.Jobs++
-		s.meter.turnarounds.add((s.now - j.Submit).Seconds())
+		s.observer.Reached(j.number, Completed)
 		s.finish(j)
 	}
 }
 
-func (s *simulation) finish(j *job) {
+func (s *Scheduler) finish(j *job) {
 	u := j.user
 	if j.master != nil {
 		s.release(j.master)
 	}
-	s.tell(j.op(op.Finish))
+	s.observer.Reached(j.number, Removed)
 	s.change(u, func() { u.jobs-- })
 	s.unfinished--
 	u.queue.masters = u.queue.masters.Sub(s.limitedMaster(j))
@@ -161,12 +146,11 @@ func (s *simulation) finish(j *job) {
 
 // abandonOne ends a standstill, in which jobs ask and no task runs or can start:
 // masters may fill a node, or a user's limit. It gives up the first job in line.
-func (s *simulation) abandonOne() {
+func (s *Scheduler) abandonOne() {
 	q, _ := s.waiting.Min()
 	u, _ := q.line.Min()
 	j := u.next().job
-	u.cameAt = never
+	s.observer.Reached(j.number, Abandoned)
 	s.withdraw(j)
-	s.meter.AbandonedJobs++
 	s.finish(j)
 }

@@ -1,4 +1,4 @@
-package simulate
+package scheduler
 
 import (
 	"time"
@@ -7,12 +7,8 @@ import (
 	"github.com/headroom/headroom/capacity/preempt"
 )
 
-// Scenario is all that a simulation depends on. Package scenario builds one.
-// Its parts refer to each other by index.
+// Scenario is all that a schedule depends on. Its parts refer to each other by index.
 type Scenario struct {
-	// Version says which version of the simulator to run. Zero means 1.
-	Version int `json:"-"`
-
 	Nodes     []capacity.Node
 	Heartbeat time.Duration   // of each node; their turns are spread evenly over it
 	Policy    *preempt.Policy // nil for no preemption
@@ -28,7 +24,7 @@ type Queue struct {
 	Parent   int
 	Min, Max capacity.Resource
 	Leaf     *capacity.Queue   // nil for a parent
-	Ordering capacity.Ordering `json:",omitempty"` // of a leaf; from version 2 on
+	Ordering capacity.Ordering `json:",omitempty"` // of a leaf
 	// MasterShare is a leaf's maximum-am-resource-percent. Only a fair ordering heeds it.
 	MasterShare float32 `json:",omitempty"`
 }
@@ -46,7 +42,7 @@ type Job struct {
 	Tasks  []Task        `json:"t"` // by stage
 	// Lifetime, unless zero, makes it a service with one stage after its master.
 	// It asks again for each container that ends, until this long after its
-	// submission. Then it ends, or as soon as its master runs. From version 2 on.
+	// submission. Then it ends, or as soon as its master runs.
 	Lifetime time.Duration `json:"l,omitempty"`
 }
 
@@ -58,7 +54,7 @@ type Task struct {
 	// Duration is positive, but for a master, which runs until its job ends.
 	Duration time.Duration `json:"d"`
 	Delay    time.Duration `json:"w,omitempty"` // from the start of its stage until it is asked for
-	// NotBefore is a delay that counts from its job's submission. From version 2 on.
+	// NotBefore is a delay that counts from its job's submission.
 	NotBefore time.Duration `json:"b,omitempty"`
 }
 

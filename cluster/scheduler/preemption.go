@@ -1,4 +1,4 @@
-package simulate
+package scheduler
 
 import (
 	"slices"
@@ -6,26 +6,25 @@ import (
 
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/capacity/preempt"
-	"github.com/headroom/headroom/internal/op"
 )
 
 // preemptionInterval is the default of Hadoop's monitor.
 const preemptionInterval = 3 * time.Second
 
 // nextPreemption returns the time of the next round that could find anything new.
-func (s *simulation) nextPreemption() time.Duration {
-	for q := range s.waitingQueues {
+func (s *Scheduler) nextPreemption() time.Duration {
+	for q := range s.waiting.Scan {
 		if q.worthPlanning() {
 			return s.firstRound()
 		}
 	}
-	return never
+	return Never
 }
 
 // firstRound returns the time of the first round that is neither past nor done.
-func (s *simulation) firstRound() time.Duration {
+func (s *Scheduler) firstRound() time.Duration {
 	if s.Policy == nil {
-		return never
+		return Never
 	}
 	return max(s.nextRound, (s.now + preemptionInterval - 1).Truncate(preemptionInterval))
 }
@@ -35,10 +34,10 @@ func (q *queue) worthPlanning() bool {
 	return q.usersWithJobs > 1 && (!q.planned || q.plannedRoom != q.room())
 }
 
-func (s *simulation) preempt() {
+func (s *Scheduler) preempt() {
 	s.nextRound = s.now + preemptionInterval
 	for _, q := range s.waiting.Items() {
-		if q.worthPlanning() || s.skipNothing {
+		if q.worthPlanning() || s.SkipNothing {
 			q.planned = true
 			q.plannedRoom = q.room()
 			s.preemptIn(q)
@@ -46,14 +45,14 @@ func (s *simulation) preempt() {
 	}
 }
 
-// preemptIn kills by the implementation's limits, and judges that by exact ones.
-func (s *simulation) preemptIn(q *queue) {
-	users, plan := s.plan(q, s.publishedLimits)
+// preemptIn kills by the manager's limits, and judges that by exact ones.
+func (s *Scheduler) preemptIn(q *queue) {
+	users, plan := s.plan(q, s.manager.AllUsersLimits)
 	if len(plan.Kill) == 0 {
 		return
 	}
 	rightlyKilled := map[int64]bool{}
-	_, exactPlan := s.plan(q, exactAllUsersLimits)
+	_, exactPlan := s.plan(q, s.exactAllUsersLimits)
 	for _, c := range exactPlan.Kill {
 		rightlyKilled[c.ID] = true
 	}
@@ -68,32 +67,19 @@ func (s *simulation) preemptIn(q *queue) {
 		}
 	}
 	for _, victim := range plan.Kill {
-		s.kill(running[victim.ID])
-		if !rightlyKilled[victim.ID] {
-			s.meter.WronglyPreempted++
-		}
+		c := running[victim.ID]
+		s.observer.Preempted(c.Container, rightlyKilled[victim.ID])
+		s.kill(c)
 	}
 }
 
 // limitSource returns the all-users limit of each user.
-type limitSource func([]*user) []capacity.Resource
+type limitSource func(users []int) []capacity.Resource
 
-func (s *simulation) publishedLimits(users []*user) []capacity.Resource {
-	reads := make([]op.Op, len(users))
-	for i, u := range users {
-		reads[i] = u.op(op.AllLimit)
-	}
+func (s *Scheduler) exactAllUsersLimits(users []int) []capacity.Resource {
 	limits := make([]capacity.Resource, len(users))
-	for i, answer := range s.query(reads...)[:len(users)] {
-		limits[i] = answer.Amount
-	}
-	return limits
-}
-
-func exactAllUsersLimits(users []*user) []capacity.Resource {
-	limits := make([]capacity.Resource, len(users))
-	for i, u := range users {
-		limits[i] = u.queue.exact.limit(&u.standing, capacity.AllUsers)
+	for i, user := range users {
+		limits[i] = s.ExactLimit(user, capacity.AllUsers)
 	}
 	return limits
 }
@@ -104,9 +90,9 @@ func exactAllUsersLimits(users []*user) []capacity.Resource {
 // holders can lose. Once that is used up, the rest of the line changes nothing.
 // So the head is lengthened only until then, and a round costs time for the
 // containers that run, however many users wait.
-func (s *simulation) plan(q *queue, limitsOf limitSource) ([]*user, preempt.Outcome) {
+func (s *Scheduler) plan(q *queue, limitsOf limitSource) ([]*user, preempt.Outcome) {
 	head := 2
-	if s.skipNothing {
+	if s.SkipNothing {
 		head = q.line.Len()
 	}
 	for ; ; head *= 4 {
@@ -129,7 +115,7 @@ func (s *simulation) plan(q *queue, limitsOf limitSource) ([]*user, preempt.Outc
 	}
 }
 
-func (s *simulation) holdsAnyRequest(q *queue, room capacity.Resource) bool {
+func (s *Scheduler) holdsAnyRequest(q *queue, room capacity.Resource) bool {
 	for size := range q.pendingSizes {
 		if s.scale.fits(s.Sizes[size], room) {
 			return true
@@ -139,7 +125,7 @@ func (s *simulation) holdsAnyRequest(q *queue, room capacity.Resource) bool {
 }
 
 // preemptionState lists the head of the line, and then the other holders, who claim nothing.
-func (s *simulation) preemptionState(q *queue, head int, limitsOf limitSource) ([]*user, preempt.State) {
+func (s *Scheduler) preemptionState(q *queue, head int, limitsOf limitSource) ([]*user, preempt.State) {
 	var claimants []*user
 	q.line.Scan(func(u *user) bool {
 		claimants = append(claimants, u)
@@ -148,9 +134,13 @@ func (s *simulation) preemptionState(q *queue, head int, limitsOf limitSource) (
 	last := claimants[len(claimants)-1]
 	others := slices.DeleteFunc(q.holders.Items(), func(u *user) bool { return u.asking && !aheadInLine(last, u) })
 	users := slices.Concat(claimants, others)
+	numbers := make([]int, len(users))
+	for i, u := range users {
+		numbers[i] = u.number
+	}
 
-	state := preempt.State{Queue: q.Leaf, Partition: partition, Free: q.room()}
-	for i, limit := range limitsOf(users) {
+	state := preempt.State{Queue: q.Leaf, Partition: capacity.DefaultPartition, Free: q.room()}
+	for i, limit := range limitsOf(numbers) {
 		u := users[i]
 		each := preempt.User{Name: u.name, Containers: s.containersOf(u), Limit: limit}
 		// A user that has not taken up what was killed for it claims no more,
@@ -165,20 +155,16 @@ func (s *simulation) preemptionState(q *queue, head int, limitsOf limitSource) (
 	return users, state
 }
 
-func (s *simulation) containersOf(u *user) []preempt.Container {
+func (s *Scheduler) containersOf(u *user) []preempt.Container {
 	containers := make([]preempt.Container, len(u.held))
 	for i, c := range u.held {
-		containers[i] = preempt.Container{
-			ID: c.serial, Size: s.Sizes[c.request.Size], Master: c.request.Stage == Master,
-		}
+		containers[i] = preempt.Container{ID: c.serial, Size: c.Size, Master: c.request.Stage == Master}
 	}
 	return containers
 }
 
 // kill ends a container, which its job then asks for again.
-func (s *simulation) kill(c *container) {
-	s.meter.Preempted++
-	s.meter.WorkLost += float64(s.scale.amount(s.Sizes[c.request.Size])) * (s.now - c.since).Seconds()
+func (s *Scheduler) kill(c *container) {
 	s.events.Delete(c.end())
 	s.ask(c.request, 1)
 	s.release(c)

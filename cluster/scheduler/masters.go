@@ -1,16 +1,13 @@
-package simulate
+package scheduler
 
-import (
-	"github.com/headroom/headroom/capacity"
-	"github.com/headroom/headroom/internal/op"
-)
+import "github.com/headroom/headroom/capacity"
 
 // Fair ordering serves a job that holds nothing first. With enough jobs, their
 // masters would then fill the queue, and no task could ever start. Hadoop
 // prevents that with its limit on masters, and so does a fair queue here.
 
 // limitedMaster returns the size of a job's master, or zero if it counts against no limit.
-func (s *simulation) limitedMaster(j *job) capacity.Resource {
+func (s *Scheduler) limitedMaster(j *job) capacity.Resource {
 	if j.user.queue.Ordering == capacity.FIFO || j.Tasks[0].Stage != Master {
 		return capacity.Resource{}
 	}
@@ -18,7 +15,7 @@ func (s *simulation) limitedMaster(j *job) capacity.Resource {
 }
 
 // startWhenAllowed starts a job that has been submitted, or holds it back.
-func (s *simulation) startWhenAllowed(j *job) {
+func (s *Scheduler) startWhenAllowed(j *job) {
 	if s.limitedMaster(j).IsZero() {
 		s.start(j)
 		return
@@ -30,7 +27,7 @@ func (s *simulation) startWhenAllowed(j *job) {
 
 // startHeldBack starts jobs in the order of submission, while their masters are
 // within the limit. One may always run.
-func (s *simulation) startHeldBack(q *queue) {
+func (s *Scheduler) startHeldBack(q *queue) {
 	for len(q.heldBack) > 0 {
 		j := q.heldBack[0]
 		withIt := q.masters.Add(s.limitedMaster(j))
@@ -44,7 +41,7 @@ func (s *simulation) startHeldBack(q *queue) {
 }
 
 // masterLimit is a share of what the queue can have now, or of its guarantee if that is more.
-func (s *simulation) masterLimit(q *queue) capacity.Resource {
+func (s *Scheduler) masterLimit(q *queue) capacity.Resource {
 	usable := q.used.Add(q.room())
 	if !s.scale.fits(q.Min, usable) {
 		usable = q.Min
@@ -52,7 +49,7 @@ func (s *simulation) masterLimit(q *queue) capacity.Resource {
 	return usable.Scale(float64(q.MasterShare)).RoundUp(q.Leaf.MinAllocation)
 }
 
-func (s *simulation) start(j *job) {
-	s.tell(j.op(op.Start))
+func (s *Scheduler) start(j *job) {
+	s.observer.Reached(j.number, Started)
 	s.beginStage(j)
 }

@@ -1,4 +1,4 @@
-package simulate
+package scheduler
 
 import (
 	"github.com/tidwall/btree"
@@ -15,8 +15,7 @@ type queue struct {
 	askers   int // users that ask, in it or below it
 
 	// The rest is for leaves.
-	leafNumber    int
-	exact         exactLimits
+	totals        capacity.Totals      // from which exact limits follow
 	line          *btree.BTreeG[*user] // those who ask, in the order in which they are served
 	holders       *btree.BTreeG[*user] // those who hold a container
 	usersWithJobs int
@@ -29,40 +28,30 @@ type queue struct {
 	neededRoom capacity.Resource // the least that is of any use
 	allRefused bool
 
-	// withheld is the amount that exact limits would have granted at the last
-	// heartbeat, if that placed nothing because of a wrong refusal.
-	withheld int64
-
 	planned     bool              // nothing in it has changed since the last round of preemption
 	plannedRoom capacity.Resource // its room at that round
-
-	fairness fairness
 }
 
 // buildQueues makes the tree, and then the users of its leaves.
-func (s *simulation) buildQueues() {
-	queues := make([]*queue, len(s.Queues))
-	leaves := 0
-	for i := range queues {
+func (s *Scheduler) buildQueues() {
+	s.queues = make([]*queue, len(s.Queues))
+	for i := range s.queues {
 		q := &queue{Queue: &s.Queues[i], number: i}
-		queues[i] = q
+		s.queues[i] = q
 		if i > 0 {
-			q.parent = queues[q.Parent]
+			q.parent = s.queues[q.Parent]
 			q.parent.children = append(q.parent.children, q)
 		}
 		if q.Leaf != nil {
-			q.leafNumber = leaves
-			leaves++
-			q.exact.rule = q.Leaf.Rule(partition)
+			q.totals.Rule = q.Leaf.Rule(capacity.DefaultPartition)
 			q.line = ordered(aheadInLine)
 			q.holders = ordered(byNumber)
 			q.pendingSizes = map[int]int{}
-			s.scale = scale{q.Leaf.Calculator, s.cluster.total}
+			s.scale = Scale{q.Leaf.Calculator, s.nodes.total}
 		}
 	}
-	s.root = queues[0]
 	for i, each := range s.Users {
-		s.users = append(s.users, s.newUser(i, each.Name, queues[each.Queue]))
+		s.users = append(s.users, newUser(i, each.Name, s.queues[each.Queue]))
 	}
 }
 
@@ -84,7 +73,7 @@ func (q *queue) room() capacity.Resource {
 }
 
 // countAskers passes a change in the length of a leaf's line up the tree.
-func (s *simulation) countAskers(q *queue) {
+func (s *Scheduler) countAskers(q *queue) {
 	more := q.line.Len() - q.askers
 	for above := q; above != nil; above = above.parent {
 		above.askers += more
@@ -93,6 +82,5 @@ func (s *simulation) countAskers(q *queue) {
 		s.waiting.Set(q)
 	} else {
 		s.waiting.Delete(q)
-		q.withheld = 0
 	}
 }

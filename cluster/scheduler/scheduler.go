@@ -1,0 +1,186 @@
+// Package scheduler is a small, deterministic model of the Capacity Scheduler in
+// virtual time. It obeys a [Manager] about the user limits, and tells an [Observer]
+// all that happens. It knows neither how limits are kept nor what is measured.
+//
+// # How a run goes
+//
+// The clock jumps from one happening to the next: a refresh of the manager, an
+// event such as the end of a container, the arrival of a job, a round of
+// preemption, or a node's heartbeat (scheduler.go). A heartbeat descends the tree
+// of queues to a leaf, and goes down that leaf's line of asking users until the
+// manager admits one (heartbeat.go, line.go). That user's first job gets a
+// container, and the heartbeat starts again from the root. Jobs ask for their
+// containers stage by stage (jobs.go, containers.go). In a fair queue a job may
+// first have to wait for room among the masters (masters.go).
+//
+// # The invariant
+//
+// Everything that derives from users agrees with them between any two steps: the
+// lines, the queues' usage and the totals behind the exact limits. A user is
+// therefore edited only inside [Scheduler.change], which takes the user out of
+// all these, runs the edit, and puts the user back.
+//
+// # What is skipped
+//
+// An answer can change only after a write to its queue or a refresh. Until one
+// of those, a leaf remembers what its last heartbeat found, and heartbeats and
+// rounds of preemption that could find nothing else are skipped. So a run costs
+// time for its containers, and none for idle hours.
+package scheduler
+
+import (
+	"errors"
+	"math"
+	"time"
+
+	"github.com/tidwall/btree"
+)
+
+const (
+	// Never is later than all that happens.
+	Never = time.Duration(math.MaxInt64)
+	// Horizon is the latest that anything may happen. It leaves room to add any time of a trace without overflow.
+	Horizon = 200 * 365 * 24 * time.Hour
+)
+
+// Scheduler plays one scenario.
+type Scheduler struct {
+	*Scenario
+	// SkipNothing runs every heartbeat, and every round of preemption over the
+	// whole line, so that a test can show that what is skipped changes nothing.
+	SkipNothing bool
+
+	manager  Manager
+	observer Observer
+
+	scale   Scale
+	nodes   nodes
+	queues  []*queue
+	waiting *btree.BTreeG[*queue] // the leaves in which somebody asks
+	users   []*user
+
+	now        time.Duration
+	nextRound  time.Duration // of preemption
+	arrived    int           // of the jobs
+	unfinished int
+	events     *btree.BTreeG[event]
+	serial     int64 // numbers containers and events in the order of their making
+}
+
+// New returns a scheduler at time zero, before the first job. It calls nobody until [Scheduler.Step].
+func New(scenario *Scenario, manager Manager, observer Observer) *Scheduler {
+	s := &Scheduler{
+		Scenario: scenario,
+		manager:  manager,
+		observer: observer,
+		nodes:    newNodes(scenario.Nodes, scenario.Heartbeat),
+		waiting:  ordered(func(a, b *queue) bool { return a.number < b.number }),
+		events:   ordered(event.before),
+	}
+	s.buildQueues()
+	return s
+}
+
+// Done reports whether every job has come and gone.
+func (s *Scheduler) Done() bool { return s.unfinished == 0 && s.arrived == len(s.Jobs) }
+
+// event is something that was set to happen. It has one of its last three fields.
+type event struct {
+	at       time.Duration
+	serial   int64
+	ending   *container
+	delayed  *request
+	expiring *job
+}
+
+func (a event) before(b event) bool {
+	if a.at != b.at {
+		return a.at < b.at
+	}
+	return a.serial < b.serial
+}
+
+func ordered[T any](less func(a, b T) bool) *btree.BTreeG[T] {
+	return btree.NewBTreeGOptions(less, btree.Options{NoLocks: true})
+}
+
+func (s *Scheduler) nextSerial() int64 {
+	s.serial++
+	return s.serial
+}
+
+// agenda says when each kind of thing happens next, which may be never.
+type agenda struct {
+	refresh, event, arrival, preemption, heartbeat time.Duration
+
+	turn            int64 // of that heartbeat
+	refreshMayAlter bool  // any answer
+}
+
+func (s *Scheduler) agenda() agenda {
+	a := agenda{event: Never, arrival: Never, heartbeat: Never}
+	a.refresh, a.refreshMayAlter = s.manager.NextRefresh()
+	if first, ok := s.events.Min(); ok {
+		a.event = first.at
+	}
+	if s.arrived < len(s.Jobs) {
+		a.arrival = s.Jobs[s.arrived].Submit
+	}
+	a.preemption = s.nextPreemption()
+	a.turn = s.nextTurn()
+	if a.turn != noTurn {
+		a.heartbeat = s.nodes.timeOf(a.turn)
+	}
+	return a
+}
+
+// Step does the next thing. At one instant, refreshes come first, then events,
+// arrivals, preemption and a heartbeat.
+func (s *Scheduler) Step() error {
+	a := s.agenda()
+	standstill := min(a.event, a.preemption, a.heartbeat) == Never && !a.refreshMayAlter
+	if standstill && s.unfinished > 0 {
+		s.abandonOne()
+		return nil
+	}
+	if s.SkipNothing {
+		a.preemption = s.firstRound()
+		a.turn = s.nodes.firstTurn(s.now)
+		a.heartbeat = s.nodes.timeOf(a.turn)
+	}
+
+	next := min(a.refresh, a.event, a.arrival, a.preemption, a.heartbeat)
+	if next > Horizon {
+		return errors.New("the jobs would take more than 200 years: give them a larger cluster")
+	}
+	s.observer.Elapsing(next - s.now)
+	s.now = next
+	switch next {
+	case a.refresh:
+		if a.refreshMayAlter {
+			for q := range s.waiting.Scan {
+				q.forgetAnswers()
+			}
+		}
+	case a.event:
+		s.handleNextEvent()
+	case a.arrival:
+		s.submitNext()
+	case a.preemption:
+		s.preempt()
+	default:
+		s.heartbeat(s.nodes.take(a.turn))
+	}
+	return nil
+}
+
+func (s *Scheduler) handleNextEvent() {
+	switch e, _ := s.events.PopMin(); {
+	case e.ending != nil:
+		s.complete(e.ending)
+	case e.delayed != nil:
+		s.ask(e.delayed, e.delayed.Count)
+	default:
+		s.expire(e.expiring)
+	}
+}
