@@ -58,12 +58,18 @@ slurmd -D 2>slurmd.log &
 daemons+=($!)
 timeout 60 sh -c 'until sinfo -h -o %t 2>/dev/null | grep -qx idle; do sleep 0.5; done'
 
+# await_jobs requires that every job ends well. "sbatch --wait" would sleep for up to half a minute after they had.
+await_jobs() {
+  timeout 300 sh -c 'while squeue -h -o %A | grep -q .; do sleep 0.2; done'
+  [ "$(squeue -h --states=all -o %T | sort -u)" = COMPLETED ]
+}
 sweep() {
-  timeout 300 sbatch --wait --array=1-2 "$root/slurm/sweep.sbatch" "$@"
+  sbatch --array=1-2 "$root/slurm/sweep.sbatch" "$@"
+  await_jobs
   "$HEADROOM" merge "$1"/part-* --out "$1/merged" >"$1.out"
 }
 cells() {
-  cut -f1 "$1/bench.txt"
+  awk '{ print /^Benchmark/ ? $1 : $0 }' "$1/bench.txt"
   grep -E '"(number|load)":' "$1/run.json"
 }
 bench=(bench --workload heartbeat,node-churn --users 100 --nodes 100 --workers 1,4,16 --trials 1 --duration 50ms)
@@ -79,7 +85,7 @@ job=$(sbatch --parsable --array=1 "$root/slurm/sweep.sbatch" requeued "${long[@]
 timeout 120 sh -c 'until grep -qs ^Benchmark requeued/part-1/bench.txt; do sleep 0.1; done'
 first=$(grep -m1 ^Benchmark requeued/part-1/bench.txt)
 scontrol requeue "${job}_1" # it starts again once its credential has expired
-timeout 300 sh -c "while squeue -h -o %A | grep -q .; do sleep 0.5; done"
+await_jobs
 "$HEADROOM" merge requeued/part-1 --out requeued/merged >requeued.out
 grep -q '"resumed"' requeued/part-1/run.json
 grep -qxF "$first" requeued/merged/bench.txt
