@@ -8,8 +8,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
+	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/headroom/headroom/harness"
 	"github.com/headroom/headroom/properties"
@@ -71,33 +75,36 @@ func huntRaces(races []race, seed uint64, budget time.Duration, withStress bool)
 	if err != nil {
 		return err
 	}
-	const row = "%-26v %-11v %-17v %6v %8v  %v\n"
-	fmt.Printf(row, "race", "design", "caught by", "steps", "time", "stress alone")
+	hunter := &raceHunter{dir: dir, seed: seed, budget: budget, withStress: withStress}
+
+	// A controlled search keeps one core busy, but stress needs them all.
+	hunts, failed := errgroup.WithContext(context.Background())
+	hunts.SetLimit(runtime.GOMAXPROCS(0))
+	if withStress {
+		hunts.SetLimit(1)
+	}
+	fmt.Printf(raceRow, "race", "design", "caught by", "steps", "time", "stress alone")
+	results := make([]raceResult, len(races))
+	for i, r := range races {
+		hunts.Go(func() (err error) {
+			if failed.Err() == nil {
+				results[i], err = hunter.hunt(r)
+			}
+			return err
+		})
+	}
+	if err := hunts.Wait(); err != nil {
+		return err
+	}
+
 	var misses []error
 	byStress := 0
-	for _, r := range races {
-		if err := r.apply(dir); err != nil {
-			return err
+	for i, result := range results {
+		if result.miss != nil {
+			misses = append(misses, fmt.Errorf("%s: %w", races[i].name, result.miss))
 		}
-		main, stress := filepath.Join(dir, "cmd", "headroom-plugin-"+r.design), "not tried"
-		if withStress {
-			switch _, err := stressAlone(main, seed); {
-			case errors.Is(err, errEscaped):
-				stress = "missed"
-			case err != nil:
-				return err
-			default:
-				stress, byStress = "caught", byStress+1
-			}
-		}
-		if catch, err := interleave(main, seed, budget); err != nil {
-			fmt.Printf(row, r.name, r.design, "NOT CAUGHT", "", "", stress)
-			misses = append(misses, fmt.Errorf("%s: %w", r.name, err))
-		} else {
-			fmt.Printf(row, r.name, r.design, catch.Guarantee, catch.Counterexample.Steps(), catch.took, stress)
-		}
-		if err := r.apply(dir, "--reverse"); err != nil {
-			return err
+		if result.stress == "caught" {
+			byStress++
 		}
 	}
 	fmt.Printf("%d of %d races caught under controlled interleavings\n", len(races)-len(misses), len(races))
@@ -107,19 +114,74 @@ func huntRaces(races []race, seed uint64, budget time.Duration, withStress bool)
 	return errors.Join(misses...)
 }
 
-func interleave(main string, seed uint64, budget time.Duration) (*catch, error) {
-	spec, remove, err := harness.Instrument(context.Background(), main)
-	if err != nil {
-		return nil, err
-	}
-	defer remove()
-	return hunt(spec, properties.Options{Seed: seed, Interleave: true, Budget: budget})
+const raceRow = "%-26v %-11v %-17v %6v %8v  %v\n"
+
+// raceHunter plants every race in the same copy of the source, so that what no patch touches is compiled once.
+type raceHunter struct {
+	seed       uint64
+	budget     time.Duration
+	withStress bool
+
+	planting sync.Mutex // is held while dir has a patch applied
+	dir      string
 }
 
-func stressAlone(main string, seed uint64) (*catch, error) {
+type raceResult struct {
+	miss   error  // why controlled interleavings did not catch it
+	stress string // "caught", "missed" or "not tried"
+}
+
+// hunt prints the race's row. Its error is one that ends the whole hunt.
+func (h *raceHunter) hunt(r race) (raceResult, error) {
+	result := raceResult{stress: "not tried"}
+	var spec harness.Spec
+	var remove func()
+	err := h.withPlanted(r, func(main string) (err error) {
+		if h.withStress {
+			if result.stress, err = stressAlone(main, h.seed); err != nil {
+				return err
+			}
+		}
+		spec, remove, err = harness.Instrument(context.Background(), main)
+		return err
+	})
+	if remove != nil {
+		defer remove()
+	}
+	if err != nil {
+		return result, fmt.Errorf("%s: %w", r.name, err)
+	}
+
+	var caught *catch
+	caught, result.miss = hunt(spec, properties.Options{Seed: h.seed, Interleave: true, Budget: h.budget})
+	if result.miss != nil {
+		fmt.Printf(raceRow, r.name, r.design, "NOT CAUGHT", "", "", result.stress)
+	} else {
+		fmt.Printf(raceRow, r.name, r.design, caught.Guarantee, caught.Counterexample.Steps(), caught.took, result.stress)
+	}
+	return result, nil
+}
+
+// withPlanted calls use with the folder of the design's main package, while that has this race and no other.
+func (h *raceHunter) withPlanted(r race, use func(main string) error) error {
+	h.planting.Lock()
+	defer h.planting.Unlock()
+	if err := r.apply(h.dir); err != nil {
+		return err
+	}
+	err := use(filepath.Join(h.dir, "cmd", "headroom-plugin-"+r.design))
+	return errors.Join(err, r.apply(h.dir, "--reverse"))
+}
+
+// stressAlone returns "caught" or "missed".
+func stressAlone(main string, seed uint64) (string, error) {
 	program := filepath.Join(main, "plugin")
 	if output, err := exec.Command("go", "build", "-C", main, "-o", program).CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("%w: %s", err, output)
+		return "", fmt.Errorf("%w: %s", err, output)
 	}
-	return huntIn(program, seed)
+	_, err := huntIn(program, seed)
+	if errors.Is(err, errEscaped) {
+		return "missed", nil
+	}
+	return "caught", err
 }
