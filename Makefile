@@ -8,14 +8,18 @@ build: ## Build every Go program into bin/
 bench: build ## Check, simulate and benchmark the three designs, and say which to ship; pass flags in ARGS
 	bin/headroom verdict $(ARGS)
 
-test: build ## Run the tests; make lint runs go vet
-	go test -count=1 -vet=off ./...
+# The compiler and the tests are short processes, which would spend much of their time collecting small heaps.
+# Vetting is left to make lint.
+GO_TEST = GOGC=400 go test -count=1 -vet=off
 
-test-race: build ## Run the properties and the designs' own tests under the race detector (needs a C compiler)
-	go test -count=1 -race ./properties ./plugins ./plugins/sharded ./loadgen ./loadgen/replay
+test: build ## Run the tests
+	$(GO_TEST) ./...
+
+test-race: ## Run the properties and the designs' own tests under the race detector (needs a C compiler)
+	$(GO_TEST) -race ./properties ./plugins ./plugins/sharded ./loadgen ./loadgen/replay
 
 test-compat: ## Show that what was written against the latest release still works (needs the git history)
-	go test -count=1 -timeout 20m -tags compat ./tools/compat
+	$(GO_TEST) -timeout 20m -tags compat ./tools/compat
 
 LINTER ?= golangci-lint
 
@@ -55,6 +59,8 @@ TRADEOFF_PLUGINS = locking,concurrent:refresh=1ms,concurrent:refresh=10ms,concur
 tradeoff: build ## Plot speed against the harm of stale limits, for four refreshes; pass flags of verdict in ARGS
 	bin/headroom verdict --plugins $(TRADEOFF_PLUGINS) --workload place $(ARGS)
 
+# Maven's runs are too short to repay the JVM's second compiler.
+export MAVEN_OPTS ?= -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
 MVN = mvn -B -q
 MAVEN = $(MVN) -f plugins/hadoop $(if $(HADOOP_VERSION),-Dhadoop.version=$(HADOOP_VERSION))
 MAVEN_YARN = $(MVN) -f yarn
@@ -65,7 +71,7 @@ java: ## Install the Java SDK in the local Maven repository (needs JDK 17 and Ma
 test-java: build java ## Build the Java SDK's example, and check, benchmark and profile it
 	rm -rf plugins/java/example/target/dependency
 	$(MVN) -f plugins/java/example package
-	go test -count=1 -tags hadoop ./plugins/java
+	$(GO_TEST) -tags hadoop ./plugins/java
 
 hadoop: java ## Build the Hadoop plugin and bin/headroom-yarn.jar (needs JDK 17 and Maven); choose a release with HADOOP_VERSION
 	rm -rf plugins/hadoop/target/dependency
@@ -80,7 +86,7 @@ hadoop: java ## Build the Hadoop plugin and bin/headroom-yarn.jar (needs JDK 17 
 test-hadoop: build hadoop ## Run the tests that need Java
 	$(MAVEN) test
 	$(MAVEN_YARN) test
-	go test -count=1 -timeout 20m -tags hadoop ./plugins/hadoop ./capacity/config ./cluster/explain
+	$(GO_TEST) -timeout 20m -tags hadoop ./plugins/hadoop ./capacity/config ./cluster/explain
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
@@ -99,7 +105,7 @@ test-install: ## Install from the source and from an archive, and run both
 	.ci/test-install
 
 test-tutorial: ## Run the tutorial's commands in a copy of the source (needs git)
-	go test -count=1 -tags tutorial -run Tutorial ./docs
+	$(GO_TEST) -tags tutorial -run Tutorial ./docs
 
 test-slurm: build ## Run a sweep through a Slurm of its own on loopback (needs root and Slurm)
 	slurm/test.sh

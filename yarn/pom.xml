@@ -79,6 +79,7 @@
         <configuration>
           <!-- Hadoop keeps its resource types and its metrics in static fields. -->
           <reuseForks>false</reuseForks>
+          <forkCount>1C</forkCount>
           <!--
             The tests are too short to repay the second compiler. Hadoop's preemption breaks ties by the hash codes of
             objects, so those are made equal. FootprintTest needs a collector that leaves no dead object in place.
