@@ -1,6 +1,12 @@
 package results
 
-import "github.com/headroom/headroom/capacity"
+import (
+	"fmt"
+
+	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/internal/display"
+	"github.com/headroom/headroom/internal/table"
+)
 
 // Simulation is one trace, scheduled once by each plugin in virtual time. It
 // holds nothing that differs between two runs on the same input.
@@ -43,6 +49,16 @@ type SkippedRows struct {
 	Reason    string `json:"reason"` // as in "the run time is zero"
 	Rows      int    `json:"rows"`
 	FirstLine int    `json:"first_line"`
+	FirstFile string `json:"first_file,omitempty"` // if the trace is a folder
+}
+
+// String says how many rows were skipped, where and why.
+func (s SkippedRows) String() string {
+	place := fmt.Sprint("line ", s.FirstLine)
+	if s.FirstFile != "" {
+		place += " of " + table.OneLine(s.FirstFile)
+	}
+	return fmt.Sprintf("%s, first on %s, because %s", display.Plural(s.Rows, "row"), place, s.Reason)
 }
 
 // SimulationResult is what one plugin did. It has either metrics, or one of

@@ -65,8 +65,7 @@ func (s *SimulationScenario) describe(text *strings.Builder) {
 	fmt.Fprintf(text, "Queues:     %s in use; %s\n", display.Count(s.Queues), s.QueueRule)
 	fmt.Fprintf(text, "Preemption: %s\n", s.Preemption)
 	for _, skipped := range s.Skipped {
-		fmt.Fprintf(text, "Skipped:    %s, first on line %d, because %s\n", display.Plural(skipped.Rows, "row"),
-			skipped.FirstLine, skipped.Reason)
+		fmt.Fprintf(text, "Skipped:    %v\n", skipped)
 	}
 	for _, note := range s.Notes {
 		fmt.Fprintf(text, "Note:       %s\n", note)

@@ -20,7 +20,7 @@ func Load(types *capacity.Types, paths ...string) (tree *capacity.Tree, warnings
 	if len(paths) == 0 {
 		return nil, nil, errors.New("no configuration file is given")
 	}
-	sources, err := dump.New(types).Configuration(paths)
+	sources, err := dump.New(types).SettingSources(paths)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -67,7 +67,7 @@ func TestPublicConfigurationsAgreeWithHadoop(t *testing.T) {
 	var questions []question
 	for _, path := range paths {
 		q := question{Properties: map[string]string{}, Partitions: map[string]amounts{"": {"memory_mb": 1_000_000, "vcores": 777}}}
-		sources, _ := dump.New(new(capacity.Types)).Configuration([]string{path})
+		sources, _ := dump.New(new(capacity.Types)).SettingSources([]string{path})
 		written, err := sources.Written()
 		if filepath.Ext(path) == ".xml" {
 			q.XML, _ = filepath.Abs(path)

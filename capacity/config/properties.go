@@ -16,7 +16,7 @@ import (
 // it returns keys that build the queues which that shows.
 func Properties(paths ...string) (map[string]string, error) {
 	types := new(capacity.Types)
-	sources, err := dump.New(types).Configuration(paths)
+	sources, err := dump.New(types).SettingSources(paths)
 	if err != nil {
 		return nil, err
 	}

@@ -1,39 +1,16 @@
 package dump
 
 import (
-	"bufio"
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"regexp"
-
-	"github.com/headroom/headroom/cluster/internal/hadoopconf"
-	"github.com/headroom/headroom/internal/textfile"
 )
 
-const (
-	headBytes = 4096    // are enough to tell an answer's kind
-	maxBytes  = 2 << 30 // of one answer
-)
+// maxBytes bounds an answer that is kept as state.
+const maxBytes = 2 << 30
 
 var errTooLarge = fmt.Errorf("it is larger than the limit of %d GiB", maxBytes>>30)
-
-// answer is a text that is yet to be read, of which the start is known.
-type answer struct {
-	source string
-	head   []byte
-	text   io.Reader // from the start
-}
-
-func newAnswer(source string, r io.Reader) (answer, error) {
-	text := bufio.NewReaderSize(&bounded{textfile.Decode(bufio.NewReaderSize(r, blockBytes)), maxBytes}, headBytes)
-	head, err := text.Peek(headBytes)
-	if errors.Is(err, io.EOF) {
-		err = nil
-	}
-	return answer{source, bytes.Clone(head), text}, err
-}
 
 // bounded fails past its limit, where an io.LimitedReader would make the text look cut short.
 type bounded struct {
@@ -50,22 +27,34 @@ func (b *bounded) Read(into []byte) (int, error) {
 	return n, err
 }
 
-type kind uint8
+// Kind is what a text holds.
+type Kind uint8
 
+// A configuration is told by its keys or its name, so [KindOf] calls it Other.
 const (
-	other kind = iota
-	schedulerAnswer
-	nodesAnswer
-	appsAnswer
-	exception
+	Other Kind = iota
+	SchedulerAnswer
+	NodesAnswer
+	AppsAnswer
+	Exception // an error that the ResourceManager served
+	Configuration
 )
 
+// form is a way in which an answer may start.
+type form struct {
+	kind  Kind
+	start *regexp.Regexp
+	bare  string // the name of its records, if they stand alone or in an array, as jq prints them
+}
+
 var (
-	starts = map[kind]*regexp.Regexp{
-		schedulerAnswer: start(`"scheduler"\s*:\s*\{\s*"schedulerInfo"`, `scheduler`),
-		nodesAnswer:     start(`"nodes"\s*:\s*(null|""|\{\s*(\}|"node"))`, `nodes`),
-		appsAnswer:      start(`"apps"\s*:\s*(null|""|\{\s*(\}|"app"))|"app"\s*:\s*\{`, `apps|app`),
-		exception:       start(`"RemoteException"`, `RemoteException`),
+	forms = []form{
+		{kind: SchedulerAnswer, start: start(`"scheduler"\s*:\s*\{\s*"schedulerInfo"`, `scheduler`)},
+		{kind: NodesAnswer, start: listingStart("node")},
+		{kind: AppsAnswer, start: listingStart("app")},
+		{kind: Exception, start: start(`"RemoteException"`, `RemoteException`)},
+		{kind: NodesAnswer, start: bareStart(`nodeHostName|availMemoryMB`), bare: "node"},
+		{kind: AppsAnswer, start: bareStart(`memorySeconds|startedTime`), bare: "app"},
 	}
 	htmlPage    = regexp.MustCompile(`(?i)^\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head|body|h1)`)
 	standbyPage = regexp.MustCompile(`^\s*This is standby RM`)
@@ -73,53 +62,47 @@ var (
 )
 
 func start(json, xml string) *regexp.Regexp {
-	return regexp.MustCompile(`^\s*(\{\s*(` + json + `)|(<\?.*?\?>\s*|<!--(?s:.*?)-->\s*)*<(` + xml + `)[\s/>])`)
+	return regexp.MustCompile(`^(\[?\s*\{\s*(` + json + `)|(<!--(?s:.*?)-->\s*|<[?!][^>]*>\s*)*<(` + xml + `)[\s/>])`)
 }
 
-func (a answer) kind() kind {
-	for kind, start := range starts {
-		if start.Match(a.head) {
-			return kind
+// listingStart allows for the ways in which Hadoop writes an empty list, and for one record alone.
+func listingStart(record string) *regexp.Regexp {
+	const json = `"%ss"\s*:\s*(null|""|\{\s*(\}|"%[1]s"))|"%[1]s"\s*:\s*[[{]`
+	return start(fmt.Sprintf(json, record), record+"s?")
+}
+
+func bareStart(keys string) *regexp.Regexp {
+	return regexp.MustCompile(`^\[?\s*\{(?s:.*?)"(` + keys + `)"\s*:`)
+}
+
+func formOf(head []byte) form {
+	for _, f := range forms {
+		if f.start.Match(head) {
+			return f
 		}
 	}
-	return other
+	return form{}
 }
 
-// mishap names what stands in place of an answer, or returns nil.
-func (a answer) mishap() error {
+// KindOf tells an answer by the [textfile.Head] of its text.
+func KindOf(head []byte) Kind { return formOf(head).kind }
+
+// Mishap names what stands in place of an answer, or returns nil. The error's sentence starts with subject.
+func Mishap(subject string, head []byte) error {
 	var what string
 	switch {
-	case len(a.head) < headBytes && len(bytes.TrimSpace(a.head)) == 0:
+	case len(head) == 0:
 		what = "is empty: a standby ResourceManager may answer so, unless curl is given -L"
-	case htmlPage.Match(a.head):
+	case htmlPage.Match(head):
 		what = "is an HTML page, such as an error or a login, and not an answer of the REST API"
-	case standbyPage.Match(a.head):
+	case standbyPage.Match(head):
 		what = "is the reply of a standby ResourceManager: ask the active one, or give curl -L"
-	case noActive.Match(a.head):
+	case noActive.Match(head):
 		what = "is the reply of a standby ResourceManager that knows of no active one"
-	case bytes.HasPrefix(a.head, []byte("HTTP/")):
+	case bytes.HasPrefix(head, []byte("HTTP/")):
 		what = "starts with HTTP headers: save it without curl's -i"
-	case bytes.HasPrefix(a.head, []byte("\x1f\x8b")):
-		what = "is compressed: unpack it first"
 	default:
 		return nil
 	}
-	return fmt.Errorf("%s %s", a.source, what)
-}
-
-// addAsConfig reports false if the text has no key of YARN's.
-func (s *State) addAsConfig(a answer) (relevant bool, err error) {
-	config := hadoopconf.File{Path: a.source}
-	if config.Text, err = io.ReadAll(io.LimitReader(a.text, hadoopconf.MaxFileBytes+1)); err != nil {
-		return false, err
-	}
-	relevant, err = new(hadoopconf.Set).Lay(config)
-	if relevant && err == nil {
-		s.addConfig(config)
-	}
-	return relevant, err
-}
-
-func (s *State) addConfig(file hadoopconf.File) {
-	s.Configs, s.Sources = append(s.Configs, file), append(s.Sources, file.Path)
+	return fmt.Errorf("%s %s", subject, what)
 }

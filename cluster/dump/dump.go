@@ -1,16 +1,19 @@
 // Package dump reads what a ResourceManager serves under /ws/v1/cluster: the
 // answers of /scheduler, /nodes and /apps, as JSON or XML, from Hadoop 2.6 to 3.5.
 //
-// Both formats become the same tree of elements, so that each field is read in
-// one place. A field that an older Hadoop lacks is left unknown, and never zero.
+// Every command reads them here. Answers may be compressed, follow one another in a file
+// or lie in a folder. Both formats become the same tree of elements, so that each field
+// is read in one place. A field that an older Hadoop lacks is left unknown, and never zero.
 package dump
 
 import (
+	"bufio"
 	"fmt"
 	"strconv"
 
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/cluster/internal/hadoopconf"
+	"github.com/headroom/headroom/internal/textfile"
 )
 
 // Unknown stands for a count that was not served.
@@ -18,78 +21,102 @@ const Unknown = -1
 
 // State is what one ResourceManager served.
 type State struct {
-	Scheduler    *Queue // the root; nil if it was not given
-	Nodes        []Node
-	Applications []Application // the oldest first
-	HasNodes     bool
-	HasApps      bool
+	Scheduler *Queue // the root; nil if it was not given
+	Nodes     []Node
+	HasNodes  bool
+	HasApps   bool
 
 	// Configs are the ResourceManager's own files, which yield to Scheduler.
 	Configs  []hadoopconf.File
 	Sources  []string // all that was read, for the reader to see
 	Warnings []string
 
-	types  *capacity.Types
-	source string // of Scheduler
-	seen   map[string]bool
+	types        *capacity.Types
+	source       string          // of Scheduler
+	nodes        map[string]bool // that have been read, by state and id
+	applications []Application
+	apps         map[string]int // the index of each, by id
 }
 
 // New returns an empty state, which adds the resource types that it meets to types.
-func New(types *capacity.Types) *State { return &State{types: types, seen: map[string]bool{}} }
-
-// add reads one answer. Several of /apps or /nodes add up, as the pages of a listing do.
-func (s *State) add(a answer) error {
-	r, source, kind := &reader{State: s}, a.source, a.kind()
-	root, err := parse(a, r.takeRecord)
-	if err == nil && kind == schedulerAnswer {
-		if s.Scheduler != nil {
-			return fmt.Errorf("%s and %s are both answers of /scheduler: give only one", s.source, source)
-		}
-		s.Scheduler, s.source = r.scheduler(root.child("scheduler").child("schedulerInfo")), source
-	}
-	switch {
-	case err != nil:
-		return fmt.Errorf("%s %w", source, err)
-	case kind == exception:
-		message := root.child("RemoteException").text("message")
-		return fmt.Errorf("%s is an error from the ResourceManager, not its state: %.300q", source, message)
-	case r.err != nil:
-		return fmt.Errorf("%s: %w", source, r.err)
-	}
-	s.settleApplications()
-	s.HasNodes, s.HasApps = s.HasNodes || kind == nodesAnswer, s.HasApps || kind == appsAnswer
-	s.Sources = append(s.Sources, source)
-	return nil
+func New(types *capacity.Types) *State {
+	return &State{types: types, nodes: map[string]bool{}, apps: map[string]int{}}
 }
 
-// takeRecord reads a node, an application or a leaf's users as soon as they are complete, so
+// Add reads a text whose kind is not Other. Answers of /apps or /nodes add up, as the pages of a listing do.
+func (s *State) Add(source string, text *bufio.Reader) error {
+	r, head := &reader{State: s, reading: source}, textfile.Head(text)
+	form := formOf(head)
+	s.HasNodes, s.HasApps = s.HasNodes || form.kind == NodesAnswer, s.HasApps || form.kind == AppsAnswer
+	s.Sources = append(s.Sources, source)
+	b := builder{wanted: fields, take: r.take}
+	return b.parse(&bounded{text, maxBytes}, isXML(head), form.bare)
+}
+
+// EachRecord visits the applications of /apps in the order of the text, with the line
+// on which each begins. It keeps none, so the text may be larger than memory.
+func EachRecord(text *bufio.Reader, visit func(line int, record Record) error) error {
+	r, head := new(reader), textfile.Head(text)
+	bare := formOf(head).bare
+	if KindOf(head) == Other {
+		bare = "app"
+	}
+	b := builder{wanted: recordFields, take: func(e *element, at opening) (bool, error) {
+		if at.depth <= 1 && e.name == "app" {
+			if record := r.record(e); r.err == nil {
+				r.err = visit(at.line, record)
+			}
+			return true, r.err
+		}
+		return at.depth == 0, servedError(e)
+	}}
+	return b.parse(text, isXML(head), bare)
+}
+
+func servedError(e *element) error {
+	if e.name != "RemoteException" {
+		return nil
+	}
+	return fmt.Errorf("it is an error from the ResourceManager, not its state: %.300q", e.text("message"))
+}
+
+// take reads a node, an application or a leaf's users as soon as they are complete, so
 // that the tree need not keep them. It reports whether the element may go.
-func (r *reader) takeRecord(e *element, depth int) (taken bool) {
+func (r *reader) take(e *element, at opening) (taken bool, err error) {
 	switch {
 	case e.name == "user" && len(e.children) > 0:
 		r.users = append(r.users, r.user(e))
-		return true
 	case e.name == "users":
 		e.value, e.children = strconv.Itoa(len(r.usersOfLeaves)), nil
 		r.usersOfLeaves, r.users = append(r.usersOfLeaves, r.users), nil
-		return false
-	case depth > 1 || e.name != "node" && e.name != "app":
-		return false
-	}
-	id := e.text("id")
-	switch {
-	case id == "":
-		r.fail("one %s has no id, so this is not a ResourceManager's answer", e.name)
-	case r.seen[id] && e.name == "app":
-	case e.name == "app":
-		r.seen[id] = true
-		r.Applications = append(r.Applications, r.application(e))
-	default:
+		return false, r.err
+	case at.depth <= 1 && e.name == "app":
+		r.addApplication(r.application(e))
+	case at.depth <= 1 && e.name == "node":
 		// A node that was lost and came back can be listed in both states.
-		if n := r.node(e); !r.seen[n.State+id] {
-			r.seen[n.State+id] = true
+		if n := r.node(e); !r.nodes[n.State+n.ID] {
+			r.nodes[n.State+n.ID] = true
 			r.Nodes = append(r.Nodes, n)
 		}
+	case at.depth > 0:
+		return false, nil
+	case e.name == "scheduler" && r.Scheduler != nil:
+		r.fail("it is an answer of /scheduler, and so is %s: give only one", r.source)
+	case e.name == "scheduler":
+		r.Scheduler, r.source = r.scheduler(e.child("schedulerInfo")), r.reading
+	default:
+		r.HasNodes, r.HasApps = r.HasNodes || e.name == "nodes", r.HasApps || e.name == "apps"
+		return true, servedError(e)
 	}
-	return true
+	return true, r.err
+}
+
+// addApplication keeps the later of two rows for one application, since dumps overlap.
+func (s *State) addApplication(a Application) {
+	if i, repeated := s.apps[a.ID]; !repeated || a.ID == "" {
+		s.apps[a.ID] = len(s.applications)
+		s.applications = append(s.applications, a)
+	} else if a.End > s.applications[i].End {
+		s.applications[i] = a
+	}
 }

@@ -20,11 +20,16 @@ type element struct {
 }
 
 // fields holds every name that is read. The parsers skip the others, which are most of a dump.
-var fields = func() map[string]string {
-	names := map[string]string{}
-	for name := range strings.FieldsSeq(`
-		RemoteException message memory vCores resourceInformations resourceInformation name value
-		scheduler schedulerInfo type queues queue queueName state capacity maxCapacity absoluteMaxCapacity
+// A [Record] needs only recordFields.
+var fields, recordFields = nameSet(recordNames + stateNames), nameSet(recordNames)
+
+const (
+	recordNames = `
+		RemoteException message apps app id user queue appNodeLabelExpression
+		startedTime launchTime finishedTime elapsedTime memorySeconds vcoreSeconds`
+	stateNames = `
+		memory vCores resourceInformations resourceInformation name value
+		scheduler schedulerInfo type queues queueName state capacity maxCapacity absoluteMaxCapacity
 		usedCapacity weight nodeLabels defaultNodeLabelExpression maxParallelApps maximumAllocation
 		creationMethod autoCreationEligibility autoCreateChildQueueEnabled isAutoCreatedLeafQueue
 		leafQueueTemplate autoQueueTemplateProperties autoQueueLeafTemplateProperties
@@ -35,16 +40,21 @@ var fields = func() map[string]string {
 		numApplications numActiveApplications numPendingApplications maxApplications maxApplicationsPerUser
 		maxActiveApplications maxActiveApplicationsPerUser userLimit userLimitFactor
 		AMResourceLimit usedAMResource preemptionDisabled hideReservationQueues orderingPolicyInfo
-		users user username userWeight isActive AMResourceUsed userResourceLimit
-		nodes node id healthReport usedMemoryMB availMemoryMB usedVirtualCores availableVirtualCores
-		usedResource availableResource
-		apps app diagnostics allocatedMB allocatedVCores unmanagedApplication amNodeLabelExpression resourceInfo
+		users username userWeight isActive AMResourceUsed userResourceLimit
+		nodes node nodeHostName rack healthReport usedMemoryMB availMemoryMB usedVirtualCores availableVirtualCores
+		usedResource availableResource totalResource
+		diagnostics allocatedMB allocatedVCores unmanagedApplication amNodeLabelExpression resourceInfo
 		resourceRequests priority resourceName capability virtualCores memorySize numContainers nodeLabelExpression
-		relaxLocality`) {
-		names[name] = name
+		relaxLocality`
+)
+
+func nameSet(names string) map[string]string {
+	set := map[string]string{}
+	for name := range strings.FieldsSeq(names) {
+		set[name] = name
 	}
-	return names
-}()
+	return set
+}
 
 func (e *element) all(name string) iter.Seq[*element] {
 	return func(yield func(*element) bool) {
@@ -70,7 +80,7 @@ func (e *element) child(name string) *element {
 
 func (e *element) text(name string) string {
 	if child := e.child(name); child != nil {
-		return child.value
+		return strings.TrimSpace(child.value)
 	}
 	return ""
 }
@@ -78,7 +88,8 @@ func (e *element) text(name string) string {
 // reader turns elements into typed values. It keeps the first error, so that callers need not check each.
 type reader struct {
 	*State
-	err error
+	reading string // the source
+	err     error
 
 	users         []User   // of the leaf that is being parsed
 	usersOfLeaves [][]User // each leaf's element "users" has its index as its value
@@ -113,9 +124,26 @@ func (r *reader) count(e *element, name string) int {
 	return Unknown
 }
 
+// whole is NaN for a field that is absent. It refuses a fraction, whose point may be meant to part thousands.
+func (r *reader) whole(e *element, name string) float64 {
+	number := r.number(e, name)
+	if number != math.Trunc(number) && !math.IsNaN(number) {
+		r.fail("%s is %.40q, which is not a whole number", name, e.text(name))
+	}
+	return number
+}
+
+// total is zero for a time or a sum that is absent, or is the -1 that Hadoop writes for unknown.
+func (r *reader) total(e *element, name string) int64 {
+	if number := r.whole(e, name); number > 0 {
+		return int64(min(number, 1e18))
+	}
+	return 0
+}
+
 // amount may be negative: a node has fewer than no vcores left under the default calculator.
 func (r *reader) amount(e *element, name string) int64 {
-	number := r.number(e, name)
+	number := r.whole(e, name)
 	if math.IsNaN(number) {
 		return 0
 	}

@@ -1,6 +1,7 @@
 package dump
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -13,6 +14,8 @@ import (
 	"time"
 
 	"github.com/kballard/go-shellquote"
+
+	"github.com/headroom/headroom/internal/textfile"
 )
 
 const (
@@ -21,6 +24,7 @@ const (
 )
 
 var (
+	pages    = []string{"scheduler", "nodes", "apps"}
 	errLogin = errors.New("wants a login")
 
 	// An operator may paste the address of any page of the ResourceManager.
@@ -36,20 +40,18 @@ func (s *State) Fetch(ctx context.Context, address string, timeout time.Duration
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	for _, page := range []struct {
-		name string
-		kind kind
-	}{{"scheduler", schedulerAnswer}, {"nodes", nodesAnswer}, {"apps", appsAnswer}} {
-		source := base.JoinPath(restPath, page.name)
-		err := get(ctx, source, func(a answer) error {
-			switch kind := a.kind(); {
-			case kind == page.kind || kind == exception:
-				return s.add(a)
-			case htmlPage.Match(a.head):
-				return fmt.Errorf("%w. It may be that it %w", a.mishap(), errLogin)
+	for _, page := range pages {
+		source := base.JoinPath(restPath, page)
+		err := get(ctx, source, func(address string, text *bufio.Reader) error {
+			head := textfile.Head(text)
+			switch kind := KindOf(head); {
+			case kind == answerKinds[page] || kind == Exception:
+				return textfile.In(address, s.Add(address, text))
+			case htmlPage.Match(head):
+				return fmt.Errorf("%w. It may be that it %w", Mishap(address, head), errLogin)
 			}
-			return cmp.Or(a.mishap(), fmt.Errorf("%s is not a ResourceManager's answer: it starts with %.60q", a.source,
-				a.head))
+			return cmp.Or(Mishap(address, head),
+				fmt.Errorf("%s is not a ResourceManager's answer: it starts with %.60q", address, head))
 		})
 		switch {
 		case errors.Is(err, errLogin):
@@ -61,8 +63,11 @@ func (s *State) Fetch(ctx context.Context, address string, timeout time.Duration
 		}
 	}
 	// Only a ResourceManager whose queues can be changed over REST serves this, and only to its admins.
-	_ = get(ctx, base.JoinPath(restPath, "scheduler-conf"), func(a answer) error {
-		_, err := s.addAsConfig(a)
+	_ = get(ctx, base.JoinPath(restPath, "scheduler-conf"), func(address string, text *bufio.Reader) error {
+		config, err := readConfig(text)
+		if err == nil {
+			_, err = s.addIfConfig(address, config)
+		}
 		return err
 	})
 	return nil
@@ -81,8 +86,10 @@ func baseOf(address string) (*url.URL, error) {
 	return base, nil
 }
 
+type bodyReader func(address string, text *bufio.Reader) error
+
 // get follows both of a standby's redirects: the status 307 of Hadoop 2.8 and later, and the header Refresh before.
-func get(ctx context.Context, address *url.URL, read func(answer) error) error {
+func get(ctx context.Context, address *url.URL, read bodyReader) error {
 	source := address.Redacted()
 	for range maxRedirects + 1 {
 		next, err := getOnce(ctx, address, read)
@@ -96,7 +103,7 @@ func get(ctx context.Context, address *url.URL, read func(answer) error) error {
 	return fmt.Errorf("%s redirects more than %d times: is any ResourceManager active?", source, maxRedirects)
 }
 
-func getOnce(ctx context.Context, address *url.URL, read func(answer) error) (redirect string, err error) {
+func getOnce(ctx context.Context, address *url.URL, read bodyReader) (redirect string, err error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
 	if err != nil {
 		return "", err
@@ -108,21 +115,22 @@ func getOnce(ctx context.Context, address *url.URL, read func(answer) error) (re
 		return "", fmt.Errorf("%s cannot be reached: %w", address.Redacted(), cmp.Or(errors.Unwrap(err), err))
 	}
 	defer response.Body.Close()
-	switch a, err := newAnswer(address.Redacted(), response.Body); {
+	source, text := address.Redacted(), textfile.Stream(response.Body)
+	switch head, err := text.Peek(text.Size()); {
 	case response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden:
-		return "", fmt.Errorf("%s %w (HTTP %d)", a.source, errLogin, response.StatusCode)
-	case noActive.Match(a.head):
-		return "", a.mishap()
+		return "", fmt.Errorf("%s %w (HTTP %d)", source, errLogin, response.StatusCode)
+	case noActive.Match(head):
+		return "", Mishap(source, head)
 	case redirection(response) != "":
 		return redirection(response), nil
 	case response.StatusCode != http.StatusOK:
-		return "", fmt.Errorf("%s answers HTTP %d, with %s", a.source, response.StatusCode, excerpt(a.head))
+		return "", fmt.Errorf("%s answers HTTP %d, with %s", source, response.StatusCode, excerpt(head))
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		return "", fmt.Errorf("%s %w", a.source, errCutShort)
-	case err != nil:
-		return "", fmt.Errorf("%s cannot be read: %w", a.source, err)
+		return "", textfile.In(source, errCutShort)
+	case err != nil && !errors.Is(err, io.EOF):
+		return "", fmt.Errorf("%s cannot be read: %w", source, err)
 	default:
-		return "", read(a)
+		return "", read(source, text)
 	}
 }
 
@@ -150,7 +158,7 @@ func howToSave(base *url.URL) string {
 		"Log in with kinit, or put your own options in place of --negotiate, and save the answers:",
 		"mkdir -p state",
 	}
-	for _, page := range []string{"scheduler", "nodes", "apps"} {
+	for _, page := range pages {
 		address := shellquote.Join(anonymous.JoinPath(restPath, page).String())
 		lines = append(lines, fmt.Sprintf("curl -fsSL --negotiate -u : -o state/%s.json %s", page, address))
 	}

@@ -1,7 +1,10 @@
 package dump
 
 import (
+	"bufio"
+	"bytes"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -10,11 +13,14 @@ import (
 
 	"github.com/headroom/headroom/cluster/internal/hadoopconf"
 	"github.com/headroom/headroom/cluster/settings"
+	"github.com/headroom/headroom/internal/textfile"
 )
 
 var (
 	// A file of such a name is meant as state, so it is not passed over when it is something else.
-	answerName  = regexp.MustCompile(`(?i)^(scheduler|nodes|apps)\.(json|xml)$`)
+	answerName  = regexp.MustCompile(`^(scheduler|nodes|apps)\.(json|xml)$`)
+	answerKinds = map[string]Kind{"scheduler": SchedulerAnswer, "nodes": NodesAnswer, "apps": AppsAnswer}
+	packedName  = regexp.MustCompile(`\.(gz|bz2)$`)
 	configNames = []string{"capacity-scheduler.xml", "yarn-site.xml", "resource-types.xml"}
 	// A backup, such as scheduler.json.old, has none of these.
 	extensions = []string{"", ".json", ".xml", ".txt", ".properties", ".yaml", ".yml", ".env"}
@@ -22,56 +28,109 @@ var (
 
 // Read adds an answer, a configuration, or those that a folder holds.
 func (s *State) Read(path string) error {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return s.readFolder(path)
-	} else if err == nil && info.Size() > maxBytes {
-		return fmt.Errorf("%s cannot be read: %w", path, errTooLarge)
+	if IsFolder(path) {
+		return s.readFolder(path, "answer of /ws/v1/cluster/scheduler, /nodes or /apps, and no configuration",
+			SchedulerAnswer, NodesAnswer, AppsAnswer, Configuration)
 	}
-	file, err := os.Open(path)
-	if err != nil {
+	if info, err := os.Stat(path); err == nil && info.Size() > maxBytes {
+		return textfile.In(path, errTooLarge)
+	}
+	var other []byte
+	err := textfile.With(path, func(text *bufio.Reader) (err error) {
+		if KindOf(textfile.Head(text)) != Other {
+			return s.Add(path, text)
+		}
+		other, err = readConfig(text)
+		return err
+	})
+	if err != nil || other == nil {
 		return err
 	}
-	defer file.Close()
-	a, err := newAnswer(path, file)
-	switch {
-	case err != nil:
+	if err := Mishap(path, bytes.TrimSpace(other)); err != nil {
 		return err
-	case a.kind() != other:
-		return s.add(a)
-	case a.mishap() != nil:
-		return a.mishap()
 	}
-	relevant, err := s.addAsConfig(a)
+	relevant, err := s.addIfConfig(path, other)
 	if err == nil && !relevant {
 		err = fmt.Errorf("%s is no answer of /ws/v1/cluster/scheduler, /nodes or /apps, and no configuration", path)
 	}
 	return err
 }
 
-func (s *State) readFolder(folder string) error {
-	entries, err := os.ReadDir(folder)
-	if err != nil {
-		return err
+func readConfig(text io.Reader) ([]byte, error) {
+	return io.ReadAll(io.LimitReader(text, hadoopconf.MaxFileBytes+1))
+}
+
+// addIfConfig reports false if the text has no key of YARN's.
+func (s *State) addIfConfig(source string, text []byte) (relevant bool, err error) {
+	config := hadoopconf.File{Path: source, Text: text}
+	relevant, err = new(hadoopconf.Set).Lay(config)
+	if relevant && err == nil {
+		s.addConfig(config)
 	}
-	before := len(s.Sources)
-	for _, entry := range entries {
-		name, path := entry.Name(), filepath.Join(folder, entry.Name())
-		switch {
-		case strings.HasPrefix(name, ".") || !slices.Contains(extensions, strings.ToLower(filepath.Ext(name))):
-		case slices.Contains(configNames, name):
-			s.addConfig(hadoopconf.File{Path: path})
-		case answerName.MatchString(name) || !slices.Contains([]kind{other, exception}, kindOfFile(path)):
-			if err := s.Read(path); err != nil {
-				return err
-			}
-		case holdsQueues(path):
-			s.addConfig(hadoopconf.File{Path: path})
+	return relevant, err
+}
+
+func (s *State) addConfig(file hadoopconf.File) {
+	s.Configs, s.Sources = append(s.Configs, file), append(s.Sources, file.Path)
+}
+
+func (s *State) readFolder(folder, wanted string, kinds ...Kind) error {
+	files, err := Files(folder, kinds...)
+	if err == nil && len(files) == 0 {
+		return fmt.Errorf("%s holds no %s", folder, wanted)
+	}
+	for _, file := range files {
+		if file.Kind == Configuration {
+			s.addConfig(hadoopconf.File{Path: file.Path})
+		} else if err := s.Read(file.Path); err != nil {
+			return err
 		}
 	}
-	if len(s.Sources) == before {
-		return fmt.Errorf("%s holds no answer of /ws/v1/cluster/scheduler, /nodes or /apps, and no configuration", folder)
+	return err
+}
+
+// File is one in a folder of saved answers.
+type File struct {
+	Path string
+	Kind Kind
+}
+
+// Files lists a folder's files of some kinds, by name. It finds the answers by their content.
+func Files(folder string, kinds ...Kind) (files []File, err error) {
+	entries, err := os.ReadDir(folder)
+	for _, entry := range entries {
+		path := filepath.Join(folder, entry.Name())
+		if kind := kindInFolder(path); slices.Contains(kinds, kind) {
+			files = append(files, File{path, kind})
+		}
 	}
-	return nil
+	return files, err
+}
+
+func kindInFolder(path string) Kind {
+	name := packedName.ReplaceAllString(strings.ToLower(filepath.Base(path)), "")
+	if strings.HasPrefix(name, ".") || !slices.Contains(extensions, filepath.Ext(name)) {
+		return Other
+	}
+	if slices.Contains(configNames, filepath.Base(path)) {
+		return Configuration
+	}
+	if kind := kindOfFile(path); kind != Other && kind != Exception {
+		return kind
+	}
+	if match := answerName.FindStringSubmatch(name); match != nil {
+		return answerKinds[match[1]]
+	}
+	if holdsQueues(path) {
+		return Configuration
+	}
+	return Other
+}
+
+// IsFolder is false for a path that does not exist.
+func IsFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 func holdsQueues(path string) bool {
@@ -89,29 +148,30 @@ func isRegular(path string) bool {
 }
 
 // kindOfFile leaves a pipe unread, as it could not be read again.
-func kindOfFile(path string) kind {
-	if !isRegular(path) {
-		return other
+func kindOfFile(path string) (kind Kind) {
+	if isRegular(path) {
+		_ = textfile.With(path, func(text *bufio.Reader) error { // one that cannot be read is Other
+			kind = KindOf(textfile.Head(text))
+			return nil
+		})
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return other
-	}
-	defer file.Close()
-	a, _ := newAnswer(path, file)
-	return a.kind()
+	return kind
 }
 
-// Configuration returns the sources of the settings, given the files of --config. One of those may be an
-// answer of /scheduler: it is added to the state, and the files before it count as the ResourceManager's own.
-func (s *State) Configuration(paths []string) (settings.Sources, error) {
+// SettingSources returns the sources of the settings, given the paths of --config. One of those may be an answer of
+// /scheduler, or a folder: it is added to the state, and the files before it count as the ResourceManager's own.
+func (s *State) SettingSources(paths []string) (settings.Sources, error) {
 	var overlays []hadoopconf.File
 	for _, path := range paths {
 		var err error
-		if file := (hadoopconf.File{Path: path}); kindOfFile(path) == schedulerAnswer {
+		switch file := (hadoopconf.File{Path: path}); {
+		case IsFolder(path):
+			s.Configs, overlays = append(s.Configs, overlays...), nil
+			err = s.readFolder(path, "answer of /ws/v1/cluster/scheduler, and no configuration", SchedulerAnswer, Configuration)
+		case kindOfFile(path) == SchedulerAnswer:
 			s.Configs, overlays = append(s.Configs, overlays...), nil
 			err = s.Read(path)
-		} else {
+		default:
 			err = file.Load()
 			overlays = append(overlays, file)
 		}
@@ -120,9 +180,11 @@ func (s *State) Configuration(paths []string) (settings.Sources, error) {
 		}
 	}
 	sources := settings.Sources{Files: s.Configs, Served: s.served(), Overlays: overlays}
-	for _, a := range s.Applications {
-		if s.Scheduler == nil && a.IsLive() {
-			sources.Wanted = append(sources.Wanted, a.Queue)
+	if s.Scheduler == nil {
+		for _, a := range s.Applications() {
+			if a.IsLive() {
+				sources.Wanted = append(sources.Wanted, a.Queue)
+			}
 		}
 	}
 	return sources, nil

@@ -34,7 +34,7 @@ func (s *State) inferred() (values []settings.Value) {
 		}
 		byVectors = byVectors || q.mixesUnits()
 	})
-	for _, a := range s.Applications {
+	for _, a := range s.applications {
 		if a.Request != nil {
 			step = gcd(step, a.Request.Size.MemoryMB)
 		}

@@ -8,51 +8,108 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/headroom/headroom/internal/textfile"
 )
 
 // Before Hadoop 3.5 a map repeats its key "entry".
 var tolerant = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
 
-func (b *builder) readJSON(text io.Reader) error {
-	mended := &mender{blocks: blocks(text, func(data []byte) int { return bytes.LastIndexByte(data, ',') + 1 })}
-	d := jsontext.NewDecoder(mended, tolerant...)
-	err := b.members(d)
-	if err == nil {
-		if _, end := d.ReadToken(); !errors.Is(end, io.EOF) {
-			err = errTrailing
+func (b *builder) readJSON(text io.Reader, bare string) (err error) {
+	m := &mender{blocks: blocks(text, func(data []byte) int { return bytes.LastIndexByte(data, ',') + 1 })}
+	d := jsontext.NewDecoder(m, tolerant...)
+	m.decoder, b.line = d, func() int { return m.lineAt(d.InputOffset()) }
+	for err == nil && d.PeekKind() != 0 {
+		if bare != "" {
+			err = b.member(d, bare)
+		} else {
+			err = b.answers(d)
 		}
 	}
-	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok && !errors.Is(err, io.ErrUnexpectedEOF) {
-		err = fmt.Errorf("has bad JSON at byte %d: %w", syntax.ByteOffset, syntax.Err)
+	if err == nil {
+		if _, err = d.ReadToken(); errors.Is(err, io.EOF) {
+			err = nil
+		}
 	}
-	return cmp.Or(readFailure(mended.blocks), err)
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		err = errCutShort
+	} else if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		err = fmt.Errorf("bad JSON at byte %d: %w", syntax.ByteOffset, syntax.Err)
+		err = textfile.AtLine(m.lineAt(syntax.ByteOffset), err)
+	}
+	return cmp.Or(m.err, readFailure(m.blocks), err)
 }
 
-// mender overwrites the NaN and Infinity that Hadoop 3.5 serves for a share of an empty
+// answers reads one, or an array of them.
+func (b *builder) answers(d *jsontext.Decoder) error {
+	switch token, err := d.ReadToken(); {
+	case err != nil:
+		return err
+	case token.Kind() == '{':
+		return b.members(d)
+	case token.Kind() == '[':
+		return eachItem(d, func() error { return b.answers(d) })
+	}
+	return errNoAnswer
+}
+
+// eachItem reads the rest of an array that has been opened.
+func eachItem(d *jsontext.Decoder, read func() error) (err error) {
+	for err == nil && d.PeekKind() != ']' {
+		err = read()
+	}
+	if err == nil {
+		_, err = d.ReadToken()
+	}
+	return err
+}
+
+// mender overwrites the NaN and Infinity that Hadoop serves for a share of an empty
 // cluster, and that JSON lacks. Each becomes an empty list, which counts as absent.
 type mender struct {
 	blocks *bufio.Scanner // each ends in a comma, so a key and its number are in one
 	rest   []byte
+
+	decoder *jsontext.Decoder // that it feeds
+	given   int64             // bytes
+	lines   int               // that end in those
+	err     error
 }
+
+// lineAt takes an offset that the decoder has not passed.
+func (m *mender) lineAt(offset int64) int {
+	unread := m.decoder.UnreadBuffer()
+	ahead := min(max(m.given-offset, 0), int64(len(unread)))
+	return 1 + m.lines - bytes.Count(unread[len(unread)-int(ahead):], newline)
+}
+
+var newline = []byte("\n")
 
 // Inside a string, the quote would be escaped.
 var endOfKey = regexp.MustCompile(`\w"\s*:\s*$`)
 
 func (m *mender) Read(into []byte) (int, error) {
+	if m.given-m.decoder.InputOffset() > maxBlockBytes {
+		m.err = errTooLong
+		return 0, m.err
+	}
 	if len(m.rest) == 0 {
 		if !m.blocks.Scan() {
 			return 0, io.EOF
 		}
 		m.rest = m.blocks.Bytes()
-		for _, word := range []string{"NaN", "-Infinity", "Infinity"} {
+		for _, word := range []string{"NaN", "-Infinity", "Infinity", "-INF", "INF"} {
 			m.blank(word)
 		}
 	}
 	n := copy(into, m.rest)
 	m.rest = m.rest[n:]
+	m.given += int64(n)
+	m.lines += bytes.Count(into[:n], newline)
 	return n, nil
 }
 
@@ -69,18 +126,19 @@ func (m *mender) blank(word string) {
 	}
 }
 
-// members reads an object into the element that is open.
-func (b *builder) members(d *jsontext.Decoder) error {
-	_, err := d.ReadToken()
-	for err == nil && d.PeekKind() != '}' {
+// members reads the rest of an object into the element that is open.
+func (b *builder) members(d *jsontext.Decoder) (err error) {
+	for needsRoot := len(b.open) == 0; err == nil && d.PeekKind() != '}'; needsRoot = false {
 		var key jsontext.Value
 		if key, err = d.ReadValue(); err != nil {
 			return err
 		}
-		switch name := fields[string(key[1:len(key)-1])]; name {
-		case "":
+		switch name := b.wanted[string(key[1:len(key)-1])]; {
+		case needsRoot && !slices.Contains(roots, string(key[1:len(key)-1])):
+			return errNoAnswer
+		case name == "":
 			_, err = d.ReadValue()
-		case resourceList:
+		case name == resourceList:
 			err = b.resourceList(d)
 		default:
 			err = b.member(d, name)
@@ -94,37 +152,37 @@ func (b *builder) members(d *jsontext.Decoder) error {
 
 func (b *builder) resourceList(d *jsontext.Decoder) error {
 	list, err := d.ReadValue()
-	if err != nil || bytes.Count(list, []byte(`"name"`)) <= 2 {
+	if err != nil || isUsualList(list, bytes.Count(list, []byte(`"name"`))) {
 		return err
 	}
 	return b.member(jsontext.NewDecoder(bytes.NewBuffer(list), tolerant...), resourceList)
 }
 
 func (b *builder) member(d *jsontext.Decoder, name string) error {
-	if len(b.open) > maxNesting {
+	if len(b.open) > maxNesting || d.StackDepth() > 2*maxNesting {
 		return errTooDeep
-	}
-	if d.PeekKind() == '{' {
-		b.begin(name)
-		if err := b.members(d); err != nil {
-			return err
-		}
-		b.end()
-		return nil
 	}
 	token, err := d.ReadToken()
 	switch {
-	case err != nil || token.Kind() == 'n':
+	case err != nil:
 		return err
-	case token.Kind() != '[':
-		b.stack = append(b.stack, element{name: name, value: token.String()})
+	case token.Kind() == '[':
+		return eachItem(d, func() error { return b.member(d, name) })
+	case token.Kind() == '{':
+		if err = b.begin(name); err == nil {
+			err = b.members(d)
+		}
+	case len(b.open) == 0 && !isRecord(name): // an empty listing, which is an answer all the same
+		err = b.begin(name)
+	case token.Kind() == 'n':
 		return nil
+	case len(b.open) <= 1 && isRecord(name):
+		return fmt.Errorf("%.40s stands where the object of one %s should be", token, name)
+	default:
+		return b.add(name, token.String())
 	}
-	for err == nil && d.PeekKind() != ']' {
-		err = b.member(d, name)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		_, err = d.ReadToken()
-	}
-	return err
+	return b.end()
 }

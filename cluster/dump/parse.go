@@ -6,26 +6,36 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"github.com/headroom/headroom/internal/textfile"
 )
 
 const (
 	// maxNesting allows two elements for each of 64 levels of queues, and some to spare.
 	maxNesting = 200
 	// An answer is read in blocks, since a large one has hundreds of megabytes.
-	blockBytes    = 256 << 10
-	maxBlockBytes = 64 << 20
+	blockBytes      = 64 << 10
+	maxBlockBytes   = 64 << 20
+	maxRecordFields = 4_000_000 // of one node or application
 )
 
-// The errors of parse complete a sentence that starts with the file.
 var (
-	errCutShort = errors.New("is cut short: save it again")
-	errTooDeep  = fmt.Errorf("is nested deeper than the limit of %d", maxNesting)
-	errTrailing = errors.New("has more text after the answer: save each answer in a file of its own")
+	errCutShort = errors.New("it is cut short: save it again")
+	errTooDeep  = fmt.Errorf("it is nested deeper than the limit of %d", maxNesting)
+	errTooLong  = fmt.Errorf("it has a value longer than the limit of %d MiB", maxBlockBytes>>20)
+	errTooWide  = fmt.Errorf("a record has more fields than the limit of %d", maxRecordFields)
+	errNoAnswer = errors.New("this part of it is no answer of /ws/v1/cluster/scheduler, /nodes or /apps")
 )
+
+var roots = []string{"scheduler", "nodes", "node", "apps", "app", "RemoteException"}
 
 // resourceList has an entry for each type of a resource. It makes up most of an answer, and
-// mostly repeats memory and vcores, so the parsers skip it unless it has more than two names.
+// mostly repeats memory and vcores, so the parsers skip it if that is all that it has.
 const resourceList = "resourceInformations"
+
+func isUsualList(text []byte, names int) bool {
+	return names == 2 && bytes.Contains(text, []byte("vcores")) && bytes.Contains(text, []byte("memory-mb"))
+}
 
 // builder makes a tree of elements. Those that are open have their children at the end of one stack.
 type builder struct {
@@ -33,45 +43,76 @@ type builder struct {
 	open  []opening
 	// spare holds the children of closed elements. Those of a record that is taken are written over.
 	spare []element
-	take  func(e *element, depth int) bool
+
+	wanted map[string]string // the names of the elements to make
+	// take is offered each element once it is complete, and reports whether it may go.
+	take func(*element, opening) (taken bool, err error)
+	line func() int // that the parser has reached
+
+	inRecord   bool
+	recordSize int // in elements
 }
 
+// opening is where an element began.
 type opening struct {
+	depth int
+	line  int       // if it is a root or a record
 	at    int       // in stack
 	spare []element // as it was
 }
 
-// parse returns an element whose only child is the document's root.
-func parse(a answer, take func(*element, int) bool) (*element, error) {
-	b := &builder{take: take}
-	read := b.readXML
-	if bytes.HasPrefix(bytes.TrimSpace(a.head), []byte("{")) {
-		read = b.readJSON
+// parse reads all the answers of a text. If bare is not empty, the JSON is a series of records of that name.
+func (b *builder) parse(text io.Reader, isXML bool, bare string) (err error) {
+	if isXML {
+		err = b.readXML(text)
+	} else {
+		err = b.readJSON(text, bare)
 	}
-	err := read(a.text)
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		err = errCutShort
-	}
-	return &element{children: b.stack}, err
+	return textfile.AtLine(b.line(), err)
 }
 
-func (b *builder) begin(name string) {
-	b.open = append(b.open, opening{len(b.stack), b.spare})
-	b.stack = append(b.stack, element{name: name})
+func isXML(head []byte) bool { return bytes.HasPrefix(head, []byte("<")) }
+
+// add appends an element to the children of the one that is open.
+func (b *builder) add(name, value string) error {
+	b.stack = append(b.stack, element{name: name, value: value})
+	b.recordSize++
+	if b.inRecord && b.recordSize > maxRecordFields {
+		return errTooWide
+	}
+	return nil
 }
+
+func (b *builder) begin(name string) error {
+	opened := opening{depth: len(b.open), at: len(b.stack), spare: b.spare}
+	if opened.depth == 0 || opened.depth == 1 && isRecord(name) {
+		opened.line, b.inRecord, b.recordSize = b.line(), isRecord(name), 0
+	}
+	b.open = append(b.open, opened)
+	return b.add(name, "")
+}
+
+func isRecord(name string) bool { return name == "app" || name == "node" }
 
 func (b *builder) innermostElement() *element { return &b.stack[b.open[len(b.open)-1].at] }
 
-func (b *builder) end() {
+func (b *builder) end() (err error) {
 	e, opened := b.innermostElement(), b.open[len(b.open)-1]
 	b.open = b.open[:len(b.open)-1]
 	e.children = b.stack[opened.at+1:]
-	if e.isRedundant() || b.take(e, len(b.open)) {
+	taken := e.isRedundant()
+	if !taken {
+		taken, err = b.take(e, opened)
+	}
+	if err != nil && opened.line > 0 {
+		return textfile.AtLine(opened.line, err)
+	}
+	if taken {
 		b.stack = b.stack[:opened.at]
 		if len(opened.spare) > len(b.spare) {
 			b.spare = opened.spare
 		}
-		return
+		return err
 	}
 	count := len(e.children)
 	if count > len(b.spare) {
@@ -80,6 +121,7 @@ func (b *builder) end() {
 	copy(b.spare, e.children)
 	e.children, b.spare = b.spare[:count:count], b.spare[count:]
 	b.stack = b.stack[:opened.at+1]
+	return err
 }
 
 // blocks yields the text in pieces, each ending where cut says. If that is 0, the piece grows.
@@ -103,9 +145,10 @@ func blocks(text io.Reader, cut func([]byte) int) *bufio.Scanner {
 func readFailure(scanner *bufio.Scanner) error {
 	switch err := scanner.Err(); {
 	case errors.Is(err, bufio.ErrTooLong):
-		return fmt.Errorf("has a text longer than the limit of %d MiB", maxBlockBytes>>20)
-	case err != nil:
-		return fmt.Errorf("cannot be read: %w", err)
+		return errTooLong
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return errCutShort
+	default:
+		return err
 	}
-	return nil
 }

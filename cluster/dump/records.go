@@ -3,31 +3,57 @@ package dump
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/headroom/headroom/capacity"
 )
 
 // Node is one entry of /nodes.
 type Node struct {
+	ID, Host, Rack           string
 	State, Partition, Health string
 	Total, Free              capacity.Resource
 }
 
-// IsSchedulable reports whether the scheduler counts the node.
+var nodeStates = []string{
+	"RUNNING", "NEW", "UNHEALTHY", "DECOMMISSIONING", "DECOMMISSIONED", "LOST", "REBOOTED", "SHUTDOWN",
+}
+
+// IsSchedulable reports whether the node is part of the cluster's size. Hadoop shrinks
+// one that is being decommissioned to what it still holds, and goes on counting that.
 func (n Node) IsSchedulable() bool { return n.State == "RUNNING" || n.State == "DECOMMISSIONING" }
 
 func (r *reader) node(e *element) Node {
-	used, free := r.resource(e.child("usedResource")), r.signedResource(e.child("availableResource"))
-	if e.child("availableResource") == nil {
-		used = capacity.Resource{MemoryMB: r.amount(e, "usedMemoryMB"), VCores: r.amount(e, "usedVirtualCores")}
-		free = capacity.Resource{MemoryMB: r.amount(e, "availMemoryMB"), VCores: r.amount(e, "availableVirtualCores")}
-	}
 	n := Node{
-		State: e.text("state"), Partition: e.text("nodeLabels"), Health: e.text("healthReport"),
-		Total: used.Add(free).Most(capacity.Resource{}), Free: free.Most(capacity.Resource{}),
+		ID: cmp.Or(e.text("id"), e.text("nodeHostName")), Rack: cmp.Or(e.text("rack"), "/default-rack"),
+		State: cmp.Or(strings.ToUpper(e.text("state")), "RUNNING"), Partition: e.text("nodeLabels"),
+		Health: e.text("healthReport"),
 	}
-	if n.State == "" || n.IsSchedulable() && e.child("availableResource") == nil && e.child("availMemoryMB") == nil {
-		r.fail("the node %.60q lacks its state or its size", e.text("id"))
+	host, _, _ := strings.Cut(n.ID, ":")
+	n.Host = cmp.Or(e.text("nodeHostName"), host)
+
+	used := capacity.Resource{MemoryMB: r.amount(e, "usedMemoryMB"), VCores: r.amount(e, "usedVirtualCores")}
+	free := capacity.Resource{MemoryMB: r.amount(e, "availMemoryMB"), VCores: r.amount(e, "availableVirtualCores")}
+	showsFree := e.child("usedMemoryMB") != nil && e.child("availMemoryMB") != nil
+	if available := e.child("availableResource"); available != nil {
+		used, free, showsFree = r.resource(e.child("usedResource")), r.signedResource(available), true
+	}
+	n.Total = used.Add(free)
+	if total := r.resource(e.child("totalResource")); total.MemoryMB > 0 {
+		n.Total = total.With(1, cmp.Or(total.VCores, n.Total.VCores))
+		if !showsFree {
+			free = total.Sub(used)
+		}
+	}
+	n.Free = free.Most(capacity.Resource{})
+
+	switch {
+	case !slices.Contains(nodeStates, n.State):
+		r.fail("state is %.40q, and must be one of %s", e.text("state"), strings.Join(nodeStates, ", "))
+	case n.ID == "" || n.IsSchedulable() && !showsFree && e.child("totalResource") == nil:
+		r.fail("a node needs an id, and either totalResource or usedMemoryMB and availMemoryMB")
+	case n.IsSchedulable() && !n.Total.InRange():
+		r.fail("the node %.60q has a size that is negative or beyond the limit", n.ID)
 	}
 	return n
 }
@@ -49,12 +75,40 @@ func (r *reader) usages(resources *element) (usages []Usage) {
 	return usages
 }
 
+// Record is when an application ran, and how much it used. Times are Unix milliseconds, and unknown values are zero.
+type Record struct {
+	ID, User, Queue, Partition  string
+	Submit, Launch              int64
+	End                         int64 // or the moment of the answer, if it has not ended
+	HasEnded                    bool
+	HasTotals                   bool // from Hadoop 2.6 on
+	MemorySeconds, VCoreSeconds int64
+}
+
+func (r *reader) record(e *element) Record {
+	record := Record{
+		ID: e.text("id"), User: e.text("user"), Queue: e.text("queue"), Partition: Label(e.text("appNodeLabelExpression")),
+		// Hadoop's startedTime is when it was accepted, and its elapsedTime counts from then.
+		Submit: r.total(e, "startedTime"), Launch: r.total(e, "launchTime"), End: r.total(e, "finishedTime"),
+		HasTotals:     e.text("memorySeconds") != "" && e.text("vcoreSeconds") != "",
+		MemorySeconds: r.total(e, "memorySeconds"), VCoreSeconds: r.total(e, "vcoreSeconds"),
+	}
+	record.HasEnded = record.End > 0
+	if !record.HasEnded {
+		record.End = record.Submit + r.total(e, "elapsedTime")
+	}
+	if record.ID == "" && e.child("startedTime") == nil {
+		r.fail("the object has neither id nor startedTime, so it is not of /ws/v1/cluster/apps")
+	}
+	return record
+}
+
 // Application is one entry of /apps.
 type Application struct {
-	ID, User, Queue, State, Diagnostics string
-	MasterLabel                         string
-	Unmanaged                           bool
-	Usages                              []Usage
+	Record
+	State, Diagnostics, MasterLabel string
+	Unmanaged                       bool
+	Usages                          []Usage
 	// Request is what the scheduler would serve next, or nil.
 	Request *Request
 	// ShowsRequests is false where a nil Request says nothing, as in Hadoop 2.6 or to a caller whom the ACLs keep out.
@@ -66,18 +120,23 @@ type Application struct {
 // IsLive reports whether the scheduler has the application.
 func (a *Application) IsLive() bool { return a.State == "ACCEPTED" || a.State == "RUNNING" }
 
-// settleApplications puts the oldest first. Hadoop 2.7 leaves out the requests of an
+// Applications returns the oldest first. Hadoop 2.7 leaves out the requests of an
 // application that has none, so if any shows them, all do.
-func (s *State) settleApplications() {
-	slices.SortFunc(s.Applications, func(a, b Application) int {
+func (s *State) Applications() []*Application {
+	apps := make([]*Application, len(s.applications))
+	for i := range apps {
+		apps[i] = &s.applications[i]
+	}
+	slices.SortStableFunc(apps, func(a, b *Application) int {
 		return cmp.Or(cmp.Compare(len(a.ID), len(b.ID)), cmp.Compare(a.ID, b.ID))
 	})
-	shown := slices.ContainsFunc(s.Applications, func(a Application) bool { return a.Request != nil })
-	if shown && !slices.ContainsFunc(s.Applications, func(a Application) bool { return a.hasUsages }) {
-		for i := range s.Applications {
-			s.Applications[i].ShowsRequests = true
+	shown := slices.ContainsFunc(apps, func(a *Application) bool { return a.Request != nil })
+	if shown && !slices.ContainsFunc(apps, func(a *Application) bool { return a.hasUsages }) {
+		for _, a := range apps {
+			a.ShowsRequests = true
 		}
 	}
+	return apps
 }
 
 // Request is a container that an application asks for.
@@ -91,13 +150,15 @@ type Request struct {
 
 func (r *reader) application(e *element) Application {
 	a := Application{
-		ID: e.text("id"), User: e.text("user"), Queue: e.text("queue"), State: e.text("state"),
+		Record: r.record(e), State: e.text("state"),
 		Diagnostics: e.text("diagnostics"), MasterLabel: Label(e.text("amNodeLabelExpression")),
 		Unmanaged: e.text("unmanagedApplication") == "true", Usages: r.usages(e.child("resourceInfo")),
 		ShowsRequests: e.child("resourceInfo") != nil || e.child("resourceRequests") != nil,
 	}
-	if a.State == "" {
-		r.fail("the application %.60q lacks its state", a.ID)
+	if a.State == "" && a.HasEnded {
+		a.State = "FINISHED"
+	} else if a.State == "" {
+		r.fail("the application %.60q lacks its state, and has not ended", a.ID)
 	}
 	a.hasUsages = a.Usages != nil
 	if !a.hasUsages {

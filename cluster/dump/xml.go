@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html"
 	"io"
+	"slices"
 
 	lexer "github.com/tdewolff/parse/v2"
 	"github.com/tdewolff/parse/v2/xml"
@@ -16,11 +17,15 @@ type xmlReader struct {
 	*builder
 	tags   []byte // the names of all open elements; the builder has only the wanted ones
 	starts []int  // of each name in tags
-	ended  bool   // the root has been closed
+
+	input   *lexer.Input // of the block that is being read
+	counted int          // how much of that lines covers
+	lines   int
 }
 
 func (b *builder) readXML(text io.Reader) error {
-	x, scanner := xmlReader{builder: b}, blocks(text, beforeLastTag)
+	x, scanner := &xmlReader{builder: b, input: lexer.NewInputBytes(nil)}, blocks(text, beforeLastTag)
+	b.line = x.countLines
 	for scanner.Scan() {
 		if err := x.readBlock(scanner.Bytes()); err != nil {
 			return err
@@ -29,10 +34,16 @@ func (b *builder) readXML(text io.Reader) error {
 	if err := readFailure(scanner); err != nil {
 		return err
 	}
-	if !x.ended {
+	if len(x.starts) > 0 {
 		return errCutShort
 	}
 	return nil
+}
+
+func (x *xmlReader) countLines() int {
+	x.lines += bytes.Count(x.input.Bytes()[x.counted:x.input.Offset()], newline)
+	x.counted = x.input.Offset()
+	return 1 + x.lines
 }
 
 // beforeLastTag finds a place that is inside no tag, comment or CDATA section.
@@ -52,20 +63,22 @@ func beforeLastTag(data []byte) int {
 
 func (x *xmlReader) readBlock(block []byte) error {
 	input := lexer.NewInputBytes(block)
+	x.input, x.counted = input, 0
 	defer input.Restore()
+	defer x.countLines()
 	for tokens := xml.NewLexer(input); ; {
 		var err error
 		switch token, data := tokens.Next(); token {
 		case xml.ErrorToken:
 			if !errors.Is(tokens.Err(), io.EOF) {
-				return errors.New("has bad XML: a NUL character")
+				return errors.New("bad XML: a NUL character")
 			}
 			return nil
 		case xml.StartTagToken:
 			err = x.start(tokens.Text())
 		case xml.AttributeToken:
 			if x.isWanted() && string(tokens.Text()) == "xsi:type" {
-				x.stack = append(x.stack, element{name: "type", value: string(bytes.Trim(tokens.AttrVal(), `"'`))})
+				err = x.add("type", string(bytes.Trim(tokens.AttrVal(), `"'`)))
 			}
 		case xml.StartTagCloseToken:
 			input.Move(x.skippable(block[input.Offset():]))
@@ -73,6 +86,8 @@ func (x *xmlReader) readBlock(block []byte) error {
 		case xml.TextToken:
 			if text := bytes.TrimSpace(data); x.isWanted() && len(text) > 0 {
 				x.setText(html.UnescapeString(string(text)))
+			} else if len(x.starts) == 0 && len(bytes.Trim(text, "\ufeff")) > 0 {
+				err = errNoAnswer
 			}
 		case xml.CDATAToken:
 			if x.isWanted() {
@@ -101,19 +116,19 @@ func (x *xmlReader) innermost() []byte {
 	return x.tags[x.starts[len(x.starts)-1]:]
 }
 
-func (x *xmlReader) start(tag []byte) error {
+func (x *xmlReader) start(tag []byte) (err error) {
 	switch {
 	case len(x.starts) == maxNesting:
 		return errTooDeep
-	case x.ended:
-		return errTrailing
+	case len(x.starts) == 0 && !slices.Contains(roots, string(tag)):
+		return errNoAnswer
 	case len(x.starts) == len(x.open):
-		if name, wanted := fields[string(tag)]; wanted {
-			x.begin(name)
+		if name, wanted := x.wanted[string(tag)]; wanted {
+			err = x.begin(name)
 		}
 	}
 	x.starts, x.tags = append(x.starts, len(x.tags)), append(x.tags, tag...)
-	return nil
+	return err
 }
 
 // skippable returns how much of what follows a start tag says nothing.
@@ -122,7 +137,7 @@ func (x *xmlReader) skippable(rest []byte) int {
 		return 0
 	}
 	end := bytes.Index(rest, []byte("/"+resourceList+">")) - 1
-	if end < 0 || bytes.Count(rest[:end], []byte("name>")) > 4 {
+	if end < 0 || !isUsualList(rest[:end], bytes.Count(rest[:end], []byte("name>"))/2) {
 		return 0
 	}
 	return end
@@ -135,14 +150,14 @@ func (x *xmlReader) setText(text string) {
 	}
 }
 
-func (x *xmlReader) close(tag []byte) error {
+func (x *xmlReader) close(tag []byte) (err error) {
 	last := len(x.starts) - 1
 	if last < 0 || !bytes.Equal(tag, x.innermost()) {
-		return fmt.Errorf("has bad XML: the end of %.60q closes no element that is open", tag)
+		return fmt.Errorf("bad XML: the end of %.60q closes no element that is open", tag)
 	}
 	if x.isWanted() {
-		x.end()
+		err = x.end()
 	}
-	x.tags, x.starts, x.ended = x.tags[:x.starts[last]], x.starts[:last], last == 0
-	return nil
+	x.tags, x.starts = x.tags[:x.starts[last]], x.starts[:last]
+	return err
 }

@@ -94,7 +94,7 @@ func (in *Inquiry) read(ctx context.Context, types *capacity.Types) (*dump.State
 			return nil, settings.Sources{}, err
 		}
 	}
-	sources, err := state.Configuration(in.Configs)
+	sources, err := state.SettingSources(in.Configs)
 	if err == nil && sources.Served == nil && len(sources.Files)+len(sources.Overlays) == 0 {
 		err = errors.New("the queues are not given: use --config, --rm, or --state with the answer of /scheduler")
 	}

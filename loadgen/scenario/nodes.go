@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/cluster/dump"
 	"github.com/headroom/headroom/loadgen/trace"
 )
 
@@ -33,6 +34,9 @@ func (b *builder) chooseNodes() ([]capacity.Node, error) {
 	derived := func(how string) {
 		b.notes = append(b.notes, "no --cluster is given, so the cluster is derived from the trace: "+how)
 	}
+	if b.NodesFile == "" && b.Cluster == "" && b.folderHolds(dump.NodesAnswer) {
+		b.NodesFile = b.Trace
+	}
 	switch t := b.trace; {
 	case b.NodesFile != "":
 		err := t.ReadNodes(&b.types, b.NodesFile)
@@ -43,6 +47,9 @@ func (b *builder) chooseNodes() ([]capacity.Node, error) {
 			return nil, fmt.Errorf("--cluster: %w", err)
 		}
 		return b.cut(total), nil
+	case t.IsServed() && b.fits(b.tree.MinAllocation, b.served):
+		b.notes = append(b.notes, "no --cluster is given, so the cluster has the size that /scheduler shows")
+		return b.cut(b.served), nil
 	case len(t.Nodes) > 0:
 		derived("the nodes that it names, at SLS's default size")
 		return t.Nodes, nil

@@ -8,15 +8,46 @@ import (
 
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/capacity/config"
+	"github.com/headroom/headroom/cluster/dump"
 	"github.com/headroom/headroom/cluster/scheduler"
+	"github.com/headroom/headroom/cluster/settings"
 	"github.com/headroom/headroom/loadgen/trace"
 )
 
-func (b *builder) readTree() (err error) {
-	if len(b.Configs) > 0 {
-		b.tree, b.notes, err = config.Load(&b.types, b.Configs...)
+// folderHolds reports whether the trace is a folder with a file of one of the kinds.
+func (b *builder) folderHolds(kinds ...dump.Kind) bool {
+	if !dump.IsFolder(b.Trace) {
+		return false
+	}
+	files, _ := dump.Files(b.Trace, kinds...) // reading the trace meets the error again
+	return len(files) > 0
+}
+
+func (b *builder) readTree() error {
+	if b.folderHolds(dump.SchedulerAnswer, dump.Configuration) && !slices.Contains(b.Configs, b.Trace) {
+		b.Configs = slices.Insert(slices.Clone(b.Configs), 0, b.Trace)
+		b.notes = []string{"the queues are those of the trace's folder, under any --config"}
+	}
+	if len(b.Configs) == 0 {
+		return b.assumeOneQueue()
+	}
+	state := dump.New(&b.types)
+	sources, err := state.SettingSources(b.Configs)
+	if err != nil {
 		return err
 	}
+	loaded, err := settings.Load(&b.types, sources)
+	if err != nil {
+		return err
+	}
+	b.tree, b.notes = loaded.Tree, append(b.notes, loaded.Warnings...)
+	for _, total := range state.Totals() {
+		b.served = b.served.Add(total)
+	}
+	return nil
+}
+
+func (b *builder) assumeOneQueue() (err error) {
 	const root = "yarn.scheduler.capacity.root."
 	b.tree, _, err = config.FromProperties(&b.types, "the default queue", map[string]string{
 		root + "queues": "default", root + "default.capacity": "100", root + "default.minimum-user-limit-percent": "10",

@@ -26,7 +26,7 @@ const (
 
 // Options say what to simulate. The zero value is the built-in trace.
 type Options struct {
-	Trace       string   // a path
+	Trace       string   // a file, or a folder of a ResourceManager's answers, which may give the queues and nodes too
 	TraceFormat string   // one of [trace.Formats]; if it is empty, the content decides
 	Configs     []string // paths, of which later ones overlay earlier ones
 	Cluster     string   // as in memory=100Gi,vcores=100
@@ -42,6 +42,7 @@ type builder struct {
 	types    capacity.Types
 	trace    *trace.Trace
 	tree     *capacity.Tree
+	served   capacity.Resource // the size of the cluster, if the queues come from an answer that shows it
 	scenario scheduler.Scenario
 	notes    []string
 
@@ -112,7 +113,7 @@ func (b *builder) readTrace() (err error) {
 	switch {
 	case b.Trace != "":
 		options := trace.Options{Format: b.TraceFormat, MinAllocation: b.tree.MinAllocation}
-		if b.trace, err = trace.ReadWith(&b.types, b.Trace, options); err != nil {
+		if b.trace, err = trace.Read(&b.types, b.Trace, options); err != nil {
 			return err
 		}
 	case b.TraceFormat != "":
@@ -130,8 +131,7 @@ func (b *builder) readTrace() (err error) {
 func (b *builder) noJobs() error {
 	var reasons []string
 	for _, s := range b.trace.Skipped {
-		reasons = append(reasons, fmt.Sprintf("%d skipped, first on line %d, because %s", s.Rows, s.FirstLine,
-			s.Reason))
+		reasons = append(reasons, "skipped "+s.String())
 	}
 	lines := append([]string{cmp.Or(strings.Join(reasons, "; "), "it holds none")}, b.trace.Notes...)
 	return fmt.Errorf("%s has no job to simulate: %s", b.Trace, strings.Join(lines, "\nNote: "))
@@ -144,7 +144,7 @@ func (b *builder) makeJobs(dealer *dealer) error {
 		job := &b.trace.Jobs[i]
 		queue := dealer.queueOf(job)
 		if reason := b.misfit(job, queue); reason != "" {
-			b.trace.Skip(job.Line, "it can never fit: "+reason)
+			b.trace.Skip(job, "it can never fit: "+reason)
 			continue
 		}
 		if len(b.scenario.Jobs) == 0 {

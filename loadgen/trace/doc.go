@@ -2,11 +2,10 @@
 //
 // # How a file is read
 //
-// A file is decompressed and decoded as a stream (file.go), and its first 64 KiB
-// choose a format (formats.go). Each format has a file of its own, which walks
-// the text by lines, by SLS's objects, or by the records of a JSON or XML
-// document. Only the jobs are kept, so memory does not grow with the file's
-// other content.
+// A file is decompressed and decoded as a stream, and its first 64 KiB choose a
+// format (formats.go). Each format has a file of its own, which walks the text by
+// lines, by SLS's objects, or by JSON records. Package dump reads a ResourceManager's
+// answers. Only the jobs are kept, so memory does not grow with the file's other content.
 //
 // The formats say different amounts. SLS and Rumen list each task. SWF and
 // Slurm's sacct give a number of processors and a run time. The ResourceManager's

@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/headroom/headroom/cluster/dump"
+	"github.com/headroom/headroom/internal/textfile"
 )
 
 type format struct {
@@ -59,7 +62,7 @@ func knownFormats() string {
 // read takes the content's format if chosen is nil.
 func (r *reader) read(chosen *format, text *bufio.Reader) (err error) {
 	if chosen == nil {
-		if chosen, err = detect(headOf(text)); err != nil {
+		if chosen, err = detect(textfile.Head(text)); err != nil {
 			return err
 		}
 	}
@@ -67,9 +70,6 @@ func (r *reader) read(chosen *format, text *bufio.Reader) (err error) {
 	err = chosen.read(r, text)
 	if errors.Is(err, errNoSummaries) {
 		return fmt.Errorf("%w. %s", err, knownFormats())
-	}
-	if err == nil {
-		r.Peak = r.peak()
 	}
 	return err
 }
@@ -79,36 +79,34 @@ var (
 	jsonStart  = regexp.MustCompile(`^(\{|/[/*]|\[\s*([{\]]|/[/*]|$))`)
 	slsKey     = jsonKey(`job\.[a-z.]+\.(ms|name)|job\.tasks|job\.id|num\.nodes`)
 	rumenKey   = jsonKey(`jobID|mapTasks|reduceTasks`)
-	appsKey    = jsonKey(`apps|app|memorySeconds|startedTime`)
-	nodesKey   = jsonKey(`nodes|rack|nodeHostName`)
+	nodesKey   = jsonKey(`nodes|rack`)
 	recipeKey  = jsonKey(`workloads`)
-	appsTag    = xmlRoot(`apps?`)
-	nodesTag   = xmlRoot(`nodes?`)
 	swfStart   = regexp.MustCompile(`^(;|$|[-+]?[\d.]+[ \t]+\S+[ \t]+[-+]?[\d.]+(\s|$))`)
 	logMessage = regexp.MustCompile(`\b(INFO|WARN|DEBUG)\b|appId=application_`)
 )
 
 func jsonKey(names string) *regexp.Regexp { return regexp.MustCompile(`"(` + names + `)"\s*:`) }
 
-func xmlRoot(names string) *regexp.Regexp {
-	return regexp.MustCompile(`^(<[?!][^>]*>\s*)*<(` + names + `)[\s/>]`)
-}
-
 func detect(head []byte) (*format, error) {
 	isJSON := jsonStart.Match(head)
+	kind := dump.KindOf(head)
 	switch {
 	case isJSON && rumenKey.Match(head):
 		return rumenFormat, nil
 	case isJSON && slsKey.Match(head):
 		return slsFormat, nil
-	case isJSON && appsKey.Match(head), appsTag.Match(head):
+	case kind == dump.AppsAnswer || kind == dump.Exception:
 		return appsFormat, nil
+	case kind == dump.SchedulerAnswer:
+		return nil, errors.New("this is a tree of queues, not a list of jobs: simulate takes it as --config")
 	case isJSON && recipeKey.Match(head):
 		return nil, errors.New("this is a SYNTH recipe, not a trace. " + knownFormats())
-	case isJSON && nodesKey.Match(head), nodesTag.Match(head):
+	case isJSON && nodesKey.Match(head), kind == dump.NodesAnswer:
 		return nil, errors.New("this is a list of nodes, not of jobs: simulate takes it as --nodes-file")
 	case swfStart.Match(head):
 		return swfFormat, nil
+	case dump.Mishap("it", head) != nil:
+		return nil, dump.Mishap("it", head)
 	case hasSacctHeader(head):
 		return sacctFormat, nil
 	case logMessage.Match(head): // its first summary may come much later

@@ -18,7 +18,7 @@ import (
 
 func read(t *testing.T, text string) *Trace {
 	t.Helper()
-	got, err := Read(new(capacity.Types), write(t, text))
+	got, err := Read(new(capacity.Types), write(t, text), Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -83,7 +83,7 @@ func TestSampleFiles(t *testing.T) {
 		"sls-key-typo.json":   {"default  at 0s: master 1024/1, 6 × 1024/1 for 1m40s"},
 		"one-job.swf.bz2":     {"user7  at 0s: 4 × 1024/1 for 10s"},
 	} {
-		got, err := Read(new(capacity.Types), filepath.Join("testdata", name))
+		got, err := Read(new(capacity.Types), filepath.Join("testdata", name), Options{})
 		if err != nil || !slices.Equal(outline(got), want) {
 			t.Errorf("%s: got %q, %v; want %q", name, outline(got), err, want)
 		}
@@ -92,13 +92,13 @@ func TestSampleFiles(t *testing.T) {
 
 func TestANamedFormatOverrulesTheContent(t *testing.T) {
 	path := write(t, "; a comment, as in SWF\n"+sacctTop+"1|ann|5|00:01:00|2\n")
-	if _, err := Read(new(capacity.Types), path); err == nil {
+	if _, err := Read(new(capacity.Types), path, Options{}); err == nil {
 		t.Error("it was read as SWF")
 	}
-	if got, err := ReadWith(new(capacity.Types), path, Options{Format: "SACCT"}); err != nil || len(got.Jobs) != 1 {
+	if got, err := Read(new(capacity.Types), path, Options{Format: "SACCT"}); err != nil || len(got.Jobs) != 1 {
 		t.Errorf("got %v, %v", got.Jobs, err)
 	}
-	if _, err := ReadWith(new(capacity.Types), path, Options{Format: "csv"}); !strings.Contains(fmt.Sprint(err),
+	if _, err := Read(new(capacity.Types), path, Options{Format: "csv"}); !strings.Contains(fmt.Sprint(err),
 		"rumen") {
 		t.Errorf("got %v, want the list of formats", err)
 	}
@@ -313,7 +313,7 @@ func BenchmarkRead(b *testing.B) {
 			path := write(b, first+text.String()+last)
 			b.ReportAllocs()
 			for b.Loop() {
-				if got, err := Read(new(capacity.Types), path); err != nil || len(got.Jobs) != 200_000 {
+				if got, err := Read(new(capacity.Types), path, Options{}); err != nil || len(got.Jobs) != 200_000 {
 					b.Fatal(len(got.Jobs), err)
 				}
 			}

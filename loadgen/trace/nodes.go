@@ -5,25 +5,34 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"path"
-	"regexp"
-	"slices"
-	"strings"
 
 	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/cluster/dump"
 	"github.com/headroom/headroom/internal/display"
+	"github.com/headroom/headroom/internal/textfile"
 )
 
 const labelsNote = "node labels are not simulated: every node and job is in the default partition"
 
-var restNodesSign = regexp.MustCompile(`^\{\s*"nodes"\s*:\s*(\{|null)|"(nodeHostName|availMemoryMB)"\s*:`)
-
-// ReadNodes replaces the trace's nodes with those of a file: the answer of the
-// ResourceManager's /ws/v1/cluster/nodes, in JSON or XML, or an SLS nodes file.
+// ReadNodes replaces the trace's nodes with those of an SLS nodes file, or of
+// the ResourceManager's /ws/v1/cluster/nodes, whose answers may lie in a folder.
 func (t *Trace) ReadNodes(types *capacity.Types, path string) error {
 	t.Nodes = nil
-	err := withText(path, newReader(t, types).readNodes)
+	r, served := newReader(t, types), dump.New(types)
+	err := eachText(path, dump.NodesAnswer, func(path string, text *bufio.Reader) error {
+		switch head := textfile.Head(text); {
+		case dump.KindOf(head) == dump.NodesAnswer || dump.KindOf(head) == dump.Exception:
+			return served.Add(path, text)
+		case len(head) == 0 || jsonStart.Match(head):
+			return eachObject(text, r.addSLSRack)
+		default:
+			return cmp.Or(dump.Mishap("it", head), errNotNodes)
+		}
+	})
+	if err == nil {
+		err = textfile.In(path, r.addServedNodes(served))
+	}
 	if err == nil && len(t.Nodes) == 0 {
 		return fmt.Errorf("%s holds no node that is running", path)
 	}
@@ -32,16 +41,6 @@ func (t *Trace) ReadNodes(types *capacity.Types, path string) error {
 
 var errNotNodes = errors.New("a nodes file is the answer of the ResourceManager's /ws/v1/cluster/nodes, " +
 	`or holds SLS's objects such as {"rack": "r1", "nodes": [{"node": "n1"}]}, and this is neither`)
-
-func (r *reader) readNodes(text *bufio.Reader) error {
-	switch head := headOf(text); {
-	case nodesTag.Match(head), jsonStart.Match(head) && restNodesSign.Match(head):
-		return r.readRESTNodes(text)
-	case len(head) == 0 || jsonStart.Match(head):
-		return eachObject(text, r.addSLSRack)
-	}
-	return errNotNodes
-}
 
 // addNode passes over a node that it has already.
 func (r *reader) addNode(node capacity.Node) error {
@@ -79,95 +78,28 @@ func (r *reader) addSLSRack(line int, o *object) error {
 	return o.err
 }
 
-// restNode is one node of the ResourceManager's /ws/v1/cluster/nodes.
-type restNode struct {
-	ID         scalar `json:"id" xml:"id"`
-	Host       scalar `json:"nodeHostName" xml:"nodeHostName"`
-	Rack       scalar `json:"rack" xml:"rack"`
-	State      scalar `json:"state" xml:"state"`
-	Labels     scalar `json:"nodeLabels" xml:"nodeLabels"`
-	UsedMemory scalar `json:"usedMemoryMB" xml:"usedMemoryMB"`
-	FreeMemory scalar `json:"availMemoryMB" xml:"availMemoryMB"`
-	UsedCores  scalar `json:"usedVirtualCores" xml:"usedVirtualCores"`
-	FreeCores  scalar `json:"availableVirtualCores" xml:"availableVirtualCores"`
-	// Only newer versions have these.
-	Total restResource `json:"totalResource" xml:"totalResource"`
-}
-
-type restResource struct {
-	Memory scalar `json:"memory" xml:"memory"`
-	VCores scalar `json:"vCores" xml:"vCores"`
-	Types  struct {
-		List []struct {
-			Name  scalar `json:"name" xml:"name"`
-			Value scalar `json:"value" xml:"value"`
-		} `json:"resourceInformation" xml:"resourceInformation"`
-	} `json:"resourceInformations" xml:"resourceInformations"`
-}
-
-// idleStates are those of a node that takes no new container.
-var idleStates = []string{"NEW", "UNHEALTHY", "DECOMMISSIONING", "DECOMMISSIONED", "LOST", "REBOOTED", "SHUTDOWN"}
-
-func (r *reader) readRESTNodes(text *bufio.Reader) error {
+func (r *reader) addServedNodes(served *dump.State) error {
 	idle := 0
-	err := eachRecord(text, "node", func(_ int, node *restNode) error {
-		switch state := strings.ToUpper(node.State.text()); {
-		case slices.Contains(idleStates, state):
+	for _, n := range served.Nodes {
+		if !n.IsSchedulable() {
 			idle++
-			return nil
-		case state != "" && state != "RUNNING":
-			return fmt.Errorf("state is %.40q, and must be RUNNING or one of %s", node.State,
-				strings.Join(idleStates, ", "))
-		}
-		id := cmp.Or(node.ID.text(), node.Host.text())
-		sized := node.Total.Memory != "" || node.UsedMemory != "" && node.FreeMemory != ""
-		if id == "" || !sized {
-			return errors.New("a node needs an id, and either totalResource or usedMemoryMB and availMemoryMB")
-		}
-		if strings.Trim(node.Labels.text(), "[] \t\r\n") != "" {
-			r.note(labelsNote)
-		}
-		total, err := r.restNodeSize(node)
-		if err != nil {
-			return err
-		}
-		host, _, _ := strings.Cut(id, ":")
-		rack := cmp.Or(node.Rack.text(), "/default-rack")
-		return r.addNode(capacity.Node{ID: id, Host: cmp.Or(node.Host.text(), host), Rack: rack, Total: total})
-	})
-	if idle > 0 {
-		r.note(fmt.Sprintf("the cluster leaves out %s whose state is not RUNNING", display.Plural(idle, "node")))
-	}
-	return err
-}
-
-func (r *reader) restNodeSize(node *restNode) (size capacity.Resource, err error) {
-	var n numbers
-	// What is available is negative where the scheduler ignores a resource, and gives out more than there is.
-	amount := func(name string, value scalar) int64 {
-		return n.whole(name, cmp.Or(value.text(), "0"), math.MinInt32, math.MaxInt32)
-	}
-	size.MemoryMB = cmp.Or(amount("totalResource's memory", node.Total.Memory),
-		amount("usedMemoryMB", node.UsedMemory)+amount("availMemoryMB", node.FreeMemory))
-	size.VCores = cmp.Or(amount("totalResource's vCores", node.Total.VCores),
-		amount("usedVirtualCores", node.UsedCores)+amount("availableVirtualCores", node.FreeCores))
-	if node.Total.VCores == "" && (node.UsedCores == "" || node.FreeCores == "") {
-		size.VCores = size.MemoryMB / slsContainer.MemoryMB
-		r.note("a node whose vcores are not given has one for each GiB")
-	}
-	for _, each := range node.Total.Types.List {
-		name := each.Name.text()
-		if slices.Contains([]string{"memory-mb", "vcores"}, name) || each.Value.text() == "0" {
 			continue
 		}
-		i, err := r.types.Index(name)
-		if err != nil {
-			return size, err
+		if n.Partition != capacity.DefaultPartition {
+			r.note(labelsNote)
 		}
-		size = size.With(i, n.known(display.Text(name), each.Value, capacity.MaxAmount-1))
+		if n.Total.VCores == 0 && n.Total.MemoryMB > 0 {
+			n.Total.VCores = n.Total.MemoryMB / slsContainer.MemoryMB
+			r.note("a node whose vcores are not given has one for each GiB")
+		}
+		if err := r.addNode(capacity.Node{ID: n.ID, Host: n.Host, Rack: n.Rack, Total: n.Total}); err != nil {
+			return err
+		}
 	}
-	if !size.InRange() {
-		n.fail(fmt.Errorf("the node's size comes to %s, which is negative", r.types.Format(size)))
+	if idle > 0 {
+		r.note(fmt.Sprintf("the cluster leaves out %s whose state is not RUNNING or DECOMMISSIONING",
+			display.Plural(idle, "node")))
 	}
-	return size, n.err
+	r.Notes = append(r.Notes, served.Warnings...)
+	return nil
 }

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/tidwall/jsonc"
+
+	"github.com/headroom/headroom/internal/textfile"
 )
 
 // eachObject visits the objects of an SLS file, each with the line on which it
@@ -19,7 +21,7 @@ func eachObject(text *bufio.Reader, visit func(line int, o *object) error) error
 	for {
 		source, line, err := s.next()
 		if source == nil {
-			return atLine(s.line, err)
+			return textfile.AtLine(s.line, err)
 		}
 		o := object{numbers: new(numbers)}
 		if err := json.Unmarshal(jsonc.ToJSON(source), &o.fields); err != nil {
@@ -27,13 +29,13 @@ func eachObject(text *bufio.Reader, visit func(line int, o *object) error) error
 				before := source[:min(max(syntax.Offset-1, 0), int64(len(source)))]
 				line += bytes.Count(before, []byte("\n"))
 			}
-			return atLine(line, fmt.Errorf("bad JSON: %w", err))
+			return textfile.AtLine(line, fmt.Errorf("bad JSON: %w", err))
 		}
 		if err := visit(line, &o); err != nil {
 			if s.line > line {
 				err = fmt.Errorf("%w (in the object on lines %d to %d)", err, line, s.line)
 			}
-			return atLine(line, err)
+			return textfile.AtLine(line, err)
 		}
 	}
 }

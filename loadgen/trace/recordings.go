@@ -24,16 +24,15 @@ type span struct{ start, end time.Duration }
 // logs its finished applications again.
 func (r *reader) record(id string, job Job, ran span) error {
 	if job.tooLarge() {
-		r.Skip(job.Line, tooManyContainers)
+		r.skip(job.Line, tooManyContainers)
 		return nil
 	}
 	if i, repeated := r.recordings.jobOf[id]; repeated {
-		dropped := job.Line
 		if ran.end > r.recordings.spans[i].end {
-			dropped = r.Jobs[i].Line
-			r.Jobs[i], r.recordings.spans[i] = job, ran
+			job, r.Jobs[i] = r.Jobs[i], job
+			r.recordings.spans[i] = ran
 		}
-		r.Skip(dropped, "another row describes the same job")
+		r.Skip(&job, "another row describes the same job")
 		return nil
 	}
 	if id != "" {

@@ -41,10 +41,7 @@ type rumenTask struct {
 	} `json:"attempts"`
 }
 
-func (r *reader) readRumen(text *bufio.Reader) error {
-	s := newJSONStream(text, r.addRumenJob)
-	return s.toEnd(s.bareRecords)
-}
+func (r *reader) readRumen(text *bufio.Reader) error { return eachRecord(text, r.addRumenJob) }
 
 func (r *reader) addRumenJob(line int, j *rumenJob) error {
 	if j.ID == "" && j.Maps == nil {
@@ -79,9 +76,9 @@ func (r *reader) addRumenJob(line int, j *rumenJob) error {
 	case n.err != nil:
 		return n.err
 	case submit == "" || submit == "-1": // zero is a time, in a trace that was made to begin there
-		r.Skip(line, "the submission time is unknown")
+		r.skip(line, "the submission time is unknown")
 	case len(job.Tasks) == 0:
-		r.Skip(line, "none of its tasks ran")
+		r.skip(line, "none of its tasks ran")
 	default:
 		if len(r.Jobs) == 0 && looksLikeSeconds(job.Submit) {
 			r.note("the times look like seconds, but are read as milliseconds, which Rumen writes")

@@ -48,7 +48,7 @@ type sacctRow struct {
 func (r *reader) addSacctJob(line int, row *sacctRow) error {
 	// A step has a dot in its id, and no user of its own.
 	if strings.Contains(row.value(row.id), ".") || row.id < 0 && row.value(row.user) == "" {
-		r.Skip(line, "it is a step of a job, not a job")
+		r.skip(line, "it is a step of a job, not a job")
 		return nil
 	}
 	submit, submitKnown := row.time(row.submit)
@@ -64,15 +64,15 @@ func (r *reader) addSacctJob(line int, row *sacctRow) error {
 	case row.err != nil:
 		return row.err
 	case row.start >= 0 && !startKnown, timed && runTime == 0 && processors == 0:
-		r.Skip(line, "it never started")
+		r.skip(line, "it never started")
 	case !timed && !ended:
-		r.Skip(line, "it was still running, and there is no Elapsed to say for how long")
+		r.skip(line, "it was still running, and there is no Elapsed to say for how long")
 	case runTime <= 0:
-		r.Skip(line, "the run time is unknown or zero")
+		r.skip(line, "the run time is unknown or zero")
 	case !submitKnown:
-		r.Skip(line, "the submission time is unknown")
+		r.skip(line, "the submission time is unknown")
 	case processors == 0:
-		r.Skip(line, "the number of processors is unknown or zero")
+		r.skip(line, "the number of processors is unknown or zero")
 	default:
 		if !startKnown {
 			start = max(submit, end-runTime)

@@ -73,11 +73,11 @@ func (r *reader) addSLSJob(line int, o *object) {
 	}
 	switch {
 	case len(job.Tasks) == 0:
-		r.Skip(line, "it has no tasks")
+		r.skip(line, "it has no tasks")
 	case timeless:
-		r.Skip(line, "a task has no positive duration")
+		r.skip(line, "a task has no positive duration")
 	case kind == streamJob && job.Lifetime <= 0:
-		r.Skip(line, "it is a stream job, and has no job.end.ms after its start")
+		r.skip(line, "it is a stream job, and has no job.end.ms after its start")
 	default:
 		o.fail(r.add(job, o.count("job.count")))
 	}

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/headroom/headroom/cluster/dump"
 )
 
 var (
@@ -65,7 +67,7 @@ var summaryEscapes = strings.NewReplacer(`\,`, ",", `\=`, "=", `\\`, `\`)
 
 func (r *reader) addSummary(line int, fields map[string]scalar) error {
 	if fields["finishTime"] == "" || fields["memorySeconds"] != "" && fields["vcoreSeconds"] == "" {
-		r.Skip(line, "the line is cut short")
+		r.skip(line, "the line is cut short")
 		return nil
 	}
 	var n numbers
@@ -78,7 +80,7 @@ func (r *reader) addSummary(line int, fields map[string]scalar) error {
 		submit:        cmp.Or(millis("submitTime"), millis("startTime")),
 		launch:        millis("launchTime"),
 		finish:        millis("finishTime"),
-		labelled:      isLabel(fields["applicationNodeLabel"].text()),
+		labelled:      dump.Label(fields["applicationNodeLabel"].text()) != "",
 		counted:       fields["memorySeconds"] != "",
 		memorySeconds: n.known("memorySeconds", fields["memorySeconds"], maxResourceSeconds),
 		vcoreSeconds:  n.known("vcoreSeconds", fields["vcoreSeconds"], maxResourceSeconds),

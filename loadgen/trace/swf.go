@@ -110,7 +110,7 @@ func (r *reader) addSWFJob(line int, fields []string) error {
 		processors = row[swfRequested]
 	}
 	if reason := swfSkipReason(&row, processors); reason != "" {
-		r.Skip(line, reason)
+		r.skip(line, reason)
 		return nil
 	}
 	if processors != math.Trunc(processors) {
@@ -124,7 +124,7 @@ func (r *reader) addSWFJob(line int, fields []string) error {
 		Group:  numbered("group", row[swfGroup]),
 		Rigid:  true,
 	}
-	count := int(min(processors, MaxJobContainers+1))
+	count := int(min(processors, maxJobContainers+1))
 	job.Tasks = []Task{{Size: Processor, Count: count, Duration: n.seconds("the run time", row[swfRunTime])}}
 	if n.err != nil {
 		return n.err

@@ -34,7 +34,7 @@ func (r *reader) addTotals(app *totals) error {
 	}
 	ran := span{max(app.submit, app.launch), app.finish}
 	if reason := app.skipReason(ran); reason != "" {
-		r.Skip(app.line, reason)
+		r.skip(app.line, reason)
 		return nil
 	}
 	r.note(totalsNote)
@@ -48,7 +48,7 @@ func (r *reader) addTotals(app *totals) error {
 		r.note(labelsNote)
 	}
 	user := r.user(app.user)
-	job := Job{Line: app.line, Submit: app.submit, User: user, Group: user, Queue: r.name(app.queue)}
+	job := Job{File: r.file, Line: app.line, Submit: app.submit, User: user, Group: user, Queue: r.name(app.queue)}
 	job.Tasks = app.tasks(r.step, ran.end-ran.start)
 	return r.record(app.id, job, ran)
 }

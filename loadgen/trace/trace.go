@@ -10,13 +10,15 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/cluster/dump"
+	"github.com/headroom/headroom/internal/textfile"
 	"github.com/headroom/headroom/results"
 )
 
 // The limits of a trace.
 const (
-	MaxJobs          = 2_000_000
-	MaxJobContainers = 1_000_000
+	maxJobs          = 2_000_000
+	maxJobContainers = 1_000_000
 	MaxNodes         = 100_000
 	MaxTime          = 70 * 365 * 24 * time.Hour // so that a submission may be a Unix time
 )
@@ -33,8 +35,12 @@ type Trace struct {
 	Notes   []string // on what was assumed, and what the file holds that a simulation leaves out
 }
 
+// IsServed reports whether the jobs are those of a ResourceManager's answers.
+func (t *Trace) IsServed() bool { return t.Format == appsFormat.name }
+
 // Job is one application.
 type Job struct {
+	File               string // if the trace is a folder
 	Line               int
 	Submit             time.Duration
 	User, Group, Queue string
@@ -69,14 +75,9 @@ type Options struct {
 	MinAllocation capacity.Resource
 }
 
-// Read is [ReadWith] with the default options.
-func Read(types *capacity.Types, path string) (*Trace, error) {
-	return ReadWith(types, path, Options{})
-}
-
-// ReadWith reads a trace, which may be compressed with gzip or bzip2. It adds
-// the resource types that it meets to types.
-func ReadWith(types *capacity.Types, path string, options Options) (*Trace, error) {
+// Read reads a trace, which may be compressed with gzip or bzip2, or the answers of
+// /ws/v1/cluster/apps that a folder holds. It adds the resource types that it meets to types.
+func Read(types *capacity.Types, path string, options Options) (*Trace, error) {
 	t := &Trace{Name: filepath.Base(path)}
 	chosen, err := formatNamed(options.Format)
 	if err != nil {
@@ -84,22 +85,47 @@ func ReadWith(types *capacity.Types, path string, options Options) (*Trace, erro
 	}
 	r := newReader(t, types)
 	r.step = cmp.Or(options.MinAllocation, r.step)
-	return t, withText(path, func(text *bufio.Reader) error { return r.read(chosen, text) })
+	isFolder := dump.IsFolder(path)
+	err = eachText(path, dump.AppsAnswer, func(path string, text *bufio.Reader) error {
+		if isFolder {
+			r.file = filepath.Base(path)
+		}
+		return r.read(chosen, text)
+	})
+	if err == nil {
+		t.Peak = r.peak()
+	}
+	return t, err
+}
+
+// eachText lends read the text of a file, or of each answer of one kind in a folder.
+func eachText(path string, kind dump.Kind, read func(path string, text *bufio.Reader) error) (err error) {
+	files := []dump.File{{Path: path}}
+	if dump.IsFolder(path) {
+		files, err = dump.Files(path, kind)
+	}
+	for i := 0; i < len(files) && err == nil; i++ {
+		err = textfile.With(files[i].Path, func(text *bufio.Reader) error { return read(files[i].Path, text) })
+	}
+	return err
 }
 
 // Skip counts a job that is left out.
-func (t *Trace) Skip(line int, reason string) {
+func (t *Trace) Skip(job *Job, reason string) {
 	i := slices.IndexFunc(t.Skipped, func(s results.SkippedRows) bool { return s.Reason == reason })
 	if i < 0 {
 		i = len(t.Skipped)
-		t.Skipped = append(t.Skipped, results.SkippedRows{Reason: reason, FirstLine: line})
+		t.Skipped = append(t.Skipped, results.SkippedRows{Reason: reason, FirstLine: job.Line, FirstFile: job.File})
 	}
 	t.Skipped[i].Rows++
 }
 
-// reader fills a trace from one file.
+func (r *reader) skip(line int, reason string) { r.Skip(&Job{File: r.file, Line: line}, reason) }
+
+// reader fills a trace.
 type reader struct {
 	*Trace
+	file  string // that is being read, if the trace is a folder
 	types *capacity.Types
 	step  capacity.Resource // the minimum allocation
 
@@ -148,10 +174,10 @@ func (r *reader) user(name string) string {
 
 func (r *reader) add(job Job, copies int) error {
 	switch {
-	case len(r.Jobs)+copies > MaxJobs:
-		return fmt.Errorf("the trace has more jobs than the limit of %d", MaxJobs)
+	case len(r.Jobs)+copies > maxJobs:
+		return fmt.Errorf("the trace has more jobs than the limit of %d", maxJobs)
 	case job.tooLarge():
-		r.Skip(job.Line, tooManyContainers)
+		r.skip(job.Line, tooManyContainers)
 	default:
 		for range copies {
 			r.Jobs = append(r.Jobs, job)
@@ -160,12 +186,12 @@ func (r *reader) add(job Job, copies int) error {
 	return nil
 }
 
-var tooManyContainers = fmt.Sprintf("it has more containers than the limit of %d", MaxJobContainers)
+var tooManyContainers = fmt.Sprintf("it has more containers than the limit of %d", maxJobContainers)
 
 func (j *Job) tooLarge() bool {
 	containers := 0
 	for _, task := range j.Tasks {
 		containers += task.Count
 	}
-	return containers > MaxJobContainers
+	return containers > maxJobContainers
 }

@@ -76,7 +76,7 @@ func expect(t *testing.T, text string, want *Trace) {
 		"BOM": "\ufeff" + text, "UTF-16": utf16, "tabs": strings.ReplaceAll(text, "  ", "\t"),
 		"no last line end": strings.TrimSuffix(text, "\n"),
 	} {
-		got, err := Read(new(capacity.Types), write(t, content))
+		got, err := Read(new(capacity.Types), write(t, content), Options{})
 		if diff := cmp.Diff(want, got, cmp.AllowUnexported(capacity.Resource{})); err != nil || diff != "" {
 			t.Errorf("%s: %v, -want +got:\n%s", name, err, diff)
 		}
@@ -211,12 +211,12 @@ func TestErrorsNameFileLineAndCause(t *testing.T) {
 		{`{"jobID": 1, "mapTasks": [{"attempts": [{"startTime": "soon"}]}]}`, `1: an attempt's startTime is "soon"`},
 		{"[{\"jobID\": 1},\n{\"jobID\": 2}", `2: the file ends before its JSON does`},
 		{"{\"apps\": {\"app\": [\n{\"id\": 1},\n{\"id\": 2 3}]}}", `3: bad JSON`},
-		{`{"apps": {"app": [{"id": 1}]}`, `1: the file ends before its JSON does`},
+		{`{"apps": {"app": [{"id": 1}]}`, `1: it is cut short`},
 		{`{"apps": {"app": [{"id": 1}]}}]`, `1: bad JSON`},
-		{`{"apps": {"App": []}}`, `1: the answer has the key "App"`},
+		{`{"apps": {"App": []}}`, ` this is no known kind of trace`},
 		{`{"apps": {"app": [{"id": 1, "memorySeconds": "1,024"}]}}`, `1: memorySeconds is "1,024"`},
 		{`{"app": {"id": 1, "startedTime": 1700000000}}`, `1: the submission time 1700000000 looks like seconds`},
-		{"<apps>\n<app><id>1</id></app>\n<app>", `3: bad XML`},
+		{"<apps>\n<app><id>1</id></app>\n<app>", `3: it is cut short`},
 		{"\nappId=application_1_1,name=n,finishTime=x,", `2: finishTime is "x"`},
 		{"JobID|JobName|Partition|Account|AllocCPUS|State\n", `1: the header lacks User, Submit, Elapsed`},
 		{"JobID  User  Submit  Elapsed  NCPUS\n", `1: these columns have fixed widths`},
@@ -228,7 +228,7 @@ func TestErrorsNameFileLineAndCause(t *testing.T) {
 		{"JobName|User|Submit|Elapsed|NCPUS|Comment\na|b|ann|5|00:01:00|1|c\n", `2: the row has 7 fields`},
 	} {
 		path := write(t, c[0])
-		_, err := Read(new(capacity.Types), path)
+		_, err := Read(new(capacity.Types), path, Options{})
 		if !regexp.MustCompile("^" + regexp.QuoteMeta(path) + ":" + c[1]).MatchString(fmt.Sprint(err)) {
 			t.Errorf("got %v, want %s", err, c[1])
 		}
@@ -247,7 +247,7 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		open := func() *bufio.Reader { return bufio.NewReader(strings.NewReader(text)) }
 		var jobs, cluster Trace
-		_ = newReader(&cluster, new(capacity.Types)).readNodes(open())
+		_ = cluster.ReadNodes(new(capacity.Types), write(t, text))
 		err := newReader(&jobs, new(capacity.Types)).read(nil, open())
 		if err != nil {
 			if _, raw := errors.AsType[*strconv.NumError](err); raw {

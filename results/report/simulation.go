@@ -177,8 +177,7 @@ func scenario(s results.SimulationScenario) []string {
 			types.Format(cluster), display.Plural(s.Nodes, "node"), s.HeartbeatSeconds, s.Preemption, s.Speedup),
 	}
 	for _, skipped := range s.Skipped {
-		points = append(points, fmt.Sprintf("Left out: %s, the first at line %d, because %s.",
-			display.Plural(skipped.Rows, "row"), skipped.FirstLine, skipped.Reason))
+		points = append(points, fmt.Sprintf("Left out: %v.", skipped))
 	}
 	for _, note := range s.Notes {
 		points = append(points, "Note: "+note+".")

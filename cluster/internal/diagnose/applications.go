@@ -66,11 +66,10 @@ func (c *Cluster) add(id string, d demand) {
 }
 
 // takeApplications expects the oldest first.
-func (c *Cluster) takeApplications(apps []dump.Application) {
+func (c *Cluster) takeApplications(apps []*dump.Application) {
 	stages := c.stagesOf(apps)
 	c.demands = slices.Grow(c.demands, len(apps))
-	for i := range apps {
-		a := &apps[i]
+	for i, a := range apps {
 		d := demand{user: a.User, leaf: c.leafOf(a), stage: stages[i]}
 		if d.leaf == nil {
 			d.queueName = a.Queue
@@ -96,11 +95,11 @@ func holdsAnything(a *dump.Application) bool {
 
 // stagesOf reads each stage from the diagnostics. An application that max-parallel-apps holds back has
 // none, nor has any before Hadoop 2.8. The scheduler's counts then tell, and the newest are the ones that wait.
-func (c *Cluster) stagesOf(apps []dump.Application) []stage {
+func (c *Cluster) stagesOf(apps []*dump.Application) []stage {
 	stages := make([]stage, len(apps))
 	parkedSoFar, pendingSoFar := map[*queue]int{}, map[*user]int{}
-	for i := range slices.Backward(apps) {
-		a, q := &apps[i], c.leafOf(&apps[i])
+	for i, a := range slices.Backward(apps) {
+		q := c.leafOf(a)
 		switch {
 		case a.State != "ACCEPTED" || q == nil || holdsAnything(a) || strings.Contains(a.Diagnostics, "is Activated"):
 			stages[i] = asking

@@ -14,7 +14,7 @@ func (c *Cluster) takeServed() {
 	c.takeNodes()
 	c.state.Scheduler.Walk(c.takeQueue)
 	if c.state.HasApps {
-		c.takeApplications(c.state.Applications)
+		c.takeApplications(c.state.Applications())
 	} else {
 		c.state.Scheduler.Walk(c.takeUsersDemands)
 	}

@@ -1,4 +1,4 @@
-package trace
+package textfile
 
 import (
 	"bufio"
@@ -8,14 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-
-	"github.com/headroom/headroom/internal/textfile"
 )
 
 const (
-	headBytes     = 64 << 10 // that choose a file's format
-	maxLineBytes  = 16 << 20
 	maxPackings   = 3        // one inside another
 	checkedAhead  = 64 << 20 // how far past an error a compressed file is searched for damage
 	longestMarker = 300
@@ -47,32 +42,9 @@ var packings = []packing{
 	{name: "tar", offset: 257, marker: "ustar  \x00"},
 }
 
-// withText lends read the text of a file, and puts the path before its error.
-func withText(path string, read func(*bufio.Reader) error) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	content, packed, err := unpack(file)
-	if err == nil {
-		err = read(bufio.NewReaderSize(textfile.Decode(content), headBytes))
-	}
-	if err != nil && packed {
-		err = blameDamage(content, err)
-	}
-	if err == nil {
-		return nil
-	}
-	if located, ok := errors.AsType[*lineError](err); ok {
-		return fmt.Errorf("%s:%d: %w", path, located.line, located.cause)
-	}
-	return fmt.Errorf("%s: %w", path, err)
-}
-
 func unpack(content io.Reader) (_ io.Reader, packed bool, _ error) {
 	for range maxPackings + 1 {
-		buffered := bufio.NewReader(content)
+		buffered := bufio.NewReaderSize(content, headBytes)
 		start, err := buffered.Peek(longestMarker)
 		if err != nil && !errors.Is(err, io.EOF) && len(start) == 0 {
 			return nil, false, err
@@ -136,67 +108,7 @@ func blameDamage(rest io.Reader, err error) error {
 		return err
 	}
 	if located, ok := errors.AsType[*lineError](err); ok {
-		return atLine(located.line, damage)
+		return AtLine(located.line, damage)
 	}
 	return damage
-}
-
-type lineError struct {
-	line  int
-	cause error
-}
-
-func (e *lineError) Error() string { return fmt.Sprintf("%d: %v", e.line, e.cause) }
-
-// atLine gives an error its line, unless it is nil or has one.
-func atLine(line int, err error) error {
-	if _, located := errors.AsType[*lineError](err); located || err == nil {
-		return err
-	}
-	return &lineError{line, err}
-}
-
-// eachLine visits the lines of a text, which are valid only during the visit.
-func eachLine(text io.Reader, visit func(line int, content []byte) error) error {
-	lines := bufio.NewScanner(filler{text})
-	lines.Buffer(make([]byte, headBytes), maxLineBytes)
-	lines.Split(scanLines)
-	line := 1
-	for ; lines.Scan(); line++ {
-		if err := visit(line, lines.Bytes()); err != nil {
-			return atLine(line, err)
-		}
-	}
-	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return atLine(line, fmt.Errorf("the line is longer than the limit of %d MiB", maxLineBytes>>20))
-	}
-	return atLine(line, lines.Err())
-}
-
-// filler fills the buffer at each read. A scanner searches an unfinished line
-// anew after every read, so short reads would make a long line cost its square.
-type filler struct{ text io.Reader }
-
-func (f filler) Read(buffer []byte) (int, error) {
-	n, err := io.ReadFull(f.text, buffer)
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		err = io.EOF
-	}
-	return n, err
-}
-
-// scanLines ends a line at LF, CRLF or a lone CR.
-func scanLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	end := bytes.IndexAny(data, "\r\n")
-	if end >= 0 && end+1 < len(data) && data[end] == '\r' && data[end+1] != '\n' {
-		return end + 1, data[:end], nil
-	}
-	return bufio.ScanLines(data, atEOF)
-}
-
-// headOf returns the start of a text without consuming it. Whoever reads on
-// meets any error again, and knows its line.
-func headOf(text *bufio.Reader) []byte {
-	head, _ := text.Peek(text.Size())
-	return bytes.TrimSpace(head)
 }
