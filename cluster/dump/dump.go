@@ -112,11 +112,12 @@ func (r *reader) take(e *element, at opening) (taken bool, err error) {
 }
 
 // addApplication keeps the later of two rows for one application, since dumps overlap.
+// If their times do not tell, it is the one that is read last.
 func (s *State) addApplication(a Application) {
 	if i, repeated := s.apps[a.ID]; !repeated || a.ID == "" {
 		s.apps[a.ID] = len(s.applications)
 		s.applications = append(s.applications, a)
-	} else if a.End > s.applications[i].End {
+	} else if a.End >= s.applications[i].End {
 		s.applications[i] = a
 	}
 }

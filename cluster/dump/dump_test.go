@@ -182,6 +182,17 @@ func TestBothCommandsReadEveryFormAlike(t *testing.T) {
 	}
 }
 
+func TestOfTwoRowsWithNoTimesTheLastCounts(t *testing.T) {
+	row := func(held string) string { return listing("app", app("1", "ann", "RUNNING", "", held)) }
+	got, err, _ := readByBoth(t, save(t, files{
+		"apps-0900.json": row("1024"), "apps-1000.json": row("6144"),
+		"nodes.json": listing("node", nodes...), "queues.txt": queues,
+	}))
+	if err != nil || fmt.Sprint(got.Findings) != "[{ann user-limit}]" {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
 func TestBothCommandsRefuseAlike(t *testing.T) {
 	whole := listing("app", apps...)
 	for text, cause := range map[string]string{

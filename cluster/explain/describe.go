@@ -2,7 +2,6 @@ package explain
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/headroom/headroom/capacity"
@@ -35,7 +34,7 @@ func (r *Report) describe(in Inquiry) error {
 			}
 		}
 	}
-	if _, sized := r.question.Totals[in.Partition]; hasLeaf && sized && len(r.question.Users) > 0 {
+	if _, sized := r.question.Totals[in.Partition]; hasLeaf && sized && r.cluster.HasUsers(r.leaf.Path) {
 		r.explainUsers()
 	}
 	return nil
@@ -114,7 +113,6 @@ func (r *Report) describeUsers(in Inquiry) error {
 	for _, each := range in.Submit {
 		r.cluster.Submit(path, each.Name, masterLabel, each.Size)
 	}
-	r.takeUsers(names)
 	return nil
 }
 
@@ -141,17 +139,4 @@ func (r *Report) describeMasters(in Inquiry, label string) error {
 		}
 	}
 	return nil
-}
-
-// takeUsers lists the leaf's users as the cluster has them: first those that were named, in their order.
-func (r *Report) takeUsers(named []string) {
-	order := map[string]int{}
-	for i, name := range named {
-		order[name] = i - len(named)
-	}
-	r.question.Users = nil
-	for _, h := range r.cluster.Holdings(r.leaf.Path, r.question.Partition) {
-		r.question.Users = append(r.question.Users, User{h.User, h.Held, h.Asks})
-	}
-	slices.SortStableFunc(r.question.Users, func(a, b User) int { return order[a.Name] - order[b.Name] })
 }

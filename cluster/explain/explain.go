@@ -1,15 +1,14 @@
 // Package explain answers an operator's questions: why an application is stuck,
 // what each queue gets, which term stops a user, and what to change.
 //
-// [Diagnose] reads the files and answers all of them. [Explain] takes a tree, and
-// leaves out the findings, which need settings that a tree does not hold.
+// [Diagnose] reads the files and puts what is described by hand into a cluster. Every
+// figure and every advice comes from package diagnose, and a [Report] only prints them.
 package explain
 
 import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -44,52 +43,36 @@ type Report struct {
 	queues      []capacity.Resolved
 	partitions  []string // sorted, so the default one is first
 
-	leaf       capacity.Leaf         // the queue in question, if any
-	lineage    []capacity.Resolved   // from the root down to leaf
-	limits     map[string][]standing // by partition
-	preemption []preemption          // in question.Partition
+	leaf       capacity.Leaf // the queue in question, if any
+	isStopped  bool
+	users      map[string]diagnose.Users // by partition
+	preemption []preemption              // in question.Partition
 
-	// Only Diagnose sets the rest.
 	cluster  *diagnose.Cluster
 	findings []diagnose.Finding
 	sources  []string // of the state
 	isServed bool     // the usage is a ResourceManager's
 }
 
-// Explain answers q. It refuses a question that the tree or the cluster contradicts.
-func Explain(tree *capacity.Tree, types capacity.Types, q Question) (*Report, error) {
-	r := newReport(tree, types, q, tree.Resolve(q.Totals))
-	if err := r.checkCluster(); err != nil {
-		return nil, err
-	}
-	if q.Queue == "" && len(q.Users) == 0 {
-		return r, nil
-	}
-	if len(q.Users) == 0 {
-		r.question.Users = []User{{Name: "anyone", Asks: true}}
-	}
-	if err := r.findLeaf(); err != nil {
-		return nil, err
-	}
-	if err := r.checkUsers(); err != nil {
-		return nil, err
-	}
-	r.explainUsers()
-	return r, nil
-}
-
-func newReport(tree *capacity.Tree, types capacity.Types, q Question, queues []capacity.Resolved) *Report {
-	return &Report{question: q, types: types, tree: tree, queues: queues, partitions: slices.Sorted(maps.Keys(q.Totals))}
-}
-
+// explainUsers lists the users that were named first, in their order.
 func (r *Report) explainUsers() {
-	r.limits = map[string][]standing{}
-	for _, partition := range r.partitions {
-		r.limits[partition] = r.standings(partition)
+	order := map[string]int{}
+	for i, u := range r.question.Users {
+		order[u.Name] = i - len(r.question.Users)
+	}
+	r.users = map[string]diagnose.Users{}
+	for _, label := range r.partitions {
+		r.users[label] = r.cluster.Users(r.leaf.Path, label)
+		slices.SortStableFunc(r.users[label].Standings, func(a, b diagnose.Standing) int {
+			return order[a.Name] - order[b.Name]
+		})
 	}
 	r.preemption = r.preemptions()
 	r.warnOfUsers()
 }
+
+// asked returns the users in the partition that the question is about.
+func (r *Report) asked() diagnose.Users { return r.users[r.question.Partition] }
 
 func (r *Report) warn(format string, args ...any) {
 	r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...))
@@ -114,9 +97,9 @@ func (r *Report) checkCluster() error {
 		switch {
 		case total.IsZero() && r.isServed:
 		case total.MemoryMB < r.tree.MinAllocation.MemoryMB:
-			r.warn("%s has %d MiB of memory, less than one container", partitionName(name), total.MemoryMB)
+			r.warn("%s has %d MiB of memory, less than one container", diagnose.PartitionName(name), total.MemoryMB)
 		case total.VCores == 0 && r.tree.Calculator == capacity.DominantCalculator:
-			r.warn("%s has no vcores, and every container needs some under the dominant calculator", partitionName(name))
+			r.warn("%s has no vcores, and every container needs some under the dominant calculator", diagnose.PartitionName(name))
 		}
 	}
 	for i, name := range r.types {
@@ -154,9 +137,7 @@ func (r *Report) findLeaf() error {
 	for label, quota := range leaf.Effective {
 		queue.Partitions[label] = capacity.Partition{Total: r.question.Totals[label], Min: quota.Min, Max: quota.Max}
 	}
-	r.lineage = slices.DeleteFunc(slices.Clone(r.queues), func(q capacity.Resolved) bool {
-		return !isWithin(leaf.Path, q.Path)
-	})
+	r.isStopped = leaf.Stopped
 	return queue.Validate()
 }
 
@@ -202,57 +183,37 @@ func (r *Report) checkUsers() error {
 		}
 		seen[u.Name], held = true, held.Add(u.Holds)
 	}
-	if total, sized := r.question.Totals[r.question.Partition]; sized && !r.counted(held).Fits(total) {
+	if total, sized := r.question.Totals[r.question.Partition]; sized && !r.cluster.Counted(held).Fits(total) {
 		return fmt.Errorf("the users hold %s, and %s has only %s",
-			r.types.Format(held), partitionName(r.question.Partition), r.types.Format(total))
+			r.types.Format(held), diagnose.PartitionName(r.question.Partition), r.types.Format(total))
 	}
 	return nil
 }
 
 func (r *Report) warnOfUsers() {
-	s := r.situation(r.question.Partition)
-	held, queue := s.usage.All, &r.leaf.Queue
-	if s.compare(held, s.Max.Add(queue.MinAllocation)) > 0 {
+	users, queue := r.asked(), &r.leaf.Queue
+	held, p := users.Held, queue.Partitions[r.question.Partition]
+	if queue.Calculator.Compare(p.Total, held, p.Max.Add(queue.MinAllocation)) > 0 {
 		r.warn("the users hold %s, more than the maximum of %s, which is %s",
-			r.types.Format(held), r.leaf.Path, r.types.Format(s.Max))
+			r.types.Format(held), r.leaf.Path, r.types.Format(p.Max))
 	}
-	if held.VCores > s.Total.VCores && queue.Calculator == capacity.DefaultCalculator && s.Total.VCores > 0 {
+	if held.VCores > p.Total.VCores && queue.Calculator == capacity.DefaultCalculator && p.Total.VCores > 0 {
 		r.warn("the users hold %d vcores of %d, because the default calculator ignores vcores: "+
-			"DominantResourceCalculator counts them", held.VCores, s.Total.VCores)
+			"DominantResourceCalculator counts them", held.VCores, p.Total.VCores)
 	}
 	// A minimum is a part of the guarantee, and the queue can meet more than all of it by growing.
 	var minimums float64
-	for _, u := range s.users {
+	for _, u := range users.Standings {
 		if u.Asks {
-			minimums += float64(min(queue.MULP, 100) * queue.Weight(u.Name))
+			minimums += float64(min(queue.MULP, 100) * u.Weight)
 		}
 	}
 	const margin = 1.00001 // for float32 weights
-	if minimums > 100*margin && minimums/100*r.share(s.Min, s.Total) > r.share(s.ceiling, s.Total)*margin {
+	if minimums > 100*margin && minimums/100*r.cluster.Share(p.Min, p.Total) > r.cluster.Share(users.Ceiling, p.Total)*margin {
 		r.warn("the minimums of the asking users add up to %.5g%% of the guarantee of %s, more than its maximum: "+
 			"they cannot all be met, and whoever asks last waits", minimums, r.leaf.Path)
 	}
-	if r.lineage[len(r.lineage)-1].Stopped {
+	if r.isStopped {
 		r.warn("%s is STOPPED: it accepts no new application", r.leaf.Path)
 	}
 }
-
-// counted drops what the calculator does not count.
-func (r *Report) counted(amount capacity.Resource) capacity.Resource {
-	if r.tree.Calculator == capacity.DefaultCalculator {
-		return capacity.Resource{MemoryMB: amount.MemoryMB}
-	}
-	return amount
-}
-
-// share returns the largest part of total that amount takes in any counted resource.
-func (r *Report) share(amount, total capacity.Resource) (share float64) {
-	for i := range capacity.Dimensions {
-		if total.At(i) > 0 {
-			share = max(share, float64(r.counted(amount).At(i))/float64(total.At(i)))
-		}
-	}
-	return share
-}
-
-func partitionName(label string) string { return diagnose.PartitionName(label) }

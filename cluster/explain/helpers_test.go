@@ -9,6 +9,7 @@ import (
 
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/cluster/internal/diagnose"
+	"github.com/headroom/headroom/cluster/settings"
 )
 
 // write saves files, given as name and text in turn, and returns their folder.
@@ -29,7 +30,7 @@ func overlaid(t testing.TB, in Inquiry, lines ...string) Inquiry {
 	var text strings.Builder
 	for _, line := range lines {
 		if !strings.HasPrefix(line, "yarn.") {
-			text.WriteString(keyPrefix)
+			text.WriteString(settings.Prefix)
 		}
 		text.WriteString(line + "\n")
 	}

@@ -43,8 +43,8 @@ type Batch struct {
 	Size  capacity.Resource
 }
 
-// Diagnose is like [Explain], and also finds why each application or user does
-// not get what it asks for. It adds the resource types that it meets to types.
+// Diagnose answers an inquiry, and refuses one that the queues or the cluster
+// contradict. It adds the resource types that it meets to types.
 func Diagnose(ctx context.Context, types *capacity.Types, in Inquiry) (*Report, error) {
 	state, sources, err := in.read(ctx, types)
 	if err != nil {
@@ -68,8 +68,11 @@ func Diagnose(ctx context.Context, types *capacity.Types, in Inquiry) (*Report, 
 		cluster.SetNodes(label, sizes)
 	}
 
-	r := newReport(config.Tree, *types, in.Question, cluster.Queues)
-	r.cluster, r.sources, r.isServed = cluster, state.Sources, state.Scheduler != nil || state.HasApps
+	r := &Report{
+		question: in.Question, types: *types, tree: config.Tree, queues: cluster.Queues, cluster: cluster,
+		partitions: slices.Sorted(maps.Keys(in.Totals)),
+		sources:    state.Sources, isServed: state.Scheduler != nil || state.HasApps,
+	}
 	r.Warnings = slices.Concat(config.Warnings, state.Warnings, cluster.Warnings)
 	if err := r.checkCluster(); err != nil {
 		return nil, err
@@ -113,7 +116,7 @@ func (in *Inquiry) settleTotals(state *dump.State) (nodes map[string][]capacity.
 	for _, batch := range in.Nodes {
 		count += batch.Count
 		if _, twice := in.Totals[batch.Name]; twice {
-			return nil, fmt.Errorf("the size of %s is given both as a total and by --nodes", partitionName(batch.Name))
+			return nil, fmt.Errorf("the size of %s is given both as a total and by --nodes", diagnose.PartitionName(batch.Name))
 		} else if batch.Count < 0 || batch.Count > maxNodes || count > maxNodes {
 			return nil, fmt.Errorf("--nodes gives more nodes than the limit of %d", maxNodes)
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/capacity/preempt"
+	"github.com/headroom/headroom/cluster/internal/diagnose"
 )
 
 const jsonVersion = 1
@@ -43,16 +44,16 @@ type queueJSON struct {
 }
 
 type userJSON struct {
-	Name        string       `json:"name"`
-	Asks        bool         `json:"asks"`
-	Weight      float32      `json:"weight"`
-	Holds       resourceJSON `json:"holds"`
-	ActiveLimit resourceJSON `json:"active_limit"`
-	AllLimit    resourceJSON `json:"all_limit"`
-	Headroom    resourceJSON `json:"headroom"`
-	Most        resourceJSON `json:"could_grow_to"`
-	Binding     term         `json:"binding"`
-	Advice      []string     `json:"advice"`
+	Name        string        `json:"name"`
+	Asks        bool          `json:"asks"`
+	Weight      float32       `json:"weight"`
+	Holds       resourceJSON  `json:"holds"`
+	ActiveLimit resourceJSON  `json:"active_limit"`
+	AllLimit    resourceJSON  `json:"all_limit"`
+	Headroom    resourceJSON  `json:"headroom"`
+	Most        resourceJSON  `json:"could_grow_to"`
+	Binding     diagnose.Term `json:"binding"`
+	Advice      []string      `json:"advice"`
 }
 
 type preemptionJSON struct {
@@ -79,10 +80,10 @@ func (r *Report) WriteJSON(w io.Writer) error {
 				entry.Used = named(r.cluster.Used(q.Path, label))
 			}
 			if q.Path == r.leaf.Path {
-				for _, u := range r.limits[label] {
+				for _, u := range r.users[label].Standings {
 					entry.Users = append(entry.Users, userJSON{
-						u.Name, u.Asks, u.weight, named(u.Holds),
-						named(u.activeLimit), named(u.allLimit), named(u.headroom), named(u.most), u.binding, u.advice,
+						u.Name, u.Asks, u.Weight, named(u.Held),
+						named(u.Limit), named(u.AllUsersLimit), named(u.Headroom), named(u.Most), u.Binding, u.Advice,
 					})
 				}
 				if label == r.question.Partition {
@@ -109,10 +110,10 @@ func (r *Report) named(amount capacity.Resource) resourceJSON {
 func (r *Report) preemptionJSON() (list []preemptionJSON) {
 	for _, p := range r.preemption {
 		ends := map[string]resourceJSON{}
-		for i, u := range r.question.Users {
-			ends[u.Name] = r.named(r.counted(p.ends[i]))
+		for i, u := range r.asked().Standings {
+			ends[u.Name] = r.named(r.cluster.Counted(p.ends[i]))
 		}
-		list = append(list, preemptionJSON{p.policy, r.named(r.counted(p.killed)), ends})
+		list = append(list, preemptionJSON{p.policy, r.named(r.cluster.Counted(p.killed)), ends})
 	}
 	return list
 }

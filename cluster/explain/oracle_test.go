@@ -194,7 +194,7 @@ func TestTheConfigurationIsFetchedWhereHadoopServesIt(t *testing.T) {
 	for _, pair := range [][2]string{
 		{"root.queues", "a"}, {"root.a.capacity", "100"}, {"user.ann.max-parallel-apps", "0"}, // /scheduler lacks the last
 	} {
-		keys += fmt.Sprintf("<property><name>%s%s</name><value>%s</value></property>", keyPrefix, pair[0], pair[1])
+		keys += fmt.Sprintf("<property><name>%s%s</name><value>%s</value></property>", settings.Prefix, pair[0], pair[1])
 	}
 	h := startHadoop(t, "capacity-scheduler.xml", "<configuration>"+keys+"</configuration>")
 	h.do(t, command{Action: "start", Settings: map[string]string{"yarn.scheduler.configuration.store.class": "memory"}})

@@ -78,7 +78,7 @@ func newPlot(t *testing.T, h *hadoop, f family, seed int) *plot {
 	return p
 }
 
-func (p *plot) set(key string, value any) { p.settings[keyPrefix+key] = fmt.Sprint(value) }
+func (p *plot) set(key string, value any) { p.settings[settings.Prefix+key] = fmt.Sprint(value) }
 
 func (p *plot) size(units int64) capacity.Resource {
 	if !p.dominant {
@@ -137,7 +137,7 @@ func (p *plot) begin() {
 	p.do(command{Action: "clear"})
 	running := maps.Clone(p.settings) // a refresh starts a stopped queue only if its key says so
 	for _, path := range []string{"root.a", "root.a.x", "root.a.y"} {
-		running[keyPrefix+path+".state"] = "RUNNING"
+		running[settings.Prefix+path+".state"] = "RUNNING"
 	}
 	p.do(command{Action: "refresh", Settings: running})
 	node := capacity.Resource{MemoryMB: p.units * p.step, VCores: p.units}

@@ -22,24 +22,20 @@ type preemption struct {
 // container returns the size in which users hold and ask.
 func (r *Report) container() capacity.Resource {
 	size := cmp.Or(r.question.Container, r.tree.MinAllocation)
-	var held int64
-	for _, u := range r.question.Users {
-		held += u.Holds.MemoryMB
-	}
-	return size.Scale(float64(1 + held/size.MemoryMB/maxContainers))
+	return size.Scale(float64(1 + r.asked().Held.MemoryMB/size.MemoryMB/maxContainers))
 }
 
 func (r *Report) preemptions() (outcomes []preemption) {
-	s, size := r.situation(r.question.Partition), r.container()
-	state := preempt.State{Queue: &r.leaf.Queue, Partition: s.label, Free: s.room()}
-	users := int64(len(s.users))
-	for i, u := range r.limits[s.label] {
-		user := preempt.User{Name: u.Name, Request: size, Limit: u.allLimit}
+	standings, size := r.asked().Standings, r.container()
+	state := preempt.State{Queue: &r.leaf.Queue, Partition: r.question.Partition, Free: r.asked().Room}
+	users := int64(len(standings))
+	for i, u := range standings {
+		user := preempt.User{Name: u.Name, Request: size, Limit: u.AllUsersLimit}
 		if u.Asks {
 			user.Pending = math.MaxInt32
 		}
 		// The users are taken to have grown side by side, so the largest has the newest.
-		for n, piece := range split(u.Holds, size) {
+		for n, piece := range split(u.Held, size) {
 			user.Containers = append(user.Containers, preempt.Container{ID: int64(n)*users + int64(i), Size: piece})
 		}
 		state.Users = append(state.Users, user)
@@ -47,8 +43,8 @@ func (r *Report) preemptions() (outcomes []preemption) {
 
 	for _, policy := range []preempt.Policy{preempt.Minimum, preempt.Balance} {
 		plan, outcome := preempt.Plan(policy, state), preemption{policy: policy}
-		for _, u := range s.users {
-			outcome.ends = append(outcome.ends, u.Holds)
+		for _, u := range standings {
+			outcome.ends = append(outcome.ends, u.Held)
 		}
 		for i, n := range plan.Gains {
 			outcome.ends[i] = outcome.ends[i].Add(size.Scale(float64(n)))

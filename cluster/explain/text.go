@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/cluster/internal/diagnose"
 	"github.com/headroom/headroom/internal/display"
 	"github.com/headroom/headroom/internal/table"
 )
@@ -33,7 +34,7 @@ func (r *Report) WriteText(out io.Writer) error {
 			fmt.Fprintf(w, "\nThe label %s has quotas too: add --partition %[1]s=RES to see them.\n", label)
 		}
 	}
-	if r.limits != nil {
+	if r.users != nil {
 		for _, label := range r.partitions {
 			r.writeUsers(w, label)
 		}
@@ -49,7 +50,7 @@ func (r *Report) writeTree(w io.Writer, label string) {
 	if !sized {
 		size = "of unknown size"
 	}
-	fmt.Fprintf(w, "\nQueues in %s (%s)\n\n", table.OneLine(partitionName(label)), size)
+	fmt.Fprintf(w, "\nQueues in %s (%s)\n\n", table.OneLine(diagnose.PartitionName(label)), size)
 	t := table.Table{Head: []string{"QUEUE", "CAPACITY", "EFFECTIVE MINIMUM", "EFFECTIVE MAXIMUM", "MULP", "FACTOR"}}
 	if r.isServed {
 		t.Head = append(t.Head, "USED")
@@ -79,19 +80,19 @@ func (r *Report) writeTree(w io.Writer, label string) {
 }
 
 func (r *Report) writeUsers(w io.Writer, label string) {
-	s := r.situation(label)
-	fmt.Fprintf(w, "\nUsers of %s\n\n", table.OneLine(r.leaf.Path+" in "+partitionName(label)))
+	users, total := r.users[label], r.question.Totals[label]
+	fmt.Fprintf(w, "\nUsers of %s\n\n", table.OneLine(r.leaf.Path+" in "+diagnose.PartitionName(label)))
 	t := table.Table{Head: []string{"USER", "WEIGHT", "HOLDS", "LIMIT", "HEADROOM", "COULD GROW TO", "BINDING"}}
 	var advice []string
 	concerned := map[string][]string{}
-	for _, u := range r.limits[label] {
+	for _, u := range users.Standings {
 		name := u.Name
 		if !u.Asks {
 			name += " (idle)"
 		}
-		t.Add(name, fmt.Sprint(u.weight), r.amount(u.Holds, s.Total),
-			r.amount(u.activeLimit, s.Total), r.amount(u.headroom, s.Total), r.amount(u.most, s.Total), fmt.Sprint(u.binding))
-		if text := table.OneLine(strings.Join(u.advice, " ")); u.Asks {
+		t.Add(name, fmt.Sprint(u.Weight), r.amount(u.Held, total),
+			r.amount(u.Limit, total), r.amount(u.Headroom, total), r.amount(u.Most, total), fmt.Sprint(u.Binding))
+		if text := table.OneLine(strings.Join(u.Advice, " ")); u.Asks {
 			concerned[text] = append(concerned[text], table.OneLine(u.Name))
 			if len(concerned[text]) == 1 {
 				advice = append(advice, text)
@@ -99,12 +100,8 @@ func (r *Report) writeUsers(w io.Writer, label string) {
 		}
 	}
 	fmt.Fprint(w, t.Text(""))
-	switch step := r.counted(r.tree.MinAllocation); {
-	case step.Fits(s.room()) || s.ceiling.IsZero():
-	case step.Add(r.counted(s.usage.All)).Fits(s.ceiling):
-		fmt.Fprintln(w, "\nThe other queues leave no room: nobody grows until a container ends or is preempted.")
-	case !s.usage.All.IsZero():
-		fmt.Fprintln(w, "\nThe queue is full: nobody grows until a container ends or is preempted.")
+	if users.Obstacle != "" {
+		fmt.Fprintf(w, "\n%s\n", users.Obstacle)
 	}
 	for _, text := range advice {
 		fmt.Fprintf(w, "\n%s: %s\n", strings.Join(concerned[text], ", "), strings.ReplaceAll(text, ". ", ".\n  "))
@@ -118,8 +115,8 @@ func (r *Report) writePreemption(w io.Writer) {
 	t := table.Table{Head: []string{"POLICY", "KILLS", "RESULT"}}
 	for _, p := range r.preemption {
 		var changes []string
-		for i, u := range r.question.Users {
-			if p.ends[i] != u.Holds {
+		for i, u := range r.asked().Standings {
+			if p.ends[i] != u.Held {
 				changes = append(changes, fmt.Sprintf("%s ends at %s", u.Name, r.amount(p.ends[i], total)))
 			}
 		}
@@ -163,5 +160,5 @@ func (r *Report) amount(amount, total capacity.Resource) string {
 }
 
 func (r *Report) percent(amount, total capacity.Resource) string {
-	return strings.TrimSuffix(fmt.Sprintf("%.1f", 100*r.share(amount, total)), ".0") + "%"
+	return strings.TrimSuffix(fmt.Sprintf("%.1f", 100*r.cluster.Share(amount, total)), ".0") + "%"
 }

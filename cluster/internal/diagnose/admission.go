@@ -88,17 +88,11 @@ func (c *Cluster) absoluteCapacity(q *queue, label string) float32 {
 
 // share returns the largest part that amount is of any counted resource. Hadoop's legacy mode
 // takes it of the whole cluster.
-func (c *Cluster) share(amount capacity.Resource, label string) (share float64) {
-	total := c.whole
+func (c *Cluster) share(amount capacity.Resource, label string) float64 {
 	if c.settings.Tree.ByVectors {
-		total = c.partition(label).total
+		return c.Share(amount, c.partition(label).total)
 	}
-	for i := range capacity.Dimensions {
-		if total.At(i) > 0 {
-			share = max(share, float64(c.counted(amount).At(i))/float64(total.At(i)))
-		}
-	}
-	return share
+	return c.Share(amount, c.whole)
 }
 
 func (s *situation) userApplicationLimit(queueLimit int) int {

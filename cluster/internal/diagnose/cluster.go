@@ -4,12 +4,10 @@
 // that or an operator described it. A demand is one container that somebody wants. The
 // two make a situation, which the rules in causes.go test in order. Each rule's remedy
 // changes a copy of the situation until the same test passes, so advice and diagnosis
-// cannot disagree.
+// cannot disagree. A row of the users' table is such a situation too (standing.go).
 package diagnose
 
 import (
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/headroom/headroom/capacity"
@@ -115,6 +113,12 @@ func (q *queue) user(name string) *user {
 	return q.users[name]
 }
 
+// member is what a user of a leaf adds to its totals.
+func (q *queue) member(name, label string) capacity.Member {
+	u := q.users[name]
+	return capacity.Member{Weight: q.Users.Weight(name), Active: u.asks, Used: u.held[label]}
+}
+
 func (q *queue) charge(label string, used, reserved capacity.Resource) {
 	q.isHolder = true
 	for ; q != nil; q = q.parent {
@@ -132,8 +136,8 @@ func (q *queue) countApplications(all, runnable int) {
 
 // sums are what the limits need of all a leaf's users.
 type sums struct {
-	usage   capacity.Usage
-	weights capacity.Weights
+	capacity.Totals
+	askers int
 	// claimants are the users that ask, and those whose every application waits.
 	claimants int
 	heaviest  float32 // of the weights that are configured
@@ -143,13 +147,11 @@ func (c *Cluster) sumsOf(q *queue, label string) *sums {
 	if known := q.sums[label]; known != nil {
 		return known
 	}
-	s, rule := &sums{}, c.rule(*q.Users, label, q.quotas[label], c.partition(label).total)
+	s := &sums{Totals: capacity.Totals{Rule: c.rule(*q.Users, label, q.quotas[label], c.partition(label).total)}}
 	for name, u := range q.users {
-		held := u.held[label]
-		s.usage.All, s.usage.Shares = s.usage.All.Add(held), s.usage.Shares.Add(rule.Share(held))
+		s.Add(q.member(name, label))
 		if u.asks {
-			s.usage.Active = s.usage.Active.Add(held)
-			s.weights.Active = s.weights.Active.Add(capacity.WeightUnits(q.Users.Weight(name)))
+			s.askers++
 		}
 		if u.asks || u.pending > 0 && u.active == 0 {
 			s.claimants++
@@ -177,39 +179,8 @@ func (c *Cluster) rule(
 // Used returns what a queue holds in a partition.
 func (c *Cluster) Used(path, label string) capacity.Resource { return c.byPath[path].used[label] }
 
-// Key returns the key by which an operator changes a setting of one queue.
-func (c *Cluster) Key(path, setting string) string {
-	return c.settings.Key(c.byPath[path].Queue, setting)
-}
-
-// Holding is what one user of a leaf holds in one partition.
-type Holding struct {
-	User string
-	Held capacity.Resource
-	Asks bool
-}
-
-// Holdings returns the users of a leaf, by name.
-func (c *Cluster) Holdings(path, label string) (holdings []Holding) {
-	users := c.byPath[path].users
-	for _, name := range slices.Sorted(maps.Keys(users)) {
-		holdings = append(holdings, Holding{name, users[name].held[label], users[name].asks})
-	}
-	return holdings
-}
-
-// Left returns the most that a queue could hold in a partition, beside what the others hold now.
-func (c *Cluster) Left(path, label string) capacity.Resource {
-	leaf := c.byPath[path]
-	left := leaf.quotas[label].Max
-	for q := leaf.parent; q != nil; q = q.parent {
-		left = left.Least(q.quotas[label].Max.Sub(q.used[label]).Add(leaf.used[label]))
-	}
-	return left.Most(capacity.Resource{})
-}
-
-// counted drops what the calculator does not count.
-func (c *Cluster) counted(amount capacity.Resource) capacity.Resource {
+// Counted drops what the calculator does not count.
+func (c *Cluster) Counted(amount capacity.Resource) capacity.Resource {
 	if c.calculator == capacity.DefaultCalculator {
 		return capacity.Resource{MemoryMB: amount.MemoryMB}
 	}
@@ -219,11 +190,21 @@ func (c *Cluster) counted(amount capacity.Resource) capacity.Resource {
 	return amount
 }
 
+// Share returns the largest part of total that amount takes in any resource that is counted.
+func (c *Cluster) Share(amount, total capacity.Resource) (share float64) {
+	for i := range capacity.Dimensions {
+		if total.At(i) > 0 {
+			share = max(share, float64(c.Counted(amount).At(i))/float64(total.At(i)))
+		}
+	}
+	return share
+}
+
 // lacksVCores holds where the cluster's size was given in memory alone. No real node has none.
 func (c *Cluster) lacksVCores() bool { return c.whole.MemoryMB > 0 && c.whole.VCores == 0 }
 
 func (c *Cluster) fits(amount, bound capacity.Resource) bool {
-	return c.counted(amount).Fits(c.counted(bound))
+	return c.Counted(amount).Fits(c.Counted(bound))
 }
 
 // normalized rounds a request up, as the scheduler does.

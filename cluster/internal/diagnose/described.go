@@ -57,7 +57,7 @@ func (c *Cluster) Idle(path, name, label string) {
 func (c *Cluster) SetContainer(path, label string, size capacity.Resource) {
 	rounded, p := c.normalized(size), c.partition(label)
 	for _, u := range c.byPath[path].users {
-		held := c.counted(u.held[label].Sub(u.masters[label]))
+		held := c.Counted(u.held[label].Sub(u.masters[label]))
 		count := held.MemoryMB / rounded.MemoryMB
 		if held.MemoryMB%rounded.MemoryMB != 0 && held.MemoryMB%size.MemoryMB == 0 {
 			count = held.MemoryMB / size.MemoryMB // the operator has not rounded them either

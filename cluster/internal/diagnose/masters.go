@@ -103,7 +103,7 @@ func (s *situation) whyMasters() string {
 		s.leaf.Path, s.show(s.leaf.masters[s.label]), s.show(limit), s.inPlace(), s.show(s.size))
 	switch own := s.own(); {
 	case !s.sized:
-	case s.counted(limit) != s.counted(s.partOf(base, s.fraction)):
+	case s.Counted(limit) != s.Counted(s.partOf(base, s.fraction)):
 		text += " That limit is the one in force, which the ResourceManager worked out at an earlier moment."
 	case base == own.min:
 		text += fmt.Sprintf(" The limit is %v of the queue's guarantee of %s.", s.fraction, s.show(base))
@@ -136,7 +136,7 @@ func (s *situation) whyUserMasters() string {
 	computed := s.copy()
 	computed.inForce.userMasters = nil
 	switch {
-	case s.counted(limit) != s.counted(computed.userMasterLimit()):
+	case s.Counted(limit) != s.Counted(computed.userMasterLimit()):
 		text += " That is the limit by which the ResourceManager last refused it."
 	case s.factor == capacity.NoFactor || s.userPart() == 1 && s.factor == 1:
 		text += fmt.Sprintf(" The limit is %v of the queue's guarantee of %s.", s.fraction, s.show(s.own().min))
@@ -149,7 +149,7 @@ func (s *situation) whyUserMasters() string {
 }
 
 func (s *situation) fractionKnob() knob {
-	key := s.settings.Key(s.leaf.Queue, settings.InLabel(s.label, settings.MastersSetting))
+	key := s.key(settings.InLabel(s.label, settings.MastersSetting))
 	return knob{key, func(s *situation) *float32 { return &s.fraction }, 1, 100}
 }
 
@@ -166,7 +166,7 @@ func (s *situation) smallerMasterAdvice() remedy {
 		return advise("The queue was created on demand and has no guarantee, so it runs one application at a time. " +
 			"It gets one when its parent has room, if QueueManagementDynamicEditPolicy is among the scheduler's monitors.")
 	}
-	key := s.settings.Key(s.leaf.Queue, settings.InLabel(s.label, settings.CapacitySetting))
+	key := s.key(settings.InLabel(s.label, settings.CapacitySetting))
 	return advise("No maximum-am-resource-percent up to 1 is enough.",
 		fmt.Sprintf("Wait for an application to end, use a smaller master, or raise %s.", key))
 }

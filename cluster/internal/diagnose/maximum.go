@@ -23,6 +23,26 @@ func (s *situation) isAtMaximum() bool {
 	return !s.leaf.MayUse(s.label) || s.sized && slices.ContainsFunc(s.levels, s.isCapped)
 }
 
+// ceiling is the most that the leaf may hold.
+func (s *situation) ceiling() capacity.Resource {
+	if !s.leaf.MayUse(s.label) {
+		return capacity.Resource{}
+	}
+	return s.Counted(s.own().max.Least(s.total))
+}
+
+// left returns the most that the leaf could hold beside what the other queues hold now.
+func (s *situation) left() capacity.Resource {
+	if !s.leaf.MayUse(s.label) {
+		return capacity.Resource{}
+	}
+	left := s.own().max
+	for _, l := range s.levels {
+		left = left.Least(l.max.Sub(l.used).Add(s.own().used))
+	}
+	return left.Most(capacity.Resource{})
+}
+
 // withoutQuota returns the highest level that has no key for the partition.
 func (s *situation) withoutQuota() (level, bool) {
 	for _, l := range s.levels[1:] {
@@ -94,7 +114,7 @@ func (c chain) isAmount(i int) bool {
 // raise changes level i as little as makes room at level capped, or else as far as it goes.
 func (c chain) raise(i, capped int) (value string, changed bool) {
 	if c.isAmount(i) {
-		amount := c.levels[i].max.Most(c.configured(i).Amount).Most(c.counted(c.wanted(c.levels[capped])))
+		amount := c.levels[i].max.Most(c.configured(i).Amount).Most(c.Counted(c.wanted(c.levels[capped])))
 		c.set(i, capacity.Allotment{Unit: capacity.Absolute, Amount: amount})
 		return "[" + c.types.Format(amount) + "]", true
 	}
@@ -130,12 +150,44 @@ func (s *situation) raiseMaximum() (r remedy) {
 	}
 	for i, value := range values {
 		if value != "" {
-			key := s.settings.Key(s.levels[i].Queue, settings.InLabel(s.label, settings.MaximumSetting))
-			r.changes = append(r.changes, change{key, value})
+			r.changes = append(r.changes, change{s.maximumKey(i), value})
 		}
 	}
 	if s.isAtMaximum() || r.changes == nil {
 		return advise("Raise the maximum-capacity of the queue and of its parents.")
 	}
 	return r
+}
+
+func (s *situation) maximumKey(level int) string {
+	return s.settings.Key(s.levels[level].Queue, settings.InLabel(s.label, settings.MaximumSetting))
+}
+
+// restrictingKeys returns the maximums that keep the leaf from the whole partition, from the root
+// down. Each is tried alone, with all the others lifted.
+func (s *situation) restrictingKeys() (keys []string) {
+	asItIs, c := s.chain(), s.copy().chain()
+	lift := func(i int) {
+		if asItIs.isAmount(i) {
+			c.set(i, capacity.Allotment{Unit: capacity.Absolute, Amount: c.total})
+		} else {
+			c.set(i, capacity.Allotment{Number: 100})
+		}
+	}
+	for i := range c.levels {
+		lift(i)
+	}
+	whole := c.own().max
+	var inherited capacity.Resource
+	for i := range c.levels {
+		configured := asItIs.configured(i)
+		isOwn := configured.Amount.IsZero() || configured.Amount != inherited || c.settings.Gives(c.maximumKey(i))
+		inherited = configured.Amount
+		c.set(i, configured)
+		if isOwn && !c.fits(whole, c.own().max) {
+			keys = append(keys, c.maximumKey(i))
+		}
+		lift(i)
+	}
+	return keys
 }

@@ -62,7 +62,7 @@ func (c *Cluster) takeNodes() {
 			p.placed, p.free = true, map[capacity.Resource]int64{}
 		}
 		p.nodes = append(p.nodes, n.Total)
-		p.free[c.counted(n.Free)]++
+		p.free[c.Counted(n.Free)]++
 		sums.add(n.Partition, n.Total)
 	}
 	served := c.state.Totals()
@@ -104,7 +104,7 @@ func (p *partition) largestNode() (largest capacity.Resource) {
 }
 
 func (c *Cluster) roomFor(label string, size capacity.Resource) room {
-	p, size := c.partition(label), c.counted(size)
+	p, size := c.partition(label), c.Counted(size)
 	if known, found := p.rooms[size]; found {
 		return known
 	}
@@ -150,7 +150,7 @@ func (c *Cluster) spread(label string, size capacity.Resource) (free map[capacit
 	var next int64
 	for _, each := range p.pieces {
 		loose = loose.Sub(each.size.Scale(float64(each.count)))
-		if c.counted(each.size) == size {
+		if c.Counted(each.size) == size {
 			alike += each.count
 			continue
 		}
@@ -165,7 +165,7 @@ func (c *Cluster) spread(label string, size capacity.Resource) (free map[capacit
 		part := float64(p.nodes[i].MemoryMB) / float64(max(p.total.MemoryMB, 1))
 		// The margin keeps a third of 3 from being 0.999.
 		share := loose.Most(capacity.Resource{}).Scale(part * (1 + 1e-12)).RoundDown(c.step)
-		free[c.counted(left.Sub(onEach).Sub(share).Most(capacity.Resource{}))]++
+		free[c.Counted(left.Sub(onEach).Sub(share).Most(capacity.Resource{}))]++
 	}
 	return free, alike
 }

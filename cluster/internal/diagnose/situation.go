@@ -20,7 +20,8 @@ type situation struct {
 	held                           capacity.Resource // by the user
 	mulp, factor, weight, fraction float32
 	inForce                        inForce
-	lifted                         [None]bool // by a change whose only effect that is
+	lifted                         [None]bool // the causes that a remedy has removed without changing any figure
+	isIdle                         bool       // the user does not ask, and the demand is only supposed
 	grown                          int64      // containers that the user is imagined to have got
 }
 

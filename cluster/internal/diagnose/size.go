@@ -59,7 +59,7 @@ func (s *situation) allowSize() (r remedy) {
 	}
 	s.size = s.normalized(s.asked).Least(s.largestNode())
 	configured, scheduler := s.configuredMaximum(), s.settings.MaxAllocation
-	vectorKey := s.settings.Key(s.leaf.Queue, settings.AllocationSetting)
+	vectorKey := s.key(settings.AllocationSetting)
 	needsVector := s.leaf.OwnAllocation && s.settings.Knows(vectorKey)
 	for i, key := range s.settings.MaxAllocationKeys {
 		if s.asked.At(i) <= configured.At(i) {

@@ -8,34 +8,62 @@ import (
 	"github.com/headroom/headroom/cluster/settings"
 )
 
-// formula returns the user limit's rule, and the totals that it reads. The user counts as asking.
-func (s *situation) formula() (rule *capacity.Rule, usage capacity.Usage, weights capacity.Weights) {
+// totals returns those of the leaf, with the settings and the user as the situation has them.
+func (s *situation) totals() capacity.Totals {
 	users, own := *s.leaf.Users, s.own()
 	users.MULP, users.Factor = s.mulp, s.factor
-	rule = s.rule(users, s.label, capacity.Quota{Min: own.min, Max: own.max}, s.total)
-
-	sums, was := s.sumsOf(s.leaf, s.label), s.holder.held[s.label]
-	usage, weights = sums.usage, sums.weights
-	if s.holder.asks {
-		usage.Active = usage.Active.Sub(was)
-		weights.Active = weights.Active.Add(-capacity.WeightUnits(users.Weight(s.user)))
+	totals := s.sumsOf(s.leaf, s.label).Totals
+	totals.Rule = s.rule(users, s.label, capacity.Quota{Min: own.min, Max: own.max}, s.total)
+	if s.leaf.users[s.user] != nil {
+		totals.Remove(s.leaf.member(s.user, s.label))
 	}
-	usage.All, usage.Active = usage.All.Sub(was).Add(s.held), usage.Active.Add(s.held)
-	usage.Shares = usage.Shares.Add(rule.Share(s.held) - rule.Share(was))
-	weights.Active = weights.Active.Add(capacity.WeightUnits(s.weight))
-	return rule, usage, weights
+	totals.Add(capacity.Member{Weight: s.weight, Active: !s.isIdle, Used: s.held})
+	return totals
 }
 
 func (s *situation) limit() (capacity.Resource, *capacity.Rule) {
-	rule, usage, weights := s.formula()
-	base := rule.Base(&usage, &weights, capacity.ActiveUsers, capacity.RespectExclusivity)
-	return rule.Limit(base, s.weight), rule
+	totals := s.totals()
+	return totals.Limit(s.weight, capacity.ActiveUsers, capacity.RespectExclusivity), totals.Rule
 }
 
+// terms returns the candidates for the limit, each rounded up as the limit is.
 func (s *situation) terms() capacity.Terms {
-	rule, usage, weights := s.formula()
-	return rule.Terms(&usage, &weights, capacity.ActiveUsers, capacity.RespectExclusivity)
+	totals := s.totals()
+	t := totals.Rule.Terms(&totals.Usage, &totals.Weights, capacity.ActiveUsers, capacity.RespectExclusivity)
+	return capacity.Terms{EvenShare: t.EvenShare.RoundUp(s.step), Floor: t.Floor.RoundUp(s.step), Cap: t.Cap.RoundUp(s.step)}
 }
+
+// Term is a part of the formula that can set a user's limit.
+type Term string
+
+// The terms.
+const (
+	EvenShare   Term = "even-share"
+	UserMinimum Term = "minimum-user-limit-percent"
+	UserFactor  Term = "user-limit-factor"
+	Maximum     Term = "maximum-capacity"
+)
+
+// term names the one that the formula chooses. On a tie it names the cap, since
+// raising the other would change nothing.
+func (s *situation) term() Term {
+	switch t := s.terms(); {
+	case s.compare(t.Cap, t.EvenShare) <= 0 || s.compare(t.Cap, t.Floor) <= 0:
+		return s.capTerm()
+	case s.compare(t.Floor, t.EvenShare) >= 0:
+		return UserMinimum
+	}
+	return EvenShare
+}
+
+func (s *situation) capTerm() Term {
+	if s.hasFactor() {
+		return UserFactor
+	}
+	return Maximum
+}
+
+func (s *situation) compare(a, b capacity.Resource) int { return s.calculator.Compare(s.total, a, b) }
 
 // isOverLimit does not count the container: a user at its limit still gets one more.
 func (s *situation) isOverLimit() bool {
@@ -50,14 +78,13 @@ func (s *situation) hasFactor() bool { return s.factor != capacity.NoFactor && !
 
 func (s *situation) whyOverLimit() string {
 	limit, _ := s.limit()
-	terms := s.terms()
 	var origin string
-	switch wanted := s.calculator.Max(s.total, terms.EvenShare, terms.Floor); {
-	case s.calculator.Compare(s.total, terms.Cap, wanted) <= 0 && s.hasFactor():
+	switch s.term() {
+	case UserFactor:
 		origin = fmt.Sprintf("a user-limit-factor of %v times the queue's guarantee of %s", s.factor, s.show(s.own().min))
-	case s.calculator.Compare(s.total, terms.Cap, wanted) <= 0:
+	case Maximum:
 		origin = "the queue's maximum"
-	case wanted == terms.Floor:
+	case UserMinimum:
 		origin = fmt.Sprintf("a minimum-user-limit-percent of %v, of the queue's guarantee or its usage if that "+
 			"is more", s.mulp)
 	default:
@@ -71,9 +98,16 @@ func (s *situation) whyOverLimit() string {
 	return text
 }
 
+// key returns the key by which an operator changes a setting of the leaf.
+func (s *situation) key(setting string) string { return s.settings.Key(s.leaf.Queue, setting) }
+
+func (s *situation) weightKey() string {
+	return settings.Prefix + s.leaf.Path + "." + settings.WeightSetting(s.user)
+}
+
 func (s *situation) factorKnob() knob {
 	k := knob{
-		key:   s.settings.Key(s.leaf.Queue, settings.FactorSetting),
+		key:   s.key(settings.FactorSetting),
 		value: func(s *situation) *float32 { return &s.factor },
 		most:  100_000, steps: 100, // float32 still tells hundredths apart
 	}
@@ -88,12 +122,12 @@ func (s *situation) raiseLimit() remedy {
 	heaviest := float64(max(s.sumsOf(s.leaf, s.label).heaviest, 1))
 	factor := s.factorKnob()
 	mulp := knob{
-		key:   s.settings.Key(s.leaf.Queue, settings.MULPSetting),
+		key:   s.key(settings.MULPSetting),
 		value: func(s *situation) *float32 { return &s.mulp },
 		most:  100 / heaviest, steps: 1,
 	}
 	weight := knob{
-		key:   settings.Prefix + s.leaf.Path + "." + settings.WeightSetting(s.user),
+		key:   s.weightKey(),
 		value: func(s *situation) *float32 { return &s.weight },
 		most:  100 / min(max(float64(s.mulp), 1), 100), steps: 100,
 	}
@@ -108,15 +142,15 @@ func (s *situation) raiseLimit() remedy {
 
 // furtherFactor says what an operator more often wants than one more container.
 func (s *situation) furtherFactor(wasRaised bool) []string {
-	if !wasRaised {
-		return nil
+	if filling := s.factorFor(s.ceiling()); wasRaised && filling > s.factor {
+		return []string{fmt.Sprintf("That allows one more container. A factor of %s lets one user reach the "+
+			"queue's maximum.", decimal(filling))}
 	}
-	own := s.own()
-	guarantee := s.share(s.calculator.Max(s.total, own.min, s.step), s.label)
-	filling := math.Ceil(100*s.share(own.max.Least(s.total), s.label)/guarantee/float64(s.weight)) / 100
-	if float32(filling) <= s.factor {
-		return nil
-	}
-	return []string{fmt.Sprintf("That allows one more container. A factor of %v lets one user reach the "+
-		"queue's maximum.", filling)}
+	return nil
+}
+
+// factorFor returns the factor, to two decimals, that lets the user have target.
+func (s *situation) factorFor(target capacity.Resource) float32 {
+	guarantee := s.Share(s.calculator.Max(s.total, s.own().min, s.step), s.total)
+	return float32(math.Ceil(100*s.Share(target, s.total)/guarantee/float64(s.weight)) / 100)
 }
