@@ -102,7 +102,7 @@ func (m *mender) Read(into []byte) (int, error) {
 			return 0, io.EOF
 		}
 		m.rest = m.blocks.Bytes()
-		for _, word := range []string{"NaN", "-Infinity", "Infinity", "-INF", "INF"} {
+		for _, word := range []string{"NaN", "Infinity", "INF"} {
 			m.blank(word)
 		}
 	}
@@ -120,8 +120,9 @@ func (m *mender) blank(word string) {
 			return
 		}
 		at += found
-		if endOfKey.Match(m.rest[max(at-8, 0):at]) {
-			copy(m.rest[at:], "["+strings.Repeat(" ", len(word)-2)+"]")
+		before := bytes.TrimSuffix(m.rest[:at], []byte("-"))
+		if endOfKey.Match(before[max(len(before)-8, 0):]) {
+			copy(m.rest[len(before):], "["+strings.Repeat(" ", at+len(word)-len(before)-2)+"]")
 		}
 	}
 }

@@ -113,12 +113,6 @@ func (q *queue) user(name string) *user {
 	return q.users[name]
 }
 
-// member is what a user of a leaf adds to its totals.
-func (q *queue) member(name, label string) capacity.Member {
-	u := q.users[name]
-	return capacity.Member{Weight: q.Users.Weight(name), Active: u.asks, Used: u.held[label]}
-}
-
 func (q *queue) charge(label string, used, reserved capacity.Resource) {
 	q.isHolder = true
 	for ; q != nil; q = q.parent {
@@ -137,6 +131,7 @@ func (q *queue) countApplications(all, runnable int) {
 // sums are what the limits need of all a leaf's users.
 type sums struct {
 	capacity.Totals
+	inputs ruleInputs // of their rule
 	askers int
 	// claimants are the users that ask, and those whose every application waits.
 	claimants int
@@ -147,9 +142,11 @@ func (c *Cluster) sumsOf(q *queue, label string) *sums {
 	if known := q.sums[label]; known != nil {
 		return known
 	}
-	s := &sums{Totals: capacity.Totals{Rule: c.rule(*q.Users, label, q.quotas[label], c.partition(label).total)}}
+	quota := q.quotas[label]
+	s := &sums{inputs: ruleInputs{q.Users.MULP, q.Users.Factor, quota.Min, quota.Max, c.partition(label).total}}
+	s.Rule = c.rule(q, label, s.inputs)
 	for name, u := range q.users {
-		s.Add(q.member(name, label))
+		s.Add(capacity.Member{Weight: q.Users.Weight(name), Active: u.asks, Used: u.held[label]})
 		if u.asks {
 			s.askers++
 		}
@@ -164,13 +161,18 @@ func (c *Cluster) sumsOf(q *queue, label string) *sums {
 	return s
 }
 
-// rule returns the user limit of a leaf with the given settings and quota.
-func (c *Cluster) rule(
-	users capacity.Queue, label string, quota capacity.Quota, total capacity.Resource,
-) *capacity.Rule {
+// ruleInputs are those of a leaf's user limit that a remedy may change.
+type ruleInputs struct {
+	mulp, factor    float32
+	min, max, total capacity.Resource
+}
+
+func (c *Cluster) rule(leaf *queue, label string, in ruleInputs) *capacity.Rule {
+	users := *leaf.Users
+	users.MULP, users.Factor = in.mulp, in.factor
 	users.Calculator, users.MinAllocation = c.calculator, c.step
 	users.Partitions = map[string]capacity.Partition{
-		"own":    {Total: total, Min: quota.Min, Max: quota.Max},
+		"own":    {Total: in.total, Min: in.min, Max: in.max},
 		"others": {Total: c.whole.Sub(c.partition(label).total)},
 	}
 	return users.Rule("own")

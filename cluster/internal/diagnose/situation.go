@@ -13,6 +13,7 @@ type situation struct {
 	asked         capacity.Resource // before rounding; size is what the scheduler would allocate
 	maxAllocation capacity.Resource
 	holder        user
+	member        *capacity.Member  // what holder adds to the leaf's totals; nil if it is new
 	total         capacity.Resource // of the partition
 	sized         bool              // total is known
 	levels        []level           // from the root down to the leaf
@@ -62,6 +63,7 @@ func (c *Cluster) computed(d demand) *situation {
 	}
 	if u := d.leaf.users[d.user]; u != nil {
 		s.holder, s.held = *u, u.held[d.label]
+		s.member = &capacity.Member{Weight: s.weight, Active: u.asks, Used: s.held}
 	}
 	s.maxAllocation = s.configuredMaximum().Least(s.largestNode())
 	s.size = c.normalized(d.size).Least(s.maxAllocation.Most(d.size)) // rounding up stops at the maximum

@@ -10,12 +10,13 @@ import (
 
 // totals returns those of the leaf, with the settings and the user as the situation has them.
 func (s *situation) totals() capacity.Totals {
-	users, own := *s.leaf.Users, s.own()
-	users.MULP, users.Factor = s.mulp, s.factor
-	totals := s.sumsOf(s.leaf, s.label).Totals
-	totals.Rule = s.rule(users, s.label, capacity.Quota{Min: own.min, Max: own.max}, s.total)
-	if s.leaf.users[s.user] != nil {
-		totals.Remove(s.leaf.member(s.user, s.label))
+	sums := s.sumsOf(s.leaf, s.label)
+	totals := sums.Totals
+	if inputs := (ruleInputs{s.mulp, s.factor, s.own().min, s.own().max, s.total}); inputs != sums.inputs {
+		totals.Rule = s.rule(s.leaf, s.label, inputs)
+	}
+	if s.member != nil {
+		totals.Remove(*s.member)
 	}
 	totals.Add(capacity.Member{Weight: s.weight, Active: !s.isIdle, Used: s.held})
 	return totals
