@@ -19,32 +19,37 @@ func (r *Rule) Slack(part float64) Slack {
 // calculator each comparison picks a whole vector, so a component can fall as
 // usage rises. Where the corners leave a comparison open, both sides are kept.
 func (r *Rule) Bounds(usage *Usage, slack *Slack, weights *Weights, scope Scope, mode Mode) (low, high Resource) {
-	return r.bounds(usage, slack, weights, weights, scope, mode)
+	totals := Totals{r, *usage, *weights}
+	low, high, _ = r.Between(totals, totals, slack, scope, mode) // which are bounded, as the weights are known
+	return low, high
 }
 
 // IsSteady reports whether Base is surely the same for any usage within slack of
 // the given one, and any weights from lightest to heaviest.
 func (r *Rule) IsSteady(usage *Usage, slack *Slack, lightest, heaviest *Weights, scope Scope, mode Mode) bool {
-	// A share rises as the weights fall, but is zero once there are none.
-	if lightest.of(scope) == 0 && heaviest.of(scope) > 0 {
-		return false
-	}
-	low, high := r.bounds(usage, slack, lightest, heaviest, scope, mode)
-	return low == high
+	least, most := Totals{r, *usage, *lightest}, Totals{r, *usage, *heaviest}
+	low, high, bounded := r.Between(least, most, slack, scope, mode)
+	return bounded && low == high
 }
 
-func (r *Rule) bounds(
-	usage *Usage, slack *Slack, lightest, heaviest *Weights, scope Scope, mode Mode,
-) (low, high Resource) {
-	least := Usage{
-		usage.All.Sub(slack.Amount).Most(Resource{}), usage.Active.Sub(slack.Amount).Most(Resource{}),
-		usage.Shares.Add(-slack.Shares),
+// Between is like [Rule.Bounds], for any totals from least to most, with usage that is
+// off by the slack besides. There are no bounds if the weights may or may not be
+// zero, since a share rises as they fall, but is zero once there are none.
+func (r *Rule) Between(least, most Totals, slack *Slack, scope Scope, mode Mode) (low, high Resource, bounded bool) {
+	if least.Weights.of(scope) == 0 && most.Weights.of(scope) > 0 {
+		return low, high, false
 	}
-	most := Usage{usage.All.Add(slack.Amount), usage.Active.Add(slack.Amount), usage.Shares.Add(slack.Shares)}
+	least.Usage.Move(&Drift{Resource{}.Sub(slack.Amount), Resource{}.Sub(slack.Amount), -slack.Shares})
+	least.Usage.All, least.Usage.Active = least.Usage.All.Most(Resource{}), least.Usage.Active.Most(Resource{})
+	most.Usage.Move(&Drift{slack.Amount, slack.Amount, slack.Shares})
+	low, high = r.bounds(&least.Usage, &most.Usage, &least.Weights, &most.Weights, scope, mode)
+	return low, high, true
+}
 
+func (r *Rule) bounds(least, most *Usage, lightest, heaviest *Weights, scope Scope, mode Mode) (low, high Resource) {
 	consumed, guaranteed := span{r.consumed(least.Shares), r.consumed(most.Shares)}, span{r.guaranteed, r.guaranteed}
 	current := r.ifBelow(consumed, guaranteed, guaranteed, span{consumed.low.Add(r.step), consumed.high.Add(r.step)})
-	share := span{r.evenShare(&least, current.low, heaviest, scope), r.evenShare(&most, current.high, lightest, scope)}
+	share := span{r.evenShare(least, current.low, heaviest, scope), r.evenShare(most, current.high, lightest, scope)}
 	floor, ceiling := span{current.low.percent(r.mulp), current.high.percent(r.mulp)}, span{r.caps[mode], r.caps[mode]}
 	uncapped := r.ifBelow(share, floor, floor, share)
 	base := r.ifBelow(ceiling, uncapped, ceiling, uncapped)

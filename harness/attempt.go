@@ -4,7 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/headroom/headroom/loadgen"
+	"github.com/headroom/headroom/properties/audit"
+
 	"github.com/headroom/headroom/loadgen/replay"
 )
 
@@ -15,39 +16,54 @@ const longestSettling = 5 * time.Second
 type attempt struct {
 	entry
 	plan    replay.Plan
+	depth   audit.Depth
+	weighs  bool    // the process
 	process *Plugin // nil if it did not start
 	err     error
 
-	started, answered time.Time
-	measurement       *replay.Measurement
-	paused            time.Duration // of the measured window
-	taken             float64       // cores, by other work
-	harnessPaused     bool          // during the window
-	audit             loadgen.Audit
+	started, filledAt, answered time.Time
+	measurement                 *replay.Measurement
+	paused                      time.Duration // of the measured window
+	taken                       float64       // cores, by other work
+	harnessPaused               bool          // during the window
+	// What the process held before it was opened, once it was filled, and after the window. All are nil unless it weighs.
+	empty, filled, timed *replay.Inspection
+	findings             audit.Findings
 }
 
 // begin starts a process and fills it with the load's users and nodes.
-func begin(ctx context.Context, e entry, plan replay.Plan) *attempt {
-	a, load := &attempt{entry: e, plan: plan, started: time.Now()}, e.load
-	a.process, a.err = Start(ctx, e.spec)
-	if a.err != nil {
-		return a
+func (a *attempt) begin(ctx context.Context) {
+	a.started = time.Now()
+	if a.process, a.err = Start(ctx, a.spec); a.err != nil {
+		return
 	}
-	a.err = a.process.Open(ctx, load.Setup)
-	if a.err != nil {
-		return a
+	if a.empty = a.weigh(ctx); a.err == nil {
+		a.err = a.process.Open(ctx, a.load.Setup)
 	}
-	a.err = a.process.Apply(ctx, load.Populate)
-	if a.err != nil || !load.Setup.Paired {
-		return a
+	if a.err == nil {
+		a.err = a.process.Apply(ctx, a.load.Populate)
 	}
-	// Workers that place obey their answers. Until its first refresh a stale design
-	// would refuse them by the limits of an empty queue, which is no measure of its speed.
+	a.filled, a.filledAt = a.weigh(ctx), time.Now()
+}
+
+func (a *attempt) weigh(ctx context.Context) (inspection *replay.Inspection) {
+	if a.err == nil && a.weighs && a.declaration.Has(replay.Inspecting) {
+		inspection = new(replay.Inspection)
+		*inspection, a.err = a.process.Inspect(ctx)
+	}
+	return inspection
+}
+
+// settle waits for a refresh if the workers obey their answers. Until its first one a stale
+// design would refuse them by the limits of an empty queue, which is no measure of its speed.
+func (a *attempt) settle(ctx context.Context) {
+	if a.err != nil || !a.load.Setup.Paired {
+		return
+	}
 	select {
-	case <-time.After(min(e.refresh(), longestSettling)):
+	case <-time.After(min(a.refresh(), longestSettling) - time.Since(a.filledAt)):
 	case <-ctx.Done():
 	}
-	return a
 }
 
 // run measures one window.
@@ -65,18 +81,22 @@ func (a *attempt) finish(ctx context.Context) {
 		return
 	}
 	defer a.process.Stop()
-	if a.err != nil || a.plugin.Floor {
+	if a.timed = a.weigh(ctx); a.err != nil || a.plugin.Floor {
 		return
 	}
-	var audit loadgen.Audit
+	trial := audit.Trial{
+		Subject: a.process, Load: a.load, Workers: a.measurement.Workers, Options: a.scope, Depth: a.depth,
+		Filled: a.filled, Timed: a.timed,
+	}
+	var findings audit.Findings
 	var err error
-	a.err = unlessInterrupted(ctx, func() { audit, err = a.load.Audit(ctx, a.process, a.measurement.Workers) })
+	a.err = unlessInterrupted(ctx, func() { findings, err = audit.Run(ctx, trial) })
 	if a.err == nil {
-		a.audit, a.err = audit, err
+		a.findings, a.err = findings, err
 	}
 }
 
-func (a *attempt) failed() bool { return a.err != nil || a.audit.AccountingError != "" }
+func (a *attempt) failed() bool { return a.err != nil || a.findings.Flaw != audit.None }
 
 // unlessInterrupted waits for a computation that cannot be stopped, or else
 // leaves it behind when ctx ends. After an error, nothing that it writes may be read.

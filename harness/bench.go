@@ -1,12 +1,15 @@
 package harness
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"math/rand/v2"
 	"slices"
 
-	"github.com/headroom/headroom/internal/display"
+	"github.com/headroom/headroom/harness/internal/cores"
+	"github.com/headroom/headroom/properties"
+	"github.com/headroom/headroom/results/eligibility"
+
 	"github.com/headroom/headroom/loadgen"
 	"github.com/headroom/headroom/results"
 )
@@ -16,29 +19,33 @@ type Bench struct {
 	Store *results.Store
 	// Progress hears of each trial as it begins, and of each one skipped.
 	Progress func(cell *results.Cell, plugin string)
-	// Found, unless nil, hears of each accounting error and each failure, once it is stored.
+	// Found hears of each flaw and each failure, once it is stored.
 	Found func(finding string)
 
 	contestants []contestant // the baseline first
 	matrix      []point
+	// isChoosing is set if a plugin that is ruled out gets no further trial in any cell.
+	isChoosing bool
 }
 
 // NewBench builds the matrix and enters the plugins. It also returns the run
 // that they make, for the caller to store. Its error is one of usage.
-func NewBench(ctx context.Context, specs []Spec, matrix Matrix, method results.Method) (*Bench, *results.Run, error) {
+func NewBench(
+	ctx context.Context, specs []Spec, matrix Matrix, method results.Method, scope properties.Options,
+) (*Bench, *results.Run, error) {
 	matrix.meet(ctx, specs)
 	points, warnings, err := matrix.points()
 	if err != nil {
 		return nil, nil, err
 	}
-	return newBench(ctx, specs, points, warnings, method)
+	return newBench(ctx, specs, points, warnings, method, scope)
 }
 
 func newBench(
-	ctx context.Context, specs []Spec, points []point, warnings []string, method results.Method,
+	ctx context.Context, specs []Spec, points []point, warnings []string, method results.Method, scope properties.Options,
 ) (*Bench, *results.Run, error) {
 	floor, _ := Find("empty") // which need not be installed
-	contestants, err := enter(ctx, specs, floor)
+	contestants, err := enter(ctx, specs, floor, scope)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -49,6 +56,7 @@ func newBench(
 	run := runOf(specs)
 	run.Method, run.Notes = method, warnings
 	addMatrix(run.Experiment, points)
+	addScope(run, scope)
 	for _, c := range contestants {
 		run.Plugins = append(run.Plugins, c.plugin)
 	}
@@ -61,7 +69,7 @@ func (b *Bench) Trials() (n int) {
 		if !b.isLeft(number) {
 			continue
 		}
-		for _, s := range b.stages(number) {
+		for _, s := range b.stages(b.Store.Run.Leader(number)) {
 			n += s.rounds * len(b.contestants)
 		}
 	}
@@ -73,12 +81,20 @@ func (b *Bench) stages(cell int) []stage {
 	rounds := b.Store.Run.TrialsIn(cell)
 	stages := []stage{timedStage(rounds)}
 	if b.maySlice(cell) {
-		stages = append(stages, latencyStage(b.Store.Run.Method.LatencyTrials))
+		stages = append(stages, latencyStage(b.latencyTrials(cell)))
 	}
 	if b.matrix[cell].Workload.Places() {
 		stages = append(stages, excessStage(rounds))
 	}
 	return append(stages, profiledStage(b.Store))
+}
+
+// latencyTrials gives the cell whose tail a verdict shows twice as many as the others.
+func (b *Bench) latencyTrials(cell int) int {
+	if run := b.Store.Run; b.isChoosing && cell == run.Choice.UsersCell {
+		return 2 * run.Method.LatencyTrials
+	}
+	return b.Store.Run.Method.LatencyTrials
 }
 
 const (
@@ -99,46 +115,27 @@ func (b *Bench) maySlice(cell int) bool {
 		b.Store.Run.TrialsIn(cell) >= results.MinTrials && size.Users+size.Nodes <= mostSliced && !hasJIT
 }
 
-// storedCell returns nil for a cell that has not been begun.
-func (b *Bench) storedCell(number int) *results.Cell {
-	cells := b.Store.Run.Cells
-	at, found := slices.BinarySearchFunc(cells, number, func(c results.Cell, n int) int { return c.Number - n })
-	if !found {
-		return nil
-	}
-	return &cells[at]
-}
-
 // isLeft reports whether the run has yet to finish a cell.
 func (b *Bench) isLeft(number int) bool {
-	cell := b.storedCell(number)
-	return b.Store.Run.Part.Owns(number) && (cell == nil || cell.Unfinished)
+	cell := b.Store.Run.CellNumbered(number)
+	return b.Store.Run.Owns(number) && (cell == nil || cell.Unfinished)
 }
 
 // Run measures what the run lacks of its part of the matrix, and stores each
 // trial as it ends. A plugin's failure is one of the results, and not an error.
 func (b *Bench) Run(ctx context.Context) error {
 	run := b.Store.Run
-	for number, point := range b.matrix {
-		if !b.isLeft(number) {
+	together := make([][]int, len(b.matrix))
+	for number := range b.matrix {
+		if b.isLeft(number) {
+			together[run.Leader(number)] = append(together[run.Leader(number)], number)
+		}
+	}
+	for _, numbers := range together {
+		if numbers == nil {
 			continue
 		}
-		var load *loadgen.Load
-		var fresh results.Cell
-		err := unlessInterrupted(ctx, func() {
-			load = point.Workload.Build(point.Size, run.Method.Seed)
-			fresh = point.cell(number, load, len(b.contestants))
-		})
-		if err != nil {
-			return err
-		}
-		cell := b.enterCell(fresh, load)
-		if !load.Futile {
-			if err := b.runCell(ctx, cell, load); err != nil {
-				return err
-			}
-		}
-		if err := b.Store.FinishCell(cell); err != nil {
+		if err := b.runCells(ctx, numbers); err != nil {
 			return err
 		}
 	}
@@ -146,14 +143,54 @@ func (b *Bench) Run(ctx context.Context) error {
 	return nil
 }
 
+// runCells measures cells in the same rounds. There is mostly just one.
+func (b *Bench) runCells(ctx context.Context, numbers []int) error {
+	run, loads := b.Store.Run, map[int]*loadgen.Load{}
+	for _, number := range numbers {
+		var load *loadgen.Load
+		var fresh results.Cell
+		err := unlessInterrupted(ctx, func() {
+			load = b.matrix[number].Workload.Build(b.matrix[number].Size, run.Method.Seed)
+			fresh = b.matrix[number].cell(number, load, len(b.contestants))
+		})
+		if err != nil {
+			return err
+		}
+		b.enterCell(fresh, load, len(numbers) > 1)
+		loads[number] = load
+	}
+
+	var cells []*results.Cell
+	var entries []entry
+	before := cores.CacheLine()
+	for _, number := range numbers {
+		cell := run.CellNumbered(number)
+		cell.CacheLine.Before, cells = cmp.Or(cell.CacheLine.Before, before), append(cells, cell)
+		if !loads[number].Futile {
+			entries = append(entries, entriesOf(b.contestants, cell, loads[number])...)
+		}
+	}
+	random := rand.New(rand.NewPCG(run.Method.Seed, uint64(numbers[0])))
+	for _, s := range b.stages(run.Leader(numbers[0])) {
+		if err := b.runStage(ctx, s, entries, random); err != nil {
+			return err
+		}
+	}
+	after := cores.CacheLine()
+	for _, cell := range cells {
+		cell.CacheLine.After, cell.Unfinished = after, false
+	}
+	return b.Store.SaveIfDue()
+}
+
 // enterCell adds a fresh cell to the run, unless that holds the beginning of it.
-func (b *Bench) enterCell(fresh results.Cell, load *loadgen.Load) *results.Cell {
+func (b *Bench) enterCell(fresh results.Cell, load *loadgen.Load, hasCompany bool) {
 	run := b.Store.Run
-	if cell := b.storedCell(fresh.Number); cell != nil {
+	if cell := run.CellNumbered(fresh.Number); cell != nil {
 		if cell.Machine != thisMachine(run) {
 			startOverOn(thisMachine(run), cell)
 		}
-		return cell
+		return
 	}
 	fresh.Machine, fresh.Unfinished = thisMachine(run), true
 	if !load.Futile {
@@ -164,21 +201,10 @@ func (b *Bench) enterCell(fresh results.Cell, load *loadgen.Load) *results.Cell 
 				rivals++
 			}
 		}
-		fresh.Sliced = b.maySlice(fresh.Number) && rivals > 1
+		fresh.Sliced = b.maySlice(fresh.Number) && (rivals > 1 || hasCompany)
 	}
-	run.Cells = append(run.Cells, fresh)
-	return &run.Cells[len(run.Cells)-1]
-}
-
-func (b *Bench) runCell(ctx context.Context, cell *results.Cell, load *loadgen.Load) error {
-	random := rand.New(rand.NewPCG(b.Store.Run.Method.Seed, uint64(cell.Number)))
-	entries := entriesOf(b.contestants, cell, load)
-	for _, s := range b.stages(cell.Number) {
-		if err := b.runStage(ctx, s, entries, random); err != nil {
-			return err
-		}
-	}
-	return nil
+	at, _ := slices.BinarySearchFunc(run.Cells, fresh.Number, func(c results.Cell, n int) int { return c.Number - n })
+	run.Cells = slices.Insert(run.Cells, at, fresh)
 }
 
 // runStage gives each entry one trial a round, in a new random order each time,
@@ -191,7 +217,9 @@ func (b *Bench) runStage(ctx context.Context, s stage, entries []entry, random *
 			for _, e := range group {
 				b.Progress(e.cell, e.plugin.Label+s.purpose)
 			}
-			due := slices.DeleteFunc(group, func(e entry) bool { return isOut(e.series()) || !s.isDue(e, round) })
+			due := slices.DeleteFunc(group, func(e entry) bool {
+				return isOut(e.series()) || !s.isDue(e, round) || b.skips(e)
+			})
 			if err := b.runHeat(ctx, heat{entries: due, stage: s, round: round, method: b.Store.Run.Method}); err != nil {
 				return err
 			}
@@ -213,47 +241,53 @@ func (s stage) heats(entries []entry) [][]entry {
 	return groups
 }
 
+// skips reports whether a verdict has ruled an entry's plugin out, and notes that in its series.
+func (b *Bench) skips(e entry) bool {
+	if b.isChoosing && !e.plugin.Floor && eligibility.Of(b.Store.Run, e.number).Flaw != eligibility.None {
+		e.series().Skipped = true
+	}
+	return e.series().Skipped
+}
+
 func (b *Bench) runHeat(ctx context.Context, h heat) error {
 	if len(h.entries) == 0 {
 		return nil
 	}
+	findings := watchFindings(b.Store, h.entries, b.Found)
 	err := h.run(ctx)
+	for err == nil && b.dropIfDisturbed(h) {
+		err = h.run(ctx)
+	}
 	for _, e := range h.entries {
 		if err == nil {
-			err = b.saveTrial(e.cell, e.number)
+			err = b.Store.SaveTrial(e.cell, e.number)
 		}
 	}
-	return err
+	return cmp.Or(err, findings())
 }
 
-// saveTrial stores a series that has just had a trial, and tells if that put the plugin out.
-func (b *Bench) saveTrial(cell *results.Cell, plugin int) error {
-	if err := b.Store.SaveTrial(cell, plugin); err != nil {
-		return err
+// dropIfDisturbed takes back a heat on which a verdict rests, if other work disturbed it. A
+// cell repeats at most a third of its rounds, or a machine that is always busy would never do.
+func (b *Bench) dropIfDisturbed(h heat) bool {
+	run, first := b.Store.Run, h.entries[0]
+	cell := run.CellNumbered(run.Leader(first.cell.Number))
+	isDisturbed := func(e entry) bool { return run.IsDisturbed(e.cell, e.series().Trials[h.round]) }
+	switch {
+	case !h.stage.isTimed || !run.Decides(cell.Number) || first.plugin.Floor:
+		return false
+	case slices.ContainsFunc(h.entries, func(e entry) bool { return findingIn(e) != "" }):
+		return false
+	case cell.Repeated >= h.stage.rounds/3 || !slices.ContainsFunc(h.entries, isDisturbed):
+		return false
 	}
-	finding := findingIn(cell, plugin, b.Store.Run)
-	if finding == "" {
-		return nil
+	for _, e := range h.entries {
+		e.series().Trials = e.series().Trials[:h.round]
 	}
-	err := b.Store.Save() // which SaveTrial may have put off
-	if b.Found != nil {
-		b.Found(finding)
-	}
-	return err
-}
-
-// findingIn tells in one line of an accounting error or a failure, or is empty.
-func findingIn(cell *results.Cell, plugin int, run *results.Run) string {
-	switch series, label := &cell.Series[plugin], run.Plugins[plugin].Label; {
-	case series.Void != "":
-		return fmt.Sprintf("%s made an accounting error in %s: %s", label, cell.Workload, display.FirstLine(series.Void))
-	case series.Failure != "":
-		return fmt.Sprintf("%s failed in %s: %s", label, cell.Workload, display.FirstLine(series.Failure))
-	}
-	return ""
+	cell.Repeated++
+	return true
 }
 
 // isOut reports whether a plugin gets no further trial in a cell.
 func isOut(series *results.Series) bool {
-	return series.Unsupported != "" || series.Failure != "" || series.Void != ""
+	return series.Unsupported != "" || series.Failure != "" || series.Voided() != ""
 }

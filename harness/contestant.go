@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/headroom/headroom/properties"
+
 	"github.com/headroom/headroom/internal/op"
 	"github.com/headroom/headroom/loadgen/replay"
 	"github.com/headroom/headroom/results"
@@ -22,16 +24,18 @@ type contestant struct {
 	spec        Spec
 	plugin      results.Plugin
 	declaration replay.Declaration
-	failure     string // why it would not start
+	failure     string             // why it would not start
+	scope       properties.Options // of its audits
 }
 
 // enter starts each plugin once, so that a bad option is an error before any
 // trial. A plugin that fails is still entered, with its failure as its result.
 // Any floor is entered last.
-func enter(ctx context.Context, specs, floor []Spec) ([]contestant, error) {
+func enter(ctx context.Context, specs, floor []Spec, scope properties.Options) ([]contestant, error) {
 	var contestants []contestant
 	for i, spec := range slices.Concat(specs, floor) {
-		c := contestant{spec: spec, plugin: results.Plugin{Label: spec.Text, ID: spec.id(), Floor: i == len(specs)}}
+		c := contestant{spec: spec, scope: scope}
+		c.plugin = results.Plugin{Label: spec.Text, ID: spec.id(), Floor: i == len(specs)}
 		sameID := func(o contestant) bool { return strings.EqualFold(o.plugin.ID, c.plugin.ID) }
 		for n := 2; slices.ContainsFunc(contestants, sameID); n++ {
 			c.plugin.ID = fmt.Sprintf("%s.%d", spec.id(), n)

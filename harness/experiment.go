@@ -3,6 +3,7 @@ package harness
 import (
 	"github.com/headroom/headroom/internal/digest"
 	"github.com/headroom/headroom/loadgen"
+	"github.com/headroom/headroom/properties"
 	"github.com/headroom/headroom/results"
 )
 
@@ -44,13 +45,20 @@ func addMatrix(experiment results.Experiment, points []point) {
 	experiment["cells"] = digest.Of(cells)
 }
 
+// addScope notes what is left out of the audits, if anything is.
+func addScope(run *results.Run, options properties.Options) {
+	if run.Scope = options.Scope().Notes(); run.Scope != nil {
+		run.Experiment["scopes"] = digest.Of(run.Scope)
+	}
+}
+
 // thisMachine returns the number of the machine on which a run goes on.
 func thisMachine(run *results.Run) int { return max(len(run.Machines)-1, 0) }
 
 // startOverOn drops a cell's trials, which could not be paired with those of
 // another machine. What they showed of a plugin's faults stands.
 func startOverOn(machine int, cell *results.Cell) {
-	cell.Machine = machine
+	cell.Machine, cell.Repeated, cell.CacheLine = machine, 0, results.CacheLine{}
 	for i := range cell.Series {
 		series := &cell.Series[i]
 		series.Trials, series.LatencyTrials = nil, nil

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -27,57 +28,81 @@ type Gate struct {
 	pinnable []int
 }
 
-// NewGate takes a matrix with one count of workers, at which contention is
-// measured. It also returns the run, for the caller to store. Its error is one of usage.
-func NewGate(
-	ctx context.Context, before, after Spec, matrix Matrix, method results.Method, limits results.Gate,
-) (*Gate, *results.Run, error) {
+// GateOptions say what a [Gate] measures, and what may pass.
+type GateOptions struct {
+	// Matrix has one count of workers, at which contention is measured. With no
+	// workloads it has the GateWorkloads, as far as both builds can run them.
+	Matrix Matrix
+	Method results.Method
+	Limits results.Gate
+	Scope  properties.Options // of which Only and Known count
+}
+
+// GateWorkloads are those that a verdict rests on, and the one that reads limits.
+var GateWorkloads = []string{usersWorkload, nodesWorkload, "heartbeat"}
+
+// NewGate also returns the run, for the caller to store. Its error is one of usage.
+func NewGate(ctx context.Context, before, after Spec, options GateOptions) (*Gate, *results.Run, error) {
+	matrix, limits, isDefault := options.Matrix, options.Limits, options.Matrix.Workloads == nil
+	if isDefault {
+		matrix.Workloads = GateWorkloads
+	}
 	points, warnings, err := matrix.points()
 	if err != nil {
 		return nil, nil, err
 	}
 	g := &Gate{pinnable: cores.Pinnable()}
-	if g.builds, err = enter(ctx, []Spec{before, after}, nil); err != nil {
+	if g.builds, err = enter(ctx, []Spec{before, after}, nil, options.Scope); err != nil {
 		return nil, nil, err
 	}
-	run := runOf([]Spec{before, after})
-	if g.check, err = addCheck(ctx, run, []Spec{after}, properties.Options{Seed: method.Seed}); err != nil {
+	run, search := runOf([]Spec{before, after}), options.Scope
+	search.Seed = options.Method.Seed
+	if g.check, err = addCheck(ctx, run, []Spec{after}, search); err != nil {
 		return nil, nil, err
 	}
-	run.Method, run.Notes, run.Gate = method, warnings, &limits
+	run.Method, run.Notes, run.Gate = options.Method, warnings, &limits
+	addScope(run, options.Scope)
 	run.Plugins = []results.Plugin{g.builds[0].plugin, g.builds[1].plugin}
 	run.Experiment["thresholds or budgets"] = digest.Of(limits)
 	addMatrix(run.Experiment, points)
 	for _, crowded := range points {
 		alone := crowded
 		alone.Size.Workers = 1
-		if err := g.addCell(run, alone, false); err != nil {
-			return nil, nil, err
-		}
-		if err := g.addCell(run, crowded, true); err != nil {
-			return nil, nil, err
+		load := crowded.Workload.Build(crowded.Size, run.Method.Seed)
+		switch obstacle := g.obstacle(load); {
+		case obstacle != "" && isDefault:
+			run.Notes = append(run.Notes, fmt.Sprintf("%s is not gated: %s.", crowded.Workload.Name, obstacle))
+		case load.Futile:
+			return nil, nil, fmt.Errorf("%s cannot be gated: %s", crowded.Workload.Name, obstacle)
+		default:
+			g.addCell(run, alone, alone.Workload.Build(alone.Size, run.Method.Seed))
+			g.addCell(run, crowded, load)
 		}
 	}
 	return g, run, nil
 }
 
-func (g *Gate) addCell(run *results.Run, point point, contended bool) error {
-	load := point.Workload.Build(point.Size, run.Method.Seed)
+// obstacle says why a load cannot be timed on both builds, or is empty.
+func (g *Gate) obstacle(load *loadgen.Load) string {
 	if load.Futile {
-		return fmt.Errorf("%s cannot be gated: at this size the limits, the maxima or the nodes refuse every container",
-			point.Workload.Name)
+		return "at this size the limits, the maxima or the nodes refuse every container"
 	}
-	cell := results.GateCell{
-		Cell:      point.cell(len(g.loads), load, len(g.builds)),
-		Contended: contended,
+	for build, name := range []string{"old", "new"} {
+		if lacking := load.Needs(g.builds[build].declaration); lacking != "" {
+			return fmt.Sprintf("the %s build lacks %s", name, lacking)
+		}
 	}
-	cell.Pinned = !contended && g.pinnable != nil
+	return ""
+}
+
+func (g *Gate) addCell(run *results.Run, p point, load *loadgen.Load) {
+	cell := results.GateCell{Cell: p.cell(len(g.loads), load, len(g.builds)), Contended: p.Size.Workers > 1}
+	cell.Pinned = !cell.Contended && g.pinnable != nil
 	cell.Sliced = !cell.Pinned
 	for _, e := range entriesOf(g.builds, &cell.Cell, load) {
 		e.admit(run.Method)
 	}
 	g.loads, run.Gate.Cells = append(g.loads, load), append(run.Gate.Cells, cell)
-	return nil
 }
 
 // Run fills the store's run, or goes on with it. A build's failure is one of the
@@ -91,7 +116,7 @@ func (g *Gate) Run(ctx context.Context, store *results.Store) error {
 	began := awake.Now()
 	err := runQuietly(ctx, g.check, store, g.Listener)
 	run.Gate.Spent += awake.Since(began)
-	if err == nil && run.WorstVerdict() != properties.Violated.String() {
+	if err == nil {
 		err = g.runRounds(ctx, store)
 	}
 	run.Complete = err == nil
@@ -118,34 +143,30 @@ func (g *Gate) runRounds(ctx context.Context, store *results.Store) error {
 	allowed := max(stored.Budget-(stored.Spent-stored.Timed), stored.Budget/2)
 	random := rand.New(rand.NewPCG(store.Run.Method.Seed, uint64(stored.Timed)))
 	for took := time.Duration(0); allowed-stored.Timed > took; {
-		cell := gate.Next(stored)
+		cell := gate.Next(store.Run)
 		if cell == nil {
 			break
 		}
 		began := awake.Now()
-		if err := g.round(ctx, cell, store.Run.Method, random); err != nil {
+		entries := entriesOf(g.builds, &cell.Cell, g.loads[cell.Number])
+		findings := watchFindings(store, entries, g.Found)
+		if err := g.round(ctx, entries, store.Run.Method, random); err != nil {
 			return err
 		}
 		took = awake.Since(began)
 		stored.Spent, stored.Timed = stored.Spent+took, stored.Timed+took
-		if err := store.Save(); err != nil {
+		if err := cmp.Or(store.Save(), findings()); err != nil {
 			return err
-		}
-		for build := range g.builds {
-			if finding := findingIn(&cell.Cell, build, store.Run); finding != "" {
-				g.Found(finding)
-			}
 		}
 	}
 	return nil
 }
 
 // round starts the builds in a random order, so that going first favours neither.
-func (g *Gate) round(ctx context.Context, cell *results.GateCell, method results.Method, random *rand.Rand) error {
-	h := heat{
-		entries: entriesOf(g.builds, &cell.Cell, g.loads[cell.Number]),
-		stage:   timedStage(1), round: len(cell.Series[0].Trials), method: method,
-	}
+// The first round of a cell in which workers race to place also looks for excess.
+func (g *Gate) round(ctx context.Context, entries []entry, method results.Method, random *rand.Rand) error {
+	cell, newBuild := entries[0].cell, entries[1]
+	h := heat{entries: slices.Clone(entries), stage: timedStage(1), round: len(cell.Series[0].Trials), method: method}
 	g.Progress("timing "+cell.Workload, fmt.Sprintf("round %d", h.round+1))
 	if random.IntN(2) == 1 {
 		slices.Reverse(h.entries)
@@ -153,5 +174,20 @@ func (g *Gate) round(ctx context.Context, cell *results.GateCell, method results
 	if cell.Pinned {
 		h.core = &g.pinnable[random.IntN(len(g.pinnable))]
 	}
-	return h.run(ctx)
+	h.weighs = cell.Workers == 1
+	if h.round == 0 {
+		cell.CacheLine.Before = cores.CacheLine()
+	}
+	if err := h.run(ctx); err != nil {
+		return err
+	}
+	cell.CacheLine.After = cores.CacheLine()
+	if !cell.Places || cell.Workers == 1 || h.round > 0 || isOut(newBuild.series()) {
+		return nil
+	}
+	method.Duration *= excessRounds
+	return heat{entries: []entry{newBuild}, stage: excessStage(1), method: method}.run(ctx)
 }
+
+// excessRounds is how many rounds' length the trial for excess has, which makes it as long as a verdict's two.
+const excessRounds = 6

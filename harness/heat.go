@@ -7,7 +7,11 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
+
+	"github.com/headroom/headroom/internal/display"
+	"github.com/headroom/headroom/properties/audit"
 
 	"github.com/headroom/headroom/harness/internal/cores"
 	"github.com/headroom/headroom/loadgen"
@@ -40,6 +44,7 @@ type heat struct {
 	round   int
 	method  results.Method
 	core    *int // to which they are pinned, if any
+	weighs  bool // every process, and not only those that are audited thoroughly
 }
 
 // mostTries bounds the repeats, for a harness that is paused all the time, as by a CPU limiter.
@@ -63,17 +68,36 @@ func (h heat) measure(ctx context.Context) ([]*attempt, error) {
 	return attempts, err
 }
 
+// thoroughEvery is how many timed rounds share one thorough audit, which is in the first of them.
+const thoroughEvery = 12
+
+func (h heat) depth(e entry) audit.Depth {
+	switch found := e.series().Audit; {
+	case e.plugin.Floor || found.LimitStayedWrong || found.Unexplained != "": // and one example is enough
+		return audit.AccountsOnly
+	case h.stage.isTimed && found.Thorough*thoroughEvery <= h.round && found.Growth == "":
+		return audit.Thorough
+	}
+	return audit.Brief
+}
+
 // try takes a fresh process for each entry through one window, and audits what is left.
 func (h heat) try(ctx context.Context) (attempts []*attempt, err error) {
 	beginAll := func() {
 		for _, e := range h.entries {
-			attempts = append(attempts, begin(ctx, e, h.stage.plan(e, h.method)))
+			a := &attempt{entry: e, plan: h.stage.plan(e, h.method), depth: h.depth(e)}
+			a.weighs = h.weighs || a.depth == audit.Thorough
+			a.begin(ctx)
+			attempts = append(attempts, a)
 		}
 	}
 	if h.core == nil {
 		beginAll()
 	} else if err = cores.Pinned(*h.core, beginAll); err != nil {
 		err = fmt.Errorf("pinning to a core: %w", err)
+	}
+	for _, a := range attempts {
+		a.settle(ctx)
 	}
 	runtime.GC() // now, so that the harness is idle during the window
 	if h.core == nil && len(attempts) > 1 {
@@ -125,4 +149,37 @@ func (h heat) record(a *attempt) error {
 		return err
 	}
 	return nil
+}
+
+// findingIn tells in one line of a flaw or a failure, or is empty.
+func findingIn(e entry) string {
+	series := e.series()
+	var failure string
+	if series.Failure != "" {
+		failure = "failed: " + series.Failure
+	}
+	what, detail, found := strings.Cut(cmp.Or(series.Voided(), failure, series.Blemish()), ": ")
+	if !found {
+		return ""
+	}
+	return fmt.Sprintf("%s %s in %s: %s", e.plugin.Label, what, e.cell.Workload, display.FirstLine(detail))
+}
+
+// watchFindings returns a function that tells of what has been found in the entries since, once that is stored.
+func watchFindings(store *results.Store, entries []entry, tell func(finding string)) func() error {
+	var earlier []string
+	for _, e := range entries {
+		earlier = append(earlier, findingIn(e))
+	}
+	return func() error {
+		for i, e := range entries {
+			if finding := findingIn(e); finding != earlier[i] {
+				if err := store.Save(); err != nil {
+					return err
+				}
+				tell(finding)
+			}
+		}
+		return nil
+	}
 }

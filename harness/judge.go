@@ -74,8 +74,8 @@ func judgeCells(run *results.Run) (failure error) {
 	for _, cell := range run.Cells {
 		for i, series := range cell.Series {
 			label := run.Plugins[i].Label
-			if series.Void != "" {
-				return exit.Violated.Errorf("%s made an accounting error in %s: %s", label, cell.Workload, series.Void)
+			if what, detail, void := strings.Cut(series.Voided(), ": "); void {
+				return exit.Violated.Errorf("%s %s in %s: %s", label, what, cell.Workload, detail)
 			}
 			if series.Failure != "" && failure == nil {
 				failure = exit.Inconclusive.Errorf("%s failed in %s: %s", label, cell.Workload, series.Failure)

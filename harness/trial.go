@@ -1,10 +1,13 @@
 package harness
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/headroom/headroom/properties/audit"
 
 	"github.com/headroom/headroom/internal/display"
 	"github.com/headroom/headroom/results"
@@ -12,11 +15,24 @@ import (
 
 // noteAudit adds to the series what the audit found.
 func (a *attempt) noteAudit() {
-	series := a.series()
-	series.Void = a.audit.AccountingError
-	if a.audit.WrongLimit != "" && series.WrongLimit == "" { // one example is enough
-		series.WrongLimit = a.audit.WrongLimit
-		a.warn(a.plugin.Label + " had a wrong limit: " + series.WrongLimit)
+	series, found := a.series(), a.findings
+	series.Judged += found.Judged
+	series.Weighed = series.Weighed || found.Weighed
+	if a.depth == audit.Thorough {
+		series.Thorough++
+	}
+	series.WrongLimit = cmp.Or(series.WrongLimit, found.LateLimit)
+	switch found.Flaw {
+	case audit.AccountingError:
+		series.Void = found.Detail
+	case audit.WrongAnswer:
+		series.WrongAnswer = found.Detail
+	case audit.WrongLimit:
+		series.WrongLimit, series.LimitStayedWrong = found.Detail, true
+	case audit.Unexplained:
+		series.Unexplained = found.Detail
+	case audit.Growth:
+		series.Growth = found.Detail
 	}
 }
 
@@ -48,7 +64,7 @@ func (a *attempt) addTo(trials *[]results.Trial, round int) error {
 }
 
 func (a *attempt) summarize() (results.Trial, error) {
-	m, audit, load := a.measurement, a.audit, a.load
+	m, load := a.measurement, a.load
 	t := results.Trial{
 		Started: a.started, Elapsed: m.Elapsed - a.paused, Paused: a.paused, CPU: m.CPU, Taken: a.taken, Procs: m.Procs,
 		Steps: m.Steps(), Allocations: m.Allocations, AllocatedBytes: m.AllocatedBytes,
@@ -58,7 +74,10 @@ func (a *attempt) summarize() (results.Trial, error) {
 	t.Asked += t.Placements.Attempts()
 	t.Refused += t.Placements.Attempts() - t.Placements.Placed
 	if t.Asked == 0 {
-		t.Asked, t.Refused = int64(audit.Probed), int64(audit.OverLimit)
+		t.Asked, t.Refused = int64(a.findings.Drawn), int64(a.findings.OverLimit)
+	}
+	if a.timed != nil {
+		t.Retained = new(a.timed.HeapBytes - a.empty.HeapBytes)
 	}
 	for _, w := range m.Workers {
 		t.FewestSteps, t.MostSteps = min(t.FewestSteps, w.Steps), max(t.MostSteps, w.Steps)

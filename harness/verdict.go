@@ -25,14 +25,15 @@ const (
 
 // VerdictOptions say what a [Verdict] measures besides the cells that decide.
 type VerdictOptions struct {
-	// Describing are the further cells. The first one's queues, and its first
+	// Describing are the further cells. Their queues, and their first
 	// counts of users and nodes, go for the deciding cells too.
-	Describing  []Matrix
+	Describing  Matrix
 	Method      results.Method
 	Part        part.Part
 	Trace       string // empty for the built-in one
 	TraceFormat string // empty if the content decides
 	Tolerance   float64
+	Scope       properties.Options // of which Only and Known count
 }
 
 // Verdict checks, simulates and benchmarks plugins into one run, from which
@@ -48,37 +49,36 @@ type Verdict struct {
 
 // NewVerdict also returns the run, for the caller to store. Its error is one of usage.
 func NewVerdict(ctx context.Context, specs []Spec, options VerdictOptions) (*Verdict, *results.Run, error) {
-	for i := range options.Describing {
-		options.Describing[i].meet(ctx, specs)
-	}
+	options.Describing.meet(ctx, specs)
 	points, warnings, err := verdictPoints(options.Describing)
 	if err != nil {
 		return nil, nil, err
 	}
 	input, description, err := scenario.Build(scenario.Options{
-		Trace: options.Trace, TraceFormat: options.TraceFormat, Configs: options.Describing[0].Configs,
+		Trace: options.Trace, TraceFormat: options.TraceFormat, Configs: options.Describing.Configs,
 		Speedup: 1, Heartbeat: time.Second,
 	})
 	if err != nil {
 		return nil, nil, err
 	}
-	bench, run, err := newBench(ctx, specs, points, warnings, options.Method)
+	bench, run, err := newBench(ctx, specs, points, warnings, options.Method, options.Scope)
 	if err != nil {
 		return nil, nil, err
 	}
+	bench.isChoosing = true
 	v := &Verdict{bench: bench, scenario: input}
 	for _, spec := range specs {
 		if !slices.ContainsFunc(v.distinct, func(s Spec) bool { return s.Text == spec.Text }) {
 			v.distinct = append(v.distinct, spec)
 		}
 	}
-	search := properties.Options{Seed: options.Method.Seed, Shard: options.Part}
+	search := options.Scope
+	search.Seed, search.Shard = options.Method.Seed, options.Part
 	if v.check, err = addCheck(ctx, run, v.distinct, search); err != nil {
 		return nil, nil, err
 	}
 	run.Choice = &results.Choice{
-		UsersCell: 0,
-		NodesCell: 1,
+		UsersCell: 0, NodesCell: 1, UsersAloneCell: 2, NodesAloneCell: 3,
 		Trials:    max(options.Method.Trials, decidingTrials),
 		Tolerance: options.Tolerance,
 	}
@@ -90,15 +90,16 @@ func NewVerdict(ctx context.Context, specs []Spec, options VerdictOptions) (*Ver
 	return v, run, nil
 }
 
-// verdictPoints puts the two deciding cells first, and measures no cell twice.
-func verdictPoints(describing []Matrix) (points []point, warnings []string, err error) {
+// verdictPoints puts the four deciding cells first, and measures no cell twice.
+func verdictPoints(describing Matrix) (points []point, warnings []string, err error) {
 	first := func(counts []int) []int { return counts[:min(len(counts), 1)] }
-	given := describing[0]
 	deciding := Matrix{
-		Workloads: []string{usersWorkload, nodesWorkload}, Configs: given.Configs,
-		Users: first(given.Users), Nodes: first(given.Nodes), Workers: []int{decidingWorkers},
+		Workloads: []string{usersWorkload, nodesWorkload}, Configs: describing.Configs,
+		Users: first(describing.Users), Nodes: first(describing.Nodes), Workers: []int{decidingWorkers},
 	}
-	for _, matrix := range append([]Matrix{deciding}, describing...) {
+	alone := deciding
+	alone.Workers = []int{1}
+	for _, matrix := range []Matrix{deciding, alone, describing} {
 		more, cautions, err := matrix.points()
 		if err != nil {
 			return nil, nil, err

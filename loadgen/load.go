@@ -23,18 +23,17 @@ type Load struct {
 	// Futile is set if the load places containers, and the queues admit none.
 	Futile bool
 
-	hasNodes bool
-	probes   []user // drawn as the tapes draw theirs
+	probes []user // drawn as the tapes draw theirs
 }
 
-// probeCount is how many users' limits are examined after a trial.
+// probeCount is how many users are drawn to see whether the limits bind.
 const probeCount = 256
 
 // Build returns the same load for the same seed and size, which is one of Sizes.
 func (w *Workload) Build(size Size, seed uint64) *Load {
 	random := rand.New(rand.NewPCG(seed, 0))
 	world := newWorld(w, size, random)
-	load := &Load{SampleEvery: w.sample, hasNodes: size.Nodes > 0, Notes: slices.Clone(w.leftOut)}
+	load := &Load{SampleEvery: w.sample, Notes: slices.Clone(w.leftOut)}
 	load.Setup.Paired = w.Places()
 	load.Setup.Cluster.MaxAllocation = gib(2048)
 	for _, leaf := range world.leaves {
@@ -78,7 +77,7 @@ func (w *Workload) Build(size Size, seed uint64) *Load {
 // limitIsFixed reports whether the even share decides no probed user's limit
 // at the start.
 func (l *Load) limitIsFixed() bool {
-	state, seen := l.replay(nil), map[int]bool{}
+	state, seen := l.StateAt(nil), map[int]bool{}
 	for _, u := range l.probes {
 		if seen[u.queue] {
 			continue
@@ -102,7 +101,7 @@ func (l *Load) limitIsFixed() bool {
 // on the tapes, at the start. If it places none, the state never changes.
 func (l *Load) canPlace() bool {
 	const tries = 200
-	state, tried := l.replay(nil), 0
+	state, tried := l.StateAt(nil), 0
 	for _, tape := range l.Tapes.Tapes {
 		for _, o := range tape {
 			if !o.Code.Places() {

@@ -56,8 +56,47 @@ func TestTapesEndAsTheyBegan(t *testing.T) {
 		if err := h.Apply(t.Context(), load.Tapes); err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
-		if audit, err := load.Audit(t.Context(), h, nil); err != nil || audit.AccountingError != "" || audit.WrongLimit != "" {
-			t.Errorf("%s: %+v, %v", name, audit, err)
+		if difference := accountingError(t, load, h, nil); difference != "" {
+			t.Errorf("%s: %s", name, difference)
+		}
+	}
+}
+
+func accountingError(t *testing.T, load *Load, h *replay.Host, workers []replay.Progress) string {
+	t.Helper()
+	state := load.StateAt(workers)
+	impossible := state.Hold(workers)
+	difference, err := state.AccountingError(t.Context(), h, h.Declaration().Under(load.Setup))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return impossible + difference
+}
+
+func TestStepsThereAndBackChangeNothing(t *testing.T) {
+	for _, name := range append(StockNames(), "testdata/everything.yaml") {
+		load := build(t, name, 50, 30, 256, 1)
+		h := host(t, load, unchanged)
+		var workers []replay.Progress
+		var there, thereAndBack [][]op.Op
+		for worker, tape := range load.Tapes.Tapes { // they stop all along the tape, some close to its end
+			cursor := load.Cursor(worker, 0)
+			there = append(there, nil)
+			for range 1 + 4*worker {
+				there[worker] = append(there[worker], cursor.Next()...)
+			}
+			workers = append(workers, replay.Progress{Position: len(there[worker]) % len(tape)})
+			thereAndBack = append(thereAndBack, cursor.ThereAndBack(20))
+		}
+		for _, lists := range [][][]op.Op{there, thereAndBack, thereAndBack} {
+			program := op.Compile(lists...)
+			program.Slots = load.Tapes.Slots
+			if err := h.Apply(t.Context(), program); err != nil {
+				t.Fatalf("%s: %v", name, err)
+			}
+		}
+		if difference := accountingError(t, load, h, workers); difference != "" {
+			t.Errorf("%s: %s", name, difference)
 		}
 	}
 }
@@ -87,15 +126,18 @@ func TestStockLimitsMoveAndBind(t *testing.T) {
 		if len(load.probes) == 0 || load.Setup.Paired { // placements have a test of their own
 			continue
 		}
-		limits, audit, state := map[capacity.Resource]bool{}, Audit{}, load.replay(nil)
+		limits, state := map[capacity.Resource]bool{}, load.StateAt(nil)
+		var overLimit, probed int
 		const slices = 64
 		for slice := range slices / 2 {
 			for _, tape := range load.Tapes.Tapes {
 				state.apply(load.Tapes, tape[len(tape)*slice/slices:len(tape)*(slice+1)/slices])
 			}
-			limits[load.wantedLimits(state, &audit)[0]] = true
+			limits[state.probedLimits()[0]] = true
+			refused, drawn := state.OverLimit()
+			overLimit, probed = overLimit+refused, probed+drawn
 		}
-		if refused := float64(audit.OverLimit) / float64(audit.Probed); len(limits) < 2 || refused < 0.05 || refused > 0.99 || len(load.Notes) > 0 {
+		if refused := float64(overLimit) / float64(probed); len(limits) < 2 || refused < 0.05 || refused > 0.99 || len(load.Notes) > 0 {
 			t.Errorf("%s: %d limits, %.2f refused, notes %q", name, len(limits), refused, load.Notes)
 		}
 	}
@@ -103,12 +145,12 @@ func TestStockLimitsMoveAndBind(t *testing.T) {
 
 func TestSaturatedUsersSitAtTheirLimit(t *testing.T) {
 	load := build(t, "saturated", 1000, 1, 64, 1)
-	state := load.replay(nil)
+	state := load.StateAt(nil)
 	for _, tape := range load.Tapes.Tapes {
 		state.apply(load.Tapes, tape[:len(tape)/4])
 	}
 	near := 0
-	for i, limit := range load.wantedLimits(state, new(Audit)) {
+	for i, limit := range state.probedLimits() {
 		if gap := limit.MemoryMB - state.managers[0].Used(load.probes[i].name, "").MemoryMB; -1024 <= gap && gap <= 1024 {
 			near++
 		}
@@ -130,15 +172,9 @@ func (m *losesAWrite) Release(user, partition string, amount capacity.Resource) 
 	return m.UsersManager.Release(user, partition, amount)
 }
 
-type raisesLimits struct{ capacity.UsersManager }
-
-func (m raisesLimits) Limit(user, partition string, scope capacity.Scope, mode capacity.Mode) capacity.Resource {
-	return m.UsersManager.Limit(user, partition, scope, mode).Add(gib(1))
-}
-
-func TestAuditTellsAccountsFromLimits(t *testing.T) {
+func TestALostWriteShowsInTheAccounts(t *testing.T) {
 	load := build(t, "heartbeat", 2, 1, 1, 1)
-	run := func(wrap func(capacity.UsersManager) capacity.UsersManager) Audit {
+	run := func(wrap func(capacity.UsersManager) capacity.UsersManager) string {
 		h := host(t, load, wrap)
 		for {
 			m, err := h.Measure(t.Context(), load.Tapes, replay.Plan{Duration: 5 * time.Millisecond})
@@ -149,21 +185,17 @@ func TestAuditTellsAccountsFromLimits(t *testing.T) {
 				h = host(t, load, wrap)
 				continue
 			}
-			audit, err := load.Audit(t.Context(), h, m.Workers)
-			if touched := load.UsersTouched(m.Workers); err != nil || touched != 2 {
-				t.Fatalf("%d users touched; %v", touched, err)
+			if touched := load.UsersTouched(m.Workers); touched != 2 {
+				t.Fatalf("%d users touched", touched)
 			}
-			return audit
+			return accountingError(t, load, h, m.Workers)
 		}
 	}
-	if audit := run(unchanged); audit.AccountingError != "" || audit.WrongLimit != "" {
-		t.Errorf("a sound manager: %+v", audit)
+	if difference := run(unchanged); difference != "" {
+		t.Errorf("a sound manager: %s", difference)
 	}
 	lossy := func(m capacity.UsersManager) capacity.UsersManager { return &losesAWrite{UsersManager: m} }
-	if audit := run(lossy); !strings.HasPrefix(audit.AccountingError, op.Users.String()) {
-		t.Errorf("a lost release: %+v", audit)
-	}
-	if audit := run(func(m capacity.UsersManager) capacity.UsersManager { return raisesLimits{m} }); audit.AccountingError != "" || audit.WrongLimit == "" {
-		t.Errorf("raised limits: %+v", audit)
+	if difference := run(lossy); !strings.HasPrefix(difference, op.Users.String()) {
+		t.Errorf("a lost release: %q", difference)
 	}
 }

@@ -188,7 +188,7 @@ func FuzzWorkload(f *testing.F) {
 			t.Fatal(err)
 		}
 		for _, tape := range load.Tapes.Tapes {
-			load.replay(nil).apply(load.Tapes, tape) // panics on a refusal
+			load.StateAt(nil).apply(load.Tapes, tape) // panics on a refusal
 		}
 	})
 }

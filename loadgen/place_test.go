@@ -87,13 +87,13 @@ func measure(t *testing.T, load *Load, design capacity.Implementation) *replay.M
 	if err != nil {
 		t.Fatal(err)
 	}
-	if audit, err := load.Audit(t.Context(), h, m.Workers); err != nil || audit.AccountingError != "" {
-		t.Fatalf("%+v, %v", audit, err)
+	if difference := accountingError(t, load, h, m.Workers); difference != "" {
+		t.Fatal(difference)
 	}
 	// The audit must miss a container that a worker does not own up to.
 	if i := slices.IndexFunc(m.Workers, func(w replay.Progress) bool { return len(w.Held.Containers) > 0 }); i >= 0 {
 		m.Workers[i].Held.Containers = m.Workers[i].Held.Containers[1:]
-		if audit, _ := load.Audit(t.Context(), h, m.Workers); audit.AccountingError == "" {
+		if accountingError(t, load, h, m.Workers) == "" {
 			t.Error("the audit passed with a container unaccounted for")
 		}
 	}

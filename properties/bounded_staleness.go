@@ -8,6 +8,7 @@ import (
 	"github.com/headroom/headroom/internal/oracle"
 	"github.com/headroom/headroom/properties/internal/engine"
 	"github.com/headroom/headroom/properties/internal/generate"
+	"github.com/headroom/headroom/properties/internal/possible"
 	"github.com/headroom/headroom/properties/internal/script"
 )
 
@@ -45,32 +46,18 @@ func judgeStaleness(j engine.Judge, r *engine.Reading) {
 	amount := oracle.Slack(&r.Settings, r.Partition, j.Offer.Promise.Slack)
 	slack := capacity.Slack{Amount: amount, Shares: rule.Share(amount)}
 	low, high := rule.Bounds(&usage, &slack, &weights, r.Scope(), r.Mode)
-	low, high = rule.Limit(low, r.Weight), rule.Limit(high, r.Weight)
-
-	var allowed bool
-	switch r.Code {
-	case op.MayAssign:
-		allowed = got.Granted == oracle.Admits(&r.Settings, r.Used, low) ||
-			got.Granted == oracle.Admits(&r.Settings, r.Used, high)
-	case op.Headroom:
-		headroom := func(limit, queueUsed, free capacity.Resource) capacity.Resource {
-			return oracle.Headroom(&r.Settings, r.Partition, limit.Sub(r.Used), r.Amount.Sub(queueUsed), free)
-		}
-		// The free resources are taken whole, or not at all.
-		allowed = got.Amount == r.Free && headroom(high, usage.All.Sub(amount), r.Free) == r.Free
-		low, high = headroom(low, usage.All.Add(amount), endless), headroom(high, usage.All.Sub(amount), endless)
-		if r.Settings.Calculator.Compare(r.Total(), r.Free, low) <= 0 {
-			low, high = r.Free, r.Free
-		}
-		fallthrough
-	default:
-		allowed = allowed || low.Fits(got.Amount) && got.Amount.Fits(high)
+	user := possible.User{
+		Settings:  &r.Settings,
+		Limit:     possible.Amounts{Least: rule.Limit(low, r.Weight), Most: rule.Limit(high, r.Weight)},
+		Used:      possible.Just(r.Used),
+		QueueUsed: possible.Amounts{Least: usage.All.Sub(amount), Most: usage.All.Add(amount)},
 	}
-	if j.Fails(allowed && got.Err == "") {
-		j.Violate(r.Subject(),
-			fmt.Sprintf("%s; the slack allows from %v to %v",
-				script.Answer(r.Code, want), low, high), script.Answer(r.Code, got))
+	if j.Fails(user.Explains(r.Op, got)) {
+		allowed := user.Limit
+		if r.Code == op.Headroom {
+			allowed, _ = user.Headrooms(r.Op)
+		}
+		expected := fmt.Sprintf("%s; the slack allows %v", script.Answer(r.Code, want), allowed)
+		j.Violate(r.Subject(), expected, script.Answer(r.Code, got))
 	}
 }
-
-var endless = capacity.Resource{MemoryMB: 1 << 62, VCores: 1 << 62}.With(2, 1<<62).With(3, 1<<62)

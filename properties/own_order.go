@@ -8,6 +8,7 @@ import (
 	"github.com/headroom/headroom/internal/op"
 	"github.com/headroom/headroom/properties/internal/engine"
 	"github.com/headroom/headroom/properties/internal/generate"
+	"github.com/headroom/headroom/properties/internal/possible"
 	"github.com/headroom/headroom/properties/internal/script"
 )
 
@@ -37,7 +38,7 @@ func judgeOwnOrder(j engine.Judge, a *engine.Answer) {
 
 	earlier := j.Rankings[state]
 	both := min(len(earlier), len(got))
-	if j.Fails(script.IDs(earlier[:both]) == script.IDs(got[:both])) {
+	if j.Fails(possible.BeginAlike(earlier, got)) {
 		j.Violate(a.Subject(), script.IDs(earlier[:both])+" first, as earlier in the same state", script.IDs(got))
 	}
 	if len(got) > len(earlier) {

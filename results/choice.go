@@ -1,21 +1,55 @@
 package results
 
+import "cmp"
+
 // Choice is what headroom verdict fixed before it measured anything.
 type Choice struct {
-	// The numbers of the cells that decide each component.
+	// The numbers of the cells that decide each component when many threads call it.
 	UsersCell int `json:"users_manager_cell"`
 	NodesCell int `json:"node_tracker_cell"`
-	// Trials is how many those two cells get. The others get Method.Trials.
+	// The same workloads with one worker. They are zero in a run that has no such cells.
+	// The first has its trials in the rounds of UsersCell, so that the two can be paired.
+	UsersAloneCell int `json:"users_manager_alone_cell,omitempty"`
+	NodesAloneCell int `json:"node_tracker_alone_cell,omitempty"`
+	// Trials is how many the first three of those get. The others get Method.Trials.
 	Trials int `json:"trials"`
 	// Tolerance is the most harm, as a fraction, with which a stale design may
 	// be chosen over an exact one.
 	Tolerance float64 `json:"tolerance"`
 }
 
-// TrialsIn returns how many trials each plugin gets in the cell of that number.
+// Leader returns the number of the cell in whose rounds a cell is measured, which is mostly its own.
+func (r *Run) Leader(cell int) int {
+	if r.Kind() == VerdictRun && cell > 0 && cell == r.Choice.UsersAloneCell {
+		return r.Choice.UsersCell
+	}
+	return cell
+}
+
+// Owns reports whether a cell belongs to the run's part.
+func (r *Run) Owns(cell int) bool { return r.Part.Owns(r.Leader(cell)) }
+
+// Decides reports whether a verdict rests on a cell.
+func (r *Run) Decides(cell int) bool {
+	c := r.Choice
+	return r.Kind() == VerdictRun && (r.Leader(cell) == c.UsersCell || cell == c.NodesCell || cell == c.NodesAloneCell)
+}
+
+// TrialsIn returns how many timed trials each plugin gets in a cell.
 func (r *Run) TrialsIn(cell int) int {
-	if c := r.Choice; c != nil && (cell == c.UsersCell || cell == c.NodesCell) {
+	if c := r.Choice; r.Kind() == VerdictRun && (r.Leader(cell) == c.UsersCell || cell == c.NodesCell) {
 		return c.Trials
 	}
 	return r.Method.Trials
+}
+
+// SimulationOf returns what a plugin did in a verdict's simulation, or else an empty result.
+func (r *Run) SimulationOf(plugin int) SimulationResult {
+	for _, result := range cmp.Or(r.Simulation, new(Simulation)).Results {
+		if result.Plugin == r.Plugins[plugin].AsTyped() {
+			result.Promise = r.Plugins[plugin].Promise
+			return result
+		}
+	}
+	return SimulationResult{}
 }

@@ -56,6 +56,50 @@ func (r *Run) Disturbances() (warnings []string) {
 	return warnings
 }
 
+// IsDisturbed reports whether a trial of a cell was short of cores, or overran.
+func (r *Run) IsDisturbed(cell *Cell, trial Trial) bool {
+	t := timed{Trial: trial, cell: cell}
+	return r.share(t) < leastShare || r.overran(t)
+}
+
+// DisturbedRounds counts those of a cell in which some plugin's timed trial was disturbed.
+func (r *Run) DisturbedRounds(cell *Cell) int {
+	rounds := map[int]bool{}
+	for i, series := range cell.Series {
+		for _, trial := range series.Trials {
+			if !r.Plugins[i].Floor && r.IsDisturbed(cell, trial) {
+				rounds[trial.Round] = true
+			}
+		}
+	}
+	return len(rounds)
+}
+
+// CoreDistance tells how long a cache line took between two cores around some cells' trials, or is empty.
+func CoreDistance(cells ...*Cell) string {
+	var times []time.Duration
+	for _, cell := range cells {
+		times = append(times, cell.CacheLine.Before, cell.CacheLine.After)
+	}
+	if times = slices.DeleteFunc(times, func(d time.Duration) bool { return d <= 0 }); len(times) == 0 {
+		return ""
+	}
+	took := fmt.Sprintf("from %d to %d ns between two cores, before and after each cell", slices.Min(times), slices.Max(times))
+	if len(cells) == 1 && len(times) == 2 {
+		took = fmt.Sprintf("%d ns between two cores before %s, and %d ns after it", times[0], cells[0].Workload, times[1])
+	}
+	return "A cache line took " + took + ". That distance moves every ratio."
+}
+
+func (r *Run) share(t timed) float64 { return min(r.coreShare(t), r.freeShare(t)) }
+
+func (t timed) took() time.Duration { return t.Elapsed / time.Duration(t.sharers()) }
+
+func (r *Run) overran(t timed) bool {
+	planned := r.Method.Duration
+	return planned > 0 && t.took() > planned+planned/4+lateness
+}
+
 // coreShare returns how much of one core the process had, where 1 is all that
 // was due to it. In a closed loop some worker can always run, unless the plugin
 // sleeps. Paced workers do sleep, so their share says nothing.
@@ -78,12 +122,11 @@ func (r *Run) freeShare(t timed) float64 {
 }
 
 func (r *Run) starvation(trials []timed) string {
-	share := func(t timed) float64 { return min(r.coreShare(t), r.freeShare(t)) }
-	starved := slices.DeleteFunc(slices.Clone(trials), func(t timed) bool { return share(t) >= leastShare })
+	starved := slices.DeleteFunc(slices.Clone(trials), func(t timed) bool { return r.share(t) >= leastShare })
 	if len(starved) == 0 {
 		return ""
 	}
-	worst := slices.MinFunc(starved, func(a, b timed) int { return cmp.Compare(share(a), share(b)) })
+	worst := slices.MinFunc(starved, func(a, b timed) int { return cmp.Compare(r.share(a), r.share(b)) })
 	cause := "The machine was busy"
 	if r.freeShare(worst) >= leastShare {
 		cause += ", or a plugin slept,"
@@ -99,15 +142,12 @@ func (r *Run) starvation(trials []timed) string {
 }
 
 func (r *Run) overruns(trials []timed) string {
-	planned := r.Method.Duration
-	took := func(t timed) time.Duration { return t.Elapsed / time.Duration(t.sharers()) }
-	late := slices.DeleteFunc(slices.Clone(trials), func(t timed) bool { return took(t) <= planned+planned/4+lateness })
-	if len(late) == 0 || planned == 0 {
+	late := slices.DeleteFunc(slices.Clone(trials), func(t timed) bool { return !r.overran(t) })
+	if len(late) == 0 {
 		return ""
 	}
-	worst := slices.MaxFunc(late, func(a, b timed) int { return cmp.Compare(took(a), took(b)) })
+	worst := slices.MaxFunc(late, func(a, b timed) int { return cmp.Compare(a.took(), b.took()) })
 	return fmt.Sprintf("%d of %s overran. At worst, a trial of %v took %s, for %s in %s. The machine stalled, "+
-		"or steps are too slow for this --duration.",
-		len(late), display.Plural(len(trials),
-			"trial"), planned, display.Nanoseconds(float64(took(worst))), worst.plugin, worst.cell.Title())
+		"or steps are too slow for this --duration.", len(late), display.Plural(len(trials), "trial"),
+		r.Method.Duration, display.Nanoseconds(float64(worst.took())), worst.plugin, worst.cell.Title())
 }

@@ -9,6 +9,9 @@ type Gate struct {
 	Threshold           float64 `json:"threshold"`
 	ContentionThreshold float64 `json:"contention_threshold"`
 
+	// GuardsPromise is set if a lesser promise or a dropped feature fails, and is no mere warning.
+	GuardsPromise bool `json:"guards_promise,omitempty"`
+
 	Budget time.Duration `json:"budget_ns"`
 	Spent  time.Duration `json:"spent_ns"`
 	Timed  time.Duration `json:"timed_ns,omitempty"` // the part of Spent that went to rounds

@@ -85,7 +85,7 @@ func (r *Run) clashWith(p *Run) string {
 		if known, met := steps[cell.Workload]; met && !slices.Equal(known, cell.Steps) {
 			return fmt.Sprintf("the workload %s has other steps in each", cell.Workload)
 		}
-		if !p.Part.Owns(cell.Number) {
+		if !p.Owns(cell.Number) {
 			return fmt.Sprintf("the cell %q does not belong to part %v", cell.Title(), p.Part)
 		}
 	}

@@ -27,6 +27,8 @@ type Run struct {
 	Part     part.Part `json:"part,omitzero"`
 	Machines []Machine `json:"machines"` // several in a run that was merged, or resumed elsewhere
 	Notes    []string  `json:"notes,omitempty"`
+	// Scope says in words what --only and --known left out of the checks and the audits.
+	Scope []string `json:"scope,omitempty"`
 
 	// Experiment and Builds decide what may be resumed or merged. Builds has a
 	// digest of each plugin's program, by the plugin's name as it was typed.
@@ -117,10 +119,28 @@ type Cell struct {
 	Sliced bool `json:"sliced,omitempty"`
 	// Pinned is set if they ran at once on one core instead.
 	Pinned bool `json:"pinned,omitempty"`
+	// Repeated counts the rounds that were dropped and run again, as other work disturbed them.
+	Repeated  int       `json:"repeated,omitempty"`
+	CacheLine CacheLine `json:"cache_line,omitzero"`
 	// Unfinished is set while it is being measured.
 	Unfinished bool     `json:"unfinished,omitempty"`
 	Notes      []string `json:"notes,omitempty"`
 	Series     []Series `json:"series"` // one for each of Run.Plugins
+}
+
+// CacheLine is how long one took to pass between two cores, before a cell's trials and after
+// them. It is zero where it could not be measured.
+type CacheLine struct {
+	Before time.Duration `json:"before_ns,omitempty"`
+	After  time.Duration `json:"after_ns,omitempty"`
+}
+
+// CellNumbered returns nil if the run does not have that cell.
+func (r *Run) CellNumbered(number int) *Cell {
+	if i := slices.IndexFunc(r.Cells, func(c Cell) bool { return c.Number == number }); i >= 0 {
+		return &r.Cells[i]
+	}
+	return nil
 }
 
 // Title names the cell for a reader.
@@ -144,74 +164,3 @@ func (c *Cell) ID() string {
 func (c *Cell) sizes(yield func(noun string, n int) bool) {
 	_ = (c.Users == 0 || yield("user", c.Users)) && (c.Nodes == 0 || yield("node", c.Nodes)) && yield("worker", c.Workers)
 }
-
-// Series is one plugin's trials in one cell.
-type Series struct {
-	Trials []Trial `json:"trials,omitempty"`
-	// LatencyTrials have the latencies of a cell that is Sliced, as its Trials have none.
-	LatencyTrials []Trial `json:"latency_trials,omitempty"`
-	// Unsupported names what the workload needs and the plugin lacks.
-	Unsupported string `json:"unsupported,omitempty"`
-	// Failure says how the plugin broke down. Its earlier trials stand.
-	Failure string `json:"failure,omitempty"`
-	// Void is an accounting error, which makes all the trials worthless.
-	Void string `json:"void,omitempty"`
-	// WrongLimit is the first limit that an audit found wrong. It is among the Warnings too.
-	WrongLimit string   `json:"wrong_limit,omitempty"`
-	Warnings   []string `json:"warnings,omitempty"`
-	Profile    *Profile `json:"profile,omitempty"` // only in a run of headroom profile
-	Placing    *Placing `json:"placing,omitempty"` // only in a cell that Places
-}
-
-func (s *Series) allTrials() []Trial { return slices.Concat(s.Trials, s.LatencyTrials) }
-
-// BrokenPromise tells what the series shows that a plugin with this promise
-// must not do, or is empty. A wrong limit counts only if the promise has no
-// deadline, since a busy machine can hold up a refresh.
-func (s *Series) BrokenPromise(promise *capacity.Promise) string {
-	switch {
-	case s.Void != "":
-		return "made an accounting error: " + display.FirstLine(s.Void)
-	case s.WrongLimit != "" && promise != nil && promise.Deadline == 0:
-		return "had a wrong limit: " + s.WrongLimit
-	}
-	return ""
-}
-
-// Trial is one measured window, in a fresh process.
-type Trial struct {
-	Round   int           `json:"round"` // trials of one round are paired
-	Started time.Time     `json:"started"`
-	Steps   int64         `json:"steps"` // of all workers, and above zero
-	Elapsed time.Duration `json:"elapsed_ns"`
-	CPU     time.Duration `json:"cpu_ns"`
-	Procs   int           `json:"procs"`
-	// Paused is how long the process was stopped for another to take its turn.
-	// It is no part of Elapsed.
-	Paused time.Duration `json:"paused_ns,omitempty"`
-	// Taken is how many of the machine's cores other work took meanwhile. It is
-	// zero where the system does not tell.
-	Taken float64 `json:"cores_taken,omitempty"`
-	// Allocations is negative if the plugin's runtime cannot count them.
-	Allocations    int64 `json:"allocations"`
-	AllocatedBytes int64 `json:"allocated_bytes"`
-	FewestSteps    int64 `json:"fewest_steps"` // of any one worker
-	MostSteps      int64 `json:"most_steps"`
-	// Asked counts calls of may-assign and attempts to place. For a tape with
-	// neither, it counts users sampled afterwards, and Refused those of them above their exact limit.
-	Asked        int64       `json:"asked"`
-	Refused      int64       `json:"refused"`
-	UsersTouched int         `json:"users_touched"`
-	Latencies    []Histogram `json:"latencies"` // by Cell.Steps
-	// Placements has some Placed in a cell that Places, and is zero elsewhere.
-	Placements Placements `json:"placements,omitzero"`
-}
-
-// Ops returns what the trial's speed counts: its placements if it made any, or else its steps.
-func (t Trial) Ops() int64 { return cmp.Or(t.Placements.Placed, t.Steps) }
-
-// Throughput returns the Ops of all workers in a second.
-func (t Trial) Throughput() float64 { return float64(t.Ops()) / t.Elapsed.Seconds() }
-
-// StepRate returns the steps of all workers in a second, which is what --rate sets.
-func (t Trial) StepRate() float64 { return float64(t.Steps) / t.Elapsed.Seconds() }

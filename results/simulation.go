@@ -82,6 +82,9 @@ type SimulationMetrics struct {
 	WrongGrants   int64 `json:"wrong_grants"`   // yes, where the exact answer is no
 	WrongRefusals int64 `json:"wrong_refusals"` // no, where the exact answer is yes
 
+	// PeakPlacements is the most containers that were placed within one second.
+	PeakPlacements int64 `json:"peak_placements,omitempty"`
+
 	// The error of the plugin's active limit at each decision, in either
 	// direction, as a fraction of the exact limit.
 	LimitErrorMax float64 `json:"limit_error_max"`

@@ -41,7 +41,7 @@ func (e Estimate) Significant() bool { return e.HasInterval() && (e.Low > 1 || e
 
 // Valid returns the trials that count: none, if the series is void.
 func (s *Series) Valid() []Trial {
-	if s.Void != "" {
+	if s.Voided() != "" {
 		return nil
 	}
 	return s.Trials

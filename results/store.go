@@ -84,16 +84,11 @@ func (s *Store) SaveTrial(cell *Cell, plugin int) error {
 	if err != nil {
 		return err
 	}
-	return s.saveIfDue()
+	return s.SaveIfDue()
 }
 
-// FinishCell stores that a cell has had all its trials, as promptly as SaveTrial would.
-func (s *Store) FinishCell(cell *Cell) error {
-	cell.Unfinished = false
-	return s.saveIfDue()
-}
-
-func (s *Store) saveIfDue() error {
+// SaveIfDue stores the run as promptly as SaveTrial would.
+func (s *Store) SaveIfDue() error {
 	if time.Now().Before(s.nextSave) {
 		return nil
 	}

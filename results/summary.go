@@ -7,9 +7,25 @@ import (
 	"github.com/headroom/headroom/internal/display"
 )
 
-// Unchecked is what a reader of speeds alone must be told.
-const Unchecked = "This run checked no decision, so a plugin that always says yes would look fast in it. " +
-	"headroom verdict checks them, and says which design to ship."
+// Judged tells a reader of speeds how far the answers behind them were examined.
+func (r *Run) Judged() string {
+	var answers int64
+	for _, cell := range r.AllCells() {
+		for _, series := range cell.Series {
+			answers += series.Judged
+		}
+	}
+	const more = "headroom verdict also searches for races and simulates, and says which design to ship."
+	if answers == 0 {
+		return "This run checked no decision, so a plugin that always says yes would look fast in it. " + more
+	}
+	judged := fmt.Sprintf("After the trials, %s of the timed processes were compared with the model",
+		display.Plural(answers, "answer"))
+	if r.Scope != nil {
+		judged += " (" + strings.Join(r.Scope, "; ") + ")"
+	}
+	return judged + ". " + more
+}
 
 // Summary returns a few lines to follow the Table of a benchmark.
 func (r *Run) Summary() string {
@@ -23,7 +39,7 @@ func (r *Run) Summary() string {
 			text.WriteString(display.Paragraph("- ", fmt.Sprintf("%s: %s.", p.Label, strings.Join(counts, ", "))))
 		}
 	}
-	text.WriteString(display.Paragraph("", Unchecked))
+	text.WriteString(display.Paragraph("", r.Judged()))
 	for _, warning := range r.Disturbances() {
 		text.WriteString(display.Paragraph("Warning: ", warning))
 	}
@@ -48,7 +64,10 @@ func (r *Run) standing(plugin int) (phrases []string) {
 			return plugin > 0 && len(own.Valid()) > 0 && !compared(own, base)
 		}},
 		{"beyond a cap, a maximum or a node's size", func(own, _ *Series) bool { return own.Placing.Excess() != "" }},
-		{"void", func(own, _ *Series) bool { return own.Void != "" }},
+		{"wrong about a limit", func(own, _ *Series) bool { return own.WrongLimit != "" }},
+		{"beyond what any state explains", func(own, _ *Series) bool { return own.Unexplained != "" }},
+		{"growing with its calls", func(own, _ *Series) bool { return own.Growth != "" }},
+		{"void", func(own, _ *Series) bool { return own.Voided() != "" }},
 		{"failed", func(own, _ *Series) bool { return own.Failure != "" }},
 		{"unsupported", func(own, _ *Series) bool { return own.Unsupported != "" }},
 	} {

@@ -72,6 +72,9 @@ func (r *Run) legend() (lines []string) {
 	if slices.ContainsFunc(r.Cells, func(c Cell) bool { return c.Sliced }) {
 		load += fmt.Sprintf(", taking turns of %v", r.Method.Slice)
 	}
+	if distance := CoreDistance(r.AllCells()...); distance != "" {
+		lines = append(lines, distance)
+	}
 	return append(lines,
 		fmt.Sprintf("Medians of %s of %v, %s; seed %d; on %s.",
 			display.Plural(r.Method.Trials, "trial"), r.Method.Duration, load, r.Method.Seed, strings.Join(machines, "; ")),
@@ -85,14 +88,14 @@ func (r *Run) row(cell *Cell, plugin int, notes *footnotes) []string {
 	if p.Floor {
 		name = "(floor)"
 	}
-	if s.Placing.Excess() != "" {
-		remarks = append(remarks, p.Label+" passed a bound, so its placements are not exact: see its worst excess")
+	if blemish := s.Blemish(); blemish != "" {
+		remarks = append(remarks, p.Label+" "+blemish)
 	}
 	switch {
 	case s.Unsupported != "":
 		row[1], remarks = "unsupported", append(remarks, p.Label+" lacks "+s.Unsupported)
-	case s.Void != "":
-		row[1], remarks = "void", append(remarks, p.Label+" made an accounting error: "+s.Void)
+	case s.Voided() != "":
+		row[1], remarks = "void", append(remarks, p.Label+" "+s.Voided())
 	case s.Failure != "":
 		row[1], remarks = "failed", append(remarks, p.Label+" failed: "+s.Failure)
 	}

@@ -192,6 +192,15 @@ func (m *UsersManager) Used(name, partition string) capacity.Resource {
 	return m.users[name].used[partition]
 }
 
+// Member returns what a user adds to the totals of a partition, which is nothing unless it exists.
+func (m *UsersManager) Member(name, partition string) capacity.Member {
+	u, exists := m.users[name]
+	if !exists {
+		return capacity.Member{}
+	}
+	return capacity.Member{Weight: m.queue.Weight(name), Active: u.count(asking) > 0, Used: u.used[partition]}
+}
+
 // Count returns the number of users.
 func (m *UsersManager) Count() int { return len(m.users) }
 

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/headroom/headroom/properties"
+
 	"github.com/spf13/cobra"
 
 	"github.com/headroom/headroom/harness"
@@ -23,8 +25,9 @@ func newBenchCommand() *cobra.Command {
 		Use:   "bench",
 		Short: "Compare plugins under load",
 		Long: `Replays the same seeded tapes inside each plugin, in fresh processes and in a
-random order, and compares each plugin with the first. It checks no decision:
-headroom verdict does that too, and says which design to ship.`,
+random order, and compares each plugin with the first. After a trial it compares
+that process's answers with the model. A wrong limit is a footnote. Any other
+wrong answer voids the speed, and the exit status is then 1.`,
 		Example: `  headroom bench
   headroom bench --workload heartbeat --users 1000,10000 --workers 1,64
   headroom bench --plugins locking,concurrent:refresh=1s --duration 3s
@@ -48,7 +51,9 @@ type benchFlags struct {
 	method  results.Method
 	part    part.Part
 	folder  runFolder
-	profile bool // add profiled trials
+	scope   scopeFlags
+	options properties.Options // with that scope
+	profile bool               // add profiled trials
 }
 
 func (f *benchFlags) add(command *cobra.Command, workloads []string) {
@@ -72,6 +77,7 @@ func (f *benchFlags) add(command *cobra.Command, workloads []string) {
 	flags.StringArrayVar(&f.matrix.Configs, "config", nil, "take the queues from this `file`; repeat it to overlay")
 	flags.Uint64Var(&f.method.Seed, "seed", 1, "seed of the tapes and of the order of trials")
 	flags.Var(&f.part, "shard", "measure only part I of N of the cells, for headroom merge")
+	f.scope.addKnown(command)
 	f.folder.addFlags(command)
 }
 
@@ -83,7 +89,7 @@ const (
 )
 
 // check completes the method, and finds the plugins.
-func (f *benchFlags) check() ([]harness.Spec, error) {
+func (f *benchFlags) check(command *cobra.Command) ([]harness.Spec, error) {
 	switch m := f.method; {
 	case len(f.plugins) == 0 || len(f.matrix.Workloads) == 0:
 		return nil, fmt.Errorf("--plugins and --workload each need a name, as in --plugins %s",
@@ -102,16 +108,19 @@ func (f *benchFlags) check() ([]harness.Spec, error) {
 	if f.profile {
 		f.method.ProfiledTrials = (f.method.Trials + 1) / 2
 	}
+	if err := f.scope.apply(command, &f.options); err != nil {
+		return nil, err
+	}
 	return harness.Find(f.plugins...)
 }
 
 // prepare checks all input, and only then claims the run's folder.
 func (f *benchFlags) prepare(command *cobra.Command) (*harness.Bench, error) {
-	specs, err := f.check()
+	specs, err := f.check(command)
 	if err != nil {
 		return nil, err
 	}
-	bench, run, err := harness.NewBench(command.Context(), specs, f.matrix, f.method)
+	bench, run, err := harness.NewBench(command.Context(), specs, f.matrix, f.method, f.options)
 	if err != nil {
 		return nil, err
 	}

@@ -19,10 +19,11 @@ import (
 
 type checkFlags struct {
 	properties.Options
-	plugins                      []string
-	cases, replay, source, known string
-	folder                       runFolder
-	json                         bool
+	plugins               []string
+	cases, replay, source string
+	scope                 scopeFlags
+	folder                runFolder
+	json                  bool
 }
 
 func newCheckCommand() *cobra.Command {
@@ -64,9 +65,8 @@ inconclusive or a plugin failed.`,
 		"hold plugins to a further `PROMISE`: exact, bounded, exact-decisions, atomic-decisions or whole-limits")
 	flags.StringVar(&f.source, "interleave", "",
 		"explore the interleavings of the Go plugin whose main package is in `DIR`, with options after colons")
-	flags.StringSliceVar(&f.Only, "only", nil, "examine only these guarantees, "+
-		"or the component users-manager or node-tracker")
-	flags.StringVar(&f.known, "known", "", "keep clear of the accepted departures in a `FILE`, and fail only on others")
+	f.scope.addOnly(command)
+	f.scope.addKnown(command)
 	flags.BoolVar(&f.json, "json", false, "print the verdicts as JSON")
 	flags.DurationVar(&f.Budget, "budget", 0, "search for at least this long, "+
 		"shared between all plugins and shards (default with --interleave: 20s)")
@@ -94,15 +94,10 @@ func (f *checkFlags) load(command *cobra.Command) (err error) {
 		f.Budget = harness.InterleaveBudget
 	}
 	lowerCase(&f.Require)
-	lowerCaseAll(f.Only)
-	if given("known") {
-		if f.Known, err = properties.ReadKnown(f.known); err != nil {
-			return err
-		}
+	if err = f.scope.apply(command, &f.Options); err != nil {
+		return err
 	}
 	switch {
-	case given("only") && len(f.Only) == 0:
-		return errors.New("--only names no guarantee or component")
 	case f.Interleave && f.source == "":
 		return errors.New("--interleave names no folder")
 	case f.Budget < 0:

@@ -17,9 +17,9 @@ func newCompareCommand() *cobra.Command {
 		Use:   "compare OLD NEW",
 		Short: "Fail if a plugin lost speed between two runs",
 		Long: `Compares each plugin's ratio to the baseline in one run with that in the other.
-Exits 1 for a significant loss beyond the threshold. Exits 3 if the runs are not
-comparable, or have too few trials ever to show a loss. To judge a change to a
-plugin, headroom gate is far more sensitive.`,
+Exits 1 for a significant loss beyond the threshold, and 0 if every such loss is
+ruled out. Exits 3 if it cannot tell, if the baseline itself lost, or if the runs
+are not comparable. To judge a change to a plugin, headroom gate is far more sensitive.`,
 		Example: `  headroom compare runs/main runs/branch
   headroom compare runs/main runs/branch --threshold 10%`,
 		Args: runArguments(2),

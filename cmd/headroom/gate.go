@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -19,7 +20,8 @@ type gateFlags struct {
 	users, nodes, workers int
 	threshold, contention percentage
 	budget                time.Duration
-	json                  bool
+	json, acceptPromise   bool
+	scope                 scopeFlags
 	folder                runFolder
 }
 
@@ -30,13 +32,15 @@ func newGateCommand() *cobra.Command {
 		Short: "Fail if a new build of a plugin is wrong, or slower than the old",
 		Long: `Checks the new build's guarantees. Then it runs both builds together, in fresh
 processes each round, until it can decide or the budget ends. It compares the
-cost of a step, the allocations of a step, and the speed under contention.
+cost and the allocations of a step, the retained memory, and the speed under
+contention. It also judges the answers of the processes that it timed.
 
-The exit status is 1 for a violated guarantee or a significant loss beyond a
-threshold, 0 if every such loss is ruled out, and 3 if it cannot tell.`,
+The exit status is 1 if a verdict would rule the new build out, if it promises or
+offers less than the old, or for a significant loss beyond a threshold. It is 0 if
+every such loss is ruled out, and 3 if it cannot tell.`,
 		Example: `  headroom gate main/bin/headroom-plugin-sharded bin/headroom-plugin-sharded
   headroom gate locking locking:cache=off --json
-  headroom gate ./old ./new --workload place,node-scan --threshold 2% --budget 5m`,
+  headroom gate ./old ./new --workload user-churn --threshold 2% --budget 5m`,
 		Args: func(command *cobra.Command, args []string) error {
 			if len(args) != 2 {
 				return fmt.Errorf("write headroom %s, where a plugin is a name or a path, with options after colons",
@@ -48,17 +52,21 @@ threshold, 0 if every such loss is ruled out, and 3 if it cannot tell.`,
 	}
 	flags := command.Flags()
 	flags.SortFlags = false
-	flags.StringSliceVar(&f.matrix.Workloads, "workload", []string{"heartbeat"}, "stock `names` or YAML files")
-	flags.Var(&f.threshold, "threshold", "how much speed a step may lose, and by how much its allocations may rise")
+	flags.StringSliceVar(&f.matrix.Workloads, "workload", nil,
+		"stock `names` or YAML files (default: those of "+strings.Join(harness.GateWorkloads, ", ")+" that both can run)")
+	flags.Var(&f.threshold, "threshold", "how much speed a step may lose, and by how much allocations and memory may rise")
 	flags.Var(&f.contention, "contention-threshold", "how much speed may be lost under contention; "+
 		"it rises with --threshold")
-	flags.DurationVar(&f.budget, "budget", time.Minute, "the time after which it gives up")
+	flags.DurationVar(&f.budget, "budget", 110*time.Second, "the time after which it gives up")
 	flags.IntVar(&f.workers, "workers", 64, "`count` of goroutines under contention")
 	flags.IntVar(&f.users, "users", 0, "`count` of users (default: the workload's)")
 	flags.IntVar(&f.nodes, "nodes", 0, "`count` of nodes (default: the workload's)")
 	flags.DurationVar(&f.method.Duration, "duration", 100*time.Millisecond, "how long each build runs in a round")
 	flags.StringArrayVar(&f.matrix.Configs, "config", nil, "take the queues from this `file`; repeat it to overlay")
 	flags.Uint64Var(&f.method.Seed, "seed", 1, "seed of the check, the tapes and the order within rounds")
+	flags.BoolVar(&f.acceptPromise, "accept-promise", false, "let the new build promise or offer less than the old")
+	f.scope.addKnown(command)
+	f.scope.addOnly(command)
 	flags.BoolVar(&f.json, "json", false, "print JSON")
 	f.folder.addFlags(command)
 	return command
@@ -85,7 +93,7 @@ func (f *gateFlags) check(command *cobra.Command) error {
 	f.matrix.Workers = []int{f.workers}
 	f.method.Warmup, f.method.Slice = f.method.Duration/4, gateSlice
 	switch {
-	case len(f.matrix.Workloads) == 0:
+	case given("workload") && len(f.matrix.Workloads) == 0:
 		return errors.New("--workload needs a name, as in --workload heartbeat")
 	case f.budget <= 0:
 		return fmt.Errorf("--budget is %v, and must be above zero", f.budget)
@@ -105,12 +113,16 @@ func (f *gateFlags) run(command *cobra.Command, builds []string) error {
 	if err != nil {
 		return err
 	}
-	limits := results.Gate{
+	options := harness.GateOptions{Matrix: f.matrix, Method: f.method, Limits: results.Gate{
 		Threshold:           f.threshold.fraction(),
 		ContentionThreshold: f.contention.fraction(),
+		GuardsPromise:       !f.acceptPromise,
 		Budget:              f.budget,
+	}}
+	if err := f.scope.apply(command, &options.Scope); err != nil {
+		return err
 	}
-	g, run, err := harness.NewGate(command.Context(), specs[0], specs[1], f.matrix, f.method, limits)
+	g, run, err := harness.NewGate(command.Context(), specs[0], specs[1], options)
 	if err != nil {
 		return err
 	}

@@ -14,17 +14,19 @@ func TestGate(t *testing.T) {
 	t.Parallel()
 	const sound = "faulty:fault=none"                                 // which has no node tracker, and so is quickly checked
 	planted := testPlugin(t, "planted", "planted") + ":tracker=false" // likewise
-	small := []string{"--users", "50", "--workers", "4", "--duration", "50ms", "--budget", "10m"}
+	// The checks are of one guarantee. "make flaws" runs whole ones.
+	quick := []string{"--only", "exact-decisions", "--users", "50", "--workers", "4", "--duration", "40ms"}
+	small := append([]string{"--workload", "heartbeat", "--budget", "10m"}, quick...)
 
 	t.Run("a build against itself passes", func(t *testing.T) {
 		t.Parallel()
 		args := append([]string{"gate", sound, sound, "--threshold", "90", "--json"}, small...)
 		stdout, store := storeRun(t, 0, args...)
 		var result gate.Result
-		if err := json.Unmarshal([]byte(stdout), &result); err != nil || result.Outcome != gate.Passed || len(result.Measures) != 3 {
+		if err := json.Unmarshal([]byte(stdout), &result); err != nil || result.Outcome != gate.Passed || len(result.Measures) != 4 {
 			t.Fatalf("%v in:\n%s", err, stdout)
 		}
-		if result.Old != sound || result.New != sound || len(result.Guarantees.Held) == 0 {
+		if result.Old != sound || result.New != sound || len(result.Guarantees.Held) == 0 || result.Judged == 0 {
 			t.Errorf("got %+v", result)
 		}
 		alone, crowded := store.Run.Gate.Cells[0], store.Run.Gate.Cells[1]
@@ -46,7 +48,7 @@ func TestGate(t *testing.T) {
 
 	t.Run("a wrong build fails untimed", func(t *testing.T) {
 		t.Parallel()
-		stdout, store := storeRun(t, 1, "gate", sound, "faulty:fault=limit-bypass")
+		stdout, store := storeRun(t, 1, append([]string{"gate", sound, "faulty:fault=limit-bypass"}, small...)...)
 		requireWords(t, stdout, "FAIL: the new build violated")
 		if trials := store.Run.Gate.Cells[0].Series[1].Trials; len(trials) > 0 {
 			t.Errorf("it had %d trials", len(trials))
@@ -55,14 +57,26 @@ func TestGate(t *testing.T) {
 
 	t.Run("a short budget cannot tell", func(t *testing.T) {
 		t.Parallel()
-		stdout, _ := storeRun(t, 3, "gate", sound, sound, "--budget", "100ms")
-		requireWords(t, stdout, "INCONCLUSIVE: the budget of 100ms")
+		stdout, store := storeRun(t, 3, append([]string{"gate", sound, sound, "--budget", "100ms", "--nodes", "20"}, quick...)...)
+		requireWords(t, stdout, "INCONCLUSIVE: the budget of 100ms", "node-scan is not gated: the old build lacks node-tracker")
+		if cells := store.Run.Gate.Cells; len(cells) != 4 || cells[0].Workload != "place" || cells[3].Workload != "heartbeat" {
+			t.Errorf("with no --workload it has the cells %+v", cells)
+		}
+	})
+
+	t.Run("a lesser promise fails untimed, unless it is accepted", func(t *testing.T) {
+		t.Parallel()
+		args := append([]string{"gate", sound, planted, "--workload", "heartbeat", "--budget", "100ms"}, quick...)
+		stdout, _ := storeRun(t, 1, args...)
+		requireWords(t, stdout, "FAIL: the new build promises less", "--accept-promise")
+		stdout, _ = storeRun(t, 3, append(args, "--accept-promise")...)
+		requireWords(t, stdout, "Warning: The new build promises less")
 	})
 
 	t.Run("an old build that crashes is no regression", func(t *testing.T) {
 		t.Parallel()
 		crashes := testPlugin(t, "broken", "headroom-plugin-crashes")
-		stdout, _ := storeRun(t, 3, append([]string{"gate", crashes, sound}, small...)...)
+		stdout, _ := storeRun(t, 3, append([]string{"gate", crashes, sound, "--accept-promise"}, small...)...)
 		requireWords(t, stdout, "INCONCLUSIVE: in heartbeat, the old build failed: crash")
 	})
 

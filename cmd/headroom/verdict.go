@@ -24,11 +24,12 @@ func newVerdictCommand() *cobra.Command {
 		Use:   "verdict",
 		Short: "Say which users manager and node tracker to ship",
 		Long: `Checks, simulates and benchmarks each plugin, and chooses among those that kept
-their promise and passed no cap, maximum or node size.
+their promise, passed no cap, maximum or node size, did not grow with their calls
+and starved no worker. A plugin that is ruled out is timed no further.
 
-Two cells decide, each with 64 workers and at least 12 trials: place for the users
-manager, and node-scan for the node tracker. --workload and --workers choose
-further cells, which only describe.
+The workload place decides the users manager, and node-scan the node tracker: with
+64 workers for a caller with many threads, and with 1 for one thread or one lock.
+--workload and --workers choose further cells, which only describe.
 
 The exit status is 1 if a guarantee was violated, and otherwise 3 if a plugin
 failed, a check was inconclusive or there is nothing to ship.`,
@@ -38,10 +39,11 @@ failed, a check was inconclusive or there is nothing to ship.`,
 		Args: noArguments,
 		RunE: func(command *cobra.Command, _ []string) error { return f.run(command) },
 	}
-	f.add(command, []string{"place", "place-full", "place-best", "heartbeat"})
+	f.add(command, []string{"place-full", "place-best", "heartbeat"})
 	command.Flag("workload").Usage = "stock `names` or YAML files, for the cells that describe"
-	command.Flag("workers").Usage = "`counts` of goroutines in the cells that describe (default: 64, and 1 for place)"
-	command.Flag("trials").Usage += "; the two that decide get at least 12"
+	command.Flag("workers").Usage = "`counts` of goroutines in the cells that describe (default [64])"
+	command.Flag("trials").Usage += "; place and node-scan with 64 workers get at least 12"
+	f.scope.addOnly(command)
 	flags := command.Flags()
 	flags.StringVar(&f.trace, "trace", "", "measure harm on this `file` of jobs (default: built-in bursts from many users)")
 	addTraceFormatFlag(command, &f.traceFormat)
@@ -50,28 +52,17 @@ failed, a check was inconclusive or there is nothing to ship.`,
 	return command
 }
 
-// describing returns the cells that the flags ask for.
-func (f *verdictFlags) describing(command *cobra.Command) []harness.Matrix {
-	if len(f.matrix.Workers) > 0 {
-		return []harness.Matrix{f.matrix}
-	}
-	crowded, alone := f.matrix, f.matrix
-	crowded.Workers = []int{64}
-	if command.Flags().Changed("workload") {
-		return []harness.Matrix{crowded}
-	}
-	alone.Workloads, alone.Workers = []string{"place"}, []int{1}
-	return []harness.Matrix{alone, crowded}
-}
-
 func (f *verdictFlags) run(command *cobra.Command) error {
-	specs, err := f.check()
+	specs, err := f.check(command)
 	if err != nil {
 		return err
 	}
 	f.method.LatencyTrials = 1 // no choice rests on latency
+	if len(f.matrix.Workers) == 0 {
+		f.matrix.Workers = []int{64}
+	}
 	v, run, err := harness.NewVerdict(command.Context(), specs, harness.VerdictOptions{
-		Describing: f.describing(command), Method: f.method, Part: f.part,
+		Describing: f.matrix, Method: f.method, Part: f.part, Scope: f.options,
 		Trace: f.trace, TraceFormat: f.traceFormat, Tolerance: f.tolerance.fraction(),
 	})
 	if err != nil {

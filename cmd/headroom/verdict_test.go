@@ -50,7 +50,10 @@ func readIn(t *testing.T, store *results.Store, name string) string {
 	return string(text)
 }
 
-var briefly = []string{"--workload", "place", "--users", "50", "--nodes", "20", "--trials", "1", "--duration", "30ms"}
+// The checks are of one guarantee. "make flaws" and the tutorial run whole ones.
+var briefly = []string{
+	"--only", "exact-decisions", "--workload", "place", "--users", "50", "--nodes", "20", "--trials", "1", "--duration", "10ms",
+}
 
 func TestVerdictAmongFlawedPlugins(t *testing.T) {
 	t.Parallel()
@@ -77,6 +80,13 @@ func TestVerdictAmongFlawedPlugins(t *testing.T) {
 		if trials := len(cell.Series[1].Trials); trials != 12 || cell.Workers != 64 {
 			t.Errorf("%s decides with %d trials", cell.Title(), trials)
 		}
+		if ruledOut := cell.Series[0]; !ruledOut.Skipped || len(ruledOut.Trials) > 0 {
+			t.Errorf("%s timed a plugin that its check had ruled out", cell.Title())
+		}
+	}
+
+	if alone := got.BaselineAlone; alone == nil || alone.Ratio.Interval == nil || *got.ShipAlone.UsersManager != "locking" {
+		t.Errorf("the baseline was not timed on one thread in the same rounds:\n%s", stdout)
 	}
 
 	requireWords(t, readIn(t, store, results.CheckFile), "exact-decisions violated")
@@ -107,5 +117,5 @@ func TestVerdictInPartsOnAUsersManagerAlone(t *testing.T) {
 		merge = append(merge, store.Dir)
 	}
 	stdout, _ := storeRun(t, 0, merge...)
-	requireWords(t, stdout, "Ship faulty:fault=none as the users manager:", "no plugin offers a node tracker", "no admission to prevent one")
+	requireWords(t, stdout, "Ship faulty:fault=none as the users manager if many", "no plugin offers a node tracker", "no admission to prevent one")
 }

@@ -176,6 +176,37 @@ func (b *Builder) Pack(o *Op) Packed {
 	return p
 }
 
+// Unpack undoes [Builder.Pack].
+func (p *Program) Unpack(packed *Packed) Op {
+	o := Op{Code: packed.Code, Queue: int(packed.Queue)}
+	o.Name, o.Partition = p.Names[packed.Name], p.Partitions[packed.Partition]
+	spec := o.Code.Spec()
+	if spec.Variant == ASort || spec.Variant == AnOrder {
+		o.Sort = Sort(packed.Variant)
+	} else {
+		o.Mode = capacity.Mode(packed.Variant)
+	}
+	switch arg := packed.Arg; spec.Argument {
+	case AnApp:
+		o.App = capacity.AppID(arg)
+	case AnAmount:
+		o.Amount = p.Amounts[arg]
+	case TwoAmounts:
+		o.Amount, o.Free = p.Amounts[arg], p.Amounts[arg+1]
+	case NewSettings:
+		o.Settings = &p.Settings[arg]
+	case NewNode:
+		o.Node = &p.Nodes[arg]
+	case AContainer:
+		o.Amount, o.On = p.Amounts[p.Containers[arg].Amount], p.Names[p.Containers[arg].Node]
+	case ACount:
+		o.Count = int(arg)
+	case AWait:
+		o.Wait = time.Duration(arg) * time.Microsecond
+	}
+	return o
+}
+
 // Validate reports the first operation that is unknown, points outside a table,
 // or names a queue beyond the given number.
 func (p *Program) Validate(queues int) error {

@@ -29,8 +29,8 @@ type placing struct {
 	excess  *excessWatch // nil unless the plan asks for it
 }
 
-// bestOf is how many of the least allocated nodes a place-best chooses among.
-const bestOf = 8
+// BestOf is how many of the least allocated nodes a place-best chooses among.
+const BestOf = 8
 
 // newPlacing returns nil for a program that places nothing.
 func (h *Host) newPlacing(ctx context.Context, program *op.Program, watchExcess bool) (*placing, error) {
@@ -125,7 +125,7 @@ func (p *placer) place(step *op.Packed) error {
 
 func (p *placer) chooseNode(step *op.Packed) string {
 	if step.Code == op.PlaceBest {
-		if best := p.tracker.Best(capacity.LeastAllocated, bestOf); len(best) > 0 {
+		if best := p.tracker.Best(capacity.LeastAllocated, BestOf); len(best) > 0 {
 			return best[int(step.Arg)%len(best)].ID
 		}
 	}

@@ -19,6 +19,8 @@ package replay
 import (
 	"context"
 	"fmt"
+	"regexp"
+	"strconv"
 	"time"
 
 	"github.com/HdrHistogram/hdrhistogram-go"
@@ -132,6 +134,21 @@ type Inspection struct {
 	// Goroutines holds the stack of each one that the implementation started
 	// since Open and that is still there.
 	Goroutines []string
+}
+
+// sharedStack begins a stack that several goroutines have, as Go's profile writes it.
+var sharedStack = regexp.MustCompile(`(?m)^(\d+) @`)
+
+// CountGoroutines returns how many have one of the stacks.
+func (i Inspection) CountGoroutines() (count int64) {
+	for _, stack := range i.Goroutines {
+		sharers := int64(1)
+		if match := sharedStack.FindStringSubmatch(stack); match != nil {
+			sharers, _ = strconv.ParseInt(match[1], 10, 32) // at most the largest
+		}
+		count += sharers
+	}
+	return count
 }
 
 // RefusedError is a refusal of an operation that should have been valid.

@@ -93,13 +93,18 @@ var controls = []Fault{
 	{Name: "none-admission", open: plantedInAdmission},
 	{Name: "none-nodes", open: plantedInTracker},
 	{Name: "none-own-order", open: plantedInOwnOrder},
+	{Name: "none-late", open: plantedLate},
 }
 
 // Open returns the implementation with the named fault. Most offer only the
 // component that the fault is in.
 func Open(clock capacity.Clock, fault string) (capacity.Implementation, error) {
 	var names []string
-	for _, f := range slices.Concat(controls, Faults()) {
+	late := []Fault{{Name: slowAdmission, open: plantedLate}}
+	for _, flaw := range LateFlaws() {
+		late = append(late, Fault{Name: flaw.Name, open: plantedLate})
+	}
+	for _, f := range slices.Concat(controls, Faults(), late) {
 		if f.Name == fault {
 			return f.open(clock, fault)
 		}

@@ -21,8 +21,7 @@ type Verdict int
 const (
 	// Inconclusive means that no regression was found, but that one could have been missed.
 	Inconclusive Verdict = iota
-	// Passed means that all of the old run was compared, and no regression found.
-	// One may still lie within an interval.
+	// Passed means that all of the old run was compared, and every interval rules out a regression.
 	Passed
 	// Regressed means a significant loss beyond the threshold.
 	Regressed
@@ -158,20 +157,21 @@ func (c *Comparison) judge() {
 	} else if c.tested == 0 && c.doubts == nil {
 		c.doubt("the runs are not comparable: they share no plugin but the baseline")
 	}
+	if dearer := c.rowsFound(dearerBaseline); len(dearer) > 0 {
+		worst := slices.MinFunc(dearer, byChange)
+		c.doubt("the baseline itself got dearer in %s: at worst, %s lost %.1f%% in %s. Either the machine was slower, "+
+			"or code that the plugins share is, and ratios hide such a loss. headroom gate tells which",
+			display.Plural(len(dearer), "cell"), worst.plugin, -100*worst.change(), worst.cell)
+	}
+	if open := c.rowsFound(undecided); len(open) > 0 {
+		c.doubt("in %d of %s the interval reaches past the threshold of %.4g%%: use more --trials, or headroom gate",
+			len(open), display.Plural(c.tested, "comparison"), 100*c.threshold)
+	}
 }
 
 func (c *Comparison) reachable(r *row) bool { return reachable(r.trials[0], r.trials[1], c.tested) }
 
-// warn tells what the exit status cannot.
 func (c *Comparison) warn(before, after *results.Run) {
-	if dearer := c.rowsFound(dearerBaseline); len(dearer) > 0 {
-		worst := slices.MinFunc(dearer, byChange)
-		c.warnings = append(c.warnings, fmt.Sprintf(
-			"The baseline itself got dearer in %s: at worst, %s lost %.1f%% in %s. Either the machine was slower, "+
-				"or code that the plugins share is, "+
-				"and ratios hide such a loss. headroom gate tells which, as it runs both builds together.",
-			display.Plural(len(dearer), "cell"), worst.plugin, -100*worst.change(), worst.cell))
-	}
 	for _, warning := range before.Disturbances() {
 		c.warnings = append(c.warnings, "In the old run: "+warning)
 	}
@@ -184,7 +184,7 @@ func (c *Comparison) warn(before, after *results.Run) {
 const (
 	regression     = "REGRESSION"
 	undecided      = "inconclusive"
-	dearerBaseline = "DEARER baseline, not gated"
+	dearerBaseline = "DEARER baseline"
 )
 
 func (c *Comparison) rowsFound(finding string) []*row {
@@ -199,7 +199,7 @@ func (c *Comparison) finding(r *row) string {
 	case r.baseline && lost:
 		return dearerBaseline
 	case r.baseline:
-		return "baseline, not gated"
+		return "baseline"
 	case !c.reachable(r):
 		return "too few trials"
 	case lost:
@@ -214,8 +214,7 @@ func (c *Comparison) finding(r *row) string {
 	return "slower, within the threshold"
 }
 
-// Verdict returns the outcome, and a sentence that gives its cause. The sentence
-// of a comparison that passed says so if a loss could not be ruled out.
+// Verdict returns the outcome, and a sentence that gives its cause.
 func (c *Comparison) Verdict() (Verdict, string) {
 	lost := c.rowsFound(regression)
 	switch {
@@ -228,13 +227,8 @@ func (c *Comparison) Verdict() (Verdict, string) {
 	case len(c.doubts) == 1:
 		return Inconclusive, c.doubts[0]
 	}
-	cause := fmt.Sprintf("No significant loss beyond %.4g%% in %s",
+	return Passed, fmt.Sprintf("No significant loss beyond %.4g%% in %s.",
 		100*c.threshold, display.Plural(c.tested, "comparison"))
-	if open := c.rowsFound(undecided); len(open) > 0 {
-		return Passed, fmt.Sprintf("%s, but the result is inconclusive: "+
-			"in %d of them the interval reaches past the threshold. Use more --trials, or headroom gate.", cause, len(open))
-	}
-	return Passed, cause + "."
 }
 
 // Text returns the table and its notes, for a terminal.
@@ -250,8 +244,7 @@ func (c *Comparison) Text() string {
 		fmt.Fprintln(&text, table.OneLine(note))
 	}
 	if len(c.rows) > 0 {
-		fmt.Fprintln(&text, "Only speed is compared: a plugin that decides wrongly can look faster. "+
-			"headroom gate checks that too.")
+		fmt.Fprintln(&text, "Only speed is compared. headroom gate also checks guarantees and memory.")
 	}
 	for _, warning := range c.warnings {
 		text.WriteString(display.Paragraph("Warning: ", warning))

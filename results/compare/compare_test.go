@@ -52,14 +52,14 @@ func TestVerdicts(t *testing.T) {
 					series.Trials[i].Elapsed *= 2
 				}
 			}
-		}, Passed, "The baseline itself got dearer in 1 cell"},
+		}, Inconclusive, "the baseline itself got dearer in 1 cell"},
 		{"a loss that noise hides", 1, 6, 2, func(r *results.Run) {
 			for i, factor := range []float64{0.5, 0.6, 0.8, 0.8, 1.3, 1.4} {
 				trial := &r.Cells[0].Series[1].Trials[i]
 				trial.Steps = int64(factor * float64(trial.Steps))
 			}
-		}, Passed, "the result is inconclusive"},
-		{"another seed", 1, 6, 2, func(r *results.Run) { r.Method.Seed, r.Cells[0].Load = 9, "other" }, Passed, "seeds differ"},
+		}, Inconclusive, "the interval reaches past the threshold"},
+		{"another seed", 1, 6, 3, func(r *results.Run) { r.Method.Seed, r.Cells[0].Load = 9, "other" }, Passed, "seeds differ"},
 		{"another workload", 1, 6, 1, func(r *results.Run) { r.Cells[0].Load = "other" }, Inconclusive, "workload or its queues changed"},
 		{"other cores", 1, 6, 1, func(r *results.Run) { r.Cells[0].Series[0].Trials[0].Procs = 8 }, Inconclusive, "from 2 to 8"},
 		{"another baseline", 1, 6, 1, func(r *results.Run) { r.Plugins[0].ID = "other" }, Inconclusive, "the baseline was"},
@@ -93,7 +93,7 @@ func TestVerdicts(t *testing.T) {
 func TestEqualRunsRarelyFail(t *testing.T) {
 	random, failed := rand.New(rand.NewPCG(1, 0)), 0
 	for range 300 {
-		if verdict, _ := Runs(run(random, 10, 6, 2), run(random, 10, 6, 2), 0).Verdict(); verdict != Passed {
+		if verdict, _ := Runs(run(random, 10, 6, 2), run(random, 10, 6, 2), 0).Verdict(); verdict == Regressed {
 			failed++
 		}
 	}

@@ -119,7 +119,7 @@ func breakdown(s *results.Series) string {
 	switch {
 	case s.Unsupported != "":
 		return "is unsupported"
-	case s.Void != "":
+	case s.Voided() != "":
 		return "made an accounting error"
 	case s.Failure != "":
 		return "failed"

@@ -9,8 +9,10 @@ package gate
 import (
 	"fmt"
 	"slices"
+	"strings"
 
-	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/results/eligibility"
+
 	"github.com/headroom/headroom/internal/display"
 	"github.com/headroom/headroom/results"
 )
@@ -38,10 +40,13 @@ type Result struct {
 	New        string             `json:"new"`
 	Outcome    Outcome            `json:"outcome"`
 	Reason     string             `json:"reason"`
-	Guarantees results.Guarantees `json:"guarantees"` // of the new build
+	Guarantees results.Guarantees `json:"guarantees"`     // of the new build
+	Judged     int64              `json:"answers_judged"` // of the new build, after its rounds
 	Measures   []Measure          `json:"measures"`
 	Warnings   []string           `json:"warnings"`
 	Seconds    float64            `json:"seconds"`
+
+	distance string // between the cores, in words
 }
 
 // Judge takes a run that has a Gate.
@@ -50,22 +55,19 @@ func Judge(run *results.Run) *Result {
 		Version: 1, Old: run.Plugins[oldBuild].AsTyped(), New: run.Plugins[newBuild].AsTyped(),
 		Measures: []Measure{}, Warnings: warnings(run), Seconds: run.Gate.Spent.Seconds(),
 	}
+	r.distance = results.CoreDistance(run.AllCells()...)
 	r.Guarantees = run.GuaranteesOf(r.New)
 	for i := range run.Gate.Cells {
 		r.Measures = append(r.Measures, measures(run.Gate, &run.Gate.Cells[i])...)
+		r.Judged += run.Gate.Cells[i].Series[newBuild].Judged
 	}
 	r.Outcome, r.Reason = r.decide(run)
 	return r
 }
 
 func (r *Result) decide(run *results.Run) (Outcome, string) {
-	if breach := r.Guarantees.Breach(); breach != "" {
-		return Failed, "the new build " + breach + ", as " + results.CheckFile + " shows"
-	}
-	for _, cell := range run.Gate.Cells {
-		if broken := cell.Series[newBuild].BrokenPromise(run.Plugins[newBuild].Promise); broken != "" {
-			return Failed, fmt.Sprintf("in %s, the new build %s", cell.Workload, broken)
-		}
+	if reason := disqualification(run); reason != "" {
+		return Failed, reason
 	}
 	if !run.Complete {
 		return Undecided, "the run was cut short"
@@ -73,8 +75,11 @@ func (r *Result) decide(run *results.Run) (Outcome, string) {
 	if failed := r.inWords(Failed); failed != nil {
 		return Failed, "the new build " + display.List(failed)
 	}
-	if doubt := r.Guarantees.Doubt(); doubt != "" {
-		return Undecided, "the new build " + doubt
+	if found := eligibility.Of(run, newBuild); found.Flaw == eligibility.Breakdown {
+		return Undecided, "the new build " + found.Reason
+	}
+	if len(run.Gate.Cells) == 0 {
+		return Undecided, "the two builds can run none of the stock workloads that it tried; choose another --workload"
 	}
 	for _, cell := range run.Gate.Cells {
 		if why := obstacle(&cell); why != "" {
@@ -86,8 +91,37 @@ func (r *Result) decide(run *results.Run) (Outcome, string) {
 			"give a longer --budget",
 			run.Gate.Budget, display.List(open))
 	}
-	return Passed, fmt.Sprintf("the new build kept its %s, and every interval rules out a loss beyond its threshold",
-		display.Plural(len(r.Guarantees.Held), "checked guarantee"))
+	kept := "the new build kept its " + display.Plural(len(r.Guarantees.Held), "checked guarantee")
+	if r.Judged > 0 {
+		kept += ", " + display.Plural(r.Judged, "answer") + " after its rounds agreed with the model"
+	}
+	return Passed, kept + ", and every interval rules out a loss beyond its threshold"
+}
+
+// disqualification says why the new build fails whatever its speed, or is empty.
+func disqualification(run *results.Run) string {
+	switch found := eligibility.Of(run, newBuild); found.Flaw {
+	case eligibility.Violation, eligibility.Unfit:
+		return "the new build " + found.Reason
+	case eligibility.Racing:
+		if !racesLikeTheOld(run) {
+			return "the new build " + found.Reason
+		}
+	}
+	if steps := retreats(run.Plugins[oldBuild], run.Plugins[newBuild]); steps != nil && run.Gate.GuardsPromise {
+		return "the new build " + strings.Join(steps, ", and it ") + "; if that is meant, give --accept-promise"
+	}
+	return ""
+}
+
+// racesLikeTheOld reports whether the new build has all the admission that the old one has. Any
+// excess of its callers is then no doing of the change, and is down to chance in a single trial.
+func racesLikeTheOld(run *results.Run) bool {
+	lost := func(was, is results.Way) bool { return is == results.ByCheckThenAct && was != is }
+	return !slices.ContainsFunc(run.Gate.Cells, func(cell results.GateCell) bool {
+		was, is := cell.Series[oldBuild].Placing, cell.Series[newBuild].Placing
+		return was != nil && is != nil && (lost(was.Users, is.Users) || lost(was.Nodes, is.Nodes))
+	})
 }
 
 // inWords has a phrase for each measure with that outcome.
@@ -97,6 +131,8 @@ func (r *Result) inWords(outcome Outcome) (phrases []string) {
 		case m.Outcome != outcome:
 		case outcome == Undecided:
 			phrases = append(phrases, fmt.Sprintf("%s on %s", m.Kind, m.Workload))
+		case m.Kind == Memory:
+			phrases = append(phrases, fmt.Sprintf("retains %sB more memory on %s", display.Rate(m.Loss), m.Workload))
 		case m.Kind == Allocations:
 			phrases = append(phrases, fmt.Sprintf("makes %s more allocations a step on %s",
 				display.Figure(m.Loss), m.Workload))
@@ -116,21 +152,41 @@ func obstacle(cell *results.GateCell) string {
 			return name + " failed: " + display.FirstLine(s.Failure)
 		case s.Unsupported != "":
 			return name + " lacks " + s.Unsupported + "; choose another --workload"
-		case s.Void != "":
-			return name + " made an accounting error, which voids its speed: " + display.FirstLine(s.Void)
+		case s.Voided() != "":
+			return name + " " + display.FirstLine(s.Voided()) + "; that voids its speed"
 		}
 	}
 	return ""
 }
 
 func warnings(run *results.Run) []string {
-	all := slices.Concat(run.Disturbances(), retreats(run.Plugins[oldBuild], run.Plugins[newBuild]), run.Notes)
+	all := slices.Concat(run.Disturbances(), run.Notes)
 	warn := func(warning string) {
 		if !slices.Contains(all, warning) {
 			all = append(all, warning)
 		}
 	}
+	for _, step := range retreats(run.Plugins[oldBuild], run.Plugins[newBuild]) {
+		if !run.Gate.GuardsPromise {
+			warn("The new build " + step + ".")
+		}
+	}
+	if found := eligibility.Of(run, newBuild); found.Flaw == eligibility.Racing && racesLikeTheOld(run) {
+		warn("The new build " + found.Reason + ". The old one lacks it too, so a verdict would ship neither.")
+	}
+	if run.Scope != nil {
+		warn("The scope was narrowed, for the check and the audits: " + strings.Join(run.Scope, "; ") + ".")
+	}
 	for _, cell := range run.Gate.Cells {
+		if blemish := cell.Series[oldBuild].Blemish(); blemish != "" {
+			warn(fmt.Sprintf("In %s, the old build %s.", cell.Workload, blemish))
+		}
+		if is := cell.Series[newBuild]; is.WrongLimit != "" && !is.LimitStayedWrong && is.Judged > 0 {
+			warn(fmt.Sprintf("In %s, the new build had a late limit: %s.", cell.Workload, is.WrongLimit))
+		}
+		if !cell.Contended && !isWeighed(&cell) {
+			warn("Retained memory is not gated, because a build does not offer inspect.")
+		}
 		for _, remark := range slices.Concat(cell.Notes, cell.Series[oldBuild].Warnings, cell.Series[newBuild].Warnings) {
 			warn(fmt.Sprintf("In %s, %s.", cell.Workload, remark))
 		}
@@ -147,31 +203,4 @@ func warnings(run *results.Run) []string {
 		}
 	}
 	return append([]string{}, all...)
-}
-
-// retreats tells where the new build was held to less than the old one would be.
-func retreats(was, is results.Plugin) (warnings []string) {
-	if was.Promise == nil || is.Promise == nil {
-		return nil
-	}
-	if promisesLess(*is.Promise, *was.Promise) {
-		warnings = append(warnings, fmt.Sprintf("The new build promises less than the old, "+
-			"and was checked only for that. It declares %v. The old declares %v.", is.Promise, was.Promise))
-	}
-	dropped := slices.DeleteFunc(slices.Clone(is.Lacks), func(name string) bool {
-		return slices.Contains(was.Lacks, name)
-	})
-	if len(dropped) > 0 {
-		warnings = append(warnings, fmt.Sprintf("The new build lacks %s, which the old one offers.", display.List(dropped)))
-	}
-	return warnings
-}
-
-func promisesLess(is, was capacity.Promise) bool {
-	if is.Guarantee == capacity.Exact {
-		return false
-	}
-	return is.Guarantee > was.Guarantee || is.Deadline > was.Deadline && was.Guarantee != capacity.Exact ||
-		is.Slack > was.Slack && is.Guarantee == was.Guarantee ||
-		!is.AtomicDecisions && (was.AtomicDecisions || was.ExactDecisions && !is.ExactDecisions)
 }

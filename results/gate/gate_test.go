@@ -15,6 +15,7 @@ import (
 type change struct {
 	cost, contention float64 // losses
 	allocations      float64 // for each step
+	retained         int64   // further bytes
 	noise            float64 // the standard deviation of a log ratio
 }
 
@@ -27,9 +28,9 @@ func play(random *rand.Rand, c change, rounds int) *results.Run {
 		Complete: true, Machines: []results.Machine{{Cores: 2}},
 		Plugins: []results.Plugin{{Label: "a", Promise: new(capacity.Promise)}, {Label: "b", Promise: new(capacity.Promise)}},
 		Checks:  []results.Check{{Plugin: "b", Guarantee: "g", Verdict: "held"}},
-		Gate:    &results.Gate{Threshold: 0.05, ContentionThreshold: 0.15, Cells: []results.GateCell{cell(1), cell(64)}},
+		Gate:    &results.Gate{Threshold: 0.05, ContentionThreshold: 0.15, GuardsPromise: true, Cells: []results.GateCell{cell(1), cell(64)}},
 	}
-	for next := Next(run.Gate); next != nil && rounds > 0; next, rounds = Next(run.Gate), rounds-1 {
+	for next := Next(run); next != nil && rounds > 0; next, rounds = Next(run), rounds-1 {
 		loss := c.cost
 		if next.Contended {
 			loss = c.contention
@@ -37,7 +38,8 @@ func play(random *rand.Rand, c change, rounds int) *results.Run {
 		machine := 1e6 * (1 + random.Float64())
 		steps := machine * (1 - loss) * math.Exp(c.noise*random.NormFloat64())
 		for build, t := range []results.Trial{{Steps: int64(machine)}, {Steps: int64(steps), Allocations: int64(steps * c.allocations)}} {
-			t.Elapsed, t.CPU, t.Procs = time.Second, time.Second, 2
+			t.Elapsed, t.CPU, t.Procs, t.FewestSteps = time.Second, time.Second, 2, t.Steps/int64(next.Workers)
+			t.Retained = new(1<<20 + int64(build)*c.retained)
 			next.Series[build].Trials = append(next.Series[build].Trials, t)
 		}
 	}
@@ -47,6 +49,13 @@ func play(random *rand.Rand, c change, rounds int) *results.Run {
 func TestOutcomes(t *testing.T) {
 	quiet := change{noise: 0.01}
 	newSeries := func(r *results.Run) *results.Series { return &r.Gate.Cells[0].Series[newBuild] }
+	lessen := func(r *results.Run) { r.Plugins[newBuild].Promise.Guarantee = capacity.Eventual }
+	racing := func(old results.Way) func(*results.Run) {
+		return func(r *results.Run) {
+			r.Gate.Cells[1].Series[oldBuild].Placing = &results.Placing{Users: old}
+			r.Gate.Cells[1].Series[newBuild].Placing = &results.Placing{Users: results.ByCheckThenAct, GrantsAboveCap: 1}
+		}
+	}
 	for name, c := range map[string]struct {
 		change change
 		edit   func(*results.Run)
@@ -74,10 +83,22 @@ func TestOutcomes(t *testing.T) {
 				newSeries(r).Trials[i].Elapsed *= 4
 			}
 		}, Failed, "one build left its core idle"},
-		"no counts":        {change{allocations: -1}, nil, Passed, "Allocations are not gated"},
-		"one core":         {quiet, func(r *results.Run) { r.Machines[0].Cores = 1 }, Passed, "locks hardly contend"},
-		"a lesser promise": {quiet, func(r *results.Run) { r.Plugins[newBuild].Promise.Guarantee = capacity.Eventual }, Passed, "promises less"},
-		"lost admission":   {quiet, func(r *results.Run) { r.Plugins[newBuild].Lacks = []string{"try-place"} }, Passed, "lacks try-place"},
+		"no counts":            {change{allocations: -1}, nil, Passed, "Allocations are not gated"},
+		"one core":             {quiet, func(r *results.Run) { r.Machines[0].Cores = 1 }, Passed, "locks hardly contend"},
+		"more memory":          {change{retained: 100 << 10}, nil, Failed, "retains 102kB more memory on w"},
+		"a little more memory": {change{retained: 10 << 10}, nil, Passed, "+10kB"},
+		"a wrong answer":       {quiet, func(r *results.Run) { newSeries(r).WrongAnswer = "no" }, Failed, "gave a wrong answer: no"},
+		"a leak":               {quiet, func(r *results.Run) { newSeries(r).Growth = "1GB" }, Failed, "grows with the number of calls: 1GB"},
+		"a lesser promise":     {quiet, lessen, Failed, "promises less"},
+		"no more whole limits": {quiet, func(r *results.Run) {
+			*r.Plugins[oldBuild].Promise = capacity.Promise{Guarantee: capacity.Eventual, WholeLimits: true}
+			lessen(r)
+		}, Failed, "promises less"},
+		"an accepted promise":    {quiet, func(r *results.Run) { lessen(r); r.Gate.GuardsPromise = false }, Passed, "promises less"},
+		"lost admission":         {quiet, func(r *results.Run) { r.Plugins[newBuild].Lacks = []string{"try-place"} }, Failed, "lacks try-place"},
+		"no admission in either": {quiet, racing(results.ByCheckThenAct), Passed, "The old one lacks it too"},
+		"an excess that is new":  {quiet, racing(results.ByAdmission), Failed, "lacks admission, and its workers let through"},
+		"nothing to time":        {quiet, func(r *results.Run) { r.Gate.Cells = nil }, Undecided, "choose another --workload"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			run := play(rand.New(rand.NewPCG(1, 0)), c.change, 60)

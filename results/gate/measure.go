@@ -13,12 +13,16 @@ type Kind string
 const (
 	StepCost    Kind = "step cost"   // steps for each CPU second, with one worker
 	Allocations Kind = "allocations" // for each step, with one worker
+	Memory      Kind = "memory"      // live bytes after a round, with one worker
 	Contention  Kind = "contention"  // steps a second, with many workers
 )
 
 // fewestAllocations is the smallest rise in allocations for each step that can
 // fail. Any share of none is none, and the runtime makes a few of its own.
 const fewestAllocations = 0.005
+
+// fewestBytes is the smallest rise in retained memory that can fail. The runtime's own varies by less.
+const fewestBytes = 64 << 10
 
 // Measure compares the two builds in one respect, on one workload.
 type Measure struct {
@@ -30,17 +34,18 @@ type Measure struct {
 	Old      float64 `json:"old"` // the median of each build
 	New      float64 `json:"new"`
 	// Loss is the median over the rounds: a fraction of the old speed, or else
-	// the further allocations for each step. It is negative for a gain.
+	// the further allocations for each step, or bytes. It is negative for a gain.
 	Loss      float64     `json:"loss"`
 	Interval  *[2]float64 `json:"interval"` // of the loss; nil with too few rounds
 	Threshold float64     `json:"threshold"`
 	Outcome   Outcome     `json:"outcome"`
 }
 
-// measures returns those of a cell. Allocations are left out if a build's
-// runtime cannot count them.
+// measures returns those of a cell. Allocations and memory are left out if a
+// build's runtime cannot count them.
 func measures(g *results.Gate, cell *results.GateCell) []Measure {
 	slower := func(was, is float64) float64 { return 1 - is/was }
+	more := func(was, is float64) float64 { return is - was }
 	if cell.Contended {
 		return []Measure{compare(Contention, cell, results.Trial.Throughput, slower).judged(g.ContentionThreshold)}
 	}
@@ -50,8 +55,12 @@ func measures(g *results.Gate, cell *results.GateCell) []Measure {
 	}
 	all := []Measure{compare(StepCost, cell, speed, slower).judged(g.Threshold)}
 	if countsAllocations(cell) {
-		m := compare(Allocations, cell, allocationsForEachOp, func(was, is float64) float64 { return is - was })
+		m := compare(Allocations, cell, allocationsForEachOp, more)
 		all = append(all, m.judged(max(g.Threshold*m.Old, fewestAllocations)))
+	}
+	if isWeighed(cell) {
+		m := compare(Memory, cell, func(t results.Trial) float64 { return float64(*t.Retained) }, more)
+		all = append(all, m.judged(max(g.Threshold*m.Old, fewestBytes)))
 	}
 	return all
 }
@@ -79,6 +88,11 @@ func allocationsForEachOp(t results.Trial) float64 { return float64(t.Allocation
 func countsAllocations(cell *results.GateCell) bool {
 	trials := slices.Concat(cell.Series[oldBuild].Trials, cell.Series[newBuild].Trials)
 	return !slices.ContainsFunc(trials, func(t results.Trial) bool { return t.Allocations < 0 })
+}
+
+func isWeighed(cell *results.GateCell) bool {
+	trials := slices.Concat(cell.Series[oldBuild].Trials, cell.Series[newBuild].Trials)
+	return !slices.ContainsFunc(trials, func(t results.Trial) bool { return t.Retained == nil })
 }
 
 func compare(
@@ -123,13 +137,14 @@ func (m Measure) isSettled() bool {
 // Next returns the cell that is to get the next round, or nil if no further
 // round could change the outcome. A cell first gets enough rounds in a row for
 // an interval, so that a short budget still finds a gross loss.
-func Next(g *results.Gate) (next *results.GateCell) {
+func Next(run *results.Run) (next *results.GateCell) {
+	if disqualification(run) != "" {
+		return nil
+	}
+	g := run.Gate
 	rounds := func(cell *results.GateCell) int { return len(cell.Series[newBuild].Trials) }
 	for i := range g.Cells {
 		cell := &g.Cells[i]
-		if cell.Series[newBuild].Void != "" {
-			return nil
-		}
 		open := false
 		for _, m := range measures(g, cell) {
 			if m.isSettled() && m.Outcome == Failed {

@@ -29,6 +29,11 @@ func (r *Result) Table() table.Table {
 			loss = func(x float64) string { return strings.Replace(fmt.Sprintf("%+.3f", x), "-0.000", "+0.000", 1) }
 			threshold = figure(m.Threshold)
 		}
+		if m.Kind == Memory {
+			figure = func(x float64) string { return fmt.Sprintf("%.0fkB", x/1000) }
+			loss = func(x float64) string { return strings.Replace(fmt.Sprintf("%+.0fkB", x/1000), "-0k", "+0k", 1) }
+			threshold = figure(m.Threshold)
+		}
 		interval := "-"
 		if m.Interval != nil {
 			interval = loss(m.Interval[0]) + " to " + loss(m.Interval[1])
@@ -51,9 +56,10 @@ func (r *Result) Legend() string {
 				display.Plural(m.Workers, "worker"))
 		}
 	}
-	return fmt.Sprintf("Step cost is in steps for each CPU second, and allocations are for each step: "+
-		"the builds ran %s, with one worker each. "+
-		"%sA negative loss is a gain. It took %.0f s.", together, contention, r.Seconds)
+	legend := fmt.Sprintf("Step cost is in steps for each CPU second, allocations are for each step, and memory is "+
+		"what stays live: the builds ran %s, with one worker each. "+
+		"%sA negative loss is a gain. It took %.0f s. %s", together, contention, r.Seconds, r.distance)
+	return strings.TrimSpace(legend)
 }
 
 // Text returns the result for a terminal.

@@ -16,12 +16,12 @@ type benchRun struct{ *results.Run }
 func (b benchRun) text() string { return b.Table() + profiles.Text(b.Run) + b.Summary() }
 
 func (b benchRun) content() content {
-	c := timings{run: b.Run, leader: "fastest, with its decisions unchecked,"}.content()
+	c := timings{run: b.Run, leader: "fastest"}.content()
 	var cautions []string
 	if b.Method.Trials < results.MinTrials {
 		cautions = append(cautions, results.TooFewTrials)
 	}
-	c.findings = slices.Concat(cautions, []string{results.Unchecked}, b.Disturbances(), c.findings)
+	c.findings = slices.Concat(cautions, []string{b.Judged()}, b.Disturbances(), c.findings)
 	c.promises.Title = uncheckedPromises
 	for _, p := range b.Plugins {
 		if p.Promise != nil && !p.Floor {
@@ -32,7 +32,7 @@ func (b benchRun) content() content {
 }
 
 // uncheckedPromises heads the plugins' own words, which stand apart from the findings.
-const uncheckedPromises = "Promises, which this run did not check"
+const uncheckedPromises = "Promises, which headroom check tests"
 
 // timings are the cells of a benchmark or of a verdict.
 type timings struct {

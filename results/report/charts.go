@@ -232,7 +232,7 @@ func percentileChart(run *results.Run, cell *results.Cell) chart.Chart {
 	all := lines(run, func(plugin int) (points []chart.Point) {
 		series := &cell.Series[plugin]
 		h := series.Latency(results.AllSteps)
-		for eighth := 2.0; h != nil && series.Void == ""; eighth++ {
+		for eighth := 2.0; h != nil && series.Voided() == ""; eighth++ {
 			at := max(math.Pow(10, eighth/8), 2)
 			if at*tailDepth > float64(h.TotalCount()) {
 				break
@@ -253,7 +253,7 @@ func stepChart(run *results.Run, cell *results.Cell) chart.Chart {
 		Lines: lines(run, func(plugin int) (points []chart.Point) {
 			for kind := range cell.Steps {
 				series := &cell.Series[plugin]
-				if h := series.Latency(kind); h != nil && h.TotalCount() >= 100 && series.Void == "" &&
+				if h := series.Latency(kind); h != nil && h.TotalCount() >= 100 && series.Voided() == "" &&
 					!run.Plugins[plugin].Floor {
 					points = append(points, chart.Point{X: float64(kind), Y: float64(h.ValueAtQuantile(99))})
 				}

@@ -22,6 +22,12 @@ func breakdowns(run *results.Run) (points []string) {
 		{"%s made an accounting error, which voids its speed, in %s: %s.", func(s *results.Series) string {
 			return s.Void
 		}},
+		{"%s gave a wrong answer, which voids its speed, in %s: %s.", func(s *results.Series) string {
+			return s.WrongAnswer
+		}},
+		{"%s had a wrong limit in %s: %s.", func(s *results.Series) string { return s.WrongLimit }},
+		{"%s gave an answer that no state explains in %s: %s.", func(s *results.Series) string { return s.Unexplained }},
+		{"%s grows with the number of calls in %s: %s.", func(s *results.Series) string { return s.Growth }},
 		{"%s failed in %s: %s.", func(s *results.Series) string { return s.Failure }},
 		{"%s passed a bound, so its placements are not exact, in %s: %s.", func(s *results.Series) string {
 			return s.Placing.Excess()
@@ -116,12 +122,12 @@ func margins(wins []margin, of int) string {
 }
 
 // fastest returns the plugin that beats each other one that has a figure,
-// passed no bound and is not ruled out, or -1.
+// has no blemish and is not ruled out, or -1.
 func (t timings) fastest(cell *results.Cell) int {
 	var entrants []int
 	run := t.run
 	for i, p := range run.Plugins {
-		if !p.Floor && !t.ruledOut[i] && len(cell.Series[i].Valid()) > 0 && cell.Series[i].Placing.Excess() == "" {
+		if !p.Floor && !t.ruledOut[i] && len(cell.Series[i].Valid()) > 0 && cell.Series[i].Blemish() == "" {
 			entrants = append(entrants, i)
 		}
 	}

@@ -42,6 +42,6 @@ func gateMethod(run *results.Run) []string {
 			run.Method.Seed, run.Method.Duration, run.Method.Warmup),
 		"A loss is the median over the rounds. Its interval assumes no distribution, " +
 			"and stays valid though it was looked at after every round.",
-		"Only the new build's guarantees were checked, by a short search.",
+		"Only the new build's guarantees were checked, by a short search. The answers of both were audited after the rounds.",
 	}
 }

@@ -36,6 +36,9 @@ func method(run *results.Run, s section) section {
 			len(run.Machines), strings.Join(machines(run), "; "))
 	}
 	s.Points = append(s.Points, machine)
+	if distance := results.CoreDistance(run.AllCells()...); distance != "" {
+		s.Points = append(s.Points, distance)
+	}
 	if n := len(run.Resumed); n > 0 {
 		s.Points = append(s.Points, fmt.Sprintf("It was interrupted and resumed %s.", display.Plural(n, "time")))
 	}

@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/headroom/headroom/internal/chart"
 	"github.com/headroom/headroom/internal/display"
@@ -20,7 +19,7 @@ func (timed timings) summary() table.Table {
 		t.Head = append(t.Head, label(p))
 	}
 	t.Head[1] += " (baseline)"
-	t.Head = append(t.Head, strings.TrimSuffix(timed.leader, ","))
+	t.Head = append(t.Head, timed.leader)
 	for _, cell := range run.AllCells() {
 		row, winner := []string{titleWithUnit(cell)}, "no winner"
 		if leader := timed.fastest(cell); leader >= 0 {
@@ -70,12 +69,14 @@ func rate(series *results.Series) string {
 	switch {
 	case series.Unsupported != "":
 		return "unsupported"
-	case series.Void != "":
+	case series.Voided() != "":
 		return "void"
 	case series.Failure != "" && e.N > 0:
 		return display.Rate(e.Median) + ", then failed"
 	case series.Failure != "":
 		return "failed"
+	case e.N == 0 && series.Skipped:
+		return "ruled out"
 	case e.N == 0:
 		return "not run"
 	}
@@ -101,7 +102,7 @@ func figures(run *results.Run) section {
 			part.Text = []string{fmt.Sprintf("Measured on %v.", run.Machines[cell.Machine])}
 		}
 		for i, series := range cell.Series {
-			if cause := series.Void + series.Failure; cause != "" {
+			if cause := series.Voided() + series.Failure; cause != "" {
 				part.Code += run.Plugins[i].Label + ": " + cause + "\n"
 			}
 		}
@@ -147,7 +148,7 @@ func latencies(run *results.Run, cell *results.Cell) table.Table {
 	for kind, step := range cell.Steps {
 		for i, p := range run.Plugins {
 			h := cell.Series[i].Latency(kind)
-			if h == nil || cell.Series[i].Void != "" {
+			if h == nil || cell.Series[i].Voided() != "" {
 				continue
 			}
 			row := []string{step, label(p)}

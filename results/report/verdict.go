@@ -24,7 +24,7 @@ func (r verdictRun) content() content {
 	c := timings{run: r.Run, ruledOut: ruledOut, leader: "fastest of the eligible"}.content()
 	c.outcome, c.promises = []section{verdictSection(v)}, r.promises()
 	c.method.Points = append(c.method.Points,
-		fmt.Sprintf("The two cells that decide had %s.", display.Plural(r.Choice.Trials, "trial")))
+		fmt.Sprintf("The cells that decide for many threads had %s.", display.Plural(r.Choice.Trials, "trial")))
 	if r.Simulation != nil { // which only the first part of a split run has
 		simulated := simulationRun(r).content()
 		c.findings = append(c.findings, simulated.findings...)
@@ -56,7 +56,7 @@ func warnings(points []string) []section {
 }
 
 func verdictSection(v *verdict.Verdict) section {
-	s := section{Title: "Verdict", Text: []string{v.Sentence}, Tables: []table.Table{v.Table()}, Below: v.Notes()}
+	s := section{Title: "Verdict", Text: v.Advice(), Tables: []table.Table{v.Table()}, Below: v.Notes()}
 	if plot := tradeoff(v); len(plot.Lines) > 0 {
 		s.Charts, s.ChartFile = []chart.Chart{plot}, results.TradeoffFile
 	}
@@ -67,12 +67,12 @@ func verdictSection(v *verdict.Verdict) section {
 	return s
 }
 
-// tradeoff has a point for each design that has exact placements and was simulated.
+// tradeoff has a point for each design that is eligible and was simulated.
 func tradeoff(v *verdict.Verdict) chart.Chart {
 	plot := chart.Chart{
 		Title: "Speed against the harm of stale limits",
 		X:     chart.Axis{Label: "harm: capacity wrongly idle, or wrong grants", Format: display.Percent},
-		Y:     chart.Axis{Label: "exact placements a second", Format: display.Rate},
+		Y:     chart.Axis{Label: "placements a second", Format: display.Rate},
 	}
 	var highest float64
 	for i, d := range v.Designs {

@@ -27,19 +27,27 @@ func (p pick) name() *string {
 
 func (p pick) isEmptyHanded() bool { return p.offered && p.design == nil }
 
-func (v *Verdict) chooseNodeTracker() pick {
-	candidates := slices.DeleteFunc(v.eligible(), func(d *Design) bool { return d.NodeSteps == nil })
-	return v.chooseBySpeed(nodeTracker, candidates, cellNumbered(v.run, v.run.Choice.NodesCell))
+// choice is that of both components, for one kind of caller.
+type choice struct{ users, nodes pick }
+
+func (c choice) ship() Ship { return Ship{c.users.name(), c.nodes.name()} }
+
+func (v *Verdict) choose(usersCell, nodesCell int) choice {
+	trackers := slices.DeleteFunc(v.eligible(), func(d *Design) bool { return d.NodeSteps == nil })
+	return choice{
+		users: v.chooseUsersManager(v.run.CellNumbered(usersCell)),
+		nodes: v.chooseBySpeed(nodeTracker, trackers, v.run.CellNumbered(nodesCell)),
+	}
 }
 
 // chooseUsersManager lets a stale design compete only if its harm is within the tolerance.
-func (v *Verdict) chooseUsersManager() pick {
+func (v *Verdict) chooseUsersManager(cell *results.Cell) pick {
 	measured := slices.DeleteFunc(v.eligible(), func(d *Design) bool { return d.Placements == nil })
 	candidates := slices.DeleteFunc(slices.Clone(measured), v.isTooHarmful)
 	if len(candidates) == 0 && len(measured) > 0 {
 		return v.chooseLeastHarmful(measured)
 	}
-	p := v.chooseBySpeed(usersManager, candidates, cellNumbered(v.run, v.run.Choice.UsersCell))
+	p := v.chooseBySpeed(usersManager, candidates, cell)
 	if p.design == nil {
 		return p
 	}
@@ -47,7 +55,7 @@ func (v *Verdict) chooseUsersManager() pick {
 		p.why = p.design.Label + " is the only eligible users manager that is exact or within the tolerance for harm"
 	}
 	if p.design.isExact() {
-		p.why += ", and its decisions were exact"
+		p.why += ", with exact decisions"
 	} else {
 		p.why += fmt.Sprintf(", and its harm of %s is within the tolerance of %s",
 			display.Percent(*p.design.Harm), v.tolerance())
@@ -113,14 +121,13 @@ func (v *Verdict) chooseBySpeed(c component, candidates []*Design, cell *results
 	others := slices.DeleteFunc(slices.Clone(candidates), func(d *Design) bool { return d == p.design })
 	tied := slices.DeleteFunc(slices.Clone(others), func(d *Design) bool { return v.beats(p.design, d, cell) })
 	if len(tied) > 0 {
-		p.why = fmt.Sprintf("the %s cell has no significant winner between %s, so %s is named as the simplest",
-			cell.Workload, display.List(labels(append([]*Design{p.design}, tied...))), p.design.Label)
+		p.why = fmt.Sprintf("at %s there is no significant winner between %s, so %s is named as the simplest",
+			c.work, display.List(labels(append([]*Design{p.design}, tied...))), p.design.Label)
 		return p
 	}
 	lead := func(d *Design) results.Estimate { return p.design.in(cell).Ratio(d.in(cell)) }
 	second := slices.MinFunc(others, func(a, b *Design) int { return cmp.Compare(lead(a).Median, lead(b).Median) })
-	p.why = fmt.Sprintf("%s is %s as fast as %s in the %s cell",
-		p.design.Label, lead(second).AsRatio(), second.Label, cell.Workload)
+	p.why = fmt.Sprintf("%s is %s as fast as %s at %s", p.design.Label, lead(second).AsRatio(), second.Label, c.work)
 	return p
 }
 
@@ -150,9 +157,24 @@ func labels(designs []*Design) (names []string) {
 	return names
 }
 
-func (v *Verdict) sentence() string {
+// advise returns a paragraph for many threads, one for a single thread, and one if the rounds were disturbed.
+func (v *Verdict) advise() []string {
+	if v.crowded.users.design == nil && v.crowded.nodes.design == nil {
+		return []string{v.crowded.sentence("")}
+	}
+	paragraphs := []string{v.crowded.sentence(" if many threads call at once")}
+	if v.hasLoneCells() {
+		paragraphs = append(paragraphs, v.alone.sentence(" if one thread calls, or all take one lock as in Hadoop"))
+	}
+	if disturbance := v.disturbance(); disturbance != "" {
+		paragraphs = append(paragraphs, disturbance)
+	}
+	return paragraphs
+}
+
+func (c choice) sentence(condition string) string {
 	var advice string
-	switch users, nodes := v.users.design, v.nodes.design; {
+	switch users, nodes := c.users.design, c.nodes.design; {
 	case users == nil && nodes == nil:
 		advice = "Ship none of these"
 	case users == nodes:
@@ -164,7 +186,30 @@ func (v *Verdict) sentence() string {
 	default:
 		advice = fmt.Sprintf("Ship %s as the users manager and %s as the node tracker", users.Label, nodes.Label)
 	}
-	return fmt.Sprintf("%s: %s; %s.", advice, v.users.why, v.nodes.why)
+	return fmt.Sprintf("%s%s: %s; %s.", advice, condition, c.users.why, c.nodes.why)
+}
+
+// disturbance tells how far other work got in the way of the cells that decide, or is empty.
+func (v *Verdict) disturbance() string {
+	var repeated int
+	var still []string
+	for _, cell := range v.run.AllCells() {
+		if !v.run.Decides(cell.Number) {
+			continue
+		}
+		repeated += cell.Repeated
+		if rounds := v.run.DisturbedRounds(cell); rounds > 0 {
+			still = append(still, fmt.Sprintf("%d of %d in %s", rounds, v.run.TrialsIn(cell.Number), v.cellName(cell)))
+		}
+	}
+	switch {
+	case still != nil:
+		return fmt.Sprintf("Measure again on an idle machine: after %s, deciding rounds were still disturbed, %s.",
+			display.Plural(repeated, "repeat"), display.List(still))
+	case repeated > 0:
+		return fmt.Sprintf("Other work disturbed %d of the deciding rounds, and each was repeated.", repeated)
+	}
+	return ""
 }
 
 // standing is the reason of an eligible design.
@@ -179,7 +224,7 @@ func (v *Verdict) standing(d *Design) string {
 
 // hindrance says why an eligible design did not compete on speed, or is empty.
 func (v *Verdict) hindrance(d *Design) string {
-	switch nodes := cellNumbered(v.run, v.run.Choice.NodesCell); {
+	switch nodes := v.run.CellNumbered(v.run.Choice.NodesCell); {
 	case d.offers(usersManager) && v.isTooHarmful(d) && d.Harm == nil:
 		why := cmp.Or(d.simulated.Unsupported, "the trace asks for no decision")
 		return "its limits can be stale, and their harm could not be simulated: " + why

@@ -1,7 +1,11 @@
 package verdict
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
+
+	"github.com/headroom/headroom/results/eligibility"
 
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/results"
@@ -15,10 +19,9 @@ type Design struct {
 	Reason     string             `json:"reason"`
 	Guarantees results.Guarantees `json:"guarantees"`
 
-	// Placements are exact ones a second, in the cell that decides the users
-	// manager. Those of a design that broke a promise or a bound are not exact.
-	Placements *Figure `json:"placements_per_second"`
-	Ratio      *Figure `json:"ratio"`
+	Speed // in the cell that decides the users manager. A design that is not eligible has none
+	// Judged counts its answers that were compared with the model, in all cells.
+	Judged int64 `json:"answers_judged"`
 	// NodeSteps are steps a second, in the cell that decides the node tracker.
 	NodeSteps *Figure `json:"node_steps_per_second"`
 
@@ -34,7 +37,16 @@ type Design struct {
 	number    int // in the run's plugins
 	plugin    results.Plugin
 	simulated results.SimulationResult
-	flaw      flaw
+	flaw      eligibility.Flaw
+}
+
+// Speed is that of placing containers.
+type Speed struct {
+	Placements *Figure `json:"placements_per_second"`
+	Ratio      *Figure `json:"ratio"`   // to the baseline with many threads
+	Tail       *int64  `json:"p999_ns"` // of a step's latency
+	// AboveNeed is Placements over those that the trace needs in its busiest second.
+	AboveNeed *float64 `json:"times_needed_rate"`
 }
 
 // Figure is a median, with its 95% interval if there were enough trials.
@@ -53,11 +65,13 @@ func figureOf(e results.Estimate) *Figure {
 	return &Figure{e.Median, &[2]float64{e.Low, e.High}}
 }
 
-// Loss is a cell in which an eligible design was significantly faster.
+// Loss is a cell in which a design that could be shipped was significantly faster.
 type Loss struct {
 	Cell  string  `json:"cell"`
 	To    string  `json:"to"`    // the label of the one that won by most
 	Ratio *Figure `json:"ratio"` // of this design to that one
+
+	about component
 }
 
 func examine(run *results.Run, number int) *Design {
@@ -70,27 +84,63 @@ func examine(run *results.Run, number int) *Design {
 		number:     number,
 		plugin:     p,
 	}
-	if run.Simulation != nil {
-		d.takeHarm(run.Simulation.Results)
+	d.takeHarm(run.SimulationOf(number))
+	for _, cell := range run.AllCells() {
+		d.Judged += d.in(cell).Judged
 	}
-	d.flaw, d.Reason = d.findFlaw(run)
-	d.Eligible = d.flaw == flawless
-	if !d.Eligible {
+	found := eligibility.Of(run, number)
+	d.flaw = found.Flaw
+	if reason := cmp.Or(found.Reason, d.unexamined(run)); reason != "" {
+		d.Reason = "not eligible: it " + reason
 		return d
 	}
+	d.Eligible = true
 	if d.offers(usersManager) {
-		d.Placements = figureOf(d.in(cellNumbered(run, run.Choice.UsersCell)).Estimate(results.Trial.Throughput))
+		d.Speed = speedOf(d.in(run.CellNumbered(run.Choice.UsersCell)), neededRate(run))
 	}
-	d.NodeSteps = figureOf(d.in(cellNumbered(run, run.Choice.NodesCell)).Estimate(results.Trial.Throughput))
+	d.NodeSteps = figureOf(d.in(run.CellNumbered(run.Choice.NodesCell)).Estimate(results.Trial.Throughput))
 	return d
 }
 
-func (d *Design) takeHarm(all []results.SimulationResult) {
-	i := slices.IndexFunc(all, func(r results.SimulationResult) bool { return r.Plugin == d.Plugin })
-	if i < 0 {
-		return
+// unexamined keeps a design from passing only because nothing looked at it.
+func (d *Design) unexamined(run *results.Run) string {
+	if gapIn(run) != "" {
+		return "was examined only in part"
 	}
-	d.simulated = all[i]
+	cell := run.CellNumbered(run.Choice.UsersCell)
+	switch s := d.in(cell); {
+	case s.Unsupported != "":
+		return fmt.Sprintf("lacks %s, which %s needs, so no excess could be looked for", s.Unsupported, cell.Workload)
+	case s.Placing == nil || s.Placing.Watched == 0:
+		return "placed nothing in " + cell.Workload + " at this size and with these queues, " +
+			"so no excess could be looked for"
+	}
+	return ""
+}
+
+// neededRate returns the placements in the trace's busiest second, under the plugin that made the most.
+func neededRate(run *results.Run) (rate int64) {
+	for plugin := range run.Plugins {
+		if metrics := run.SimulationOf(plugin).SimulationMetrics; metrics != nil {
+			rate = max(rate, metrics.PeakPlacements)
+		}
+	}
+	return rate
+}
+
+func speedOf(series *results.Series, neededRate int64) Speed {
+	s := Speed{Placements: figureOf(series.Estimate(results.Trial.Throughput))}
+	if latency := series.Latency(results.AllSteps); latency != nil {
+		s.Tail = new(latency.ValueAtQuantile(99.9))
+	}
+	if s.Placements != nil && neededRate > 0 {
+		s.AboveNeed = new(s.Placements.Median / float64(neededRate))
+	}
+	return s
+}
+
+func (d *Design) takeHarm(simulated results.SimulationResult) {
+	d.simulated = simulated
 	m := d.simulated.SimulationMetrics
 	if m == nil || m.Decisions <= 0 {
 		return
@@ -106,11 +156,11 @@ func (d *Design) takeHarm(all []results.SimulationResult) {
 func (d *Design) in(cell *results.Cell) *results.Series { return &cell.Series[d.number] }
 
 // component is one of the two things to ship.
-type component struct{ name, feature, admission string }
+type component struct{ name, feature, admission, work string }
 
 var (
-	usersManager = component{"users manager", "users-manager", "try-allocate"}
-	nodeTracker  = component{"node tracker", "node-tracker", "try-place"}
+	usersManager = component{"users manager", "users-manager", "try-allocate", "placing containers"}
+	nodeTracker  = component{"node tracker", "node-tracker", "try-place", "scanning nodes"}
 )
 
 func (d *Design) offers(c component) bool { return !slices.Contains(d.plugin.Lacks, c.feature) }
@@ -124,11 +174,7 @@ func (d *Design) promise() capacity.Promise {
 	return *d.plugin.Promise
 }
 
-// isExact reports whether decisions are promised to be right with writes in
-// flight, as a busy scheduler nearly always has. Any other design is stale.
-func (d *Design) isExact() bool {
-	return d.promise().Guarantee == capacity.Exact || d.promise().AtomicDecisions
-}
+func (d *Design) isExact() bool { return eligibility.IsExact(d.promise()) }
 
 // beats is never so between two copies of a plugin, whatever chance made of their trials.
 func (v *Verdict) beats(a, b *Design, cell *results.Cell) bool {
@@ -138,38 +184,54 @@ func (v *Verdict) beats(a, b *Design, cell *results.Cell) bool {
 // compareDesigns gives each eligible design its ratio and its losses. An
 // ineligible one has neither, since its speed was not that of right answers.
 func (v *Verdict) compareDesigns() {
-	eligible := v.eligible()
-	placing := cellNumbered(v.run, v.run.Choice.UsersCell)
-	var baseline *Design
-	for _, d := range eligible {
-		if d.Placements == nil {
-			continue
-		}
-		if baseline == nil {
-			baseline, v.Baseline = d, d.Label
-		}
-		d.Ratio = figureOf(d.in(placing).Ratio(baseline.in(placing)))
-	}
-	for _, d := range eligible {
-		for i := range v.run.Cells {
-			if loss := v.worstLoss(d, eligible, &v.run.Cells[i]); loss != nil {
+	for _, d := range v.eligible() {
+		for _, cell := range v.run.AllCells() {
+			if loss := v.worstLoss(d, cell); loss != nil {
 				d.Losses = append(d.Losses, *loss)
 			}
 		}
 	}
+	measured := slices.DeleteFunc(v.eligible(), func(d *Design) bool { return d.Placements == nil })
+	first := slices.IndexFunc(measured, func(d *Design) bool { return v.couldShip(d, usersManager) })
+	if first < 0 {
+		return
+	}
+	v.baseline, v.Baseline = measured[first], measured[first].Label
+	placing := v.run.CellNumbered(v.run.Choice.UsersCell)
+	for _, d := range measured {
+		d.Ratio = figureOf(d.in(placing).Ratio(v.baseline.in(placing)))
+	}
+	if v.hasLoneCells() {
+		alone := v.baseline.in(v.run.CellNumbered(v.run.Choice.UsersAloneCell))
+		v.BaselineAlone = new(speedOf(alone, neededRate(v.run)))
+		v.BaselineAlone.Ratio = figureOf(alone.Ratio(v.baseline.in(placing)))
+	}
+}
+
+// couldShip reports whether a design's component is eligible, and does no more harm than one that is named may.
+func (v *Verdict) couldShip(d *Design, c component) bool {
+	return d.Eligible && d.offers(c) && (c == nodeTracker || !v.isTooHarmful(d) || d == v.crowded.users.design)
+}
+
+// componentOf takes a cell that has users to be about the users manager.
+func componentOf(cell *results.Cell) component {
+	if cell.Users > 0 || cell.Places {
+		return usersManager
+	}
+	return nodeTracker
 }
 
 func (v *Verdict) eligible() []*Design {
 	return slices.DeleteFunc(slices.Clone(v.Designs), func(d *Design) bool { return !d.Eligible })
 }
 
-func (v *Verdict) worstLoss(d *Design, rivals []*Design, cell *results.Cell) (worst *Loss) {
-	for _, rival := range rivals {
-		if !v.beats(rival, d, cell) {
+func (v *Verdict) worstLoss(d *Design, cell *results.Cell) (worst *Loss) {
+	for _, rival := range v.Designs {
+		if !v.couldShip(rival, componentOf(cell)) || !v.beats(rival, d, cell) {
 			continue
 		}
 		if ratio := figureOf(d.in(cell).Ratio(rival.in(cell))); worst == nil || ratio.Median < worst.Ratio.Median {
-			worst = &Loss{Cell: v.cellName(cell), To: rival.Label, Ratio: ratio}
+			worst = &Loss{Cell: v.cellName(cell), To: rival.Label, Ratio: ratio, about: componentOf(cell)}
 		}
 	}
 	return worst

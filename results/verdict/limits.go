@@ -3,6 +3,7 @@ package verdict
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/headroom/headroom/internal/display"
 	"github.com/headroom/headroom/results"
@@ -15,11 +16,14 @@ func (v *Verdict) limits() []string {
 		all = append(all, fmt.Sprintf("What harm stale limits do on another trace than %s, or in other queues: "+
 			"try --trace and --config.", traceName(simulation.Scenario.Trace)))
 	}
-	all = append(all, "That a guarantee always holds: the check is a short search, and no proof.")
+	all = append(all, "That a design is always right: the check and the audits are short searches, and no proof.")
+	if v.run.Scope != nil {
+		all = append(all, "Anything beyond its scope: "+strings.Join(v.run.Scope, "; ")+".")
+	}
 	if rate := v.run.Method.Rate; rate > 0 {
 		all = append(all, fmt.Sprintf("Which design is faster beyond --rate, at %s steps a second.", display.Rate(rate)))
 	}
-	users, nodes := v.users.design, v.nodes.design
+	users, nodes := v.crowded.users.design, v.crowded.nodes.design
 	if users != nil && nodes != nil && users.Plugin != nodes.Plugin {
 		all = append(all, "How the two do together: each was measured within its own plugin.")
 	}
@@ -37,14 +41,14 @@ func traceName(trace string) string {
 }
 
 func (v *Verdict) aboutTheMachine() string {
-	cell := cellNumbered(v.run, v.run.Choice.UsersCell)
+	cell := v.run.CellNumbered(v.run.Choice.UsersCell)
 	cores := v.run.Machines[cell.Machine].Cores
 	for _, series := range cell.Series {
 		if len(series.Trials) > 0 {
 			cores = min(cores, series.Trials[0].Procs) // which GOMAXPROCS may limit
 		}
 	}
-	caller := "under a scheduler's own lock (try --caller-lock)"
+	caller := "under a caller's lock itself (try --caller-lock)"
 	if v.run.Method.CallerLock {
 		caller = "without the caller's lock"
 	}
@@ -52,27 +56,30 @@ func (v *Verdict) aboutTheMachine() string {
 }
 
 func (v *Verdict) aboutDesign(d *Design) (all []string) {
-	if d.offers(usersManager) && !d.offers(nodeTracker) && len(v.users.candidates) > 1 {
+	if d.offers(usersManager) && !d.offers(nodeTracker) && len(v.crowded.users.candidates) > 1 {
 		all = append(all, fmt.Sprintf("How fast %s places with a better node tracker: it was lent that of locking.",
 			d.Label))
 	}
-	if d != v.users.design && d != v.nodes.design {
+	if !v.isNamed(d) {
 		return all
 	}
-	if d == v.users.design && !d.admits(usersManager) || d == v.nodes.design && !d.admits(nodeTracker) {
+	if slices.Contains(d.plugin.Lacks, "inspect") {
+		all = append(all, fmt.Sprintf("Whether the memory of %s grows with its calls: it does not offer inspect.", d.Label))
+	}
+	if d == v.crowded.users.design && !d.admits(usersManager) || d == v.crowded.nodes.design && !d.admits(nodeTracker) {
 		all = append(all, fmt.Sprintf("That %s never passes a bound: no excess was seen, "+
 			"but it has no admission to prevent one.", d.Label))
 	}
-	if d == v.users.design && !d.isExact() {
+	if d == v.crowded.users.design && !d.isExact() {
 		all = append(all, fmt.Sprintf("How often %s decides wrongly among concurrent writes: "+
 			"the simulation has one thread.", d.Label))
 	}
-	if deadline := d.promise().Deadline; d == v.users.design && deadline > v.run.Method.Duration {
+	if deadline := d.promise().Deadline; d == v.crowded.users.design && deadline > v.run.Method.Duration {
 		all = append(all, fmt.Sprintf("What the refreshes of %s cost: a trial is shorter than its deadline of %v, "+
 			"so try a longer --duration.", d.Label, deadline))
 	}
 	if slices.ContainsFunc(v.run.Cells, func(c results.Cell) bool { return d.in(&c).WrongLimit != "" }) {
-		all = append(all, fmt.Sprintf("That %s meets its deadline under load: a limit was still wrong after a trial.",
+		all = append(all, fmt.Sprintf("That %s meets its deadline under load: a limit was late after a trial.",
 			d.Label))
 	}
 	if unsupported := d.Guarantees.Unsupported; len(unsupported) > 0 && d.offers(usersManager) && d.offers(nodeTracker) {
@@ -80,4 +87,9 @@ func (v *Verdict) aboutDesign(d *Design) (all []string) {
 			d.Label, display.List(unsupported)))
 	}
 	return all
+}
+
+func (v *Verdict) isNamed(d *Design) bool {
+	named := []*Design{v.crowded.users.design, v.crowded.nodes.design, v.alone.users.design, v.alone.nodes.design}
+	return slices.Contains(named, d)
 }

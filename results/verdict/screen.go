@@ -2,6 +2,7 @@ package verdict
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/headroom/headroom/internal/display"
@@ -11,7 +12,9 @@ import (
 // Text returns the verdict as one screen.
 func (v *Verdict) Text() string {
 	var text strings.Builder
-	text.WriteString(display.Paragraph("", v.Sentence) + "\n")
+	for _, paragraph := range v.advice {
+		text.WriteString(display.Paragraph("", paragraph) + "\n")
+	}
 	name := func(d *Design) string { return d.Label }
 	if gapIn(v.run) == "" {
 		var rows string
@@ -38,31 +41,31 @@ func (v *Verdict) Text() string {
 	return text.String()
 }
 
-// screenTable gives the figures the room that they need. Names and losses share
-// the rest, so it also returns how it shortened the names.
+// screenTable gives the figures the room that they need, and the names the
+// rest. So it also returns how it shortened the names.
 func (v *Verdict) screenTable() (text string, name func(*Design) string) {
-	const gap, lossesHead = "  ", "loses in"
-	figures := table.Table{Rows: [][]string{
-		{"guarantees", "exact", "ratio", "wrong", "wrongly"},
-		{"held", "placements/s", "(95% interval)", "decisions", "idle"},
-	}}
-	for _, d := range v.Designs {
-		figures.Add(v.figures(d)...)
+	const gap = "  "
+	rows, figures := v.rows(), table.Table{Rows: slices.Clone(head[:])}
+	var suffixes []string
+	for _, r := range rows {
+		figures.Add(r.figures...)
+		suffixes = append(suffixes, r.suffix)
 	}
-	middle := strings.Split(strings.TrimSuffix(figures.Text(""), "\n"), "\n")
-	room := display.Columns - widest(middle) - 2*len(gap)
+	right := strings.Split(strings.TrimSuffix(figures.Text(""), "\n"), "\n")
+	room := display.Columns - widest(right) - len(gap)
 
-	name = func(d *Design) string { return d.nameWithin(room - len(lossesHead)) }
-	names, losses := []string{"", "design"}, []string{"", lossesHead}
-	for _, d := range v.Designs {
-		names = append(names, table.OneLine(name(d)))
+	name = func(d *Design) string {
+		if d == v.baseline {
+			return d.nameWithin(room - widest(suffixes))
+		}
+		return d.nameWithin(room)
 	}
-	for _, d := range v.Designs {
-		losses = append(losses, table.OneLine(d.lossesWithin(room-widest(names))))
+	names := []string{"", "design"}
+	for _, r := range rows {
+		names = append(names, table.OneLine(name(r.design))+r.suffix)
 	}
-	for i := range middle {
-		line := padded(names[i], widest(names)) + gap + padded(middle[i], widest(middle)) + gap + losses[i]
-		text += strings.TrimRight(line, " ") + "\n"
+	for i := range right {
+		text += padded(names[i], widest(names)) + gap + right[i] + "\n"
 	}
 	return text, name
 }

@@ -1,9 +1,7 @@
 package verdict
 
 import (
-	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -12,39 +10,85 @@ import (
 	"github.com/headroom/headroom/results"
 )
 
-// Table has a row for each design, with nothing shortened.
-func (v *Verdict) Table() table.Table {
-	t := table.Table{Head: []string{
-		"design", "guarantees held", "exact placements/s", "ratio (95% interval)", "wrong decisions", "wrongly idle",
-		"loses in",
-	}}
+// row is a design's name and figures. The baseline has a second one, for one thread.
+type row struct {
+	design  *Design
+	suffix  string // of its name
+	figures []string
+}
+
+// head has two lines.
+var head = [2][]string{
+	{"placements", "ratio", "p99.9", "times what", "wrong", ""},
+	{"a second", "(95% interval)", "latency", "is needed", "decisions", "harm"},
+}
+
+// rows has the designs whose users manager could be shipped first. The others show no
+// speed, which a reader would take for a result.
+func (v *Verdict) rows() (rows []row) {
+	var others []row
 	for _, d := range v.Designs {
-		t.Add(slices.Concat([]string{d.Label}, v.figures(d), []string{d.lossesWithin(math.MaxInt)})...)
+		if !v.couldShip(d, usersManager) || d.Placements == nil {
+			others = append(others, row{design: d, figures: append([]string{v.whyNoSpeed(d), "", "", ""}, d.harm()...)})
+			continue
+		}
+		rows = append(rows, row{design: d, figures: append(d.Speed.figures(d == v.baseline), d.harm()...)})
+		if d == v.baseline && v.BaselineAlone != nil && v.BaselineAlone.Placements != nil {
+			rows = append(rows, row{d, ", 1 thread", append(v.BaselineAlone.figures(false), "", "")})
+		}
+	}
+	return append(rows, others...)
+}
+
+func (v *Verdict) whyNoSpeed(d *Design) string {
+	switch {
+	case !d.Eligible:
+		return "not eligible"
+	case d.offers(usersManager) && v.isTooHarmful(d):
+		return "too stale"
+	}
+	return "-"
+}
+
+// Table has the rows with nothing shortened.
+func (v *Verdict) Table() table.Table {
+	t := table.Table{Head: []string{"design"}}
+	for column := range head[0] {
+		t.Head = append(t.Head, strings.TrimSpace(head[0][column]+" "+head[1][column]))
+	}
+	for _, r := range v.rows() {
+		t.Add(append([]string{r.design.Label + r.suffix}, r.figures...)...)
 	}
 	return t
 }
 
-func (v *Verdict) figures(d *Design) []string {
-	held, placements, ratio, wrong, idle := "-", "-", "-", "-", "-"
-	if checked := d.Guarantees.Checked(); checked > 0 {
-		held = fmt.Sprintf("%d of %d", len(d.Guarantees.Held), checked)
+func (s *Speed) figures(isBaseline bool) []string {
+	ratio, tail, aboveNeed := "-", "-", "-"
+	if isBaseline {
+		ratio = "baseline"
+	} else if s.Ratio != nil {
+		ratio = s.Ratio.asRatio()
 	}
-	switch {
-	case !d.Eligible:
-		placements = "not eligible"
-	case d.Placements == nil:
-	case d.Label == v.Baseline:
-		placements, ratio = display.Rate(d.Placements.Median), "baseline"
-	case d.Ratio != nil:
-		placements, ratio = display.Rate(d.Placements.Median), d.Ratio.asRatio()
+	if s.Tail != nil {
+		tail = display.Nanoseconds(float64(*s.Tail))
 	}
-	if d.Harm != nil {
-		wrong, idle = display.Count(*d.WrongDecisions), display.Percent(*d.WronglyIdle)
-		if *d.WronglyIdle > 0 && *d.WronglyIdle < 1e-4 {
-			idle = "<0.01%"
+	if s.AboveNeed != nil {
+		aboveNeed = display.Figure(*s.AboveNeed) + "×"
+		if *s.AboveNeed >= 1e7 { // whose digits would not fit a row
+			aboveNeed = display.Rate(*s.AboveNeed) + "×"
 		}
 	}
-	return []string{held, placements, ratio, wrong, idle}
+	return []string{display.Rate(s.Placements.Median), ratio, tail, aboveNeed}
+}
+
+func (d *Design) harm() []string {
+	switch {
+	case d.Harm == nil:
+		return []string{"-", "-"}
+	case *d.Harm > 0 && *d.Harm < 1e-4:
+		return []string{display.Count(*d.WrongDecisions), "<0.01%"}
+	}
+	return []string{display.Count(*d.WrongDecisions), display.Percent(*d.Harm)}
 }
 
 func (f *Figure) asRatio() string {
@@ -57,30 +101,6 @@ func (f *Figure) asRatio() string {
 		text += fmt.Sprintf(" (%s–%s)", write(f.Interval[0]), write(f.Interval[1]))
 	}
 	return text
-}
-
-// lossesWithin names as many cells as fit, and counts the rest.
-func (d *Design) lossesWithin(width int) string {
-	if !d.Eligible {
-		return "-"
-	}
-	var cells []string
-	for _, loss := range d.Losses {
-		cells = append(cells, loss.Cell)
-	}
-	for shown := len(cells); shown > 0; shown-- {
-		text := strings.Join(cells[:shown], ", ")
-		if shown < len(cells) {
-			text += fmt.Sprintf(" +%d", len(cells)-shown)
-		}
-		if display.Width(text) <= width {
-			return text
-		}
-	}
-	if cells == nil {
-		return "no cell"
-	}
-	return display.Plural(len(cells), "cell")
 }
 
 // cellName gives only the sizes in which a cell differs from its workload's first.
@@ -99,32 +119,4 @@ func (v *Verdict) cellName(cell *results.Cell) string {
 		return cell.Workload
 	}
 	return cell.Workload + " (" + strings.Join(sizes, ", ") + ")"
-}
-
-// Notes say why a design was passed over, where the chosen ones lose, and what decided.
-func (v *Verdict) Notes() []string { return v.notes(func(d *Design) string { return d.Label }) }
-
-func (v *Verdict) notes(name func(*Design) string) (all []string) {
-	for _, d := range v.Designs {
-		switch {
-		case d.flaw == unexamined && gapIn(v.run) != "":
-		case !d.Eligible:
-			all = append(all, fmt.Sprintf("%s is %s.", name(d), d.Reason))
-		case v.hindrance(d) != "":
-			all = append(all, fmt.Sprintf("%s is eligible, but %s.", name(d), v.hindrance(d)))
-		}
-		if (d == v.users.design || d == v.nodes.design) && len(d.Losses) > 0 {
-			worst := slices.MinFunc(d.Losses, func(a, b Loss) int { return cmp.Compare(a.Ratio.Median, b.Ratio.Median) })
-			winner := v.Designs[slices.IndexFunc(v.Designs, func(o *Design) bool { return o.Label == worst.To })]
-			all = append(all, fmt.Sprintf("%s loses most in the %s cell, with %s the speed of %s.",
-				name(d), worst.Cell, worst.Ratio.asRatio(), name(winner)))
-		}
-	}
-	if gapIn(v.run) != "" {
-		return all
-	}
-	users, nodes := cellNumbered(v.run, v.run.Choice.UsersCell), cellNumbered(v.run, v.run.Choice.NodesCell)
-	return append(all, fmt.Sprintf("The choice rests on %s and %s, each with %s and %s.",
-		users.Workload, nodes.Workload, display.Plural(users.Workers, "worker"), display.Plural(v.run.Choice.Trials,
-			"trial")))
 }

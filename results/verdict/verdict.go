@@ -4,31 +4,42 @@
 // It works in three stages, with a file for each:
 //
 //  1. design.go gathers what the check, the simulation and the benchmark showed
-//     of each plugin, and eligibility.go judges whether it may be shipped.
-//  2. choice.go picks among the eligible ones, by one cell for each component.
+//     of each plugin, and package eligibility judges whether it may be shipped.
+//  2. choice.go picks among the eligible ones, by one cell for each component. It
+//     does so for many calling threads, and again for one.
 //  3. limits.go lists what the run cannot say.
 package verdict
 
 import (
 	"fmt"
 	"slices"
+	"strings"
+
+	"github.com/headroom/headroom/results/eligibility"
 
 	"github.com/headroom/headroom/results"
 )
 
 // Verdict is what headroom verdict prints.
 type Verdict struct {
-	Version   int       `json:"version"`
-	Ship      Ship      `json:"ship"`
-	Sentence  string    `json:"reason"`
-	Tolerance float64   `json:"tolerance"`
-	Baseline  string    `json:"baseline,omitempty"` // the label of the design that ratios are to
-	Designs   []*Design `json:"designs"`            // in the order of --plugins, without the floor
-	CannotSay []string  `json:"cannot_say"`
-	Warnings  []string  `json:"warnings"`
+	Version   int     `json:"version"`
+	Ship      Ship    `json:"ship"`            // if many threads call it
+	ShipAlone Ship    `json:"ship_one_thread"` // if one thread or one lock does
+	Sentence  string  `json:"reason"`
+	Tolerance float64 `json:"tolerance"`
+	Baseline  string  `json:"baseline,omitempty"` // the label of the design that ratios are to
+	// BaselineAlone is that design with one worker, in the same rounds.
+	BaselineAlone *Speed `json:"baseline_one_thread,omitempty"`
+	// CacheLine is how far apart the cores were, around those rounds.
+	CacheLine results.CacheLine `json:"cache_line,omitzero"`
+	Designs   []*Design         `json:"designs"` // in the order of --plugins, without the floor
+	CannotSay []string          `json:"cannot_say"`
+	Warnings  []string          `json:"warnings"`
 
-	run          *results.Run
-	users, nodes pick
+	run            *results.Run
+	baseline       *Design
+	crowded, alone choice
+	advice         []string
 }
 
 // Ship names plugins as they were typed. Nil means that none can be named.
@@ -50,11 +61,16 @@ func Of(run *results.Run) *Verdict {
 	}
 	if gap := gapIn(run); gap != "" {
 		v.Sentence = "There is no verdict, because " + gap + "."
+		v.advice = []string{v.Sentence}
 		return v
 	}
+	v.crowded = v.choose(run.Choice.UsersCell, run.Choice.NodesCell)
+	if v.hasLoneCells() {
+		v.alone = v.choose(run.Choice.UsersAloneCell, run.Choice.NodesAloneCell)
+	}
 	v.compareDesigns()
-	v.users, v.nodes = v.chooseUsersManager(), v.chooseNodeTracker()
-	v.Ship, v.Sentence = Ship{v.users.name(), v.nodes.name()}, v.sentence()
+	v.Ship, v.ShipAlone, v.advice = v.crowded.ship(), v.alone.ship(), v.advise()
+	v.Sentence, v.CacheLine = strings.Join(v.advice, " "), run.CellNumbered(run.Choice.UsersCell).CacheLine
 	for _, d := range v.Designs {
 		if d.Eligible {
 			d.Reason = v.standing(d)
@@ -71,28 +87,28 @@ func gapIn(run *results.Run) string {
 		return "the run is partial"
 	case run.Part.Count > 1:
 		return fmt.Sprintf("this is part %v of a run: join the parts with headroom merge", run.Part)
-	case cellNumbered(run, run.Choice.UsersCell) == nil || cellNumbered(run, run.Choice.NodesCell) == nil:
+	case run.CellNumbered(run.Choice.UsersCell) == nil || run.CellNumbered(run.Choice.NodesCell) == nil:
 		return "the run lacks a cell that decides"
 	}
 	return ""
 }
 
-// cellNumbered returns nil if the run does not have that cell.
-func cellNumbered(run *results.Run, number int) *results.Cell {
-	if i := slices.IndexFunc(run.Cells, func(c results.Cell) bool { return c.Number == number }); i >= 0 {
-		return &run.Cells[i]
-	}
-	return nil
+func (v *Verdict) hasLoneCells() bool {
+	c := v.run.Choice
+	return c.UsersAloneCell > 0 && v.run.CellNumbered(c.UsersAloneCell) != nil && v.run.CellNumbered(c.NodesAloneCell) != nil
 }
+
+// Advice returns the Sentence in paragraphs.
+func (v *Verdict) Advice() []string { return v.advice }
 
 // Violated reports whether any design broke a guarantee.
 func (v *Verdict) Violated() bool {
-	return slices.ContainsFunc(v.Designs, func(d *Design) bool { return d.flaw == violation })
+	return slices.ContainsFunc(v.Designs, func(d *Design) bool { return d.flaw == eligibility.Violation })
 }
 
 // Inconclusive reports whether a design could not be judged, or a component
 // that some design offers has none to ship.
 func (v *Verdict) Inconclusive() bool {
-	return !v.run.Complete || v.users.isEmptyHanded() || v.nodes.isEmptyHanded() ||
-		slices.ContainsFunc(v.Designs, func(d *Design) bool { return d.flaw == breakdown })
+	return !v.run.Complete || v.crowded.users.isEmptyHanded() || v.crowded.nodes.isEmptyHanded() ||
+		slices.ContainsFunc(v.Designs, func(d *Design) bool { return d.flaw == eligibility.Breakdown })
 }

@@ -19,7 +19,7 @@ const plain, stale, fast = 0, 1, 2
 func stock() *results.Run {
 	run := &results.Run{
 		Complete: true, Machines: []results.Machine{{Cores: 2}}, Simulation: new(results.Simulation),
-		Choice: &results.Choice{NodesCell: 1, Trials: 12, Tolerance: 0.01},
+		Choice: &results.Choice{NodesCell: 1, UsersAloneCell: 2, NodesAloneCell: 3, Trials: 12, Tolerance: 0.01},
 		Plugins: []results.Plugin{
 			{Label: "plain", Promise: &capacity.Promise{}},
 			{Label: "stale", Promise: &capacity.Promise{Guarantee: capacity.Eventual, Deadline: time.Second}},
@@ -27,16 +27,20 @@ func stock() *results.Run {
 			{Label: "empty", Floor: true},
 		},
 		Cells: []results.Cell{
-			{Workload: "place", Workers: 64, Series: make([]results.Series, 4)},
+			{Workload: "place", Workers: 64, Places: true, Series: make([]results.Series, 4)},
 			{Workload: "node-scan", Number: 1, Workers: 64, Series: make([]results.Series, 4)},
+			{Workload: "place", Number: 2, Workers: 1, Places: true, Series: make([]results.Series, 4)},
+			{Workload: "node-scan", Number: 3, Workers: 1, Series: make([]results.Series, 4)},
 		},
 	}
 	setSpeeds(run, 0, 100, 400, 200, 9000)
 	setSpeeds(run, 1, 100, 50, 300, 9000)
+	setSpeeds(run, 2, 150, 400, 120, 9000)
+	setSpeeds(run, 3, 100, 50, 300, 9000)
 	for i, p := range run.Plugins[:3] {
 		run.Checks = append(run.Checks, results.Check{Plugin: p.Label, Guarantee: "g", Verdict: "held"})
 		run.Simulation.Results = append(run.Simulation.Results,
-			results.SimulationResult{Plugin: p.Label, SimulationMetrics: &results.SimulationMetrics{Decisions: 1000, Seconds: 100}})
+			results.SimulationResult{Plugin: p.Label, SimulationMetrics: &results.SimulationMetrics{Decisions: 1000, PeakPlacements: 10, Seconds: 100}})
 		run.Cells[0].Series[i].Placing = &results.Placing{Users: results.ByAdmission, Nodes: results.ByAdmission, Watched: 1}
 	}
 	harm(run, stale).WronglyIdle, harm(run, stale).WrongRefusals = 5, 200
@@ -48,7 +52,9 @@ func setSpeeds(run *results.Run, cell int, speeds ...int64) {
 		series := &run.Cells[cell].Series[i]
 		series.Trials = nil
 		for round := range 12 {
-			series.Trials = append(series.Trials, results.Trial{Round: round, Steps: speed, Elapsed: time.Second, Procs: 2})
+			series.Trials = append(series.Trials, results.Trial{
+				Round: round, Steps: speed, FewestSteps: speed / int64(run.Cells[cell].Workers), Elapsed: time.Second, Procs: 2,
+			})
 		}
 	}
 }
@@ -64,6 +70,14 @@ func placing(run *results.Run, design int) *results.Placing {
 func TestChoices(t *testing.T) {
 	const fine, violated, inconclusive = "fine", "violated", "inconclusive"
 	gib := capacity.Resource{MemoryMB: 1024}
+	starve := func(trials int) func(*results.Run) {
+		return func(r *results.Run) {
+			setSpeeds(r, 0, 1e6, 4e6, 2e6)
+			for i := range trials {
+				r.Cells[0].Series[fast].Trials[i].FewestSteps = 1000
+			}
+		}
+	}
 	for name, c := range map[string]struct {
 		edit         func(*results.Run)
 		users, nodes string
@@ -99,9 +113,29 @@ func TestChoices(t *testing.T) {
 		"a violation outranks a crash": {func(r *results.Run) {
 			r.Cells[1].Series[stale].Failure, r.Cells[1].Series[fast].Void = "crash", "lost"
 		}, "plain", "plain", violated, "accounting error: lost (in node-scan)"},
-		"a crash":            {func(r *results.Run) { r.Cells[1].Series[fast].Failure = "crash" }, "plain", "plain", inconclusive, "failed: crash"},
-		"a wrong decision":   {func(r *results.Run) { harm(r, fast).WrongGrants = 1 }, "plain", "plain", violated, "made 1 wrong one in the simulation"},
-		"a wrong limit":      {func(r *results.Run) { r.Cells[0].Series[fast].WrongLimit = "of ann" }, "plain", "plain", violated, "wrong limit"},
+		"a crash":          {func(r *results.Run) { r.Cells[1].Series[fast].Failure = "crash" }, "plain", "plain", inconclusive, "failed: crash"},
+		"a wrong decision": {func(r *results.Run) { harm(r, fast).WrongGrants = 1 }, "plain", "plain", violated, "made 1 wrong one in the simulation"},
+		"a wrong limit":    {func(r *results.Run) { r.Cells[0].Series[fast].WrongLimit = "of ann" }, "plain", "plain", violated, "wrong limit"},
+		"a late limit": {func(r *results.Run) {
+			r.Choice.Tolerance, r.Cells[0].Series[stale].WrongLimit = 1, "of ann"
+		}, "stale", "fast", fine, "a limit was late"},
+		"a limit that stays wrong": {func(r *results.Run) {
+			r.Choice.Tolerance, r.Cells[0].Series[stale].Audit = 1, results.Audit{WrongLimit: "of ann", LimitStayedWrong: true}
+		}, "fast", "fast", violated, "had a wrong limit: of ann"},
+		"a wrong scan":              {func(r *results.Run) { r.Cells[3].Series[fast].WrongAnswer = "few" }, "plain", "plain", violated, "wrong answer: few"},
+		"an unexplained refusal":    {func(r *results.Run) { r.Cells[0].Series[fast].Unexplained = "no" }, "plain", "plain", fine, "no state explains: no"},
+		"growth":                    {func(r *results.Run) { r.Cells[0].Series[fast].Growth = "1GB" }, "plain", "plain", fine, "grows with the number of calls"},
+		"starvation in most trials": {starve(7), "plain", "plain", fine, "starves workers: in 7 of 12 trials"},
+		"starvation in half":        {starve(6), "fast", "fast", fine, "Ship fast"},
+		"one thread": {
+			func(*results.Run) {}, "fast", "fast", fine, "Ship plain as the users manager and fast as the node tracker if one thread calls",
+		},
+		"the baseline on one thread":          {func(*results.Run) {}, "fast", "fast", fine, "plain, 1 thread 150 1.50× (1.50–1.50) - 15.0×"},
+		"a loss":                              {func(*results.Run) {}, "fast", "fast", fine, "fast is slower than plain at times: it has a speed of 0.800× in place (1 worker)."},
+		"a stale design's speed is not shown": {func(*results.Run) {}, "fast", "fast", fine, "stale too stale 200 5.00%"},
+		"a disturbed round": {func(r *results.Run) {
+			r.Cells[0].Repeated, r.Cells[0].Series[plain].Trials[3].Taken = 4, 1
+		}, "fast", "fast", fine, "after 4 repeats, deciding rounds were still disturbed, 1 of 12 in place."},
 		"admission's excess": {func(r *results.Run) { placing(r, fast).BeyondNode = gib }, "plain", "plain", violated, "though it offers admission"},
 		"excess with no admission": {func(r *results.Run) {
 			placing(r, fast).BeyondQueue, placing(r, fast).Users = gib, results.ByCheckThenAct
@@ -109,7 +143,7 @@ func TestChoices(t *testing.T) {
 		"no admission and no excess": {
 			func(r *results.Run) { r.Plugins[fast].Lacks = []string{"try-allocate"} }, "fast", "fast", fine, "no admission to prevent one",
 		},
-		"a released plugin": {
+		"a plugin that cannot place": {
 			func(r *results.Run) { r.Cells[0].Series[fast] = results.Series{Unsupported: "place"} }, "plain", "plain", fine, "no excess could be looked for",
 		},
 		"a lent users manager is not its own": {
@@ -147,11 +181,14 @@ func TestAnIneligibleDesignIsNoBaselineAndBeatsNoOne(t *testing.T) {
 	run := stock()
 	run.Checks[plain].Verdict = "violated"
 	v := Of(run)
-	if d := v.Designs[plain]; d.Placements != nil || v.Baseline != "stale" || v.Designs[fast].Ratio.Median != 0.5 {
+	if d := v.Designs[plain]; d.Placements != nil || v.Baseline != "fast" || v.Designs[stale].Ratio.Median != 2 {
 		t.Errorf("the baseline is %q:\n%s", v.Baseline, v.Text())
 	}
-	if losses := v.Designs[stale].Losses; len(losses) != 1 || losses[0].To != "fast" {
+	if losses := v.Designs[stale].Losses; len(losses) != 2 || losses[0].To != "fast" {
 		t.Errorf("stale loses %+v", losses)
+	}
+	if losses := v.Designs[fast].Losses; len(losses) > 0 {
+		t.Errorf("fast loses only to designs that cannot be shipped, and has %+v", losses)
 	}
 }
 

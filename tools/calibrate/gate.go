@@ -47,8 +47,12 @@ func (l *lab) gate(args ...string) (*gate.Result, error) {
 	return gate.Judge(store.Run), nil
 }
 
+// flawed is the one stock workload of the gate that reads limits, which is where the losses are planted.
+const flawed = "heartbeat"
+
 func measure(r *gate.Result, kind gate.Kind) gate.Measure {
-	return r.Measures[slices.IndexFunc(r.Measures, func(m gate.Measure) bool { return m.Kind == kind })]
+	isWanted := func(m gate.Measure) bool { return m.Kind == kind && m.Workload == flawed }
+	return r.Measures[slices.IndexFunc(r.Measures, isWanted)]
 }
 
 // onlyAt returns the flags with which one measure has a threshold and the other
@@ -58,7 +62,7 @@ func onlyAt(kind gate.Kind, threshold float64) []string {
 	if kind == gate.Contention {
 		own, other = other, own
 	}
-	return []string{own, fmt.Sprintf("%.2f%%", 100*threshold), other, "99%"}
+	return []string{own, fmt.Sprintf("%.2f%%", 100*threshold), other, "99%", "--workload", flawed}
 }
 
 // tune adjusts the amount until the loss is the one wanted.
@@ -118,7 +122,7 @@ func (l *lab) repeat(n int, before, after string) error {
 // of half the interval's width would be told from none about every other time.
 func (l *lab) resolution() error {
 	for _, kind := range []gate.Kind{gate.StepCost, gate.Contention} {
-		r, err := l.gate(append(onlyAt(kind, 0), "sharded", "sharded")...)
+		r, err := l.gate(append(onlyAt(kind, 0), "sharded", "sharded", "--budget", "1m")...)
 		if err != nil {
 			return err
 		}

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/headroom/headroom/results"
@@ -59,24 +58,10 @@ func draw(root string, mark []string) (string, error) {
 	return figures[mark[0]](run, mark[2:]), nil
 }
 
-// load gives the full matrix the cells of the verdict's run, so that no cell has two figures in the manual.
 func load(root, name string) (*results.Run, error) {
 	store, err := results.Load(runPath(root, name))
 	if err != nil {
 		return nil, err
-	}
-	if name != "designs" {
-		return store.Run, nil
-	}
-	verdict, err := load(root, "verdict")
-	if err != nil {
-		return nil, err
-	}
-	for _, cell := range verdict.Cells {
-		same := func(other results.Cell) bool { return other.ID() == cell.ID() }
-		if i := slices.IndexFunc(store.Run.Cells, same); i >= 0 {
-			store.Run.Cells[i] = cell
-		}
 	}
 	return store.Run, nil
 }

@@ -33,7 +33,9 @@ func machine(run *results.Run, _ []string) string {
 func caption(run *results.Run, doubts []string) string {
 	text := "\nFrom `" + strings.Join(run.Command, " ") + "`.\n"
 	for _, doubt := range doubts {
-		text += table.Escape(doubt) + "\n"
+		if doubt != "" {
+			text += table.Escape(doubt) + "\n"
+		}
 	}
 	return text
 }
@@ -67,18 +69,20 @@ func speeds(run *results.Run, workloads []string) string {
 		}
 		t.Head = append(t.Head, plugin.Label)
 	}
+	var shown []*results.Cell
 	for i := range run.Cells {
 		cell := &run.Cells[i]
 		if len(workloads) > 0 && !slices.Contains(workloads, cell.Workload) {
 			continue
 		}
+		shown = append(shown, cell)
 		row := []string{cell.Workload, size(cell.Users), size(cell.Nodes), size(cell.Workers)}
 		for plugin := range run.Plugins {
 			row = append(row, speed(run, cell, plugin))
 		}
 		t.Add(row...)
 	}
-	return t.Markdown() + caption(run, run.Disturbances())
+	return t.Markdown() + caption(run, append(run.Disturbances(), results.CoreDistance(shown...)))
 }
 
 func harm(run *results.Run, _ []string) string {

@@ -1,5 +1,5 @@
 // Package cores pins new processes to a core, and tells how idle the cores
-// were. Only Linux offers either.
+// were, which only Linux offers. It also measures how far apart they are.
 package cores
 
 import (

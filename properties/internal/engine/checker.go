@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,8 +26,8 @@ func Check(ctx context.Context, start Starter, options Options) (*Report, error)
 		return nil, err
 	}
 	options.FailFast = options.FailFast || options.Interleave
-	c := &checker{ctx: ctx, start: start, options: options, scope: scope{options.Only, cmp.Or(options.Known, new(Known))}}
-	c.unjudged = c.scope.unjudged()
+	c := &checker{ctx: ctx, start: start, options: options, scope: options.Scope()}
+	c.unjudged = c.scope.Unjudged()
 	defer c.stopSubject()
 	if options.Checkpoint != nil {
 		return c.resume()
@@ -46,7 +45,7 @@ func Check(ctx context.Context, start Starter, options Options) (*Report, error)
 // meet readies the checker for a subject that declares this.
 func (c *checker) meet(declared replay.Declaration) {
 	c.declared = declared
-	c.offer = c.scope.narrow(declared)
+	c.offer = c.scope.Narrow(declared)
 	c.offer.Promise, _ = Require(declared.Promise, c.options.Require)
 	replaysByStress := c.options.Replay != nil && c.options.Replay.file.Schedule == 0
 	c.begin(c.options.Interleave && c.uncontrolled == "" && !replaysByStress)
@@ -110,7 +109,7 @@ type checker struct {
 	stop     func()
 	declared replay.Declaration
 	offer    replay.Declaration // as far as the scope goes, and with the promise that it is held to
-	scope    scope
+	scope    Scope
 	unjudged map[*Guarantee]bool
 
 	method       method

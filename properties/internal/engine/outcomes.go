@@ -39,7 +39,7 @@ func (c *checker) heading() string {
 }
 
 func (c *checker) caveats() (notes []string) {
-	notes = c.scope.notes()
+	notes = c.scope.Notes()
 	if c.uncontrolled != "" {
 		notes = append(notes, fmt.Sprintf("uncontrolled: %s. So the ordinary check ran, "+
 			"with stand-ins that yield at locks and atomics", c.uncontrolled))

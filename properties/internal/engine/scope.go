@@ -1,18 +1,26 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/headroom/headroom/loadgen/replay"
+	"github.com/headroom/headroom/properties/internal/script"
 )
 
-// scope is the part of the contract that a check examines.
-type scope struct {
+// Scope is the part of the contract that a check examines.
+type Scope struct {
 	only  []string // guarantees and components, or none for all
 	known *Known
 }
+
+// Scope returns what the options ask to have examined.
+func (o Options) Scope() Scope { return Scope{o.Only, cmp.Or(o.Known, new(Known))} }
+
+// Avoidances returns the known departures that hold only in some situation.
+func (s Scope) Avoidances() []script.Avoidance { return s.known.avoid }
 
 var components = []string{replay.UsersManager, replay.NodeTracker}
 
@@ -31,7 +39,7 @@ func validateOnly(names []string) error {
 }
 
 // hidden returns the component that is not asked for, if just one is.
-func (s scope) hidden() []string {
+func (s Scope) hidden() []string {
 	hidden := slices.DeleteFunc(slices.Clone(components), func(component string) bool {
 		return slices.Contains(s.only, component)
 	})
@@ -42,12 +50,12 @@ func (s scope) hidden() []string {
 }
 
 // needsHidden reports whether a guarantee is about the hidden component alone.
-func (s scope) needsHidden(g *Guarantee) bool {
+func (s Scope) needsHidden(g *Guarantee) bool {
 	return g.Lacks(replay.Declaration{Lacks: s.hidden()}) != g.Lacks(replay.Declaration{})
 }
 
-// narrow returns what the subject is taken to offer.
-func (s scope) narrow(offer replay.Declaration) replay.Declaration {
+// Narrow returns what the subject is taken to offer.
+func (s Scope) Narrow(offer replay.Declaration) replay.Declaration {
 	offer.Lacks = slices.Concat(offer.Lacks, s.known.lacks)
 	wantsHidden := func(g *Guarantee) bool { return slices.Contains(s.only, g.Name) && s.needsHidden(g) }
 	if !slices.ContainsFunc(guarantees, wantsHidden) {
@@ -56,8 +64,8 @@ func (s scope) narrow(offer replay.Declaration) replay.Declaration {
 	return offer
 }
 
-// unjudged returns the guarantees that are not asked for, or are accepted as broken.
-func (s scope) unjudged() map[*Guarantee]bool {
+// Unjudged returns the guarantees that are not asked for, or are accepted as broken.
+func (s Scope) Unjudged() map[*Guarantee]bool {
 	hasComponent := slices.ContainsFunc(s.only, func(name string) bool { return slices.Contains(components, name) })
 	unjudged := map[*Guarantee]bool{}
 	for _, g := range guarantees {
@@ -67,7 +75,8 @@ func (s scope) unjudged() map[*Guarantee]bool {
 	return unjudged
 }
 
-func (s scope) notes() (notes []string) {
+// Notes say what is left out, in words.
+func (s Scope) Notes() (notes []string) {
 	if len(s.only) > 0 {
 		notes = append(notes, "examined only: "+strings.Join(s.only, ", "))
 	}

@@ -11,7 +11,10 @@ import (
 	"github.com/headroom/headroom/internal/op"
 )
 
-const toldItems = 3
+const (
+	toldItems = 3
+	toldIDs   = 8
+)
 
 // Contrast puts two answers in words, leaving out how their lists begin alike.
 func Contrast(code op.Code, a, b op.Result) (string, string) {
@@ -74,8 +77,11 @@ func (m *Model) String() (text string) {
 // IDs lists nodes by id alone.
 func IDs(nodes []*capacity.Node) string {
 	var names []string
-	for _, node := range nodes {
+	for _, node := range nodes[:min(len(nodes), toldIDs)] {
 		names = append(names, Name(node.ID))
+	}
+	if len(nodes) > toldIDs {
+		names = append(names, fmt.Sprintf("and %d more", len(nodes)-toldIDs))
 	}
 	return "[" + strings.Join(names, " ") + "]"
 }

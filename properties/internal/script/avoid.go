@@ -46,6 +46,16 @@ func (a Avoidance) covers(f *fitter, o *op.Op) bool {
 	return slices.Contains(a.codes, o.Code) && a.situation(f, o)
 }
 
+// Excuses reports whether a read that has been made may have been in the situation.
+// It does not know the model's past, so it takes it that users came and went.
+func (a Avoidance) Excuses(m *Model, o *op.Op, inFlight bool) bool {
+	f := &fitter{model: m, cameOrWent: map[int]bool{o.Queue: true}}
+	if inFlight {
+		f.before = m
+	}
+	return a.covers(f, o)
+}
+
 // noteUsers keeps cameOrWent, given how many users the queue had before an operation.
 func (f *fitter) noteUsers(o *op.Op, before int) {
 	switch {

@@ -27,6 +27,9 @@ func NewModel(setup replay.Setup) *Model {
 	return m
 }
 
+// ModelOf goes on from a player whose components are the reference model's.
+func ModelOf(player op.Player) *Model { return &Model{player, op.NewBuilder()} }
+
 // Users returns the manager of a queue.
 func (m *Model) Users(queue int) *model.UsersManager {
 	return m.player.Managers[queue].(*model.UsersManager)

@@ -102,10 +102,13 @@ var stopHarness = sync.OnceFunc(func() {
 // nonsense answers every trial with an empty measurement.
 type nonsense struct{ pb.UnimplementedPluginServer }
 
-func (nonsense) Configure(context.Context, *pb.Options) (*pb.Declaration, error) { return nil, nil }
-func (nonsense) Open(context.Context, *pb.Setup) (*pb.Empty, error)              { return nil, nil }
-func (nonsense) Apply(context.Context, *pb.Program) (*pb.Empty, error)           { return nil, nil }
-func (nonsense) Measure(context.Context, *pb.Trial) (*pb.Measurement, error)     { return nil, nil }
+func (nonsense) Configure(context.Context, *pb.Options) (*pb.Declaration, error) {
+	return &pb.Declaration{Lacks: []string{"inspect"}}, nil
+}
+
+func (nonsense) Open(context.Context, *pb.Setup) (*pb.Empty, error)          { return nil, nil }
+func (nonsense) Apply(context.Context, *pb.Program) (*pb.Empty, error)       { return nil, nil }
+func (nonsense) Measure(context.Context, *pb.Trial) (*pb.Measurement, error) { return nil, nil }
 
 func serveNonsense() {
 	socket := filepath.Join(os.Getenv("PLUGIN_UNIX_SOCKET_DIR"), "socket")

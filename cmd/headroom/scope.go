@@ -1,0 +1,39 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/headroom/headroom/properties"
+)
+
+// scopeFlags are --known and --only, which narrow checks and audits alike.
+type scopeFlags struct {
+	known string
+	only  []string
+}
+
+func (f *scopeFlags) addKnown(command *cobra.Command) {
+	command.Flags().StringVar(&f.known, "known", "",
+		"keep clear of the accepted departures in a `FILE`, and fail only on others")
+}
+
+func (f *scopeFlags) addOnly(command *cobra.Command) {
+	command.Flags().StringSliceVar(&f.only, "only", nil,
+		"examine only these guarantees, or the component users-manager or node-tracker")
+}
+
+// apply sets the scope in options.
+func (f *scopeFlags) apply(command *cobra.Command, options *properties.Options) (err error) {
+	given := command.Flags().Changed
+	if given("only") && len(f.only) == 0 {
+		return errors.New("--only names no guarantee or component")
+	}
+	lowerCaseAll(f.only)
+	options.Only = f.only
+	if given("known") {
+		options.Known, err = properties.ReadKnown(f.known)
+	}
+	return err
+}

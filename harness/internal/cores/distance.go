@@ -1,0 +1,84 @@
+package cores
+
+import (
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	laps      = 15
+	tripsALap = 1000
+	// patience bounds the measurement where the two threads seldom run at once.
+	patience = 100 * time.Millisecond
+)
+
+// CacheLine returns how long one takes to pass from one core to another, or zero
+// if two threads could not be run at once. The host of a virtual machine decides
+// how far apart its cores are, so this can change severalfold between runs.
+//
+// Two threads take turns to raise one counter. A lap in which either lost its core
+// is long, so the median lap counts. With more cores, it is between the first and the last.
+func CacheLine() time.Duration {
+	if runtime.NumCPU() < 2 || runtime.GOMAXPROCS(0) < 2 {
+		return 0
+	}
+	var (
+		ball    counter
+		times   []time.Duration
+		playing sync.WaitGroup
+	)
+	ball.giveUp = time.Now().Add(patience)
+	sides := []func(){
+		func() {
+			for lap := int64(0); lap < laps; lap++ {
+				began := time.Now()
+				if !ball.play(2*lap*tripsALap, tripsALap) {
+					return
+				}
+				times = append(times, time.Since(began)/(2*tripsALap))
+			}
+		},
+		func() { ball.play(1, laps*tripsALap) },
+	}
+	pinnable := Pinnable()
+	for i, side := range sides {
+		playing.Go(func() {
+			if len(pinnable) < 2 {
+				side()
+			} else {
+				_ = Pinned(pinnable[i*(len(pinnable)-1)], side) // if it cannot, there are too few laps
+			}
+		})
+	}
+	playing.Wait()
+	if len(times) < laps {
+		return 0
+	}
+	slices.Sort(times)
+	return times[laps/2]
+}
+
+// counter has a cache line to itself.
+type counter struct {
+	giveUp time.Time
+	_      [128]byte
+	value  atomic.Int64
+	_      [128]byte
+}
+
+// play raises the counter each time that it is this side's turn, and reports whether the other side kept up.
+func (c *counter) play(first, turns int64) bool {
+	for turn := range turns {
+		mine := first + 2*turn
+		for spins := 1; c.value.Load() != mine; spins++ {
+			if spins%(1<<16) == 0 && time.Now().After(c.giveUp) {
+				return false
+			}
+		}
+		c.value.Store(mine + 1)
+	}
+	return true
+}

@@ -1,0 +1,89 @@
+package loadgen
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/internal/op"
+	"github.com/headroom/headroom/loadgen/replay"
+)
+
+// AccountingError compares a subject's users, nodes and totals with the state's, as
+// far as the offer goes. It returns the first difference in words, or else nothing.
+func (s *State) AccountingError(ctx context.Context, subject replay.Subject, offer replay.Declaration) (string, error) {
+	var questions []op.Op
+	ask := func(o op.Op) {
+		if offer.Offers(o.Code) {
+			questions = append(questions, o)
+		}
+	}
+	for queue := range s.load.Setup.Queues {
+		ask(op.Op{Code: op.Users, Queue: queue})
+		if offer.Has(replay.ExactActiveCount) {
+			ask(op.Op{Code: op.ActiveUsers, Queue: queue})
+		}
+	}
+	if s.nodes.Count() > 0 {
+		for _, code := range []op.Code{op.Iterate, op.CountNodes, op.ClusterCapacity, op.MaxAllocation} {
+			ask(op.Op{Code: code})
+		}
+		if offer.Offers(op.Relabel) {
+			ask(op.Op{Code: op.PartitionCapacity})
+		}
+	}
+	if questions == nil {
+		return "", nil
+	}
+	program := op.Compile(questions)
+	history, err := subject.Record(ctx, program)
+	if err != nil {
+		return "", err
+	}
+	for i, got := range history[0] {
+		wanted := s.Player.Result(program, &program.Tapes[0][i])
+		if !keptOf(offer, questions[i].Code, got).Equal(keptOf(offer, questions[i].Code, wanted)) {
+			return fmt.Sprintf("%v gave %s", questions[i].Code, difference(&got, &wanted)), nil
+		}
+	}
+	return "", nil
+}
+
+// keptOf returns an answer without what the subject does not keep.
+func keptOf(offer replay.Declaration, code op.Code, result op.Result) *op.Result {
+	if !offer.Has(replay.InflatedCapacity) {
+		result.Inflated = capacity.Resource{}
+	}
+	if code == op.Iterate {
+		result.Amount = offer.Keeps(capacity.Node{Allocated: result.Amount}).Allocated
+	}
+	result.Nodes = slices.Clone(result.Nodes)
+	for i, node := range result.Nodes {
+		result.Nodes[i] = new(offer.Keeps(*node))
+	}
+	return &result
+}
+
+func difference(got, want *op.Result) string {
+	for i := range min(len(got.Users), len(want.Users)) {
+		if !op.SameUser(got.Users[i], want.Users[i]) {
+			return fmt.Sprintf("%+v, not %+v", got.Users[i], want.Users[i])
+		}
+	}
+	for i := range min(len(got.Nodes), len(want.Nodes)) {
+		if *got.Nodes[i] != *want.Nodes[i] {
+			return fmt.Sprintf("%+v, not %+v", *got.Nodes[i], *want.Nodes[i])
+		}
+	}
+	size := func(r *op.Result) int { return r.Count + len(r.Users) + len(r.Nodes) }
+	switch {
+	case got.Err != "":
+		return fmt.Sprintf("the error %q", got.Err)
+	case size(got) != size(want):
+		return fmt.Sprintf("a count of %d, not %d", size(got), size(want))
+	case got.Amount != want.Amount:
+		return fmt.Sprintf("%v, not %v", got.Amount, want.Amount)
+	}
+	return fmt.Sprintf("an inflated capacity of %v, not %v", got.Inflated, want.Inflated)
+}

@@ -1,0 +1,236 @@
+package audit
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/internal/display"
+	"github.com/headroom/headroom/internal/op"
+	"github.com/headroom/headroom/internal/oracle"
+	"github.com/headroom/headroom/loadgen/replay"
+	"github.com/headroom/headroom/properties/internal/engine"
+	"github.com/headroom/headroom/properties/internal/script"
+)
+
+// answer is what the subject said to one operation.
+type answer struct {
+	*op.Op
+	got      *op.Result
+	inFlight bool // other workers ran at the same time
+}
+
+// play has the subject perform one list of operations for each worker, all at the
+// same time, and judges every answer. The lists must be valid in any interleaving.
+//
+// The model takes the lists one after another, and follows what the subject granted.
+// An answer that only one state can explain is judged on the way. The others wait
+// until the end, when all the states that the batch went through are known.
+func (a *auditor) play(lists ...[]op.Op) ([][]op.Result, error) {
+	history, err := a.Subject.Record(a.ctx, op.Compile(lists...))
+	if err != nil {
+		return nil, err
+	}
+	var waiting []answer
+	for worker, list := range lists {
+		for i := range list {
+			given := answer{&list[i], &history[worker][i], len(lists) > 1}
+			switch {
+			case given.got.Err != "":
+				return nil, &finding{AccountingError, script.Tell(given.Op) + " gave " + script.Answer(given.Code, given.got)}
+			case given.Code.Spec().Answer == op.GivesNothing:
+			case given.inFlight:
+				waiting = append(waiting, given)
+			case a.mayBeStale(given):
+				waiting, err = append(waiting, given), a.judgeMaximum(given)
+			default:
+				err = cmp.Or(a.judge(given), a.judgeMaximum(given))
+			}
+			if err != nil {
+				return nil, err
+			}
+			a.follow(given)
+		}
+	}
+	return history, a.endBatch(waiting)
+}
+
+func (a *auditor) follow(given answer) {
+	switch {
+	case !given.Code.Writes():
+	case given.Code.OnUsers():
+		a.queues[given.Queue].follow(a.model, given)
+	default:
+		a.nodes.follow(a.model, given)
+	}
+}
+
+func (a *auditor) endBatch(waiting []answer) error {
+	for _, q := range a.queues {
+		q.closeBatch()
+	}
+	a.nodes.closeBatch()
+	for _, given := range waiting {
+		err := a.judge(given)
+		if err == nil && given.inFlight {
+			err = a.judgeMaximum(given)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for _, q := range a.queues {
+		q.openBatch()
+	}
+	a.nodes.openBatch()
+	return nil
+}
+
+func followsFromLimit(code op.Code) bool { return code.Spec().ByLimit || code == op.TryAllocate }
+
+func isDecision(code op.Code) bool { return code == op.MayAssign || code == op.TryAllocate }
+
+// isFresh reports whether the promise has an answer go by the present limit, if no write is in flight.
+func (a *auditor) isFresh(given answer) bool {
+	p := a.offer.Promise
+	return a.isLinearizable(given) || p.Deadline == 0 || a.queues[given.Queue].isSettled() ||
+		isDecision(given.Code) && script.DecidesExactly(p)
+}
+
+func (a *auditor) isLinearizable(given answer) bool {
+	p := a.offer.Promise
+	return p.Guarantee == capacity.Exact || p.AtomicDecisions && given.Code != op.Headroom
+}
+
+// mayBeStale reports whether a lone worker's answer may go by any state since the limits settled.
+func (a *auditor) mayBeStale(given answer) bool {
+	return followsFromLimit(given.Code) && a.offer.Promise.Guarantee == capacity.Eventual && !a.isFresh(given)
+}
+
+// verdict is what a judge made of an answer. The zero value says that it could not be judged.
+type verdict struct {
+	guarantee        string // that the answer falls under
+	flaw             Flaw   // None if it is right
+	expected, actual string
+}
+
+func (a *auditor) judge(given answer) error {
+	switch {
+	case !a.scope.Offers(given.Code):
+		return nil
+	case followsFromLimit(given.Code):
+		return a.conclude(given, a.judgeByLimit(given))
+	case given.Code == op.ActiveUsers:
+		return a.conclude(given, a.judgeActiveCount(given))
+	}
+	return a.conclude(given, a.nodes.judge(given))
+}
+
+// judgeByLimit holds the subject to its promise. Where that says nothing, some state must still explain the answer.
+func (a *auditor) judgeByLimit(given answer) verdict {
+	q, promise := a.queues[given.Queue], a.offer.Promise
+	v := verdict{guarantee: "convergence", flaw: WrongLimit}
+	if isDecision(given.Code) {
+		v.flaw = WrongAnswer
+	}
+	var slack float64
+	if promise.Guarantee == capacity.Bounded && promise.Deadline > 0 {
+		slack = promise.Slack
+	}
+	var states *span
+	switch alone := !given.inFlight; {
+	case alone && a.isFresh(given):
+		states, slack = q.present(), 0
+		if isDecision(given.Code) && script.DecidesExactly(promise) {
+			v.guarantee = "exact-decisions"
+		} else if promise.Guarantee == capacity.Exact {
+			v.guarantee = "users-model"
+		}
+	case alone && promise.Guarantee == capacity.Bounded:
+		states, v.guarantee = q.present(), "bounded-staleness"
+	case promise.Guarantee == capacity.Exact:
+		states, v.guarantee = &q.inBatch, "linearizability"
+	case a.isLinearizable(given):
+		states, slack, v.guarantee = &q.inBatch, 0, "atomic-decisions"
+	case promise.Deadline == 0:
+		states, v.flaw = &q.inBatch, Unexplained
+	default:
+		states, v.flaw = &q.sinceSettled, Unexplained
+	}
+
+	user, known := q.possibleUser(states, slack, given.Op)
+	switch {
+	case !known:
+		return verdict{}
+	case user.Explains(given.Op, given.got):
+		v.flaw = None
+	case isDecision(given.Code):
+		v.expected = fmt.Sprintf("the opposite, as it held %v and its limit was %v", user.Used, user.Limit)
+	case given.Code == op.Headroom:
+		rooms, _ := user.Headrooms(given.Op)
+		v.expected = rooms.String()
+	default:
+		v.expected = user.Limit.String()
+	}
+	return v
+}
+
+// judgeMaximum judges the half of try-allocate that every design must hold exactly.
+func (a *auditor) judgeMaximum(given answer) error {
+	if given.Code != op.TryAllocate || given.got.Decision == capacity.OverUserLimit || !a.scope.Offers(given.Code) {
+		return nil
+	}
+	q := a.queues[given.Queue]
+	used, maximum := q.possibleUsage(given.inFlight), q.settings.Maximum(given.Partition, given.Mode)
+	couldGrant := oracle.Fits(used.Least.Add(given.Amount), maximum)
+	couldRefuse := !oracle.Fits(used.Most.Add(given.Amount), maximum)
+	if decision := given.got.Decision; decision == capacity.Granted && couldGrant ||
+		decision == capacity.OverQueueMaximum && couldRefuse {
+		return nil
+	}
+	quota := q.settings.Partitions[given.Partition].Max
+	return a.conclude(given, verdict{
+		guarantee: "queue-maximum", flaw: WrongAnswer,
+		expected: fmt.Sprintf("the opposite, as the queue held %v of its %v", used, quota),
+	})
+}
+
+// judgeActiveCount gives each user whose applications changed in flight the benefit of the doubt.
+func (a *auditor) judgeActiveCount(given answer) verdict {
+	if !a.scope.Has(replay.ExactActiveCount) {
+		return verdict{}
+	}
+	q, doubt := a.queues[given.Queue], 0
+	if given.inFlight {
+		doubt = q.inBatch.applicationEvents
+	}
+	v, want := verdict{guarantee: "users-model"}, q.activeUsers()
+	if given.got.Count < want-doubt || given.got.Count > want+doubt {
+		v.flaw, v.expected = WrongAnswer, display.Count(want)
+	}
+	return v
+}
+
+// conclude counts an answer, and returns its finding unless it is right or beyond the scope.
+func (a *auditor) conclude(given answer, v verdict) error {
+	if v.guarantee == "" || a.unjudged[engine.Named(v.guarantee)] {
+		return nil
+	}
+	if v.flaw == None {
+		a.Judged++
+		return nil
+	}
+	for _, known := range a.Options.Scope().Avoidances() {
+		if known.Excuses(a.model, given.Op, given.inFlight) {
+			a.excused++
+			return nil
+		}
+	}
+	a.Judged++
+	company := "with no write in flight"
+	if given.inFlight {
+		company = "among other workers"
+	}
+	actual := cmp.Or(v.actual, script.Answer(given.Code, given.got))
+	return &finding{v.flaw, fmt.Sprintf("%s, %q gave %s; expected %s", company, script.Tell(given.Op), actual, v.expected)}
+}

@@ -1,0 +1,181 @@
+package audit
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/internal/awake"
+	"github.com/headroom/headroom/internal/op"
+)
+
+const (
+	// longestWait is how long an audit waits for a deadline.
+	longestWait = 5 * time.Second
+	// grace is how much longer it waits for a refresh that a busy machine may have held up.
+	grace     = 2 * time.Second
+	pollEvery = 20 * time.Millisecond
+
+	// A brief sweep asks about this many users, and a thorough one about sixteen times as many.
+	sweptUsers = 256
+	// A thorough sweep gets about this many nodes, and looks up the racks of one in sixteen.
+	sweptNodes = 4096
+)
+
+// awaitLimits reads limits, decisions and headrooms until they are all exact, or overdue.
+func (a *auditor) awaitLimits(lastWrite time.Time) error {
+	questions := a.userQuestions()
+	if questions == nil {
+		return nil
+	}
+	deadline := a.offer.Promise.Deadline
+	if a.offer.Promise.Guarantee == capacity.Exact {
+		deadline = 0
+	}
+	due := lastWrite.Add(min(deadline, longestWait))
+	if a.Depth == Thorough && deadline <= longestWait {
+		a.sleep(time.Until(due)) // so that no refresh is still on its way when the writes begin again
+	}
+	var late string
+	for began := awake.Now() + awake.Instant(time.Until(due)); ; a.sleep(pollEvery) {
+		overdue, judged := awake.Since(began), a.Judged
+		_, err := a.play(questions)
+		found, isFinding := errors.AsType[*finding](err)
+		switch {
+		case !isFinding || deadline == 0:
+			a.LateLimit = late
+			return err
+		case overdue >= 0 && deadline > longestWait:
+			return &finding{Unexplained, fmt.Sprintf("%v after the last write, and so before its deadline, %v", longestWait, err)}
+		case overdue >= grace:
+			return &finding{found.flaw, fmt.Sprintf("%v after its deadline, %v", grace, err)}
+		case overdue >= 0:
+			late = "at its deadline, " + found.detail
+		}
+		a.Judged = judged
+	}
+}
+
+func (a *auditor) sleep(d time.Duration) {
+	select {
+	case <-time.After(d):
+	case <-a.ctx.Done(): // which the next call of the subject reports
+	}
+}
+
+// userQuestions puts the limits first, since a wrong one would explain a wrong decision.
+func (a *auditor) userQuestions() (questions []op.Op) {
+	modes, most := []capacity.Mode{capacity.RespectExclusivity}, sweptUsers
+	if a.Depth == Thorough {
+		modes, most = append(modes, capacity.IgnoreExclusivity), 16*sweptUsers
+	}
+	users := a.someUsers(most)
+	for _, code := range []op.Code{op.ActiveLimit, op.AllLimit, op.Headroom, op.MayAssign} {
+		for _, o := range users {
+			o.Code = code
+			if code == op.Headroom {
+				quota := a.queues[o.Queue].settings.Partitions[capacity.DefaultPartition]
+				o.Amount, o.Free = quota.Max, quota.Total
+			}
+			for _, o.Mode = range modes {
+				if a.scope.Offers(code) && (code != op.Headroom || o.Mode == capacity.RespectExclusivity) {
+					questions = append(questions, o)
+				}
+			}
+		}
+	}
+	return questions
+}
+
+// someUsers names about so many, spread evenly over the users, and all that have a weight.
+func (a *auditor) someUsers(most int) (named []op.Op) {
+	all := 0
+	for _, q := range a.queues {
+		all += q.model.Count()
+	}
+	stride := (all + most - 1) / most
+	for number, q := range a.queues {
+		for i, user := range a.model.Do(&op.Op{Code: op.Users, Queue: number}).Users {
+			if i%stride == 0 || user.Weight != 1 && len(q.settings.Weights) <= most {
+				named = append(named, op.Op{Queue: number, Name: user.Name})
+			}
+		}
+	}
+	return named
+}
+
+// sweepNodes makes every kind of read, whether or not the tapes do.
+func (a *auditor) sweepNodes() error {
+	all := a.model.Do(&op.Op{Code: op.Iterate}).Nodes
+	if len(all) == 0 {
+		return nil
+	}
+	questions := []op.Op{{Code: op.CountNodes}, {Code: op.ClusterCapacity}, {Code: op.MaxAllocation}}
+	stride := (len(all) + sweptNodes - 1) / sweptNodes
+	for i := 0; i < len(all); i += stride {
+		node := all[i]
+		questions = append(questions, op.Op{Code: op.GetNode, Name: node.ID}, op.Op{Code: op.Lookup, Name: node.Host})
+		if i%(16*stride) == 0 {
+			questions = append(questions, op.Op{Code: op.Lookup, Name: node.Rack}, op.Op{Code: op.CountRack, Name: node.Rack})
+		}
+	}
+	if questions = a.askable(slices.Concat(questions, scans(), rankings())); questions != nil {
+		if _, err := a.play(questions); err != nil {
+			return err
+		}
+	}
+	return a.rankAgain()
+}
+
+// scans are the reads that visit every node. The accounts have had an iteration.
+func scans() []op.Op {
+	return []op.Op{
+		{Code: op.Filter, Amount: capacity.Resource{MemoryMB: 64 << 10, VCores: 64}},
+		{Code: op.Sorted, Sort: op.LeastAllocated},
+		{Code: op.Lookup, Name: "*"},
+	}
+}
+
+func rankings() (questions []op.Op) {
+	for _, count := range []int{1, 8, 512} {
+		questions = append(questions,
+			op.Op{Code: op.Best, Sort: op.LeastAllocated, Count: count}, op.Op{Code: op.Best, Sort: op.LeastUtilized, Count: count})
+	}
+	return questions
+}
+
+// askable leaves out the reads that the subject lacks, or that go by a field that it does not keep.
+func (a *auditor) askable(questions []op.Op) []op.Op {
+	one := capacity.Resource{MemoryMB: 1}
+	kept := a.nodes.keep(capacity.Node{Allocated: one, Utilized: one})
+	var askable []op.Op
+	for _, o := range questions {
+		goesByField := o.Code == op.Filter || o.Code.Spec().Answer == op.GivesSortedNodes
+		if a.scope.Offers(o.Code) && (!goesByField || !capacity.Order(o.Sort).Key(&kept).IsZero()) {
+			askable = append(askable, o)
+		}
+	}
+	return askable
+}
+
+// rankAgain removes the best few nodes and adds them again, which must leave the rankings as they were.
+func (a *auditor) rankAgain() error {
+	questions := a.askable(rankings())
+	if questions == nil || !a.offer.Offers(op.RemoveNode) {
+		return nil
+	}
+	history, err := a.play([]op.Op{{Code: op.Best, Sort: questions[0].Sort, Count: 8}})
+	if err != nil {
+		return err
+	}
+	var ops []op.Op
+	for _, best := range slices.Backward(history[0][0].Nodes) {
+		if node := a.model.Nodes().Node(best.ID); node != nil {
+			ops = append(ops, op.Op{Code: op.RemoveNode, Name: node.ID}, op.Op{Code: op.AddNode, Node: node})
+		}
+	}
+	_, err = a.play(append(ops, questions...))
+	return err
+}

@@ -1,0 +1,107 @@
+package possible
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/internal/op"
+	"github.com/headroom/headroom/internal/oracle"
+	"github.com/headroom/headroom/properties/internal/script"
+)
+
+// Nodes has the states that each node may have had during a call, by id. A nil state is that it was absent.
+type Nodes map[string][]*capacity.Node
+
+// ScanFlaw returns the first thing wrong with a list of nodes, apart from its order, or else nothing.
+func (possible Nodes) ScanFlaw(o *op.Op, got *op.Result, standardOrder bool) (expected, actual string) {
+	if got.Err != "" {
+		return "no error", script.Answer(o.Code, got)
+	}
+	may, must := possible.wanted(o, got.Nodes)
+	if o.Code == op.Best && !standardOrder && len(got.Nodes) >= o.Count {
+		must = func(*capacity.Node) bool { return false }
+	}
+	listed := make(map[string]bool, len(got.Nodes))
+	for _, node := range got.Nodes {
+		switch {
+		case listed[node.ID]:
+			return "each node at most once", script.Name(node.ID) + " twice"
+		case !possible.Has(node):
+			return "each node in a state that it had during the scan", script.TellNode(node)
+		case !may(node):
+			return "only the nodes that were asked for", script.TellNode(node)
+		}
+		listed[node.ID] = true
+	}
+	var missing []string
+	isOptional := func(n *capacity.Node) bool { return n == nil || !must(n) }
+	for id, states := range possible {
+		if !slices.ContainsFunc(states, isOptional) && !listed[id] {
+			missing = append(missing, id)
+		}
+	}
+	if missing != nil {
+		first := script.Name(slices.Min(missing))
+		return first + ", which belonged there throughout", "a list without it: " + script.IDs(got.Nodes)
+	}
+	return "", ""
+}
+
+// Has reports whether a node may have been in that state.
+func (possible Nodes) Has(node *capacity.Node) bool {
+	return slices.ContainsFunc(possible[node.ID], func(n *capacity.Node) bool { return n != nil && *n == *node })
+}
+
+// wanted returns which nodes a scan may list, and which it must.
+func (possible Nodes) wanted(o *op.Op, listed []*capacity.Node) (may, must func(*capacity.Node) bool) {
+	may = func(*capacity.Node) bool { return true }
+	switch {
+	case o.Code == op.GetNode:
+		may = func(n *capacity.Node) bool { return n.ID == o.Name }
+	case o.Code == op.Filter:
+		may = func(n *capacity.Node) bool { return op.HasRoom(n, o.Partition, o.Amount) }
+	case o.Code == op.Best && len(listed) >= o.Count:
+		compare := rightOrder(o)
+		return may, func(n *capacity.Node) bool { return len(listed) > 0 && compare(n, listed[len(listed)-1]) < 0 }
+	case o.Code == op.Lookup && o.Name != "*":
+		onHost := func(n *capacity.Node) bool { return n != nil && n.Host == o.Name }
+		may = func(n *capacity.Node) bool { return onHost(n) || n.Rack == o.Name }
+		for _, states := range possible {
+			if slices.ContainsFunc(states, onHost) { // a host hides a rack of its name
+				return may, onHost
+			}
+		}
+	}
+	return may, may
+}
+
+// OrderFlaw returns what is wrong with the length or the order of a sorted list, or else nothing.
+func OrderFlaw(o *op.Op, nodes []*capacity.Node) (expected, actual string) {
+	if o.Code == op.Best && len(nodes) > o.Count {
+		return fmt.Sprint("at most ", o.Count), script.IDs(nodes)
+	}
+	compare := rightOrder(o)
+	for at := 1; at < len(nodes); at++ {
+		if earlier, later := nodes[at-1], nodes[at]; cmp.Or(compare(earlier, later), cmp.Compare(earlier.ID, later.ID)) > 0 {
+			return script.TellNode(later) + " before " + script.TellNode(earlier), script.IDs(nodes)
+		}
+	}
+	return "", ""
+}
+
+// rightOrder returns the comparator that a sort hands to the tracker, or the
+// oracle's for the best few, which a tracker ranks by its own means.
+func rightOrder(o *op.Op) func(a, b *capacity.Node) int {
+	if o.Code == op.Best {
+		return oracle.Ranking(capacity.Order(o.Sort))
+	}
+	return o.Sort.Comparator()
+}
+
+// BeginAlike reports whether two lists could both be the first nodes of one order.
+func BeginAlike(a, b []*capacity.Node) bool {
+	both := min(len(a), len(b))
+	return slices.EqualFunc(a[:both], b[:both], func(x, y *capacity.Node) bool { return x.ID == y.ID })
+}
