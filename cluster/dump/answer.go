@@ -57,6 +57,7 @@ var (
 		{kind: AppsAnswer, start: bareStart(`memorySeconds|startedTime`), bare: "app"},
 	}
 	htmlPage    = regexp.MustCompile(`(?i)^\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head|body|h1)`)
+	comments    = regexp.MustCompile(`^((//.*|/\*(?s:.*?)\*/)\s*)+`)
 	standbyPage = regexp.MustCompile(`^\s*This is standby RM`)
 	noActive    = regexp.MustCompile(`^\s*(Can not find any|There is no) active RM`)
 )
@@ -101,6 +102,10 @@ func Mishap(subject string, head []byte) error {
 		what = "is the reply of a standby ResourceManager that knows of no active one"
 	case bytes.HasPrefix(head, []byte("HTTP/")):
 		what = "starts with HTTP headers: save it without curl's -i"
+	case bytes.HasPrefix(head, []byte("```")):
+		what = "starts with a fence of Markdown: remove the lines of backticks"
+	case comments.Match(head) && KindOf(comments.ReplaceAll(head, nil)) != Other:
+		what = "starts with a comment, which an answer's JSON may not have: remove it"
 	default:
 		return nil
 	}

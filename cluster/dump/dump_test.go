@@ -204,6 +204,8 @@ func TestBothCommandsRefuseAlike(t *testing.T) {
 		`{"apps": {"app": [3]}}`:                       "3 stands where the object of one app should be",
 		`{"apps": {"app": ` + strings.Repeat("[", 999): "deeper than the limit",
 		`{"RemoteException": {"message": "no admin"}}`: `not its state: "no admin"`,
+		"// yesterday\n" + whole:                       "starts with a comment",
+		"```json\n" + whole + "\n```":                  "a fence of Markdown",
 		"<html><body>Sign in":                          "is an HTML page",
 		"This is standby RM. The redirect url is: /":   "standby",
 	} {

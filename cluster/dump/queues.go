@@ -17,7 +17,7 @@ type Queue struct {
 	Usages   []Usage
 
 	// The rest is a leaf's.
-	IsLeaf       bool
+	isLeaf       bool
 	Users        []User
 	MasterLimits map[string]capacity.Resource // by partition
 	// Applications also counts those that max-parallel-apps holds back.
@@ -25,7 +25,6 @@ type Queue struct {
 	MaxApplications, UserApplications int
 	// Hadoop 2.6.0 limits the number of masters, and not their size.
 	MaxActive, UserActive int
-	ShowsMasters          bool
 	Preemptable           bool
 
 	kind          settings.Creation
@@ -72,7 +71,7 @@ type place struct {
 func (r *reader) queue(e *element, path string, at place) *Queue {
 	q := &Queue{
 		Path: path, Quotas: map[string]Quota{}, Usages: r.usages(e.child("resources")),
-		IsLeaf:       e.child("userLimit") != nil || e.text("type") == "capacitySchedulerLeafQueueInfo",
+		isLeaf:       e.child("userLimit") != nil || e.text("type") == "capacitySchedulerLeafQueueInfo",
 		maximumShare: r.number(e, "absoluteMaxCapacity"),
 	}
 	if q.Usages == nil && e.child("resourcesUsed") != nil {
@@ -83,7 +82,7 @@ func (r *reader) queue(e *element, path string, at place) *Queue {
 			q.Quotas[part.text("partitionName")] = Quota{r.resource(minimum), r.resource(part.child("effectiveMaxResource"))}
 		}
 	}
-	if q.IsLeaf {
+	if q.isLeaf {
 		r.leaf(e, q)
 	}
 	below := place{parent: q, maximumShares: r.readSettings(e, q, at)}
@@ -120,7 +119,6 @@ func (r *reader) leaf(e *element, q *Queue) {
 			q.MasterLimits[part.text("partitionName")] = r.resource(limit)
 		}
 	}
-	q.ShowsMasters = len(q.MasterLimits) > 0
 	var active, pending int
 	if i, err := strconv.ParseUint(e.text("users"), 10, 31); err == nil && int(i) < len(r.usersOfLeaves) {
 		q.Users = r.usersOfLeaves[i]

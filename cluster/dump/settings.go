@@ -48,7 +48,7 @@ func (r *reader) readSettings(e *element, q *Queue, at place) map[string]float64
 		// A DRAINING queue is a stopped one that still has applications.
 		q.setOr("RUNNING", settings.StateSetting, strings.Replace(state, "DRAINING", "STOPPED", 1))
 	}
-	if policy := e.text("orderingPolicyInfo"); q.IsLeaf && (policy == "fair" || policy == "fifo") {
+	if policy := e.text("orderingPolicyInfo"); q.isLeaf && (policy == "fair" || policy == "fifo") {
 		q.setOr("fifo", "ordering-policy", policy)
 	}
 	if limit := r.count(e, "maxParallelApps"); limit != Unknown {
@@ -87,7 +87,7 @@ func (r *reader) readQuota(e *element, q *Queue, at place, shares map[string]flo
 		maximum = decimal(percent)
 	}
 	q.setOr("100", settings.InLabel(label, settings.MaximumSetting), maximum)
-	if percent := r.number(e, "maxAMLimitPercentage"); q.IsLeaf && !math.IsNaN(percent) {
+	if percent := r.number(e, "maxAMLimitPercentage"); q.isLeaf && !math.IsNaN(percent) {
 		q.set(settings.InLabel(label, settings.MastersSetting), decimal(percent/100))
 	}
 }
@@ -149,7 +149,7 @@ func (r *reader) readCreation(e *element, q *Queue) {
 	switch eligibility := e.text("autoCreationEligibility"); {
 	case eligibility == "legacy" || e.text("autoCreateChildQueueEnabled") == "true":
 		q.set(settings.LegacyCreation, "true")
-	case eligibility == "flexible" || q.kind == settings.Flexible && !q.IsLeaf:
+	case eligibility == "flexible" || q.kind == settings.Flexible && !q.isLeaf:
 		q.set(settings.FlexibleCreation, "true")
 	}
 	for _, template := range [][2]string{

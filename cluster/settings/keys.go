@@ -30,7 +30,7 @@ const (
 	MaxVCoresKey   = "yarn.scheduler.maximum-allocation-vcores"
 	PreemptionKey  = "yarn.resourcemanager.scheduler.monitor.enable"
 	DeadZoneKey    = "yarn.resourcemanager.monitor.capacity.preemption.max_ignored_over_capacity"
-	MasterLabelKey = "yarn.node-labels.am.default-node-label-expression"
+	masterLabelKey = "yarn.node-labels.am.default-node-label-expression"
 )
 
 // WeightSetting returns the setting that weighs a user.

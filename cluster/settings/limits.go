@@ -55,7 +55,7 @@ func (r *reader) readSchedulerLimits() {
 			s.userParallel[user] = r.count(key, Unlimited)
 		}
 	}
-	s.MasterLabel, _ = r.text(MasterLabelKey)
+	s.MasterLabel, _ = r.text(masterLabelKey)
 	s.Preempts, s.DeadZone = r.flag(PreemptionKey, false), r.number(DeadZoneKey, 0.1)
 
 	s.MaxAllocationKeys = [capacity.Dimensions]string{MaxMemoryKey, MaxVCoresKey}

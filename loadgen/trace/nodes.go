@@ -24,7 +24,7 @@ func (t *Trace) ReadNodes(types *capacity.Types, path string) error {
 		switch head := textfile.Head(text); {
 		case dump.KindOf(head) == dump.NodesAnswer || dump.KindOf(head) == dump.Exception:
 			return served.Add(path, text)
-		case len(head) == 0 || jsonStart.Match(head):
+		case len(head) == 0 || jsonStart.Match(head) && dump.Mishap("it", head) == nil:
 			return eachObject(text, r.addSLSRack)
 		default:
 			return cmp.Or(dump.Mishap("it", head), errNotNodes)

@@ -194,6 +194,8 @@ func (s *Set) Read(path string, text []byte) error {
 		return s.readJSON(path, text)
 	case extension == ".yaml" || extension == ".yml":
 		return s.readYAML(path, text)
+	case (extension == ".xml" || extension == ".json") && len(start) == 0:
+		return fmt.Errorf("%s is empty", path)
 	case extension == ".xml" || extension == ".json":
 		return fmt.Errorf("%s does not start as XML or JSON does, with <, { or [", path)
 	}
