@@ -109,6 +109,15 @@ func judgeSimulation(simulation *results.Simulation) error {
 	if len(simulation.Results) == 0 {
 		return nil
 	}
+	var broken []string
+	for _, r := range simulation.Results {
+		if promise := r.BrokenPromise(); promise != "" {
+			broken = append(broken, r.Plugin+" "+promise)
+		}
+	}
+	if broken != nil {
+		return exit.Violated.Errorf("%s", display.Text(strings.Join(broken, "; ")))
+	}
 	for _, r := range simulation.Results {
 		if r.Failure != "" {
 			return exit.Inconclusive.Errorf("%s failed: %s", r.Plugin, display.Text(r.Failure))

@@ -99,6 +99,8 @@ type SimulationMetrics struct {
 	// WronglyIdle is the resource-time that stayed free, though wanted, because
 	// of a wrong refusal.
 	WronglyIdle float64 `json:"wrongly_idle_cluster_seconds"`
+	// WorstPeriod may be nil: read it through [SimulationMetrics.Harm].
+	WorstPeriod *Harm `json:"worst_period,omitempty"`
 
 	// Wait runs from a job's submission to its first container, and Turnaround
 	// to its end.

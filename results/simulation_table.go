@@ -2,6 +2,7 @@ package results
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/headroom/headroom/capacity"
@@ -45,7 +46,15 @@ func (s *Simulation) Table() string {
 	}
 	fmt.Fprintln(&text, "Wrong means unlike exact limits in the same state. Times are virtual. "+
 		"A cluster-second is the whole cluster for a second.")
+	if slices.ContainsFunc(s.Results, hasWorstPeriod) {
+		fmt.Fprintln(&text, "Harm is the share of the cluster that was wrongly idle, or that of wrong grants, "+
+			"in the worst hour.\nOnly time with a wrongly refused job in the cluster counts toward that hour.")
+	}
 	return display.Text(text.String())
+}
+
+func hasWorstPeriod(r SimulationResult) bool {
+	return r.SimulationMetrics != nil && r.WorstPeriod != nil
 }
 
 // Text says what was simulated, skipped and assumed, for a terminal.
@@ -80,6 +89,10 @@ func (r *SimulationResult) rows() []metricRow {
 		m = *r.SimulationMetrics
 	}
 	pair := func(p50, p99 float64) string { return display.Figure(p50) + " / " + display.Figure(p99) }
+	harm, period := m.Harm(), "-"
+	if harm.Share() > 0 {
+		period = harm.Period()
+	}
 	return []metricRow{
 		{"jobs finished / abandoned", display.Count(m.Jobs) + " / " + display.Count(m.AbandonedJobs)},
 		{"decisions", display.Count(m.Decisions)},
@@ -89,6 +102,8 @@ func (r *SimulationResult) rows() []metricRow {
 		{"worst overshoot", display.Percent(m.OvershootMax)},
 		{"below the minimum, cluster-s", display.Figure(m.BelowMinimum)},
 		{"wrongly idle, cluster-s", display.Figure(m.WronglyIdle)},
+		{"harm", display.Percent(harm.Share())},
+		{"period of that harm, h:m:s", period},
 		{"job wait, p50 / p99, s", pair(m.WaitP50, m.WaitP99)},
 		{"turnaround, p50 / p99, s", pair(m.TurnaroundP50, m.TurnaroundP99)},
 		{"time to minimum, p50 / p99, s", pair(m.TimeToMinimumP50, m.TimeToMinimumP99)},
@@ -96,5 +111,15 @@ func (r *SimulationResult) rows() []metricRow {
 		{"Jain's index", display.Figure(m.JainIndex)},
 		{"preempted / wrongly", display.Count(m.Preempted) + " / " + display.Count(m.WronglyPreempted)},
 		{"work lost, cluster-s", display.Figure(m.WorkLost)},
+	}
+}
+
+// Figures yields the name and the written value of each metric, as the table
+// has them. A result without metrics has the same names.
+func (r *SimulationResult) Figures(yield func(name, value string) bool) {
+	for _, row := range r.rows() {
+		if !yield(row.name, row.value) {
+			return
+		}
 	}
 }

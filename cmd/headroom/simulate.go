@@ -39,7 +39,7 @@ A trace is one of these, plain or compressed with gzip or bzip2:
   swf      the Standard Workload Format
   sls      the JSON of Hadoop's Scheduler Load Simulator
   rumen    the JSON of Hadoop's Rumen
-  apps     the ResourceManager's /ws/v1/cluster/apps, in JSON or XML
+  apps     the ResourceManager's /ws/v1/cluster/apps, in JSON or XML, or a folder of its answers
   summary  a ResourceManager log with ApplicationSummary lines
   sacct    the output of Slurm's sacct --parsable2, with its header
 

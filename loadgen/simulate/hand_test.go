@@ -20,7 +20,7 @@ import (
 
 func expect(t *testing.T, got, want metrics, ignored ...string) {
 	t.Helper()
-	ignore := cmpopts.IgnoreFields(metrics{}, append(ignored, "Shares")...)
+	ignore := cmpopts.IgnoreFields(metrics{}, append(ignored, "Shares", "WorstPeriod")...)
 	if diff := cmp.Diff(want, got, ignore, cmpopts.EquateApprox(0, 1e-6)); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)
 	}

@@ -31,7 +31,7 @@ func (s *simulation) Admits(job int, size capacity.Resource, fits bool) bool {
 		d.granted = u.leaf.rule.Admits(u.Used, answers[0].Amount)
 	}
 	d.published = answers[0].Amount
-	s.judge(job, d)
+	s.judge(job, d, s.now)
 	return d.granted && s.err == nil
 }
 

@@ -27,6 +27,7 @@ type meter struct {
 	jainSeconds      float64 // Jain's index, summed over contestedSeconds
 	contestedSeconds float64 // the seconds, of each queue, in which users competed
 	history          history
+	harm             harmMeter
 }
 
 type leaf struct {
@@ -56,8 +57,9 @@ type user struct {
 }
 
 type job struct {
-	user     *user
-	launched bool // it has had a container
+	user      *user
+	launched  bool // it has had a container
+	treatment treatment
 }
 
 func newMeter(scenario *scheduler.Scenario, scale scheduler.Scale) meter {
@@ -98,13 +100,17 @@ type decision struct {
 	published, exact capacity.Resource // the user's limit
 }
 
-func (m *meter) judge(job int, d decision) {
+func (m *meter) judge(job int, d decision, now time.Duration) {
 	u := m.userOf(job)
 	exact := m.scale.Amount(d.exact)
 	base := float64(max(exact, m.scale.Amount(u.leaf.Leaf.MinAllocation), 1)) // a limit can be zero
 	m.Decisions++
 	m.limitErrors.add(math.Abs(float64(m.scale.Amount(d.published))-float64(exact)) / base)
-	switch deserved := u.leaf.rule.Admits(u.Used, d.exact); {
+	deserved := u.leaf.rule.Admits(u.Used, d.exact)
+	if d.fits {
+		m.harm.decide(&m.jobs[job].treatment, d.granted, deserved, now)
+	}
+	switch {
 	case d.granted && !deserved:
 		m.WrongGrants++
 		if d.fits {
@@ -182,7 +188,9 @@ func (m *meter) elapse(s *scheduler.Scheduler, now, d time.Duration) {
 			m.contestedSeconds += seconds
 		}
 	}
-	m.WronglyIdle += float64(min(withheld, free(root))) * seconds
+	idle := float64(min(withheld, free(root)))
+	m.WronglyIdle += idle * seconds
+	m.harm.elapse(now, d, m.share(idle))
 	m.BelowMinimum += float64(m.shortfall) * seconds
 	m.busy += float64(m.scale.Amount(m.used)) * seconds
 	m.history.elapse(m.scale, now, now+d)
@@ -205,6 +213,7 @@ func (m *meter) metrics(end time.Duration) *results.SimulationMetrics {
 	if m.contestedSeconds > 0 {
 		r.JainIndex = rounded(m.jainSeconds / m.contestedSeconds)
 	}
+	r.WorstPeriod = m.harm.worstPeriod()
 	r.Shares = m.history.shares(m, end)
 	return &r
 }

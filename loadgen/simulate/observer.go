@@ -29,9 +29,11 @@ func (s *simulation) Reached(job int, milestone scheduler.Milestone) {
 	switch u := s.userOf(job); milestone {
 	case scheduler.Completed:
 		s.Jobs++
+		s.harm.leave(&s.jobs[job].treatment)
 		s.turnarounds.add((s.now - s.scenario.Jobs[job].Submit).Seconds())
 	case scheduler.Abandoned:
 		s.AbandonedJobs++
+		s.harm.leave(&s.jobs[job].treatment)
 		u.cameAt = scheduler.Never
 	default:
 		o := u.op(milestoneCodes[milestone])

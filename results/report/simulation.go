@@ -61,12 +61,13 @@ func simulationFindings(sim *results.Simulation) (points []string) {
 }
 
 func decisions(r results.SimulationResult) (text string) {
-	if r.WrongGrants+r.WrongRefusals == 0 {
+	if r.WrongDecisions() == 0 {
 		text = fmt.Sprintf("%s makes all %s as exact limits would.", r.Plugin, display.Plural(r.Decisions, "decision"))
 	} else {
 		text = fmt.Sprintf("%s makes %s and %s in %s.", r.Plugin,
 			display.Plural(r.WrongGrants, "wrong grant"), display.Plural(r.WrongRefusals,
 				"wrong refusal"), display.Plural(r.Decisions, "decision"))
+		text += fmt.Sprintf(" Its harm is %s%s.", display.Percent(r.Harm().Share()), r.WhenHarmed())
 	}
 	if r.OvershootMax > 0 {
 		text += fmt.Sprintf(" A user got a container while as much as %s above its limit.", display.Percent(r.OvershootMax))

@@ -229,8 +229,8 @@ func (v *Verdict) hindrance(d *Design) string {
 		why := cmp.Or(d.simulated.Unsupported, "the trace asks for no decision")
 		return "its limits can be stale, and their harm could not be simulated: " + why
 	case d.offers(usersManager) && v.isTooHarmful(d):
-		return fmt.Sprintf("its stale limits do a harm of %s, beyond the --tolerance of %s",
-			display.Percent(*d.Harm), v.tolerance())
+		return fmt.Sprintf("its stale limits do a harm of %s, beyond the --tolerance of %s%s",
+			display.Percent(*d.Harm), v.tolerance(), d.simulated.WhenHarmed())
 	case !d.offers(usersManager):
 		return "it has no users manager"
 	case !d.offers(nodeTracker):

@@ -27,9 +27,8 @@ type Design struct {
 
 	Decisions      *int64   `json:"decisions"` // in the simulation
 	WrongDecisions *int64   `json:"wrong_decisions"`
-	WronglyIdle    *float64 `json:"wrongly_idle"` // a fraction of the cluster, over the whole trace
-	// Harm is the larger of WronglyIdle and the share of decisions that were
-	// wrong grants. A wrong refusal does its harm by leaving capacity idle.
+	WronglyIdle    *float64 `json:"wrongly_idle"` // a fraction of the cluster, in its worst period
+	// Harm is [results.Harm.Share].
 	Harm *float64 `json:"harm"`
 
 	Losses []Loss `json:"loses"`
@@ -145,12 +144,9 @@ func (d *Design) takeHarm(simulated results.SimulationResult) {
 	if m == nil || m.Decisions <= 0 {
 		return
 	}
-	idle := 0.0
-	if m.Seconds > 0 {
-		idle = m.WronglyIdle / m.Seconds
-	}
-	d.Decisions, d.WrongDecisions, d.WronglyIdle = new(m.Decisions), new(m.WrongGrants+m.WrongRefusals), &idle
-	d.Harm = new(max(idle, float64(m.WrongGrants)/float64(m.Decisions)))
+	harm := m.Harm()
+	d.Decisions, d.WrongDecisions = new(m.Decisions), new(m.WrongDecisions())
+	d.WronglyIdle, d.Harm = &harm.WronglyIdle, new(harm.Share())
 }
 
 func (d *Design) in(cell *results.Cell) *results.Series { return &cell.Series[d.number] }

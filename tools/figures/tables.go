@@ -89,7 +89,7 @@ func harm(run *results.Run, _ []string) string {
 	t := table.Table{Head: []string{"plugin", "wrong grants", "wrong refusals", "wrongly idle", "turnaround p50", "p99"}}
 	for _, simulated := range run.Simulation.Results {
 		t.Add(simulated.Plugin, display.Count(simulated.WrongGrants), display.Count(simulated.WrongRefusals),
-			display.Percent(simulated.WronglyIdle/simulated.Seconds),
+			display.Percent(simulated.Harm().WronglyIdle),
 			display.Figure(simulated.TurnaroundP50)+" s", display.Figure(simulated.TurnaroundP99)+" s")
 	}
 	return t.Markdown() + caption(run, run.Disturbances())
