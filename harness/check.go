@@ -80,14 +80,14 @@ func (c *Check) checkOne(ctx context.Context, store *results.Store, number int) 
 	if searches := store.Run.Searches; number < len(searches) {
 		options.Checkpoint = searches[number].Checkpoint
 	}
-	options.Progress = func(round int) { c.Progress(spec.Text, round) }
+	options.Progress = func(round int) { c.Progress(spec.Label, round) }
 	told := map[string]bool{}
 	tellNews := func(report *properties.Report) {
 		_ = c.save(store, number, report, false) // the last report is saved too, and its error is told
 		for _, o := range report.Outcomes {
 			if o.Counterexample != nil && !told[o.Guarantee] {
 				told[o.Guarantee] = true
-				c.Found(spec.Text + " violated " + o.Counterexample.Headline())
+				c.Found(spec.Label + " violated " + o.Counterexample.Headline())
 			}
 		}
 	}
@@ -96,7 +96,7 @@ func (c *Check) checkOne(ctx context.Context, store *results.Store, number int) 
 	}
 	report, err := properties.Check(ctx, spec.Start, options)
 	if report != nil {
-		c.Checked(spec.Text, report, c.save(store, number, report, err == nil))
+		c.Checked(spec.Label, report, c.save(store, number, report, err == nil))
 	}
 	return err
 }
@@ -130,7 +130,7 @@ func (c *Check) stored(spec Spec, report *properties.Report, machine int) (check
 	}
 	for _, o := range append(slices.Clone(report.Outcomes), whole) {
 		checks = append(checks, results.Check{
-			Plugin: spec.Text, Guarantee: o.Guarantee, Verdict: o.Verdict.String(), Evidence: o.Evidence,
+			Plugin: spec.Label, Guarantee: o.Guarantee, Verdict: o.Verdict.String(), Evidence: o.Evidence,
 			Part: c.options.Shard.Index, Machine: machine,
 		})
 	}

@@ -35,12 +35,12 @@ func enter(ctx context.Context, specs, floor []Spec, scope properties.Options) (
 	var contestants []contestant
 	for i, spec := range slices.Concat(specs, floor) {
 		c := contestant{spec: spec, scope: scope}
-		c.plugin = results.Plugin{Label: spec.Text, ID: spec.id(), Floor: i == len(specs)}
+		c.plugin = results.Plugin{Label: spec.Label, ID: spec.id(), Floor: i == len(specs)}
 		sameID := func(o contestant) bool { return strings.EqualFold(o.plugin.ID, c.plugin.ID) }
 		for n := 2; slices.ContainsFunc(contestants, sameID); n++ {
 			c.plugin.ID = fmt.Sprintf("%s.%d", spec.id(), n)
-			if slices.ContainsFunc(contestants, func(o contestant) bool { return o.spec.Text == spec.Text }) {
-				c.plugin.Label, c.plugin.Typed = fmt.Sprintf("%s#%d", spec.Text, n), spec.Text
+			if slices.ContainsFunc(contestants, func(o contestant) bool { return o.spec.Label == spec.Label }) {
+				c.plugin.Label, c.plugin.Typed = fmt.Sprintf("%s#%d", spec.Label, n), spec.Label
 			}
 		}
 		if err := c.introduce(ctx); err != nil {
@@ -54,6 +54,9 @@ func enter(ctx context.Context, specs, floor []Spec, scope properties.Options) (
 var unsafeInID = regexp.MustCompile(`[^\pL\pN.:=_-]`)
 
 func (s Spec) id() string {
+	if s.isLabelled() {
+		return s.Label
+	}
 	id := cmp.Or(strings.TrimLeft(strings.TrimPrefix(filepath.Base(s.path), pluginPrefix), "."), "plugin")
 	for _, name := range slices.Sorted(maps.Keys(s.options)) {
 		id += ":" + name + "=" + s.options[name]

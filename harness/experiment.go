@@ -18,7 +18,7 @@ func runOf(specs []Spec) *results.Run {
 			files = []string{spec.path}
 		}
 		if build, err := digest.OfFiles(files...); err == nil { // a program may be one that cannot be read
-			run.Builds[spec.Text] = build
+			run.Builds[spec.Label] = build
 		}
 	}
 	run.Experiment = results.Experiment{"plugins": digest.Of(typed)}

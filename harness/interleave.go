@@ -15,15 +15,23 @@ import (
 const InterleaveBudget = 20 * time.Second
 
 // Instrument builds a Go plugin for a check under controlled interleavings. The
-// text is the folder of its main package, with any options after colons. Remove
-// deletes the program.
+// text is the folder of its main package, with any label and options as for [Find].
+// Remove deletes the program.
 func Instrument(ctx context.Context, text string) (spec Spec, remove func(), err error) {
-	parts := strings.Split(text, ":")
-	if _, err := os.Stat(text); err == nil { // a folder may have a colon in its name
-		parts = []string{text}
+	exists := func(folder string) bool {
+		_, err := os.Stat(folder)
+		return err == nil
 	}
-	options, err := parseOptions(text, parts[1:])
+	label, plugin, err := cutLabel(text, func(folder string) bool { return exists(folder) || exists(text) })
 	if err != nil {
+		return Spec{}, nil, err
+	}
+	parts := strings.Split(plugin, ":")
+	if exists(plugin) { // a folder may have a colon in its name
+		parts = []string{plugin}
+	}
+	spec = named(label, plugin)
+	if spec.options, err = parseOptions(text, parts[1:]); err != nil {
 		return Spec{}, nil, err
 	}
 	work, err := scratch.New()
@@ -35,5 +43,6 @@ func Instrument(ctx context.Context, text string) (spec Spec, remove func(), err
 		work.Remove()
 		return Spec{}, nil, cmp.Or(ctx.Err(), err)
 	}
-	return Spec{Text: text, path: program.Path, sources: program.Sources, options: options}, work.Remove, nil
+	spec.path, spec.sources = program.Path, program.Sources
+	return spec, work.Remove, nil
 }

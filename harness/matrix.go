@@ -45,7 +45,7 @@ func (m *Matrix) meet(ctx context.Context, specs []Spec) {
 	for i := 0; m.Adapt && i < len(specs); i++ {
 		if plugin, err := Start(ctx, specs[i]); err == nil {
 			subject := plugin.Declaration()
-			subject.Name = specs[i].Text
+			subject.Name = specs[i].Label
 			m.subjects = append(m.subjects, subject)
 			plugin.Stop()
 		}

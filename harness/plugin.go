@@ -56,7 +56,7 @@ func start(ctx context.Context, spec Spec) (*Plugin, error) {
 	})
 	if err != nil {
 		p.Stop()
-		return nil, fmt.Errorf("plugin %s: %w", spec.Text, err)
+		return nil, fmt.Errorf("plugin %s: %w", spec.Label, err)
 	}
 	return p, nil
 }

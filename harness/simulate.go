@@ -32,7 +32,7 @@ type Simulators struct {
 func StartSimulators(ctx context.Context, specs []Spec, dumps io.Writer) (*Simulators, error) {
 	s := &Simulators{log: log.New(dumps, "", 0)}
 	for _, spec := range specs {
-		result := results.SimulationResult{Plugin: spec.Text}
+		result := results.SimulationResult{Plugin: spec.Label}
 		plugin, err := Start(ctx, spec)
 		if fault, failed := errors.AsType[*replay.Fault](err); failed {
 			s.fail(&result, fault)

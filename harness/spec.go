@@ -7,37 +7,97 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
 
 const pluginPrefix = "headroom-plugin-"
 
-// Spec is a plugin as a user names it, such as "concurrent:refresh=1s".
+// Spec is a plugin as a user names it, such as "slow=concurrent:refresh=1s".
 type Spec struct {
-	Text    string // as it was typed, but for the letter case of a name
+	// Text is what was typed, but for the letter case of a name. It goes into commands that are to be run.
+	Text string
+	// Label names the plugin in all other output. It is Text unless the user gave one.
+	Label string
+
 	path    string
 	sources []string // of a program that Instrument built
 	options map[string]string
 }
 
-// Find resolves each text: a name or a path, with options after colons. A name
-// is looked for beside this program, and then on PATH.
+func (s Spec) isLabelled() bool { return s.Label != s.Text }
+
+// Find resolves each text: a name or a path, with any LABEL= before it and any options
+// after colons. A name is looked for beside this program, and then on PATH.
 func Find(texts ...string) ([]Spec, error) {
-	specs := make([]Spec, len(texts))
-	for i, text := range texts {
-		parts := strings.Split(strings.TrimSpace(text), ":")
-		parts[0] = asInstalled(parts[0])
-		path, err := locate(parts[0])
+	var specs []Spec
+	for _, text := range texts {
+		spec, err := resolve(strings.TrimSpace(text))
 		if err != nil {
 			return nil, err
 		}
-		specs[i] = Spec{Text: strings.Join(parts, ":"), path: path}
-		if specs[i].options, err = parseOptions(text, parts[1:]); err != nil {
-			return nil, err
+		for _, earlier := range specs {
+			// Labels become names of files, which some systems do not tell apart by letter case.
+			if strings.EqualFold(earlier.Label, spec.Label) && (earlier.isLabelled() || spec.isLabelled()) {
+				return nil, fmt.Errorf("%q and %q would both be called %s: give each a label of its own",
+					earlier.Text, spec.Text, spec.Label)
+			}
 		}
+		specs = append(specs, spec)
 	}
 	return specs, nil
+}
+
+func resolve(text string) (Spec, error) {
+	label, plugin, err := cutLabel(text, func(program string) bool {
+		_, err := locate(asInstalled(program))
+		return err == nil
+	})
+	if err != nil {
+		return Spec{}, err
+	}
+	parts := strings.Split(plugin, ":")
+	parts[0] = asInstalled(parts[0])
+	spec := named(label, strings.Join(parts, ":"))
+	if spec.path, err = locate(parts[0]); err != nil && label != "" {
+		// The text may as well be an option that was typed after a comma or an equals sign.
+		return Spec{}, fmt.Errorf("%w. %q was read as LABEL=PLUGIN; options follow colons, as in concurrent:refresh=2s",
+			err, text)
+	} else if err != nil {
+		return Spec{}, err
+	}
+	spec.options, err = parseOptions(text, parts[1:])
+	return spec, err
+}
+
+func named(label, plugin string) Spec {
+	if label == "" {
+		return Spec{Text: plugin, Label: plugin}
+	}
+	return Spec{Text: label + "=" + plugin, Label: label}
+}
+
+// validLabel matches what is safe in the name of a file, in a table and in Go's benchmark format.
+var validLabel = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]{0,39}$`)
+
+// cutLabel returns an empty label if the text has none. An equals sign ends no label if it
+// comes after a colon or a slash, or if it is part of the name of a program that exists.
+func cutLabel(text string, exists func(program string) bool) (label, plugin string, err error) {
+	program, _, _ := strings.Cut(text, ":")
+	label, _, found := strings.Cut(program, "=")
+	if !found || strings.ContainsRune(label, filepath.Separator) || exists(program) {
+		return "", text, nil
+	}
+	label, plugin = strings.TrimSpace(label), strings.TrimSpace(text[len(label)+1:])
+	switch {
+	case !validLabel.MatchString(label):
+		return "", "", fmt.Errorf("plugin %q: a label is a letter or a digit, "+
+			"and then up to 39 letters, digits, dots, hyphens or underscores", text)
+	case plugin == "":
+		return "", "", fmt.Errorf("plugin %q: a name or a path must follow the label, as in slow=locking", text)
+	}
+	return label, plugin, nil
 }
 
 // asInstalled mends the letter case of a name that is not found as it is.
@@ -78,12 +138,9 @@ func locate(name string) (string, error) {
 			return path, nil
 		}
 	}
-	switch {
-	case name == "hadoop":
+	if name == "hadoop" {
 		return "", fmt.Errorf("plugin %q is not built: run \"make hadoop\" in Headroom's source, "+
 			"with a JDK 17 and Maven installed", name)
-	case strings.Contains(name, "="):
-		return "", fmt.Errorf("unknown plugin %q: options follow colons, as in concurrent:faithful=on:refresh=2s", name)
 	}
 	return "", fmt.Errorf("unknown plugin %q: no %s%s is beside headroom or on PATH; use a path, or one of: %s",
 		name, pluginPrefix, name, strings.Join(Installed(), ", "))

@@ -68,7 +68,7 @@ func NewVerdict(ctx context.Context, specs []Spec, options VerdictOptions) (*Ver
 	bench.isChoosing = true
 	v := &Verdict{bench: bench, scenario: input}
 	for _, spec := range specs {
-		if !slices.ContainsFunc(v.distinct, func(s Spec) bool { return s.Text == spec.Text }) {
+		if !slices.ContainsFunc(v.distinct, func(s Spec) bool { return s.Label == spec.Label }) {
 			v.distinct = append(v.distinct, spec)
 		}
 	}

@@ -84,7 +84,7 @@ type Method struct {
 
 // Plugin is one contestant.
 type Plugin struct {
-	Label string `json:"label"` // as it was typed, and "#2" after a repeat
+	Label string `json:"label"` // the user's label or else what was typed, and "#2" after a repeat
 	// Typed is the label without its "#2", if it has one.
 	Typed string `json:"typed,omitempty"`
 	// ID is unique too, and safe in a file name and in Go's benchmark format.

@@ -41,7 +41,7 @@ func listPlugins(command *cobra.Command, names []string) error {
 	var status error
 	for _, spec := range specs {
 		var text strings.Builder
-		fmt.Fprintf(&text, "%s (%s)\n", spec.Text, spec.Path())
+		fmt.Fprintf(&text, "%s (%s)\n", spec.Label, spec.Path())
 		plugin, err := harness.Start(command.Context(), spec)
 		if fault, failed := errors.AsType[*replay.Fault](err); failed {
 			fmt.Fprintf(&text, "  failed: %s\n", strings.ReplaceAll(harness.Describe(fault), "\n", "\n    "))
