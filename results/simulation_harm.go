@@ -73,5 +73,6 @@ func (r *SimulationResult) BrokenPromise() string {
 	if !isPromised || r.SimulationMetrics == nil || r.WrongDecisions() == 0 {
 		return ""
 	}
-	return "promises exact decisions, and made " + display.Plural(r.WrongDecisions(), "wrong one") + " in the simulation"
+	wrong := display.Plural(r.WrongDecisions(), "wrong one")
+	return "promises exact decisions, and made " + wrong + " in the simulation"
 }

@@ -29,8 +29,7 @@ var (
 // Read adds an answer, a configuration, or those that a folder holds.
 func (s *State) Read(path string) error {
 	if IsFolder(path) {
-		return s.readFolder(path, "answer of /ws/v1/cluster/scheduler, /nodes or /apps, and no configuration",
-			SchedulerAnswer, NodesAnswer, AppsAnswer, Configuration)
+		return s.readFolder(path, "/scheduler, /nodes or /apps", SchedulerAnswer, NodesAnswer, AppsAnswer, Configuration)
 	}
 	if info, err := os.Stat(path); err == nil && info.Size() > maxBytes {
 		return textfile.In(path, errTooLarge)
@@ -74,10 +73,10 @@ func (s *State) addConfig(file hadoopconf.File) {
 	s.Configs, s.Sources = append(s.Configs, file), append(s.Sources, file.Path)
 }
 
-func (s *State) readFolder(folder, wanted string, kinds ...Kind) error {
+func (s *State) readFolder(folder, pages string, kinds ...Kind) error {
 	files, err := Files(folder, kinds...)
 	if err == nil && len(files) == 0 {
-		return fmt.Errorf("%s holds no %s", folder, wanted)
+		return fmt.Errorf("%s holds no answer of /ws/v1/cluster%s, and no configuration", folder, pages)
 	}
 	for _, file := range files {
 		if file.Kind == Configuration {
@@ -138,7 +137,7 @@ func holdsQueues(path string) bool {
 	if !isRegular(path) {
 		return false
 	}
-	_, err := set.ReadFile(path)
+	_, err := set.Lay(hadoopconf.File{Path: path})
 	return err == nil && set.Has(settings.Prefix+"root.queues")
 }
 
@@ -167,7 +166,7 @@ func (s *State) SettingSources(paths []string) (settings.Sources, error) {
 		switch file := (hadoopconf.File{Path: path}); {
 		case IsFolder(path):
 			s.Configs, overlays = append(s.Configs, overlays...), nil
-			err = s.readFolder(path, "answer of /ws/v1/cluster/scheduler, and no configuration", SchedulerAnswer, Configuration)
+			err = s.readFolder(path, "/scheduler", SchedulerAnswer, Configuration)
 		case kindOfFile(path) == SchedulerAnswer:
 			s.Configs, overlays = append(s.Configs, overlays...), nil
 			err = s.Read(path)

@@ -87,7 +87,8 @@ type Record struct {
 
 func (r *reader) record(e *element) Record {
 	record := Record{
-		ID: e.text("id"), User: e.text("user"), Queue: e.text("queue"), Partition: Label(e.text("appNodeLabelExpression")),
+		ID: e.text("id"), User: e.text("user"), Queue: e.text("queue"),
+		Partition: Label(e.text("appNodeLabelExpression")),
 		// Hadoop's startedTime is when it was accepted, and its elapsedTime counts from then.
 		Submit: r.total(e, "startedTime"), Launch: r.total(e, "launchTime"), End: r.total(e, "finishedTime"),
 		HasTotals:     e.text("memorySeconds") != "" && e.text("vcoreSeconds") != "",

@@ -103,7 +103,7 @@ func expectAgreement(t *testing.T, report *Report, f diagnose.Finding) bool {
 	advice := strings.Join(u.Advice, " ")
 	promises := strings.Contains(advice, "For one more container")
 	switch {
-	case promises != (f.Cause == diagnose.UserLimit && f.Changes != nil && f.Next == diagnose.None):
+	case promises != (f.Cause == diagnose.UserLimit && len(f.Changes) > 0 && f.Next == diagnose.None):
 		t.Errorf("the table says %q beside %+v", advice, f)
 	case f.Cause == diagnose.None && (users.Obstacle != "" || strings.Contains(advice, "To lift it, set")):
 		t.Errorf("the table says %q and %q beside %+v", users.Obstacle, advice, f)

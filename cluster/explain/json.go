@@ -14,22 +14,10 @@ const jsonVersion = 1
 type resourceJSON = map[string]int64
 
 type reportJSON struct {
-	Version  int           `json:"version"`
-	Findings []findingJSON `json:"findings"`
-	Queues   []queueJSON   `json:"queues"`
-	Warnings []string      `json:"warnings"`
-}
-
-type findingJSON struct {
-	Application string   `json:"application"`
-	User        string   `json:"user"`
-	Queue       string   `json:"queue"`
-	Partition   string   `json:"partition"`
-	Cause       string   `json:"cause"`
-	Reason      string   `json:"reason"`
-	Advice      []string `json:"advice"`
-	Changes     []string `json:"changes"`
-	Next        string   `json:"next"`
+	Version  int                `json:"version"`
+	Findings []diagnose.Finding `json:"findings"`
+	Queues   []queueJSON        `json:"queues"`
+	Warnings []string           `json:"warnings"`
 }
 
 type queueJSON struct {
@@ -65,13 +53,7 @@ type preemptionJSON struct {
 // WriteJSON prints the report, with one entry for each queue in each partition.
 func (r *Report) WriteJSON(w io.Writer) error {
 	named := r.named
-	report := reportJSON{Version: jsonVersion, Findings: []findingJSON{}, Warnings: append([]string{}, r.Warnings...)}
-	for _, f := range r.findings {
-		report.Findings = append(report.Findings, findingJSON{
-			f.Application, f.User, f.Queue, f.Partition,
-			f.Cause.String(), f.Reason, f.Advice, append([]string{}, f.Changes...), f.Next.String(),
-		})
-	}
+	report := reportJSON{Version: jsonVersion, Findings: r.findings, Warnings: append([]string{}, r.Warnings...)}
 	for _, label := range r.partitions {
 		for _, q := range r.queues {
 			quota := q.Effective[label]

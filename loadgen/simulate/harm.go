@@ -104,8 +104,9 @@ func (h *harmMeter) elapse(now, d time.Duration, idle float64) {
 // consider weighs the period from the oldest mark until now, as one of the given length.
 func (h *harmMeter) consider(length time.Duration) {
 	from, to := h.minutes[0], h.total
-	period := results.Harm{From: rounded(from.at.Seconds()), To: rounded(to.at.Seconds()), Seconds: rounded(length.Seconds())}
+	period := results.Harm{From: rounded(from.at.Seconds()), To: rounded(to.at.Seconds())}
 	if length > 0 {
+		period.Seconds = rounded(length.Seconds())
 		period.WronglyIdle = rounded((to.idle - from.idle) / length.Seconds())
 	}
 	grants := max(to.grants-from.grants, fewestGrants)

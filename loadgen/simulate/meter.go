@@ -77,7 +77,8 @@ func newMeter(scenario *scheduler.Scenario, scale scheduler.Scale) meter {
 	for i, each := range scenario.Users {
 		l := &m.leaves[each.Queue]
 		u := user{number: i, name: each.Name, leaf: l, weight: l.Leaf.Weight(each.Name), cameAt: scheduler.Never}
-		empty := l.rule.Terms(new(capacity.Usage), new(capacity.Weights), capacity.ActiveUsers, capacity.RespectExclusivity)
+		empty := l.rule.Terms(new(capacity.Usage), new(capacity.Weights),
+			capacity.ActiveUsers, capacity.RespectExclusivity)
 		u.minimum = scale.Amount(scale.Calculator.Min(scale.Total, empty.Floor, empty.Cap).Scale(float64(u.weight)))
 		u.ceiling = l.rule.Limit(empty.Cap.RoundUp(l.Leaf.MinAllocation), u.weight)
 		m.users = append(m.users, u)

@@ -14,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/cluster/dump"
 )
 
 func read(t *testing.T, text string) *Trace {
@@ -220,17 +221,17 @@ func TestContainersAddUpToTheTotals(t *testing.T) {
 		step := capacity.Resource{MemoryMB: 256 << random.IntN(4), VCores: 1}
 		seconds := 10 + random.Int64N(10_000)
 		// No container is smaller than a step, so neither is what an application holds while it holds any.
-		app := totals{memorySeconds: step.MemoryMB * (1 + random.Int64N(seconds<<random.IntN(8)))}
-		app.vcoreSeconds = seconds + random.Int64N(seconds<<random.IntN(8))
+		app := dump.Record{MemorySeconds: step.MemoryMB * (1 + random.Int64N(seconds<<random.IntN(8)))}
+		app.VCoreSeconds = seconds + random.Int64N(seconds<<random.IntN(8))
 		var memory, cores float64
-		for _, task := range app.tasks(step, time.Duration(seconds)*time.Second) {
+		for _, task := range tasksOf(app, step, time.Duration(seconds)*time.Second) {
 			if task.Size != task.Size.Most(step).RoundUp(step) || task.Duration.Seconds() > float64(seconds) {
 				t.Fatalf("%+v in %d s has the task %+v", app, seconds, task)
 			}
 			memory += float64(task.Count) * float64(task.Size.MemoryMB) * task.Duration.Seconds()
 			cores += float64(task.Count) * float64(task.Size.VCores) * task.Duration.Seconds()
 		}
-		memoryError, coreError := math.Abs(memory-float64(app.memorySeconds)), math.Abs(cores-float64(app.vcoreSeconds))
+		memoryError, coreError := math.Abs(memory-float64(app.MemorySeconds)), math.Abs(cores-float64(app.VCoreSeconds))
 		if memoryError > float64(step.MemoryMB)/1000 || coreError > float64(seconds) {
 			t.Fatalf("%+v in %d s comes to %v and %v", app, seconds, memory, cores)
 		}

@@ -3,47 +3,59 @@ package trace
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/jsonc"
 
 	"github.com/headroom/headroom/internal/textfile"
 )
 
-// eachObject visits the objects of an SLS file, each with the line on which it
-// begins. They may hold comments, and stand in an array or not.
-func eachObject(text *bufio.Reader, visit func(line int, o *object) error) error {
-	s := splitter{text: text, line: 1}
-	for {
+var tolerant = json.JoinOptions(
+	jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true), json.MatchCaseInsensitiveNames(true))
+
+// eachRecord decodes the objects of a JSON file one at a time, and visits each with the
+// line on which it begins. They may hold comments, and stand in an array or not.
+func eachRecord[T any](text *bufio.Reader, visit func(line int, record *T) error) error {
+	for s := (splitter{text: text, line: 1}); ; {
 		source, line, err := s.next()
 		if source == nil {
 			return textfile.AtLine(s.line, err)
 		}
-		o := object{numbers: new(numbers)}
-		if err := json.Unmarshal(jsonc.ToJSON(source), &o.fields); err != nil {
-			if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-				before := source[:min(max(syntax.Offset-1, 0), int64(len(source)))]
-				line += bytes.Count(before, []byte("\n"))
-			}
-			return textfile.AtLine(line, fmt.Errorf("bad JSON: %w", err))
+		var record T
+		err = json.Unmarshal(jsonc.ToJSONInPlace(source), &record, tolerant)
+		if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+			before := source[:min(syntax.ByteOffset, int64(len(source)))]
+			return textfile.AtLine(line+bytes.Count(before, []byte("\n")), fmt.Errorf("bad JSON: %w", syntax.Err))
+		} else if mismatch, ok := errors.AsType[*json.SemanticError](err); ok {
+			err = fmt.Errorf("%.60q cannot be a JSON %v", mismatch.JSONPointer.LastToken(), mismatch.JSONKind)
+		} else if err == nil {
+			err = visit(line, &record)
 		}
-		if err := visit(line, &o); err != nil {
-			if s.line > line {
-				err = fmt.Errorf("%w (in the object on lines %d to %d)", err, line, s.line)
-			}
+		if err != nil && s.line > line {
+			err = fmt.Errorf("%w (in the object on lines %d to %d)", err, line, s.line)
+		}
+		if err != nil {
 			return textfile.AtLine(line, err)
 		}
 	}
 }
 
+// eachObject is eachRecord for SLS, whose keys are not known beforehand.
+func eachObject(text *bufio.Reader, visit func(line int, o *object) error) error {
+	return eachRecord(text, func(line int, fields *map[string]jsontext.Value) error {
+		return visit(line, &object{*fields, new(numbers)})
+	})
+}
+
 // object is a JSON object whose getters keep the first error, which it shares
 // with the objects inside it.
 type object struct {
-	fields map[string]json.RawMessage
+	fields map[string]jsontext.Value
 	*numbers
 }
 
@@ -78,12 +90,12 @@ func (o *object) count(key string) int {
 }
 
 func (o *object) millis(key string, low time.Duration) time.Duration {
-	return time.Duration(o.integer(key, 0, low.Milliseconds(), MaxTime.Milliseconds())) * time.Millisecond
+	return millis(o.integer(key, 0, low.Milliseconds(), MaxTime.Milliseconds()))
 }
 
 func (o *object) list(key string) []object {
-	var items []map[string]json.RawMessage
-	if o.has(key) && json.Unmarshal(o.fields[key], &items) != nil {
+	var items []map[string]jsontext.Value
+	if o.has(key) && json.Unmarshal(o.fields[key], &items, tolerant) != nil {
 		o.fail(fmt.Errorf("%s must be an array of objects", key))
 		return nil
 	}

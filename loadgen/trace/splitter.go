@@ -10,11 +10,13 @@ import (
 
 const maxObjectBytes = 256 << 20
 
-// splitter finds where each object of an SLS file ends. A json.Decoder would,
-// but it refuses the comments that the example in Hadoop's manual has.
+// splitter finds where each object of a JSON file ends. A json.Decoder would,
+// but it refuses the comments that the example in SLS's manual has.
 type splitter struct {
-	text *bufio.Reader
-	line int
+	text   *bufio.Reader
+	line   int
+	arrays int    // that are open around the objects
+	source []byte // of the last object
 
 	inside   enclosure
 	previous byte // or 0 if the last byte cannot pair with the next
@@ -30,10 +32,13 @@ const (
 	blockComment
 )
 
-// next returns an object and its first line, or nil at the end.
+// next returns an object and its first line, or nil at the end. The object is valid until the next call.
 func (s *splitter) next() (source []byte, first int, err error) {
 	depth := 0
 	for len(source) <= maxObjectBytes {
+		if depth > 0 {
+			source = s.passPlainBytes(source)
+		}
 		c, err := s.readByte()
 		if err != nil {
 			return nil, 0, s.explainEnd(err, depth, first)
@@ -48,21 +53,43 @@ func (s *splitter) next() (source []byte, first int, err error) {
 		case c == '{':
 			depth++
 			if depth == 1 {
-				source, first = []byte{c}, s.line
+				source, first = append(s.source[:0], c), s.line
 			}
 		case depth == 0 && !strings.ContainsRune("[],/ \t\r\n", rune(c)):
 			return nil, 0, fmt.Errorf("bad JSON: %q stands where an object should begin", []byte{c})
+		case depth == 0 && c == '[':
+			s.arrays++
+		case depth == 0 && c == ']':
+			s.arrays--
 		case c == '"':
 			s.inside = quotedText
 		case c == '}':
 			depth--
 			if depth == 0 {
+				s.source = source
 				return source, first, nil
 			}
 		}
 	}
 	return nil, 0, fmt.Errorf("the object that begins on line %d is larger than the limit of %d MiB",
 		first, maxObjectBytes>>20)
+}
+
+// significant are the bytes that may begin or end an object, a string, a comment or a line.
+var significant = [256]bool{'{': true, '}': true, '"': true, '\\': true, '/': true, '*': true, '\r': true, '\n': true}
+
+// passPlainBytes appends the buffered bytes up to the next significant one, as most need no look.
+func (s *splitter) passPlainBytes(source []byte) []byte {
+	buffered, _ := s.text.Peek(s.text.Buffered())
+	n := 0
+	for n < len(buffered) && !significant[buffered[n]] {
+		n++
+	}
+	if n > 0 {
+		s.previous = 0
+		_, _ = s.text.Discard(n) // they are buffered
+	}
+	return append(source, buffered[:n]...)
 }
 
 // readByte counts lines, and turns a lone CR into LF.
@@ -107,6 +134,8 @@ func (s *splitter) explainEnd(err error, depth, first int) error {
 		return err
 	case depth > 0:
 		return fmt.Errorf("the file ends inside the object that begins on line %d", first)
+	case s.arrays > 0:
+		return errors.New("the file ends inside an array")
 	case s.inside == blockComment:
 		return errors.New("the file ends inside a comment")
 	}

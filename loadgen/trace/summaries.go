@@ -7,7 +7,6 @@ import (
 	"errors"
 	"regexp"
 	"strings"
-	"time"
 
 	"github.com/headroom/headroom/cluster/dump"
 )
@@ -71,22 +70,16 @@ func (r *reader) addSummary(line int, fields map[string]scalar) error {
 		return nil
 	}
 	var n numbers
-	millis := func(key string) time.Duration { return n.knownMillis(key, fields[key]) }
-	app := totals{
-		line:          line,
-		id:            fields["appId"].text(),
-		user:          summaryEscapes.Replace(fields["user"].text()),
-		queue:         summaryEscapes.Replace(fields["queue"].text()),
-		submit:        cmp.Or(millis("submitTime"), millis("startTime")),
-		launch:        millis("launchTime"),
-		finish:        millis("finishTime"),
-		labelled:      dump.Label(fields["applicationNodeLabel"].text()) != "",
-		counted:       fields["memorySeconds"] != "",
-		memorySeconds: n.known("memorySeconds", fields["memorySeconds"], maxResourceSeconds),
-		vcoreSeconds:  n.known("vcoreSeconds", fields["vcoreSeconds"], maxResourceSeconds),
+	number := func(key string) int64 { return n.known(key, fields[key], 1e18) }
+	name := func(key string) string { return summaryEscapes.Replace(fields[key].text()) }
+	app := dump.Record{
+		ID: name("appId"), User: name("user"), Queue: name("queue"), Partition: dump.Label(name("applicationNodeLabel")),
+		Submit: cmp.Or(number("submitTime"), number("startTime")), Launch: number("launchTime"),
+		End: number("finishTime"), HasEnded: true, HasTotals: fields["memorySeconds"] != "",
+		MemorySeconds: number("memorySeconds"), VCoreSeconds: number("vcoreSeconds"),
 	}
 	if n.err != nil {
 		return n.err
 	}
-	return r.addTotals(&app)
+	return r.addTotals(line, app)
 }

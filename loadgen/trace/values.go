@@ -57,8 +57,10 @@ func (n *numbers) known(name string, value scalar, high int64) int64 {
 }
 
 func (n *numbers) knownMillis(name string, value scalar) time.Duration {
-	return time.Duration(n.known(name, value, MaxTime.Milliseconds())) * time.Millisecond
+	return millis(n.known(name, value, MaxTime.Milliseconds()))
 }
+
+func millis(ms int64) time.Duration { return time.Duration(ms) * time.Millisecond }
 
 // looksLikeSeconds reports whether a Unix time that was read as milliseconds
 // would, as seconds, fall between 2001 and 2040. As it is, it falls in January 1970.

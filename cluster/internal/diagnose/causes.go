@@ -31,6 +31,9 @@ var causes = enum.Of[Cause]("cause",
 
 func (c Cause) String() string { return causes.Name(c) }
 
+// MarshalText gives the name.
+func (c Cause) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
+
 // rule is all that is known of one cause.
 type rule struct {
 	blocks func(*situation) bool
@@ -64,13 +67,15 @@ func (s *situation) cause() Cause {
 
 // Finding says why one application, or one user, does not get a container.
 type Finding struct {
-	Application, User, Queue, Partition string
-
-	Cause   Cause
-	Reason  string
-	Advice  []string
-	Changes []string // the settings that Advice asks for, as KEY=VALUE
-	Next    Cause    // once Cause is lifted; with None, once the user has grown
+	Application string   `json:"application"`
+	User        string   `json:"user"`
+	Queue       string   `json:"queue"`
+	Partition   string   `json:"partition"`
+	Cause       Cause    `json:"cause"`
+	Reason      string   `json:"reason"`
+	Advice      []string `json:"advice"`
+	Changes     []string `json:"changes"` // the settings that Advice asks for, as KEY=VALUE
+	Next        Cause    `json:"next"`    // once Cause is lifted; with None, once the user has grown
 }
 
 // Findings returns one for each demand, in the order of the applications.
@@ -92,7 +97,7 @@ func (c *Cluster) Findings() []Finding {
 }
 
 func (c *Cluster) find(d demand) Finding {
-	f := Finding{User: d.user, Queue: d.queueName, Partition: d.label, Cause: None, Next: None}
+	f := Finding{User: d.user, Queue: d.queueName, Partition: d.label, Cause: None, Changes: []string{}, Next: None}
 	if d.leaf != nil {
 		f.Queue = d.leaf.Path
 	}

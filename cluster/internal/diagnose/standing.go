@@ -194,7 +194,8 @@ func (s *situation) explainMaximum(verb, restricting string) (why, further strin
 	case lacksQuota:
 		return "maximum-capacity binds: " + s.whyAtMaximum(), strings.Join(s.copy().raiseMaximum().words, " ")
 	case s.weight < 1 && !s.reachesCeiling(capped):
-		return fmt.Sprintf("maximum-capacity %s, times a weight of %v.", verb, s.weight), "Raise " + s.weightKey() + "."
+		return fmt.Sprintf("maximum-capacity %s, times a weight of %v.", verb, s.weight),
+			"Raise " + s.weightKey() + "."
 	case restricting == "":
 		return fmt.Sprintf("its user limit allows all of %s.", PartitionName(s.label)), ""
 	}

@@ -31,7 +31,8 @@ func (s *situation) limit() (capacity.Resource, *capacity.Rule) {
 func (s *situation) terms() capacity.Terms {
 	totals := s.totals()
 	t := totals.Rule.Terms(&totals.Usage, &totals.Weights, capacity.ActiveUsers, capacity.RespectExclusivity)
-	return capacity.Terms{EvenShare: t.EvenShare.RoundUp(s.step), Floor: t.Floor.RoundUp(s.step), Cap: t.Cap.RoundUp(s.step)}
+	t.EvenShare, t.Floor, t.Cap = t.EvenShare.RoundUp(s.step), t.Floor.RoundUp(s.step), t.Cap.RoundUp(s.step)
+	return t
 }
 
 // Term is a part of the formula that can set a user's limit.

@@ -163,10 +163,7 @@ func (f *File) Load() (err error) {
 	return err
 }
 
-// ReadFile lays the file at path over s, and reports whether it has any yarn.* key.
-func (s *Set) ReadFile(path string) (relevant bool, err error) { return s.Lay(File{Path: path}) }
-
-// Lay is like ReadFile for a file whose text may be known.
+// Lay lays a file over s, and reports whether it has any yarn.* key.
 func (s *Set) Lay(file File) (relevant bool, err error) {
 	if err := file.Load(); err != nil {
 		return false, err
@@ -175,12 +172,11 @@ func (s *Set) Lay(file File) (relevant bool, err error) {
 		return false, fmt.Errorf("%s is larger than the limit of %d MiB", file.Path, MaxFileBytes>>20)
 	}
 	before := s.yarnKeys
-	err = s.Read(file.Path, file.Text)
+	err = s.read(file.Path, file.Text)
 	return s.yarnKeys > before, err
 }
 
-// Read lays the text of the file at path over s.
-func (s *Set) Read(path string, text []byte) error {
+func (s *Set) read(path string, text []byte) error {
 	defer func() { s.layers++ }()
 	start, extension := bytes.TrimSpace(text), strings.ToLower(filepath.Ext(path))
 	switch {
