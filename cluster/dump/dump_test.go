@@ -38,9 +38,9 @@ func (r record) xml(name string) (text string) {
 	return fmt.Sprintf("<%s>%s</%[1]s>\n", name, text)
 }
 
-func app(number, user, state, elapsed, held string) record {
+func app(number, user, elapsed, held string) record {
 	return record{
-		"id", "application_1_000" + number, "user", user, "queue", "a", "state", state, "allocatedMB", held,
+		"id", "application_1_000" + number, "user", user, "queue", "a", "state", "RUNNING", "allocatedMB", held,
 		"startedTime", "1700000000000", "elapsedTime", elapsed, "memorySeconds", "122880", "vcoreSeconds", "120",
 	}
 }
@@ -55,8 +55,8 @@ func node(id, state, used, free string) record {
 var (
 	// Ann's application is in an older dump too, from before it passed her limit.
 	apps = []record{
-		app("1", "ann", "RUNNING", "30000", "1024"), app("2", "bob", "RUNNING", "60000", "2048"),
-		app("1", "ann", "RUNNING", "60000", "6144"),
+		app("1", "ann", "30000", "1024"), app("2", "bob", "60000", "2048"),
+		app("1", "ann", "60000", "6144"),
 	}
 	nodes = []record{
 		node("n1:1", "RUNNING", "6144", "12288"), node("n2:1", "DECOMMISSIONING", "2048", "0"), node("n3:1", "LOST", "0", "0"),
@@ -183,7 +183,7 @@ func TestBothCommandsReadEveryFormAlike(t *testing.T) {
 }
 
 func TestOfTwoRowsWithNoTimesTheLastCounts(t *testing.T) {
-	row := func(held string) string { return listing("app", app("1", "ann", "RUNNING", "", held)) }
+	row := func(held string) string { return listing("app", app("1", "ann", "", held)) }
 	got, err, _ := readByBoth(t, save(t, files{
 		"apps-0900.json": row("1024"), "apps-1000.json": row("6144"),
 		"nodes.json": listing("node", nodes...), "queues.txt": queues,

@@ -19,6 +19,7 @@ import (
 
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/cluster/internal/diagnose"
+	"github.com/headroom/headroom/cluster/settings"
 )
 
 var (

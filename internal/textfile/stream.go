@@ -37,8 +37,10 @@ func Stream(r io.Reader) *bufio.Reader { return bufio.NewReaderSize(filler{Decod
 type filler struct{ text io.Reader }
 
 func (f filler) Read(buffer []byte) (filled int, err error) {
-	for n := 0; filled < len(buffer) && err == nil; filled += n {
+	for filled < len(buffer) && err == nil {
+		var n int
 		n, err = f.text.Read(buffer[filled:])
+		filled += n
 	}
 	return filled, err
 }

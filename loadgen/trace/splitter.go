@@ -34,6 +34,7 @@ const (
 
 // next returns an object and its first line, or nil at the end. The object is valid until the next call.
 func (s *splitter) next() (source []byte, first int, err error) {
+	source = s.source[:0]
 	depth := 0
 	for len(source) <= maxObjectBytes {
 		if depth > 0 {
@@ -53,7 +54,7 @@ func (s *splitter) next() (source []byte, first int, err error) {
 		case c == '{':
 			depth++
 			if depth == 1 {
-				source, first = append(s.source[:0], c), s.line
+				source, first = append(source, c), s.line
 			}
 		case depth == 0 && !strings.ContainsRune("[],/ \t\r\n", rune(c)):
 			return nil, 0, fmt.Errorf("bad JSON: %q stands where an object should begin", []byte{c})
