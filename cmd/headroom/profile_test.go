@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -23,7 +24,7 @@ func TestProfile(t *testing.T) {
 	dir := t.TempDir()
 	planted, run := testPlugin(t, "planted", "planted"), filepath.Join(dir, "run")
 	command := headroom(t, "profile", "--workload", "heartbeat", "--trials", "3", "--duration", "100ms", "--out", run,
-		"--plugins", planted+":hot-lock=true:spin=2000,"+planted+":profiles=false")
+		"--plugins", planted+":hot-lock=true:spin=2000,"+planted+":profiles=false,locking")
 	command.Env = append(os.Environ(), "GOMAXPROCS=4") // on one processor nothing contends
 	output, err := command.Output()
 	if err != nil {
@@ -44,6 +45,18 @@ func TestProfile(t *testing.T) {
 		first := regexp.MustCompile(`(?m)^  lock wait .*`).Find(output)
 		if want := fmt.Sprintf(`main\.\(\*manager\)\.limitUnderHotLock +planted/main\.go:%d$`, line); !regexp.MustCompile(want).Match(first) {
 			t.Errorf("the first site is %q, want %s", first, want)
+		}
+	})
+
+	t.Run("pprof names the plugin's function first", func(t *testing.T) {
+		for plugin, want := range map[int]string{0: "main.(*manager).limitUnderHotLock", 2: "plugins/locking.(*manager)."} {
+			for _, kind := range []string{"mutex", "block"} {
+				file := filepath.Join(run, "profiles", cell.ID(), store.Run.Plugins[plugin].ID, kind+".pb.gz")
+				top, err := exec.CommandContext(t.Context(), "go", "tool", "pprof", "-top", file).CombinedOutput()
+				if first := regexp.MustCompile(`cum%\n.*`).Find(top); err != nil || !strings.Contains(string(first), want) {
+					t.Errorf("%v: %s does not come first in:\n%s", err, want, top)
+				}
+			}
 		}
 	})
 

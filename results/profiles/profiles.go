@@ -21,6 +21,8 @@ type kind struct {
 	format     func(float64) string
 }
 
+func (k kind) isWait() bool { return k.sampleType == "delay" }
+
 // spinning is the part of the CPU profile that was spent waiting for a lock
 // without parking. Neither contention profile has it, and it has no file of its own.
 var spinning = kind{"spin", "cpu", "spinning", 3, display.Nanoseconds}
@@ -89,8 +91,12 @@ func (m *Merged) Save(store *results.Store, cell *results.Cell, plugin int) erro
 		if p == nil {
 			continue
 		}
+		saved := p
+		if k.isWait() {
+			saved = endingAtSites(p, k, m.Blame)
+		}
 		var data bytes.Buffer
-		_ = p.Write(&data) // a Buffer cannot fail
+		_ = saved.Write(&data) // a Buffer cannot fail
 		if err := store.WriteFile(file(store.Run, cell, plugin, k), data.Bytes()); err != nil {
 			return err
 		}

@@ -59,6 +59,9 @@ var lockLibrary = regexp.MustCompile(`^(golang\.org/x/sync/|go\.uber\.org/atomic
 	`apache/yunikorn-[^/]+/pkg/locking)[./])|` +
 	`/plugins/internal/spin\.`)
 
+// lockMethod matches the way into a lock of any type, and out of it. What it calls is part of the lock.
+var lockMethod = regexp.MustCompile(`\.(?i:r?(un)?lock)$`)
+
 // spins matches a function that waits for a lock on the processor: a Mutex's
 // slow path, and any whose own name begins with "spin".
 var spins = regexp.MustCompile(`\.([sS]pin\w*|runtime_doSpin|lockSlow)$`)
@@ -91,10 +94,10 @@ func sites(p *profile.Profile, k kind, preferred []string) []results.Site {
 	}
 	bySite := map[results.Site]int64{}
 	for _, sample := range p.Sample {
-		site := blame(sample, k, preferred)
+		site, _ := blame(sample, k, preferred)
 		// The harness's and the runtime's waits are for work to do, and for the
 		// scheduler's lock when workers yield. They say nothing of the plugin.
-		if sample.Value[column] > 0 && (isOwn(site) || k.sampleType != "delay" && k.name != spinning.name) {
+		if sample.Value[column] > 0 && (isOwn(site) || !k.isWait() && k.name != spinning.name) {
 			bySite[site] += sample.Value[column]
 		}
 	}
@@ -108,36 +111,71 @@ func sites(p *profile.Profile, k kind, preferred []string) []results.Site {
 	return list
 }
 
+// frame is a place in a sample's stack. A location has several lines where calls were inlined.
+type frame struct{ location, line int }
+
 // blame finds the innermost frame whose function begins with a preferred prefix.
-// Failing that, it is the innermost outside the standard library, the harness and the lock libraries.
-func blame(sample *profile.Sample, k kind, preferred []string) results.Site {
-	var own *profile.Line
+// Failing that, it is the innermost outside the standard library, the harness and any lock.
+// The frame means something only if the site is a plugin's own, or the caller's lock.
+func blame(sample *profile.Sample, k kind, preferred []string) (results.Site, frame) {
+	var own *frame
+	var taker frame
 	outside, inMutex, platform := "", false, runtimeCost
-	for _, location := range sample.Location {
-		for _, line := range location.Line {
+	for i, location := range sample.Location {
+		for j, line := range location.Line {
 			switch f := line.Function; {
 			case f != nil && hasPrefix(f.Name, preferred):
-				return siteOf(line, k)
+				return siteOf(line, k), frame{i, j}
 			case f == nil || isStandard(f) || lockLibrary.MatchString(f.Name):
 				inMutex = inMutex || f != nil && hasPrefix(f.Name, mutexMethods)
 				if f != nil && isJava(f) {
 					platform = jvmCost
 				}
 			case !hasPrefix(f.Name, harnessPackages):
-				own = cmp.Or(own, &line)
+				if own == nil || lockMethod.MatchString(own.in(sample).Function.Name) || lockMethod.MatchString(f.Name) {
+					own = &frame{i, j}
+				}
 			case f.Name == goModule+"plugins/sdk.Serve":
-				return results.Site{Function: harnessCost} // and not the plugin's main, which called it
+				return results.Site{Function: harnessCost}, frame{} // and not the plugin's main, which called it
 			case outside == "" && inMutex && hasPrefix(f.Name, callerLockTakers):
-				outside = callerLock // a worker takes no other
+				outside, taker = callerLock, frame{i, j} // a worker takes no other
 			case outside == "":
 				outside = harnessCost
 			}
 		}
 	}
 	if own == nil {
-		return results.Site{Function: cmp.Or(outside, platform)}
+		return results.Site{Function: cmp.Or(outside, platform)}, taker
 	}
-	return siteOf(*own, k)
+	return siteOf(own.in(sample), k), *own
+}
+
+func (f frame) in(sample *profile.Sample) profile.Line {
+	return sample.Location[f.location].Line[f.line]
+}
+
+// endingAtSites returns the waits that [sites] counts, each without the frames inside the one
+// that is blamed. pprof ranks by the innermost frame, which would be Unlock or park for them all.
+// The label "in" keeps that frame's name.
+func endingAtSites(waits *profile.Profile, k kind, preferred []string) *profile.Profile {
+	p := waits.Compact() // a copy, whose locations are numbered from 1
+	var kept []*profile.Sample
+	for _, sample := range p.Sample {
+		site, at := blame(sample, k, preferred)
+		if !isOwn(site) {
+			continue
+		}
+		if lines := sample.Location[0].Line; len(lines) > 0 && lines[0].Function != nil {
+			sample.Label = map[string][]string{"in": {lines[0].Function.Name}}
+		}
+		last := *sample.Location[at.location] // a copy, since other samples share the location
+		last.ID, last.Line = uint64(len(p.Location)+1), last.Line[at.line:]
+		p.Location = append(p.Location, &last)
+		sample.Location = append([]*profile.Location{&last}, sample.Location[at.location+1:]...)
+		kept = append(kept, sample)
+	}
+	p.Sample = kept
+	return p.Compact()
 }
 
 func hasPrefix(name string, prefixes []string) bool {

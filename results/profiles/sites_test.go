@@ -47,6 +47,7 @@ func TestBlame(t *testing.T) {
 		{"x.put x@v1.0.0/a.go:7", []string{unlock, "a.org/x.put /mod/a.org/x@v1.0.0/a.go", "main.adapter.Add /p/main.go", worker}},
 		{"preferred.Add p/b.go:7", []string{unlock, "a.org/x.put /mod/a.org/x@v1.0.0/a.go", "b.org/preferred.Add /p/b.go", worker}},
 		{"main.refresh p/main.go:7", []string{unlock, "main.refresh /p/main.go"}},
+		{"main.put p/main.go:7", []string{unlock, "main.(*gate).wake /p/gate.go", "main.(*gate).RUnlock /p/gate.go", "main.put /p/main.go", worker}},
 		{callerLock + " ", []string{unlock, worker}},
 		{harnessCost + " ", []string{"runtime.unlock /go/runtime/lock.go", "runtime.Gosched /go/runtime/proc.go", worker}},
 		{harnessCost + " ", []string{module + "plugins/sdk.Serve /src/sdk/serve.go", "main.main /p/main.go"}},
@@ -55,10 +56,27 @@ func TestBlame(t *testing.T) {
 		{callerLock + " ", []string{park, javaWorker}},
 		{jvmCost + " ", []string{park, "java.lang.Thread.run java/lang/Thread.java"}},
 	} {
-		site := blame(mutexProfile(1, c.stack...).Sample[0], kinds[0], []string{"b.org/preferred"})
+		site, _ := blame(mutexProfile(1, c.stack...).Sample[0], kinds[0], []string{"b.org/preferred"})
 		if got := site.Function + " " + place(site); got != c.want {
 			t.Errorf("%q is blamed on %q, want %q", c.stack, got, c.want)
 		}
+	}
+}
+
+func TestASavedWaitEndsAtItsSite(t *testing.T) {
+	inlined := mutexProfile(1, unlock, "main.(*gate).Unlock /p/gate.go", "main.put /p/main.go", worker)
+	first := inlined.Location[0]
+	first.Line = append(first.Line, inlined.Location[1].Line[0], inlined.Location[2].Line[0])
+	inlined.Sample[0].Location = []*profile.Location{first, inlined.Location[3]}
+
+	sample := endingAtSites(inlined, kinds[0], nil).Sample[0]
+	if leaf := sample.Location[0].Line; len(leaf) != 1 || leaf[0].Function.Name != "main.put" || len(sample.Location) != 2 ||
+		!sample.HasLabel("in", "sync.(*Mutex).Unlock") {
+		t.Errorf("got the leaf %v and the labels %v", leaf[0].Function.Name, sample.Label)
+	}
+	idle := mutexProfile(1, "runtime.selectgo /go/runtime/select.go", worker)
+	if kept := endingAtSites(idle, kinds[1], nil).Sample; len(kept) != 0 {
+		t.Errorf("a wait of the harness is kept")
 	}
 }
 
