@@ -33,22 +33,28 @@ type Bench struct {
 func NewBench(
 	ctx context.Context, specs []Spec, matrix Matrix, method results.Method, scope properties.Options,
 ) (*Bench, *results.Run, error) {
-	matrix.meet(ctx, specs)
+	contestants, err := enterWithFloor(ctx, specs, scope)
+	if err != nil {
+		return nil, nil, err
+	}
+	matrix.meet(contestants)
 	points, warnings, err := matrix.points()
 	if err != nil {
 		return nil, nil, err
 	}
-	return newBench(ctx, specs, points, warnings, method, scope)
+	bench, run := newBench(specs, contestants, points, warnings, method)
+	addScope(run, scope)
+	return bench, run, nil
+}
+
+func enterWithFloor(ctx context.Context, specs []Spec, scope properties.Options) ([]contestant, error) {
+	floor, _ := Find("empty") // which need not be installed
+	return enter(ctx, specs, floor, scope)
 }
 
 func newBench(
-	ctx context.Context, specs []Spec, points []point, warnings []string, method results.Method, scope properties.Options,
-) (*Bench, *results.Run, error) {
-	floor, _ := Find("empty") // which need not be installed
-	contestants, err := enter(ctx, specs, floor, scope)
-	if err != nil {
-		return nil, nil, err
-	}
+	specs []Spec, contestants []contestant, points []point, warnings []string, method results.Method,
+) (*Bench, *results.Run) {
 	if len(contestants) == len(specs) {
 		warnings = append(warnings, "No floor is shown, because headroom-plugin-empty is not installed.")
 	}
@@ -56,11 +62,10 @@ func newBench(
 	run := runOf(specs)
 	run.Method, run.Notes = method, warnings
 	addMatrix(run.Experiment, points)
-	addScope(run, scope)
 	for _, c := range contestants {
 		run.Plugins = append(run.Plugins, c.plugin)
 	}
-	return &Bench{contestants: contestants, matrix: points}, run, nil
+	return &Bench{contestants: contestants, matrix: points}, run
 }
 
 // Trials returns the most times that Run will call Progress.

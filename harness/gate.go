@@ -45,16 +45,18 @@ var GateWorkloads = []string{usersWorkload, nodesWorkload, "heartbeat"}
 func NewGate(ctx context.Context, before, after Spec, options GateOptions) (*Gate, *results.Run, error) {
 	matrix, limits, isDefault := options.Matrix, options.Limits, options.Matrix.Workloads == nil
 	if isDefault {
-		matrix.Workloads = GateWorkloads
+		matrix.Workloads, matrix.Adapt = GateWorkloads, true
 	}
+	builds, err := enter(ctx, []Spec{before, after}, nil, options.Scope)
+	if err != nil {
+		return nil, nil, err
+	}
+	matrix.meet(builds)
 	points, warnings, err := matrix.points()
 	if err != nil {
 		return nil, nil, err
 	}
-	g := &Gate{pinnable: cores.Pinnable()}
-	if g.builds, err = enter(ctx, []Spec{before, after}, nil, options.Scope); err != nil {
-		return nil, nil, err
-	}
+	g := &Gate{builds: builds, pinnable: cores.Pinnable()}
 	run, search := runOf([]Spec{before, after}), options.Scope
 	search.Seed = options.Method.Seed
 	if g.check, err = addCheck(ctx, run, []Spec{after}, search); err != nil {

@@ -1,7 +1,6 @@
 package harness
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -34,22 +33,33 @@ type Matrix struct {
 	Configs   []string // files whose queues replace the workloads' own
 	// An empty list means each workload's own sizes.
 	Users, Nodes, Workers []int
-	// Adapt leaves out the steps that any of the plugins cannot take.
+	// Adapt leaves out the actions that any of the plugins cannot take.
 	Adapt bool
+	// OnlyRunnable leaves out the workloads that none of the plugins can run, if that leaves any.
+	OnlyRunnable bool
+	// IsDefault says that the user named no workload. Those of a plugin that keeps accounts only are then adapted.
+	IsDefault bool
 
 	subjects []replay.Declaration // to adapt to
 }
 
-// meet learns what the plugins offer, if the matrix adapts to that. One that does not start is passed over.
-func (m *Matrix) meet(ctx context.Context, specs []Spec) {
-	for i := 0; m.Adapt && i < len(specs); i++ {
-		if plugin, err := Start(ctx, specs[i]); err == nil {
-			subject := plugin.Declaration()
-			subject.Name = specs[i].Label
+// meet learns what the plugins offer. The floor, and one that did not start, are passed over.
+func (m *Matrix) meet(contestants []contestant) {
+	for _, c := range contestants {
+		if c.failure == "" && !c.plugin.Floor {
+			subject := c.declaration
+			subject.Name = c.plugin.Label
 			m.subjects = append(m.subjects, subject)
-			plugin.Stop()
 		}
 	}
+	m.Adapt = m.Adapt || m.IsDefault && slices.ContainsFunc(m.subjects, loadgen.KeepsAccountsOnly)
+}
+
+// isIdle reports whether none of the plugins can run a point's workload.
+func (m Matrix) isIdle(p point) bool {
+	return !slices.ContainsFunc(m.subjects, func(subject replay.Declaration) bool {
+		return p.Workload.Obstacle([]replay.Declaration{subject}) == ""
+	})
 }
 
 // points reads the files, and returns every cell and what to warn of.
@@ -74,6 +84,8 @@ func (m Matrix) points() (points []point, warnings []string, err error) {
 		}
 		if m.Adapt {
 			workload.Adapt(m.subjects)
+		} else {
+			workload.Accommodate(m.subjects)
 		}
 		sizes, err := workload.Sizes(m.Users, m.Nodes, m.Workers)
 		if err != nil {
@@ -83,6 +95,11 @@ func (m Matrix) points() (points []point, warnings []string, err error) {
 			points = append(points, point{workload, size})
 		}
 		names, warnings = append(names, workload.Name), append(warnings, workload.Warnings...)
+	}
+	if m.OnlyRunnable {
+		if runnable := slices.DeleteFunc(slices.Clone(points), m.isIdle); len(runnable) > 0 {
+			points = runnable
+		}
 	}
 	for i := range warnings {
 		warnings[i] = "Warning: " + warnings[i]

@@ -49,7 +49,11 @@ type Verdict struct {
 
 // NewVerdict also returns the run, for the caller to store. Its error is one of usage.
 func NewVerdict(ctx context.Context, specs []Spec, options VerdictOptions) (*Verdict, *results.Run, error) {
-	options.Describing.meet(ctx, specs)
+	contestants, err := enterWithFloor(ctx, specs, options.Scope)
+	if err != nil {
+		return nil, nil, err
+	}
+	options.Describing.meet(contestants)
 	points, warnings, err := verdictPoints(options.Describing)
 	if err != nil {
 		return nil, nil, err
@@ -61,10 +65,8 @@ func NewVerdict(ctx context.Context, specs []Spec, options VerdictOptions) (*Ver
 	if err != nil {
 		return nil, nil, err
 	}
-	bench, run, err := newBench(ctx, specs, points, warnings, options.Method, options.Scope)
-	if err != nil {
-		return nil, nil, err
-	}
+	bench, run := newBench(specs, contestants, points, warnings, options.Method)
+	addScope(run, options.Scope)
 	bench.isChoosing = true
 	v := &Verdict{bench: bench, scenario: input}
 	for _, spec := range specs {

@@ -129,9 +129,12 @@ func (t *writer) visitor() user {
 
 func (t *writer) arriveOrLeave() {
 	amount, present := t.visitors.flip(t.user, t.container())
-	t.toggle(present,
-		[]op.Op{t.userOp(op.Submit), t.userOp(op.Start), t.userOp(op.Ask), t.charge(op.Allocate, amount)},
-		[]op.Op{t.charge(op.Release, amount), t.userOp(op.Finish)})
+	arrive, leave := []op.Op{t.charge(op.Allocate, amount)}, []op.Op{t.charge(op.Release, amount)}
+	if !t.accountsOnly {
+		arrive = append([]op.Op{t.userOp(op.Submit), t.userOp(op.Start), t.userOp(op.Ask)}, arrive...)
+		leave = append(leave, t.userOp(op.Finish))
+	}
+	t.toggle(present, arrive, leave)
 }
 
 func (t *writer) anyNode() *capacity.Node { return &t.nodes[t.random.IntN(len(t.nodes))] }

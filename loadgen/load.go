@@ -56,7 +56,7 @@ func (w *Workload) Build(size Size, seed uint64) *Load {
 	// Copies let go of the builders' indexes.
 	load.Populate, load.Tapes = new(populate.Program), new(tapes.Program)
 
-	if size.Users > 0 {
+	if size.Users > 0 && !w.accountsOnly { // with no application nobody is active, and limits say nothing
 		draw := world.newWriter(size.Workers, seed)
 		for range probeCount {
 			load.probes = append(load.probes, draw.drawUser())
@@ -65,11 +65,11 @@ func (w *Workload) Build(size Size, seed uint64) *Load {
 			load.Notes = append(load.Notes, "MULP or a cap decides every limit at this size, "+
 				"so limits hardly move and staleness cannot show")
 		}
-		if w.Places() && !load.canPlace() {
-			load.Futile = true
-			load.Notes = append(load.Notes, "nothing was measured, since at this size the limits, "+
-				"the maxima or the nodes refuse every container")
-		}
+	}
+	if w.Places() && !load.canPlace() {
+		load.Futile = true
+		load.Notes = append(load.Notes, "nothing was measured, since at this size the limits, "+
+			"the maxima or the nodes refuse every container")
 	}
 	return load
 }

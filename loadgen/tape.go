@@ -11,8 +11,12 @@ import (
 
 // stepsOut is the length of a tape's first half. The tapes together are long
 // enough to reach far into a large population.
-func stepsOut(size Size) int {
-	return max(max(128<<10, 2*size.Users, 2*size.Nodes)/size.Workers, 128)
+func (w *Workload) stepsOut(size Size) int {
+	const fewest = 128
+	if w.isProbe {
+		return fewest
+	}
+	return max(max(128<<10, 2*size.Users, 2*size.Nodes)/size.Workers, fewest)
 }
 
 // longestProgram estimates the operations on all tapes.
@@ -28,7 +32,7 @@ func (w *Workload) longestProgram(size Size, leaves int) int {
 		}
 		operations, weights = operations+s.weight*float64(length), weights+s.weight
 	}
-	return int(2 * float64(stepsOut(size)*size.Workers) * operations / weights)
+	return int(2 * float64(w.stepsOut(size)*size.Workers) * operations / weights)
 }
 
 // writer writes one worker's tape. For each step it notes the step that undoes
@@ -73,7 +77,7 @@ func (w *world) writeTape(worker int, seed uint64, builder *op.Builder) op.Tape 
 
 	var out, back op.Tape
 	shares, turn := t.cumulativeShares(), t.random.Float64()
-	for range stepsOut(w.size) {
+	for range w.stepsOut(w.size) {
 		// Steps of the golden ratio spread even a rare kind evenly along the tape.
 		turn = math.Mod(turn+math.Phi, 1)
 		kind := slices.IndexFunc(shares, func(share float64) bool { return turn < share })

@@ -51,7 +51,9 @@ type Workload struct {
 	tree         *capacity.Tree
 	steps        []step
 	given        []givenKey // none for a stock workload, which its user cannot mend
-	leftOut      []string   // what Adapt did, in words
+	leftOut      []string   // what Accommodate or Adapt did, in words
+	accountsOnly bool       // users hold resources, and have no applications
+	isProbe      bool       // its tapes only show which operations it needs, and so are short
 }
 
 // step is one kind of step: actions that are timed together.

@@ -164,10 +164,12 @@ func (w *world) populate(random *rand.Rand, emit func(op.Op)) {
 		means[queue] = w.meanHolding(queue)
 	}
 	for _, k := range random.Perm(len(w.apps)) {
-		emit(w.appOp(op.Submit, k))
-		emit(w.appOp(op.Start, k))
-		if w.apps[k].asking {
-			emit(w.appOp(op.Ask, k))
+		if !w.accountsOnly {
+			emit(w.appOp(op.Submit, k))
+			emit(w.appOp(op.Start, k))
+			if w.apps[k].asking {
+				emit(w.appOp(op.Ask, k))
+			}
 		}
 		if k < len(w.users) {
 			u := w.users[k]

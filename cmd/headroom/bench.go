@@ -65,7 +65,7 @@ func (f *benchFlags) add(command *cobra.Command, workloads []string) {
 	flags.IntSliceVar(&f.matrix.Workers, "workers", nil, "`counts` of goroutines (default: the workload's)")
 	flags.IntSliceVar(&f.matrix.Users, "users", nil, "`counts` of users (default: the workload's)")
 	flags.IntSliceVar(&f.matrix.Nodes, "nodes", nil, "`counts` of nodes (default: the workload's)")
-	flags.BoolVar(&f.matrix.Adapt, "adapt", false, "leave out, for all plugins, the steps that any of them cannot take")
+	flags.BoolVar(&f.matrix.Adapt, "adapt", false, "leave out, for all plugins, the actions that any of them cannot take")
 	flags.IntVar(&f.method.Trials, "trials", results.MinTrials, "trials of each plugin in each cell")
 	flags.DurationVar(&f.method.Duration, "duration", 300*time.Millisecond, "length of a trial, after a "+
 		"warm-up of a quarter of that")
@@ -103,6 +103,7 @@ func (f *benchFlags) check(command *cobra.Command) ([]harness.Spec, error) {
 	case m.Rate != 0 && !(m.Rate >= 1 && m.Rate <= maxRate):
 		return nil, fmt.Errorf("--rate is %v, and must be from 1 to %v steps a second", m.Rate, maxRate)
 	}
+	f.matrix.IsDefault = !command.Flags().Changed("workload")
 	f.method.Warmup = f.method.Duration / 4
 	f.method.LatencyTrials = (f.method.Trials + 2) / 3
 	if f.profile {

@@ -14,7 +14,8 @@ func newProfileCommand() *cobra.Command {
 		Short: "Find where each plugin contends",
 		Long: `Runs the timed trials of bench, and then half as many again with the mutex, block,
 CPU and allocation profilers on. Names each plugin's costliest sites, and what
-changed against the first plugin.`,
+changed against the first plugin. With no --workload it takes the default ones,
+as far as the plugins can run them.`,
 		Example: `  headroom profile
   headroom profile --plugins locking,sharded --workload heartbeat --workers 64
   headroom profile --workload scheduler --caller-lock --http :8080`,
@@ -22,6 +23,9 @@ changed against the first plugin.`,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if err := server.listen(); err != nil {
 				return err
+			}
+			if !command.Flags().Changed("workload") {
+				flags.matrix.Adapt, flags.matrix.OnlyRunnable = true, true
 			}
 			bench, err := flags.prepare(command)
 			if err != nil {

@@ -28,11 +28,11 @@ func Plugin(t testing.TB, name string) string {
 
 // build relinks only what changed, so after "make build" it costs little.
 var build = sync.OnceValues(func() (string, error) {
-	module, err := exec.Command("go", "env", "GOMOD").Output()
+	module, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "github.com/headroom/headroom").Output()
 	if err != nil {
 		return "", fmt.Errorf("finding the module: %w", err)
 	}
-	root := filepath.Dir(strings.TrimSpace(string(module)))
+	root := strings.TrimSpace(string(module))
 	if output, err := exec.Command("make", "-C", root, "build").CombinedOutput(); err != nil {
 		return "", fmt.Errorf("make build: %w\n%s", err, output)
 	}
