@@ -12,7 +12,7 @@ import (
 )
 
 // These tests cut a stored run back to what an interruption would have left, so
-// that they choose its moment. TestSupervision resumes after real signals.
+// that they choose its moment. The tests of supervision resume after real signals.
 
 func requireEqual[T any](t *testing.T, what string, want, got T) {
 	t.Helper()

@@ -33,7 +33,7 @@ func startBench(t *testing.T, way, shellPrefix string, flags ...string) *benchWi
 	b := &benchWith{out: filepath.Join(dir, "run"), log: filepath.Join(dir, "log")}
 	b.Cmd = exec.CommandContext(t.Context(), "sh", append([]string{
 		"-c", shellPrefix + `exec "$0" "$@"`, filepath.Join(testbin.Dir(t), "headroom"), "bench", "--plugins", "locking," + plugin,
-		"--workload", "heartbeat", "--users", "2", "--workers", "2", "--duration", "200ms", "--out", b.out,
+		"--workload", "heartbeat", "--users", "2", "--workers", "2", "--duration", "100ms", "--out", b.out,
 	}, flags...)...)
 	b.Env, b.Stdout, b.Stderr = append(os.Environ(), "BROKEN_LOG="+b.log), &b.stdout, &b.stderr
 	if err := b.Start(); err != nil {
@@ -177,18 +177,17 @@ func (b *benchWith) requireResumes(t *testing.T) {
 	}
 }
 
-func TestSupervision(t *testing.T) {
-	t.Parallel()
-	// These mostly wait, so they wait while the rest run.
-	slow := map[string]*benchWith{}
-	for _, way := range []string{"freezes", "silent"} {
-		slow[way] = startBench(t, way, "", "--trials", "2")
+// requireOnlyTheBrokenPluginFails is for a run of two trials.
+func (b *benchWith) requireOnlyTheBrokenPluginFails(t *testing.T, status int, says ...string) {
+	t.Helper()
+	series := b.end(t, status, says...).Cells[0].Series
+	if sound, broken := len(series[0].Valid()), len(series[1].Valid()); sound != 2 || broken != 0 {
+		t.Errorf("%d trials of the sound plugin count, and %d of the broken one", sound, broken)
 	}
-	// Its 18 users take a second each, which is longer than it may be silent.
-	slowFill := startBench(t, "fills-slowly", "", "--trials", "1", "--users", "18", "--duration", "20ms")
-	stopped := startBench(t, "stops-harness", "", "--trials", "6", "--duration", "100ms")
-	continued := stopped.continueAfter(t, 17*time.Second)
+}
 
+func TestSupervisionOfAPluginThatFails(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		way    string
 		status int
@@ -197,25 +196,36 @@ func TestSupervision(t *testing.T) {
 		{"stillborn", 3, []string{"ended before the handshake: exit status 7", "last words"}},
 		{"chatty", 3, []string{`printed "hello" before the handshake`, "last words"}},
 		{"newer", 3, []string{"another protocol version", "last words"}},
-		{"nonsense", 3, []string{"nonsense: a trial of 200ms took 0s", "last words"}},
+		{"nonsense", 3, []string{"nonsense: a trial of 100ms took 0s", "last words"}},
 		{"panics", 3, []string{"panic: out of cheese", "(*manager).Release"}},
 		{"crashes", 3, []string{"the process ended: exit status 2", "panic: out of cheese", "last words"}},
 		{"deadlocks", 3, []string{"deadlock: every worker", "(*manager).Release"}},
 		{"forgets", 1, []string{"void", "accounting error"}},
-		{"freezes", 3, []string{"frozen or stuck: no answer, and no sign of life for 15s", "last words"}},
-		{"silent", 3, []string{"no handshake, and no sign of life for 15s", "last words"}},
 	} {
 		t.Run(c.way, func(t *testing.T) {
-			bench := slow[c.way]
-			if bench == nil {
-				bench = startBench(t, c.way, "", "--trials", "2")
-			}
-			series := bench.end(t, c.status, c.says...).Cells[0].Series
-			if len(series[0].Valid()) != 2 || len(series[1].Valid()) != 0 {
-				t.Errorf("%d trials of the sound plugin count, and %d of the broken one", len(series[0].Valid()), len(series[1].Valid()))
-			}
+			t.Parallel()
+			startBench(t, c.way, "", "--trials", "2").requireOnlyTheBrokenPluginFails(t, c.status, c.says...)
 		})
 	}
+}
+
+// Each of these runs waits out the 15 s for which a plugin may be silent, so they all start before any is examined.
+func TestSupervisionOfALongSilence(t *testing.T) {
+	t.Parallel()
+	frozen := startBench(t, "freezes", "", "--trials", "2")
+	silent := startBench(t, "silent", "", "--trials", "2")
+	// Its 18 users take a second each, which is longer than it may be silent.
+	slowFill := startBench(t, "fills-slowly", "", "--trials", "1", "--users", "18", "--duration", "20ms")
+	stopped := startBench(t, "stops-harness", "", "--trials", "6")
+	continued := stopped.continueAfter(t, 17*time.Second)
+
+	t.Run("freezes", func(t *testing.T) {
+		frozen.requireOnlyTheBrokenPluginFails(t, 3, "frozen or stuck: no answer, and no sign of life for 15s", "last words")
+	})
+
+	t.Run("silent", func(t *testing.T) {
+		silent.requireOnlyTheBrokenPluginFails(t, 3, "no handshake, and no sign of life for 15s", "last words")
+	})
 
 	t.Run("a plugin that fills slowly is not frozen", func(t *testing.T) {
 		if series := slowFill.end(t, 0).Cells[0].Series[1]; len(series.Valid()) != 1 {
@@ -236,7 +246,10 @@ func TestSupervision(t *testing.T) {
 			t.Errorf("the round was not run again, as the plugin started only as:\n%s", log)
 		}
 	})
+}
 
+func TestSupervisionOfARunThatIsCutShort(t *testing.T) {
+	t.Parallel()
 	t.Run("nohup", func(t *testing.T) {
 		bench := startBench(t, "sound", "trap '' HUP; ", "--trials", "1000", "--duration", "20ms")
 		bench.awaitTrials(t, 1)

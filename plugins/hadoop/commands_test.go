@@ -41,7 +41,11 @@ func TestDeparturesReplay(t *testing.T) {
 		if want.forced != "" {
 			plugins, verdicts = plugins+",hadoop:refresh=force", verdicts+", hadoop:refresh=force "+want.forced
 		}
-		headroom(t, 1, "check --plugins "+plugins+" --replay departures/"+name+".json", "Actual: +"+want.actual, verdicts)
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			command := "check --plugins " + plugins + " --replay departures/" + name + ".json"
+			headroom(t, 1, command, "Actual: +"+want.actual, verdicts)
+		})
 	}
 }
 

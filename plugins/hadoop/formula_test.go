@@ -109,6 +109,7 @@ func explainedByOrder(m *model.UsersManager, read op.Op, limit capacity.Resource
 }
 
 func TestFormulaAgreesWithHadoop(t *testing.T) {
+	t.Parallel()
 	const batch = 100 // of states, each a queue of the same Open
 	p, random := start(t, ":refresh=force"), rand.New(rand.NewPCG(1, 0))
 	var limits, byOrder, unexplained int

@@ -74,6 +74,7 @@ func play(t *testing.T, p *harness.Plugin, setup replay.Setup, ops []op.Op) []op
 }
 
 func TestBadOptionsAreUsageErrors(t *testing.T) {
+	t.Parallel()
 	for option, want := range map[string]string{":shards=8": `unknown option "shards"`, ":refresh=1s": `bad value "1s"`} {
 		_, err := try(t, option)
 		if _, usage := errors.AsType[*protocol.OptionError](err); !usage || !strings.Contains(err.Error(), want) {
@@ -83,6 +84,7 @@ func TestBadOptionsAreUsageErrors(t *testing.T) {
 }
 
 func TestAnExceptionIsAPanicWithItsStack(t *testing.T) {
+	t.Parallel()
 	p := start(t, "")
 	must(t, p.Open(t.Context(), replay.Setup{}))
 	err := p.Apply(t.Context(), op.Compile([]op.Op{{Code: op.Lookup}}))
@@ -128,6 +130,7 @@ func twoPartitions(random *rand.Rand) capacity.Queue {
 }
 
 func TestEveryOperationAgreesWithTheModel(t *testing.T) {
+	t.Parallel()
 	p, random := start(t, ":refresh=force"), rand.New(rand.NewPCG(1, 0))
 	setup := replay.Setup{Queues: []capacity.Queue{twoPartitions(random)}, Cluster: capacity.Cluster{MaxAllocation: containers(10).With(2, 8)}}
 	reference := op.Player{
@@ -156,6 +159,7 @@ func TestEveryOperationAgreesWithTheModel(t *testing.T) {
 }
 
 func TestMaxAllocationIgnoresNodesDuringTheWait(t *testing.T) {
+	t.Parallel()
 	setup := replay.Setup{Cluster: capacity.Cluster{MaxAllocation: containers(8), RegistrationWait: time.Hour}}
 	ops := []op.Op{{Code: op.AddNode, Node: &capacity.Node{ID: "n", Total: containers(2)}}, {Code: op.MaxAllocation}}
 	if got := play(t, start(t, ""), setup, ops)[1].Amount; got != containers(8) {
@@ -198,6 +202,7 @@ func TestMeasureReportsWhereEachWorkerStopped(t *testing.T) {
 }
 
 func TestAResourceTypeMayComeLate(t *testing.T) {
+	t.Parallel()
 	p, gpu := start(t, ""), containers(1).With(3, 2)
 	play(t, p, replay.Setup{Queues: []capacity.Queue{queueOf(100, 10)}}, []op.Op{{Code: op.Allocate, Name: "a", Amount: containers(3)}})
 	history, err := p.Record(t.Context(), op.Compile([]op.Op{{Code: op.Allocate, Name: "a", Amount: gpu}, {Code: op.Users}}))
