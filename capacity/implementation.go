@@ -38,10 +38,12 @@ func (RealClock) Now() time.Time { return time.Now() }
 // AfterFunc calls [time.AfterFunc].
 func (RealClock) AfterFunc(d time.Duration, f func()) func() bool { return time.AfterFunc(d, f).Stop }
 
-// Promise is what an Implementation declares about its limits. Under any
+// Promise is what an Implementation declares about its limits and its nodes. Under any
 // promise accounting is exact: nothing is lost or counted twice.
 type Promise struct {
-	Guarantee Guarantee `json:"guarantee"`
+	// Guarantee is that of the users manager. It is the node tracker's too, unless Nodes is set.
+	Guarantee Guarantee   `json:"guarantee"`
+	Nodes     NodePromise `json:"nodes,omitempty"`
 	// Deadline is how long after the last write limits are exact.
 	Deadline time.Duration `json:"deadline_ns,omitempty"`
 	// Slack bounds the error in a Bounded implementation's usage totals, as a
@@ -63,8 +65,10 @@ type Promise struct {
 // String tells the promise in words.
 func (p Promise) String() string {
 	text := p.Guarantee.String()
-	if p.Guarantee == Exact {
+	if p.Guarantee == Exact && p.HasExactNodes() {
 		return text + ": every operation is linearizable"
+	} else if p.Guarantee == Exact {
+		return text + ": every operation of the users manager is linearizable, and so is every write to a node"
 	}
 	if p.Deadline == 0 {
 		text += ": limits are exact whenever no write is in flight"
@@ -82,8 +86,40 @@ func (p Promise) String() string {
 	if p.WholeLimits && !p.AtomicDecisions {
 		text += "; with one write since they settled, a limit is that of before it or after it"
 	}
+	if p.HasExactNodes() {
+		text += "; every operation of the node tracker is linearizable"
+	}
 	return text
 }
+
+// HasExactNodes reports whether every operation of the node tracker is linearizable.
+func (p Promise) HasExactNodes() bool {
+	return p.Nodes == ExactNodes || p.Nodes == NodesAsGuarantee && p.Guarantee == Exact
+}
+
+// NodePromise is what a node tracker promises while its nodes change. With no
+// write in flight, every tracker must be exact.
+type NodePromise uint8
+
+const (
+	// NodesAsGuarantee is ExactNodes under the Exact guarantee, and NodeByNode under any other.
+	NodesAsGuarantee NodePromise = iota
+	// ExactNodes makes every operation linearizable.
+	ExactNodes
+	// NodeByNode makes every write linearizable. A list shows each node in a state
+	// that it had during the call, but neither a list nor a sum need be of one instant.
+	NodeByNode
+)
+
+var nodePromises = enum.Of[NodePromise]("promise about nodes", "as-guarantee", "exact", "node-by-node")
+
+func (n NodePromise) String() string { return nodePromises.Name(n) }
+
+// MarshalText writes "as-guarantee", "exact" or "node-by-node".
+func (n NodePromise) MarshalText() ([]byte, error) { return []byte(n.String()), nil }
+
+// UnmarshalText reads what MarshalText writes.
+func (n *NodePromise) UnmarshalText(text []byte) error { return nodePromises.Parse(text, n) }
 
 // Guarantee says how fresh an Implementation's limits are.
 type Guarantee uint8

@@ -29,6 +29,7 @@ type attempt struct {
 	// What the process held before it was opened, once it was filled, and after the window. All are nil unless it weighs.
 	empty, filled, timed *replay.Inspection
 	findings             audit.Findings
+	inherited            []audit.Departure // which were taken out of the findings
 }
 
 // begin starts a process and fills it with the load's users and nodes.
@@ -86,7 +87,7 @@ func (a *attempt) finish(ctx context.Context) {
 	}
 	trial := audit.Trial{
 		Subject: a.process, Load: a.load, Workers: a.measurement.Workers, Options: a.scope, Depth: a.depth,
-		Filled: a.filled, Timed: a.timed,
+		Filled: a.filled, Timed: a.timed, GoesOn: a.inheritance != nil,
 	}
 	var findings audit.Findings
 	var err error
@@ -96,7 +97,7 @@ func (a *attempt) finish(ctx context.Context) {
 	}
 }
 
-func (a *attempt) failed() bool { return a.err != nil || a.findings.Flaw != audit.None }
+func (a *attempt) failed() bool { return a.err != nil || len(a.findings.Departures) > 0 }
 
 // unlessInterrupted waits for a computation that cannot be stopped, or else
 // leaves it behind when ctx ends. After an error, nothing that it writes may be read.

@@ -248,7 +248,8 @@ func (s stage) heats(entries []entry) [][]entry {
 
 // skips reports whether a verdict has ruled an entry's plugin out, and notes that in its series.
 func (b *Bench) skips(e entry) bool {
-	if b.isChoosing && !e.plugin.Floor && eligibility.Of(b.Store.Run, e.number).Flaw != eligibility.None {
+	isOld := b.Store.Run.Plugins[e.number].Old
+	if b.isChoosing && !e.plugin.Floor && !isOld && eligibility.Of(b.Store.Run, e.number).Flaw != eligibility.None {
 		e.series().Skipped = true
 	}
 	return e.series().Skipped

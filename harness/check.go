@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/headroom/headroom/internal/digest"
+
 	"github.com/headroom/headroom/loadgen/replay"
 	"github.com/headroom/headroom/properties"
 	"github.com/headroom/headroom/results"
@@ -37,21 +39,28 @@ type Check struct {
 }
 
 // NewCheck also returns the run, for the caller to store. Its error is one of
-// usage. The options' budget is shared between all plugins and shards.
-func NewCheck(ctx context.Context, specs []Spec, options properties.Options) (*Check, *results.Run, error) {
+// usage. The options' budget is shared between all plugins and shards. Old may be nil.
+func NewCheck(ctx context.Context, specs []Spec, old *Spec, options properties.Options) (*Check, *results.Run, error) {
 	run := runOf(specs)
 	run.Part = options.Shard
-	check, err := addCheck(ctx, run, specs, options)
+	check, err := addCheck(ctx, run, specs, old, options)
 	return check, run, err
 }
 
 // addCheck makes a check part of a run's experiment.
-func addCheck(ctx context.Context, run *results.Run, specs []Spec, options properties.Options) (*Check, error) {
+func addCheck(
+	ctx context.Context, run *results.Run, specs []Spec, old *Spec, options properties.Options,
+) (*Check, error) {
 	run.Experiment["checks"] = options.Digest()
 	if err := options.Validate(); err != nil {
 		return nil, err
 	}
-	for _, spec := range specs {
+	started := specs
+	if old != nil {
+		run.Against, options.Against, started = old.Label, old.Start, append(slices.Clone(specs), *old)
+		run.Experiment["old builds"] = digest.Of(runOf([]Spec{*old}).Builds)
+	}
+	for _, spec := range started {
 		plugin, err := Start(ctx, spec)
 		if _, failed := errors.AsType[*replay.Fault](err); err == nil {
 			plugin.Stop()
@@ -85,7 +94,7 @@ func (c *Check) checkOne(ctx context.Context, store *results.Store, number int) 
 	tellNews := func(report *properties.Report) {
 		_ = c.save(store, number, report, false) // the last report is saved too, and its error is told
 		for _, o := range report.Outcomes {
-			if o.Counterexample != nil && !told[o.Guarantee] {
+			if o.Counterexample != nil && o.SameAs == "" && !told[o.Guarantee] {
 				told[o.Guarantee] = true
 				c.Found(spec.Label + " violated " + o.Counterexample.Headline())
 			}
@@ -101,10 +110,15 @@ func (c *Check) checkOne(ctx context.Context, store *results.Store, number int) 
 	return err
 }
 
+// DraftKnown returns a list of known departures under which the one plugin that gave a report passes.
+func (c *Check) DraftKnown(ctx context.Context, report *properties.Report) ([]byte, error) {
+	return properties.DraftKnown(ctx, c.specs[0].Start, c.options, report)
+}
+
 // save puts a report in place of the plugin's earlier ones.
 func (c *Check) save(store *results.Store, number int, report *properties.Report, finished bool) (unsaved error) {
 	if store.Dir != "" {
-		if err := report.Save(store.Dir, c.specs[number].Text); err != nil {
+		if err := report.Save(store.Dir, c.specs[number].Label, c.specs[number].Text); err != nil {
 			unsaved = fmt.Errorf("a counterexample was not saved: %w", err)
 		}
 	}
@@ -129,9 +143,13 @@ func (c *Check) stored(spec Spec, report *properties.Report, machine int) (check
 		whole.Evidence = report.Failure.Error()
 	}
 	for _, o := range append(slices.Clone(report.Outcomes), whole) {
+		var steps string
+		if o.Counterexample != nil && o.SameAs == "" {
+			steps = o.Counterexample.Words()
+		}
 		checks = append(checks, results.Check{
 			Plugin: spec.Label, Guarantee: o.Guarantee, Verdict: o.Verdict.String(), Evidence: o.Evidence,
-			Part: c.options.Shard.Index, Machine: machine,
+			Part: c.options.Shard.Index, Machine: machine, Steps: steps,
 		})
 	}
 	return checks

@@ -26,6 +26,7 @@ type contestant struct {
 	declaration replay.Declaration
 	failure     string             // why it would not start
 	scope       properties.Options // of its audits
+	inheritance *inheritance       // nil unless the run is against an old build
 }
 
 // enter starts each plugin once, so that a bad option is an error before any

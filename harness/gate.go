@@ -4,9 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"slices"
 	"time"
+
+	"github.com/headroom/headroom/cluster/scheduler"
+	"github.com/headroom/headroom/loadgen/scenario"
 
 	"github.com/headroom/headroom/harness/internal/cores"
 	"github.com/headroom/headroom/internal/awake"
@@ -26,6 +30,7 @@ type Gate struct {
 	check    *Check
 	loads    []*loadgen.Load // by cell
 	pinnable []int
+	scenario *scheduler.Scenario
 }
 
 // GateOptions say what a [Gate] measures, and what may pass.
@@ -59,12 +64,17 @@ func NewGate(ctx context.Context, before, after Spec, options GateOptions) (*Gat
 	g := &Gate{builds: builds, pinnable: cores.Pinnable()}
 	run, search := runOf([]Spec{before, after}), options.Scope
 	search.Seed = options.Method.Seed
-	if g.check, err = addCheck(ctx, run, []Spec{after}, search); err != nil {
+	if g.check, err = addCheck(ctx, run, []Spec{after}, &before, search); err != nil {
 		return nil, nil, err
 	}
 	run.Method, run.Notes, run.Gate = options.Method, warnings, &limits
 	addScope(run, options.Scope)
 	run.Plugins = []results.Plugin{g.builds[0].plugin, g.builds[1].plugin}
+	inheritFrom(0, g.builds, run)
+	if input, description, err := scenario.Build(builtInJobs(matrix.Configs)); err == nil { // or else it has no harm to show
+		g.scenario = input
+		addSimulation(run, input, description)
+	}
 	run.Experiment["thresholds or budgets"] = digest.Of(limits)
 	addMatrix(run.Experiment, points)
 	for _, crowded := range points {
@@ -109,7 +119,7 @@ func (g *Gate) addCell(run *results.Run, p point, load *loadgen.Load) {
 
 // Run fills the store's run, or goes on with it. A build's failure is one of the
 // results, and not an error.
-func (g *Gate) Run(ctx context.Context, store *results.Store) error {
+func (g *Gate) Run(ctx context.Context, store *results.Store, dumps io.Writer) error {
 	run := store.Run
 	if run.Complete {
 		return nil
@@ -117,11 +127,30 @@ func (g *Gate) Run(ctx context.Context, store *results.Store) error {
 	g.moveHere(run)
 	began := awake.Now()
 	err := runQuietly(ctx, g.check, store, g.Listener)
+	if err == nil && g.scenario != nil {
+		err = g.simulate(ctx, store, dumps)
+	}
 	run.Gate.Spent += awake.Since(began)
 	if err == nil {
 		err = g.runRounds(ctx, store)
 	}
 	run.Complete = err == nil
+	return err
+}
+
+// simulate gives up after a tenth of the budget, since a plugin that is simulated through the protocol can take minutes.
+func (g *Gate) simulate(ctx context.Context, store *results.Store, dumps io.Writer) error {
+	g.Progress("simulating", store.Run.Simulation.Scenario.Trace)
+	limited, cancel := context.WithTimeout(ctx, store.Run.Gate.Budget/10)
+	defer cancel()
+	simulators, err := StartSimulators(limited, eachOnce([]Spec{g.builds[0].spec, g.builds[1].spec}), dumps)
+	if err == nil {
+		err = simulators.Fill(limited, g.scenario, store)
+	}
+	if limited.Err() != nil {
+		store.Run.Simulation.Results = []results.SimulationResult{} // one build's alone could not be compared
+		return ctx.Err()
+	}
 	return err
 }
 
@@ -167,7 +196,7 @@ func (g *Gate) runRounds(ctx context.Context, store *results.Store) error {
 // round starts the builds in a random order, so that going first favours neither.
 // The first round of a cell in which workers race to place also looks for excess.
 func (g *Gate) round(ctx context.Context, entries []entry, method results.Method, random *rand.Rand) error {
-	cell, newBuild := entries[0].cell, entries[1]
+	cell := entries[0].cell
 	h := heat{entries: slices.Clone(entries), stage: timedStage(1), round: len(cell.Series[0].Trials), method: method}
 	g.Progress("timing "+cell.Workload, fmt.Sprintf("round %d", h.round+1))
 	if random.IntN(2) == 1 {
@@ -184,11 +213,15 @@ func (g *Gate) round(ctx context.Context, entries []entry, method results.Method
 		return err
 	}
 	cell.CacheLine.After = cores.CacheLine()
-	if !cell.Places || cell.Workers == 1 || h.round > 0 || isOut(newBuild.series()) {
-		return nil
-	}
 	method.Duration *= excessRounds
-	return heat{entries: []entry{newBuild}, stage: excessStage(1), method: method}.run(ctx)
+	for _, e := range entries {
+		if cell.Places && cell.Workers > 1 && h.round == 0 && !isOut(e.series()) {
+			if err := (heat{entries: []entry{e}, stage: excessStage(1), method: method}).run(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // excessRounds is how many rounds' length the trial for excess has, which makes it as long as a verdict's two.

@@ -44,6 +44,7 @@ type heat struct {
 	round   int
 	method  results.Method
 	core    *int // to which they are pinned, if any
+	isProbe bool // is run only for a thorough audit
 	weighs  bool // every process, and not only those that are audited thoroughly
 }
 
@@ -73,10 +74,14 @@ const thoroughEvery = 12
 
 func (h heat) depth(e entry) audit.Depth {
 	switch found := e.series().Audit; {
+	case h.isProbe:
+		return audit.Thorough
 	case e.plugin.Floor || found.LimitStayedWrong || found.Unexplained != "": // and one example is enough
 		return audit.AccountsOnly
 	case h.stage.isTimed && found.Thorough*thoroughEvery <= h.round && found.Growth == "":
 		return audit.Thorough
+	case found.Inherited != nil && e.declaration.Promise.Deadline > 0: // or each would wait for a limit that stays wrong
+		return audit.AccountsOnly
 	}
 	return audit.Brief
 }
@@ -118,6 +123,9 @@ func (h heat) try(ctx context.Context) (attempts []*attempt, err error) {
 // failure is one of the results, and not an error.
 func (h heat) run(ctx context.Context) error {
 	attempts, err := h.measure(ctx)
+	if err == nil {
+		err = h.entries[0].inheritance.sift(ctx, h, attempts)
+	}
 	for _, a := range attempts {
 		if err == nil {
 			err = h.record(a)

@@ -22,17 +22,28 @@ func (a *attempt) noteAudit() {
 		series.Thorough++
 	}
 	series.WrongLimit = cmp.Or(series.WrongLimit, found.LateLimit)
-	switch found.Flaw {
-	case audit.AccountingError:
-		series.Void = found.Detail
-	case audit.WrongAnswer:
-		series.WrongAnswer = found.Detail
-	case audit.WrongLimit:
-		series.WrongLimit, series.LimitStayedWrong = found.Detail, true
-	case audit.Unexplained:
-		series.Unexplained = found.Detail
-	case audit.Growth:
-		series.Growth = found.Detail
+	for _, d := range slices.Backward(found.Departures) { // so that the first of each flaw stays
+		switch d.Flaw {
+		case audit.AccountingError:
+			series.Void = d.Detail
+		case audit.WrongAnswer:
+			series.WrongAnswer = d.Detail
+		case audit.WrongLimit:
+			series.WrongLimit, series.LimitStayedWrong = d.Detail, true
+		case audit.WrongScan:
+			series.WrongScan = d.Detail
+		case audit.Unexplained:
+			series.Unexplained = d.Detail
+		case audit.Growth:
+			series.Growth = d.Detail
+		}
+	}
+	if series.Inherited == nil { // the first audit that finds any has enough examples
+		for i, d := range a.inherited {
+			if !slices.ContainsFunc(a.inherited[:i], func(earlier audit.Departure) bool { return earlier.Kind.Explains(d.Kind) }) {
+				series.Inherited = append(series.Inherited, d.Detail)
+			}
+		}
 	}
 }
 

@@ -33,6 +33,7 @@ type VerdictOptions struct {
 	Trace       string // empty for the built-in one
 	TraceFormat string // empty if the content decides
 	Tolerance   float64
+	Against     *Spec              // an old build, unless nil
 	Scope       properties.Options // of which Only and Known count
 }
 
@@ -49,7 +50,11 @@ type Verdict struct {
 
 // NewVerdict also returns the run, for the caller to store. Its error is one of usage.
 func NewVerdict(ctx context.Context, specs []Spec, options VerdictOptions) (*Verdict, *results.Run, error) {
-	contestants, err := enterWithFloor(ctx, specs, options.Scope)
+	entered, old, err := withOld(specs, options.Against)
+	if err != nil {
+		return nil, nil, err
+	}
+	contestants, err := enterWithFloor(ctx, entered, options.Scope)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -58,25 +63,24 @@ func NewVerdict(ctx context.Context, specs []Spec, options VerdictOptions) (*Ver
 	if err != nil {
 		return nil, nil, err
 	}
-	input, description, err := scenario.Build(scenario.Options{
-		Trace: options.Trace, TraceFormat: options.TraceFormat, Configs: options.Describing.Configs,
-		Speedup: 1, Heartbeat: time.Second,
-	})
+	jobs := builtInJobs(options.Describing.Configs)
+	jobs.Trace, jobs.TraceFormat = options.Trace, options.TraceFormat
+	input, description, err := scenario.Build(jobs)
 	if err != nil {
 		return nil, nil, err
 	}
-	bench, run := newBench(specs, contestants, points, warnings, options.Method)
+	bench, run := newBench(entered, contestants, points, warnings, options.Method)
 	addScope(run, options.Scope)
 	bench.isChoosing = true
 	v := &Verdict{bench: bench, scenario: input}
-	for _, spec := range specs {
-		if !slices.ContainsFunc(v.distinct, func(s Spec) bool { return s.Label == spec.Label }) {
-			v.distinct = append(v.distinct, spec)
-		}
+	v.distinct = eachOnce(entered)
+	if old >= 0 {
+		inheritFrom(old, bench.contestants, run)
+		run.Plugins[old].Added = old == len(specs)
 	}
 	search := options.Scope
 	search.Seed, search.Shard = options.Method.Seed, options.Part
-	if v.check, err = addCheck(ctx, run, v.distinct, search); err != nil {
+	if v.check, err = addCheck(ctx, run, eachOnce(specs), options.Against, search); err != nil {
 		return nil, nil, err
 	}
 	run.Choice = &results.Choice{
@@ -90,6 +94,35 @@ func NewVerdict(ctx context.Context, specs []Spec, options VerdictOptions) (*Ver
 		run.Simulation = nil
 	}
 	return v, run, nil
+}
+
+// withOld adds an old build to the specs unless it is among them. It returns its place, or -1 if there is none.
+func withOld(specs []Spec, old *Spec) (all []Spec, place int, err error) {
+	if old == nil {
+		return specs, -1, nil
+	}
+	place = slices.IndexFunc(specs, func(s Spec) bool { return s.Label == old.Label })
+	switch {
+	case place < 0:
+		return append(slices.Clone(specs), *old), len(specs), nil
+	case specs[place].Text != old.Text:
+		return nil, 0, fmt.Errorf("%q and %q would both be called %s: give each a label of its own",
+			specs[place].Text, old.Text, old.Label)
+	}
+	return specs, place, nil
+}
+
+func builtInJobs(configs []string) scenario.Options {
+	return scenario.Options{Configs: configs, Speedup: 1, Heartbeat: time.Second}
+}
+
+func eachOnce(specs []Spec) (once []Spec) {
+	for _, spec := range specs {
+		if !slices.ContainsFunc(once, func(s Spec) bool { return s.Label == spec.Label }) {
+			once = append(once, spec)
+		}
+	}
+	return once
 }
 
 // verdictPoints puts the four deciding cells first, and measures no cell twice.

@@ -10,9 +10,11 @@ import (
 	"github.com/headroom/headroom/loadgen/replay"
 )
 
-// AccountingError compares a subject's users, nodes and totals with the state's, as
-// far as the offer goes. It returns the first difference in words, or else nothing.
-func (s *State) AccountingError(ctx context.Context, subject replay.Subject, offer replay.Declaration) (string, error) {
+// AccountingErrors compares a subject's users, nodes and totals with the state's, as
+// far as the offer goes. It returns the first difference in each answer, in words.
+func (s *State) AccountingErrors(
+	ctx context.Context, subject replay.Subject, offer replay.Declaration,
+) (map[op.Code]string, error) {
 	var questions []op.Op
 	ask := func(o op.Op) {
 		if offer.Offers(o.Code) {
@@ -34,20 +36,21 @@ func (s *State) AccountingError(ctx context.Context, subject replay.Subject, off
 		}
 	}
 	if questions == nil {
-		return "", nil
+		return nil, nil
 	}
 	program := op.Compile(questions)
 	history, err := subject.Record(ctx, program)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
+	differences := map[op.Code]string{}
 	for i, got := range history[0] {
 		wanted := s.Player.Result(program, &program.Tapes[0][i])
 		if !keptOf(offer, questions[i].Code, got).Equal(keptOf(offer, questions[i].Code, wanted)) {
-			return fmt.Sprintf("%v gave %s", questions[i].Code, difference(&got, &wanted)), nil
+			differences[questions[i].Code] = fmt.Sprintf("%v gave %s", questions[i].Code, difference(&got, &wanted))
 		}
 	}
-	return "", nil
+	return differences, nil
 }
 
 // keptOf returns an answer without what the subject does not keep.

@@ -1,6 +1,8 @@
 package loadgen
 
 import (
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -66,11 +68,11 @@ func accountingError(t *testing.T, load *Load, h *replay.Host, workers []replay.
 	t.Helper()
 	state := load.StateAt(workers)
 	impossible := state.Hold(workers)
-	difference, err := state.AccountingError(t.Context(), h, h.Declaration().Under(load.Setup))
+	differences, err := state.AccountingErrors(t.Context(), h, h.Declaration().Under(load.Setup))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return impossible + difference
+	return impossible + strings.Join(slices.Sorted(maps.Values(differences)), "; ")
 }
 
 func TestStepsThereAndBackChangeNothing(t *testing.T) {

@@ -1,7 +1,7 @@
 // Package properties holds an implementation to its guarantees.
 //
-// An author of an implementation needs only [Test], which is the one supported
-// name here. The rest is for the command "headroom check".
+// An author of an implementation needs only [Test] and its options, which are the
+// supported names here. The rest is for the command "headroom check".
 //
 // Each file but this one and test.go declares one guarantee: its statement, the
 // searches that press it, and its judge. The engine that generates scripts, plays
@@ -24,16 +24,24 @@ type (
 	Known          = engine.Known
 )
 
-// The verdicts. Only Held is a pass.
+// The verdicts.
 const (
 	Unsupported  = engine.Unsupported
 	Held         = engine.Held
+	Mended       = engine.Mended
+	Inherited    = engine.Inherited
+	Untold       = engine.Untold
 	Inconclusive = engine.Inconclusive
 	Violated     = engine.Violated
 )
 
 // ReadKnown reads a list of accepted departures, whose format is in docs/guarantees.md.
 func ReadKnown(path string) (*Known, error) { return engine.ReadKnown(path) }
+
+// DraftKnown returns a list of accepted departures under which a check that gave this report passes.
+func DraftKnown(ctx context.Context, start engine.Starter, options Options, report *Report) ([]byte, error) {
+	return engine.DraftKnown(ctx, start, options, report)
+}
 
 // ReadCounterexample reads a file that a report saved.
 func ReadCounterexample(path string) (*Counterexample, error) { return engine.ReadCounterexample(path) }

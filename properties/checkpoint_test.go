@@ -14,7 +14,7 @@ import (
 // saved returns what a user would be shown of a report, and its checkpoint.
 func saved(t *testing.T, report *Report, dir string) (string, json.RawMessage) {
 	t.Helper()
-	unsaved := report.Save(dir, "subject")
+	unsaved := report.Save(dir, "subject", "subject")
 	checkpoint, err := report.Checkpoint()
 	if err = errors.Join(unsaved, err); err != nil {
 		t.Fatal(err)

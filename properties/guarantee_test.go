@@ -229,7 +229,7 @@ func TestShardsSplitTheRounds(t *testing.T) {
 
 func TestARaceIsSavedWithItsPictureAndReplays(t *testing.T) {
 	dir := t.TempDir()
-	if err := checkOnly(t, planted("double-submit"), "linearizability", Options{Rounds: 200}).Save(dir, "../x:a=/b"); err != nil {
+	if err := checkOnly(t, planted("double-submit"), "linearizability", Options{Rounds: 200}).Save(dir, "../x:a=/b", "../x:a=/b"); err != nil {
 		t.Fatal(err)
 	}
 	stem := filepath.Join(dir, "x_a=_b.linearizability")

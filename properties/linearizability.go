@@ -1,16 +1,18 @@
 package properties
 
 import (
+	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/internal/op"
 	"github.com/headroom/headroom/properties/internal/engine"
 	"github.com/headroom/headroom/properties/internal/generate"
 )
 
+// A component that is not exact is held to this only in its writes.
 var _ = engine.Declare(&engine.Guarantee{
 	Name:      "linearizability",
 	Statement: "every operation seems to take effect at one instant between its call and its return",
 	Rank:      170,
-	Promised:  engine.Exact,
+	Promised:  func(p capacity.Promise) bool { return engine.Exact(p) || p.HasExactNodes() },
 	Lacking:   engine.NeedsWrites,
 	Vacuous:   engine.WorkersInTurn,
 	Searches: engine.Searches{
@@ -19,6 +21,11 @@ var _ = engine.Declare(&engine.Guarantee{
 	},
 	Fault: "torn-read",
 	OnRace: func(j engine.Judge, h *engine.History) error {
-		return j.Linearize(h, func(op.Code) bool { return true })
+		return j.Linearize(h, func(code op.Code) bool {
+			if code.OnNodes() {
+				return j.Offer.Promise.HasExactNodes()
+			}
+			return engine.Exact(j.Offer.Promise)
+		})
 	},
 })

@@ -1,45 +1,156 @@
 package properties
 
 import (
+	"cmp"
 	"context"
+	"flag"
+	"os"
+	"regexp"
 	"runtime/debug"
-	"slices"
+	"strings"
 	"testing"
+	"time"
+
+	"github.com/kballard/go-shellquote"
 
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/loadgen/replay"
 )
 
-// Test holds an implementation to its guarantees, in this process, and fails t
-// unless they all hold. Open is the function that sdk.Serve takes. Under -short
-// or -race it runs one round of the search and not all.
-//
-// Counterexamples are saved in t.ArtifactDir, which "go test -artifacts" keeps.
-// Do not run it in parallel with other tests: it weighs the process's heap, and
-// watches its goroutines for a deadlock.
-func Test(t testing.TB, open func(capacity.Clock) (capacity.Implementation, error)) {
-	t.Helper()
-	options := Options{Seed: 1}
-	info, ok := debug.ReadBuildInfo()
-	detectsRaces := ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
-	if testing.Short() || detectsRaces {
-		options.Rounds = 1
+// Opener is the function that sdk.Serve takes.
+type Opener = func(capacity.Clock) (capacity.Implementation, error)
+
+// TestOption changes what [Test] checks.
+type TestOption func(*Options) error
+
+// WithSeed sets the seed of all scenarios, which is otherwise 1.
+func WithSeed(seed uint64) TestOption {
+	return func(o *Options) error {
+		o.Seed = seed
+		return nil
 	}
-	report, err := Check(t.Context(), inProcess(t.Name(), open), options)
+}
+
+// WithBudget searches for at least that long.
+func WithBudget(budget time.Duration) TestOption {
+	return func(o *Options) error {
+		o.Budget = budget
+		return nil
+	}
+}
+
+// WithOnly examines only these guarantees, or the component "users-manager" or "node-tracker".
+func WithOnly(names ...string) TestOption {
+	return func(o *Options) error {
+		o.Only = names
+		return nil
+	}
+}
+
+// WithKnown keeps clear of the accepted departures in a file.
+func WithKnown(path string) TestOption {
+	return func(o *Options) (err error) {
+		o.Known, err = ReadKnown(path)
+		return err
+	}
+}
+
+// WithOld fails only on what an old implementation does not do too.
+func WithOld(open Opener) TestOption {
+	return func(o *Options) error {
+		o.Against = inProcess("the old implementation", open)
+		return nil
+	}
+}
+
+// replayVariable names a counterexample that Test runs in place of its search.
+const replayVariable = "HEADROOM_REPLAY"
+
+// Test holds an implementation to its guarantees, in this process, and fails t
+// unless they all hold. Under -short or -race it runs one round of the search and not all.
+//
+// A counterexample is saved in a temporary folder that outlives the test, or in t.ArtifactDir
+// under "go test -artifacts", and is printed with the command that replays it. Do not run Test
+// in parallel with other tests: it weighs the process's heap, and watches its goroutines for a deadlock.
+func Test(t testing.TB, open Opener, with ...TestOption) {
+	t.Helper()
+	report, err := checkInTest(t, open, with)
 	if err == nil && report.Verdict() == Violated {
-		err = report.Save(t.ArtifactDir(), "PLUGIN")
+		err = keepCounterexamples(t, report)
 	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	if t.Log(report); report.Verdict() != Held {
+	if t.Log(report); report.Verdict() >= Inconclusive {
 		t.Errorf("the verdict is %v", report.Verdict())
 	}
 }
 
-func inProcess(
-	name string, open func(capacity.Clock) (capacity.Implementation, error),
-) func(context.Context) (replay.Subject, func(), error) {
+func checkInTest(t testing.TB, open Opener, with []TestOption) (report *Report, err error) {
+	options := Options{Seed: 1}
+	if testing.Short() || buildSetting("-race") == "true" {
+		options.Rounds = 1
+	}
+	for _, option := range with {
+		err = cmp.Or(err, option(&options))
+	}
+	if path := os.Getenv(replayVariable); path != "" && err == nil {
+		options.Replay, err = ReadCounterexample(path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return Check(t.Context(), inProcess(t.Name(), open), options)
+}
+
+func buildSetting(key string) string {
+	info, _ := debug.ReadBuildInfo()
+	for _, setting := range cmp.Or(info, new(debug.BuildInfo)).Settings {
+		if setting.Key == key {
+			return setting.Value
+		}
+	}
+	return ""
+}
+
+func keepCounterexamples(t testing.TB, report *Report) (err error) {
+	var dir string
+	if artifacts := flag.Lookup("test.artifacts"); artifacts != nil && artifacts.Value.String() == "true" {
+		dir = t.ArtifactDir()
+	} else if dir, err = os.MkdirTemp("", "headroom-test-"); err != nil {
+		return err
+	}
+	command := thisTest(t)
+	for _, o := range report.Outcomes {
+		if o.Counterexample != nil {
+			o.Counterexample.ReplayBy = func(path string) string {
+				return replayVariable + "=" + shellquote.Join(path) + " " + command
+			}
+		}
+	}
+	return report.Save(dir, t.Name(), t.Name())
+}
+
+// thisTest returns the command that runs t alone, from any folder.
+func thisTest(t testing.TB) string {
+	var patterns []string
+	for name := range strings.SplitSeq(t.Name(), "/") {
+		patterns = append(patterns, "^"+regexp.QuoteMeta(name)+"$")
+	}
+	command := []string{"go", "test", "-C", packageDir, "-count=1", "-run", strings.Join(patterns, "/")}
+	if tags := buildSetting("-tags"); tags != "" {
+		command = append(command, "-tags", tags)
+	}
+	if buildSetting("-race") == "true" {
+		command = append(command, "-race")
+	}
+	return shellquote.Join(command...)
+}
+
+// packageDir is where go test starts a package's tests, which may then leave it.
+var packageDir, _ = os.Getwd()
+
+func inProcess(name string, open Opener) func(context.Context) (replay.Subject, func(), error) {
 	return func(context.Context) (replay.Subject, func(), error) {
 		host, err := replay.NewHost(name, open)
 		return host, func() {}, err

@@ -37,7 +37,7 @@ func judgeWholeLimits(j engine.Judge, t *engine.Timeline) {
 		if after := script.Answer(s.Code, answerFrom(s.Op, s.After, s.After, s.After)); after != expected {
 			expected = fmt.Sprintf("%s, as before the write, or %s, as after it", expected, after)
 		}
-		j.Violate(script.Tell(s.Op), expected, script.Answer(s.Code, s.Got))
+		j.Violate(script.Tell(s.Op), expected, script.Answer(s.Code, s.Got)).Op = s.Op
 	}
 	j.Evidence().Interleaved += t.Turns()
 }

@@ -18,6 +18,8 @@ type Check struct {
 	Evidence  string `json:"evidence"`
 	Part      int    `json:"part"`
 	Machine   int    `json:"machine"` // in Run.Machines
+	// Steps tells the counterexample in words, unless another guarantee's has the same cause.
+	Steps string `json:"steps,omitempty"`
 }
 
 // Search is how far the check of one plugin has got.
@@ -51,7 +53,7 @@ func (r *Run) searchStarts() []int {
 }
 
 // verdicts go from the best news to the worst.
-var verdicts = []string{"unsupported", "held", "inconclusive", "violated"}
+var verdicts = []string{"unsupported", "held", "mended", "inherited", "not told apart", "inconclusive", "violated"}
 
 func byVerdict(a, b Check) int {
 	return slices.Index(verdicts, a.Verdict) - slices.Index(verdicts, b.Verdict)
@@ -114,6 +116,10 @@ type Guarantees struct {
 	Violated     []string `json:"violated"`
 	Inconclusive []string `json:"inconclusive"`
 	Unsupported  []string `json:"unsupported"`
+	// These three are only in a run against an old build. What is Mended is among the Held too.
+	Mended    []string `json:"mended,omitempty"`
+	Inherited []string `json:"inherited,omitempty"`
+	Untold    []string `json:"not_told_apart,omitempty"`
 	// Failure says how the plugin broke down during its check.
 	Failure string `json:"failure,omitempty"`
 }
@@ -122,7 +128,7 @@ type Guarantees struct {
 func (r *Run) GuaranteesOf(plugin string) Guarantees {
 	g := Guarantees{Held: []string{}, Violated: []string{}, Inconclusive: []string{}, Unsupported: []string{}}
 	lists := map[string]*[]string{"held": &g.Held, "violated": &g.Violated, "inconclusive": &g.Inconclusive,
-		"unsupported": &g.Unsupported}
+		"unsupported": &g.Unsupported, "mended": &g.Mended, "inherited": &g.Inherited, "not told apart": &g.Untold}
 	for _, parts := range r.checksByGuarantee() {
 		switch worst := slices.MaxFunc(parts, byVerdict); {
 		case worst.Plugin != plugin:
@@ -132,11 +138,30 @@ func (r *Run) GuaranteesOf(plugin string) Guarantees {
 			g.Failure = worst.Evidence
 		}
 	}
+	g.Held = append(g.Held, g.Mended...)
 	return g
 }
 
 // Checked returns how many the plugin could be held to.
-func (g Guarantees) Checked() int { return len(g.Held) + len(g.Violated) + len(g.Inconclusive) }
+func (g Guarantees) Checked() int {
+	return len(g.Held) + len(g.Violated) + len(g.Inconclusive) + len(g.Inherited) + len(g.Untold)
+}
+
+// Changes tells what fails nothing in a run against an old build, each after "it".
+func (g Guarantees) Changes() (phrases []string) {
+	for _, each := range []struct {
+		words string
+		names []string
+	}{
+		{"mends %s", g.Mended}, {"inherits violations of %s", g.Inherited},
+		{"could not be told from the old build in %s", g.Untold},
+	} {
+		if each.names != nil {
+			phrases = append(phrases, fmt.Sprintf(each.words, display.List(each.names)))
+		}
+	}
+	return phrases
+}
 
 // Breach names the violated guarantees in words, or is empty.
 func (g Guarantees) Breach() string {
@@ -166,4 +191,15 @@ func some(names []string) string {
 		names = append(slices.Clone(names[:shown]), fmt.Sprintf("%d more", len(names)-shown))
 	}
 	return display.List(names)
+}
+
+// ChecksOf returns a plugin's worst check of each guarantee that has one of some verdicts.
+func (r *Run) ChecksOf(plugin string, wanted ...string) (checks []Check) {
+	for _, parts := range r.checksByGuarantee() {
+		worst := slices.MaxFunc(parts, byVerdict)
+		if worst.Plugin == plugin && worst.Guarantee != wholeCheck && slices.Contains(wanted, worst.Verdict) {
+			checks = append(checks, worst)
+		}
+	}
+	return checks
 }

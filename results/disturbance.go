@@ -151,3 +151,11 @@ func (r *Run) overruns(trials []timed) string {
 		"or steps are too slow for this --duration.", len(late), display.Plural(len(trials), "trial"),
 		r.Method.Duration, display.Nanoseconds(float64(worst.took())), worst.plugin, worst.cell.Title())
 }
+
+// Starved reports whether some worker of a trial took under a twentieth of the mean number of steps.
+// A trial cannot tell if it is too short for every worker to have had turns, or if its steps are so slow that it overran.
+func (r *Run) Starved(cell *Cell, trial Trial) bool {
+	mean := trial.Steps / int64(cell.Workers)
+	canTell := trial.Elapsed >= 90*time.Millisecond && mean >= 100 && !r.overran(timed{Trial: trial, cell: cell})
+	return canTell && trial.FewestSteps < mean/20
+}

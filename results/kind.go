@@ -33,8 +33,8 @@ func (r *Run) Kind() Kind {
 // The files that a run may have beside run.json.
 const (
 	ReportFile   = "report.html"
-	SummaryFile  = "summary.md"   // of a verdict or a gate, for a pull request
-	CheckFile    = "check.txt"    // what headroom check would have printed for one of those
+	SummaryFile  = "summary.md"   // of a verdict, a gate or a check against an old build, for a pull request
+	CheckFile    = "check.txt"    // what headroom check would have printed for a verdict or a gate
 	TradeoffFile = "tradeoff.svg" // a verdict's plot of speed against harm
 )
 
@@ -46,6 +46,9 @@ func (r *Run) outputs() []string {
 		VerdictRun: {benchFile, latencyFolder, CheckFile, SummaryFile, TradeoffFile},
 		GateRun:    {CheckFile, SummaryFile},
 	}[r.Kind()]
+	if r.Kind() == CheckRun && r.Against != "" {
+		names = []string{SummaryFile}
+	}
 	if r.Method.ProfiledTrials > 0 {
 		names = append(names, profilesFolder)
 	}

@@ -40,6 +40,8 @@ type Run struct {
 	Method  Method   `json:"method,omitzero"`
 	Plugins []Plugin `json:"plugins,omitempty"` // the baseline first, and any floor last
 	Cells   []Cell   `json:"cells,omitempty"`
+	// Against names an old build. Only what that build does not share counts against the others.
+	Against string `json:"against,omitempty"`
 
 	Simulation *Simulation `json:"simulation,omitempty"`
 	Checks     []Check     `json:"checks,omitempty"`
@@ -88,8 +90,11 @@ type Plugin struct {
 	// Typed is the label without its "#2", if it has one.
 	Typed string `json:"typed,omitempty"`
 	// ID is unique too, and safe in a file name and in Go's benchmark format.
-	ID      string            `json:"id"`
-	Floor   bool              `json:"floor,omitempty"` // the empty implementation
+	ID    string `json:"id"`
+	Floor bool   `json:"floor,omitempty"` // the empty implementation
+	// Old marks the build that the run is Against. It is no design to choose from if it was Added only for that.
+	Old     bool              `json:"old,omitempty"`
+	Added   bool              `json:"added,omitempty"`
 	Runtime string            `json:"runtime,omitempty"`
 	Promise *capacity.Promise `json:"promise,omitempty"` // nil if it never started
 	Options map[string]string `json:"options,omitempty"` // all, with the values in force

@@ -44,6 +44,8 @@ func (s *Series) Blemish() string {
 	switch {
 	case s.WrongLimit != "":
 		return "had a wrong limit: " + s.WrongLimit
+	case s.WrongScan != "":
+		return "gave a wrong list of nodes: " + s.WrongScan
 	case s.Unexplained != "":
 		return "gave an answer that no state explains: " + s.Unexplained
 	case s.Growth != "":
@@ -63,6 +65,8 @@ type Audit struct {
 
 	// WrongAnswer is a decision, a lookup, a scan or a ranking that broke the plugin's promise.
 	WrongAnswer string `json:"wrong_answer,omitempty"`
+	// WrongScan is a list of nodes that did so only among writers, as Hadoop's live nodes do. It voids no speed.
+	WrongScan string `json:"wrong_scan,omitempty"`
 	// WrongLimit was wrong when it was due. Unless the LimitStayedWrong, a
 	// busy machine may only have held up a refresh.
 	WrongLimit       string `json:"wrong_limit,omitempty"`
@@ -70,6 +74,9 @@ type Audit struct {
 	// Unexplained is an answer that broke no promise, and that no state since the limits settled gives.
 	Unexplained string `json:"unexplained,omitempty"`
 	Growth      string `json:"growth,omitempty"` // of live memory or goroutines
+
+	// Inherited has an example of each kind of flaw that the old build shows too. They void nothing.
+	Inherited []string `json:"inherited,omitempty"`
 }
 
 // Trial is one measured window, in a fresh process.
@@ -111,10 +118,3 @@ func (t Trial) Throughput() float64 { return float64(t.Ops()) / t.Elapsed.Second
 
 // StepRate returns the steps of all workers in a second, which is what --rate sets.
 func (t Trial) StepRate() float64 { return float64(t.Steps) / t.Elapsed.Seconds() }
-
-// Starved reports whether some worker took under a twentieth of the mean number of
-// steps. A trial that is too short for every worker to have had turns cannot tell.
-func (t Trial) Starved(workers int) bool {
-	mean := t.Steps / int64(workers)
-	return t.Elapsed >= 90*time.Millisecond && mean >= 100 && t.FewestSteps < mean/20
-}

@@ -67,7 +67,7 @@ func (m *SimulationMetrics) WrongDecisions() int64 { return m.WrongGrants + m.Wr
 
 // BrokenPromise is empty unless the plugin promises exact decisions and made a wrong one.
 // It completes a sentence that starts with the plugin.
-func (r *SimulationResult) BrokenPromise() string {
+func (r SimulationResult) BrokenPromise() string {
 	p := r.Promise
 	isPromised := p != nil && (p.Guarantee == capacity.Exact || p.ExactDecisions || p.AtomicDecisions)
 	if !isPromised || r.SimulationMetrics == nil || r.WrongDecisions() == 0 {

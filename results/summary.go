@@ -65,6 +65,7 @@ func (r *Run) standing(plugin int) (phrases []string) {
 		}},
 		{"beyond a cap, a maximum or a node's size", func(own, _ *Series) bool { return own.Placing.Excess() != "" }},
 		{"wrong about a limit", func(own, _ *Series) bool { return own.WrongLimit != "" }},
+		{"wrong in a scan among writers", func(own, _ *Series) bool { return own.WrongScan != "" }},
 		{"beyond what any state explains", func(own, _ *Series) bool { return own.Unexplained != "" }},
 		{"growing with its calls", func(own, _ *Series) bool { return own.Growth != "" }},
 		{"void", func(own, _ *Series) bool { return own.Voided() != "" }},

@@ -26,8 +26,8 @@ func newBenchCommand() *cobra.Command {
 		Short: "Compare plugins under load",
 		Long: `Replays the same seeded tapes inside each plugin, in fresh processes and in a
 random order, and compares each plugin with the first. After a trial it compares
-that process's answers with the model. A wrong limit is a footnote. Any other
-wrong answer voids the speed, and the exit status is then 1.`,
+that process's answers with the model. A wrong limit, or a scan that is wrong
+among writers, is a footnote. Any other wrong answer voids the speed, and exits 1.`,
 		Example: `  headroom bench
   headroom bench --workload heartbeat --users 1000,10000 --workers 1,64
   headroom bench --plugins locking,concurrent:refresh=1s --duration 3s

@@ -4,10 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"runtime/debug"
 	"strings"
 
+	"github.com/headroom/headroom/internal/display"
+
+	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
 	"github.com/headroom/headroom/harness"
@@ -20,6 +24,7 @@ import (
 type checkFlags struct {
 	properties.Options
 	plugins               []string
+	against, writeKnown   string
 	cases, replay, source string
 	scope                 scopeFlags
 	folder                runFolder
@@ -39,6 +44,8 @@ With --interleave it builds a Go plugin from its source, with every lock and
 atomic under a seeded scheduler, and explores small scenarios. That finds races
 which stress would miss, and shows the line of each switch.
 
+With --against it reports what is new, mended and inherited, and only what is new fails.
+
 The exit status is 1 if a guarantee was violated, and otherwise 3 if one was
 inconclusive or a plugin failed.`,
 		Example: `  headroom check
@@ -46,6 +53,7 @@ inconclusive or a plugin failed.`,
   headroom check --plugins sharded:shards=2 --budget 10m --seed 7
   headroom check --interleave ./cmd/headroom-plugin-sharded
   headroom check --plugins hadoop --known plugins/hadoop/known.yaml --only users-manager
+  headroom check --plugins ./new --against ./old
   headroom check --cases capacity/testdata/user-limits.jsonl
   headroom check --replay results/runs/DIR/concurrent.users-model.json`,
 		Args: noArguments,
@@ -67,6 +75,8 @@ inconclusive or a plugin failed.`,
 		"explore the interleavings of the Go plugin whose main package is in `DIR`, with options after colons")
 	f.scope.addOnly(command)
 	f.scope.addKnown(command)
+	flags.StringVar(&f.writeKnown, "write-known", "", "write to a new `FILE` the departures under which the plugin passes")
+	addAgainstFlag(command, &f.against, "a `PLUGIN`, or with --interleave its folder")
 	flags.BoolVar(&f.json, "json", false, "print the verdicts as JSON")
 	flags.DurationVar(&f.Budget, "budget", 0, "search for at least this long, "+
 		"shared between all plugins and shards (default with --interleave: 20s)")
@@ -84,6 +94,8 @@ inconclusive or a plugin failed.`,
 	command.MarkFlagsMutuallyExclusive("cases", "only")
 	command.MarkFlagsMutuallyExclusive("cases", "known")
 	command.MarkFlagsMutuallyExclusive("replay", "known")
+	command.MarkFlagsMutuallyExclusive("cases", "against", "write-known")
+	command.MarkFlagsMutuallyExclusive("replay", "write-known")
 	return command
 }
 
@@ -104,6 +116,12 @@ func (f *checkFlags) load(command *cobra.Command) (err error) {
 		return fmt.Errorf("--budget is %v, and must not be negative", f.Budget)
 	case len(f.plugins) == 0:
 		return errors.New("--plugins names no plugin")
+	case given("write-known") && len(f.plugins) > 1 && !f.Interleave:
+		return errors.New("--write-known is for one plugin: name it with --plugins")
+	case given("write-known"):
+		if _, err := os.Lstat(f.writeKnown); f.writeKnown == "" || err == nil {
+			return fmt.Errorf("--write-known needs a file that is not there yet, and not %q", f.writeKnown)
+		}
 	case given("cases"):
 		f.Cases, err = vectors.Read(f.cases)
 	case given("replay"):
@@ -130,18 +148,30 @@ func (f *checkFlags) run(command *cobra.Command) error {
 		if err != nil {
 			return err
 		}
-		return f.check(command, specs...)
+		old, err := findOld(command, f.against)
+		if err != nil {
+			return err
+		}
+		return f.check(command, specs, old)
 	}
 	spec, remove, err := harness.Instrument(command.Context(), f.source)
 	if err != nil {
 		return err
 	}
 	defer remove()
-	return f.check(command, spec)
+	if !command.Flags().Changed("against") {
+		return f.check(command, []harness.Spec{spec}, nil)
+	}
+	old, removeOld, err := harness.Instrument(command.Context(), f.against)
+	if err != nil {
+		return err
+	}
+	defer removeOld()
+	return f.check(command, []harness.Spec{spec}, &old)
 }
 
-func (f *checkFlags) check(command *cobra.Command, specs ...harness.Spec) error {
-	check, run, err := harness.NewCheck(command.Context(), specs, f.Options)
+func (f *checkFlags) check(command *cobra.Command, specs []harness.Spec, old *harness.Spec) error {
+	check, run, err := harness.NewCheck(command.Context(), specs, old, f.Options)
 	if err != nil {
 		return err
 	}
@@ -155,6 +185,9 @@ func (f *checkFlags) check(command *cobra.Command, specs ...harness.Spec) error 
 	err = check.Run(command.Context(), store)
 	store.Run.Complete = err == nil
 	err = cmp.Or(err, printer.sumUp())
+	if err == nil && f.writeKnown != "" {
+		err = f.draftKnown(command, check, printer.last)
+	}
 	if store.Dir == "" {
 		if command.Context().Err() != nil {
 			err = exit.Inconclusive.Because(exit.ErrInterrupted)
@@ -162,6 +195,19 @@ func (f *checkFlags) check(command *cobra.Command, specs ...harness.Spec) error 
 		return harness.Judge(store.Run, err)
 	}
 	return finishRun(command, store, err)
+}
+
+func (f *checkFlags) draftKnown(command *cobra.Command, check *harness.Check, report *properties.Report) error {
+	command.PrintErrln("Checking again, with each draft of the known departures")
+	text, err := check.DraftKnown(command.Context(), report)
+	if err == nil {
+		err = os.WriteFile(f.writeKnown, text, 0o666)
+	}
+	if err != nil {
+		return fmt.Errorf("--write-known: %w", err)
+	}
+	command.PrintErrln("The check passes with --known", display.Text(shellquote.Join(f.writeKnown)))
+	return nil
 }
 
 // createStore returns a store with no folder if nothing is to be stored, or can be.

@@ -19,6 +19,7 @@ type checkPrinter struct {
 	command *cobra.Command
 	json    bool
 
+	last     *properties.Report
 	verdicts []string
 	reports  []json.RawMessage
 	err      error
@@ -41,6 +42,7 @@ func (p *checkPrinter) found(finding string) {
 
 func (p *checkPrinter) checked(plugin string, report *properties.Report, unsaved error) {
 	p.status("")
+	p.last = report
 	if unsaved != nil {
 		p.command.PrintErrln("headroom:", unsaved)
 	}

@@ -30,10 +30,10 @@ func newGateCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "gate OLD_PLUGIN NEW_PLUGIN",
 		Short: "Fail if a new build of a plugin is wrong, or slower than the old",
-		Long: `Checks the new build's guarantees. Then it runs both builds together, in fresh
-processes each round, until it can decide or the budget ends. It compares the
-cost and the allocations of a step, the retained memory, and the speed under
-contention. It also judges the answers of the processes that it timed.
+		Long: `Checks the new build against the old, and fails only on what is new. Then it runs both
+together, in fresh processes each round, until it can decide or the budget ends. It
+compares the cost and the allocations of a step, the retained memory, and the speed
+under contention. It also judges the answers of the processes that it timed.
 
 The exit status is 1 if a verdict would rule the new build out, if it promises or
 offers less than the old, or for a significant loss beyond a threshold. It is 0 if
@@ -136,7 +136,7 @@ func (f *gateFlags) run(command *cobra.Command, builds []string) error {
 	began := awake.Now() - awake.Instant(run.Gate.Spent)
 	g.Progress = func(stage, detail string) { bar.beginAt(int(awake.Since(began).Milliseconds()), stage, detail) }
 	g.Found = bar.found
-	err = g.Run(command.Context(), store)
+	err = g.Run(command.Context(), store, command.ErrOrStderr())
 	bar.end()
 	result := gate.Judge(run)
 	if f.json {

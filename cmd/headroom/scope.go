@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 
+	"github.com/headroom/headroom/harness"
+
 	"github.com/spf13/cobra"
 
 	"github.com/headroom/headroom/properties"
@@ -22,6 +24,22 @@ func (f *scopeFlags) addKnown(command *cobra.Command) {
 func (f *scopeFlags) addOnly(command *cobra.Command) {
 	command.Flags().StringSliceVar(&f.only, "only", nil,
 		"examine only these guarantees, or the component users-manager or node-tracker")
+}
+
+func addAgainstFlag(command *cobra.Command, old *string, what string) {
+	command.Flags().StringVar(old, "against", "", "fail only on what this old build does not do too: "+what)
+}
+
+// findOld returns nil unless --against is given.
+func findOld(command *cobra.Command, text string) (*harness.Spec, error) {
+	if !command.Flags().Changed("against") {
+		return nil, nil
+	}
+	specs, err := harness.Find(text)
+	if err != nil {
+		return nil, err
+	}
+	return &specs[0], nil
 }
 
 // apply sets the scope in options.

@@ -14,6 +14,7 @@ type verdictFlags struct {
 	benchFlags
 	trace       string
 	traceFormat string
+	against     string
 	tolerance   share
 	json        bool
 }
@@ -48,6 +49,7 @@ failed, a check was inconclusive or there is nothing to ship.`,
 	flags.StringVar(&f.trace, "trace", "", "measure harm on this `file` of jobs (default: built-in bursts from many users)")
 	addTraceFormatFlag(command, &f.traceFormat)
 	flags.Var(&f.tolerance, "tolerance", "the most harm with which a stale design may be chosen over an exact one")
+	addAgainstFlag(command, &f.against, "a `PLUGIN`")
 	flags.BoolVar(&f.json, "json", false, "print JSON")
 	return command
 }
@@ -57,12 +59,16 @@ func (f *verdictFlags) run(command *cobra.Command) error {
 	if err != nil {
 		return err
 	}
+	old, err := findOld(command, f.against)
+	if err != nil {
+		return err
+	}
 	f.method.LatencyTrials = 1 // no choice rests on latency
 	if len(f.matrix.Workers) == 0 {
 		f.matrix.Workers = []int{64}
 	}
 	v, run, err := harness.NewVerdict(command.Context(), specs, harness.VerdictOptions{
-		Describing: f.matrix, Method: f.method, Part: f.part, Scope: f.options,
+		Describing: f.matrix, Method: f.method, Part: f.part, Scope: f.options, Against: old,
 		Trace: f.trace, TraceFormat: f.traceFormat, Tolerance: f.tolerance.fraction(),
 	})
 	if err != nil {

@@ -20,7 +20,7 @@ import (
 
 func expect(t *testing.T, got, want metrics, ignored ...string) {
 	t.Helper()
-	ignore := cmpopts.IgnoreFields(metrics{}, append(ignored, "Shares", "WorstPeriod")...)
+	ignore := cmpopts.IgnoreFields(metrics{}, append(ignored, "Shares", "WorstPeriod", "PeakPlacements")...)
 	if diff := cmp.Diff(want, got, ignore, cmpopts.EquateApprox(0, 1e-6)); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)
 	}
@@ -43,6 +43,14 @@ func TestLoneUserRampsUp(t *testing.T) {
 		Jobs: 1, Seconds: 1045, Decisions: 145, WrongRefusals: 45, LimitErrorMax: 2.0 / 12, LimitErrorP99: 2.0 / 14,
 		WronglyIdle: 20.25, TurnaroundP50: 1045, TurnaroundP99: 1045, Utilization: 1000.0 / 1045, JainIndex: 1,
 	})
+}
+
+// Exact limits place all 100 in the first second. Stale ones place 11 in it, and 2 in each later one.
+func TestPeakPlacements(t *testing.T) {
+	s := build(t, oneNode(t, 100, 10, job(1, 0, 100, 1000)))
+	if exact, stale := run(t, openLocking, s).PeakPlacements, run(t, openConcurrent, s).PeakPlacements; exact != 100 || stale != 11 {
+		t.Errorf("the busiest seconds had %d and %d placements", exact, stale)
+	}
 }
 
 func TestRoomBeyondTheCapIsNotWronglyIdle(t *testing.T) {

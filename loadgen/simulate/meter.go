@@ -28,6 +28,8 @@ type meter struct {
 	contestedSeconds float64 // the seconds, of each queue, in which users competed
 	history          history
 	harm             harmMeter
+	second           time.Duration // of the latest placement, rounded down
+	placedInSecond   int64
 }
 
 type leaf struct {
@@ -217,4 +219,12 @@ func (m *meter) metrics(end time.Duration) *results.SimulationMetrics {
 	r.WorstPeriod = m.harm.worstPeriod()
 	r.Shares = m.history.shares(m, end)
 	return &r
+}
+
+func (m *meter) countPlacement(now time.Duration) {
+	if second := now.Truncate(time.Second); second != m.second {
+		m.second, m.placedInSecond = second, 0
+	}
+	m.placedInSecond++
+	m.PeakPlacements = max(m.PeakPlacements, m.placedInSecond)
 }

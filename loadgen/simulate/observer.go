@@ -70,6 +70,7 @@ func (s *simulation) Launched(c scheduler.Container) {
 	// A tracker would refuse a container that passes the node's size in a resource that the calculator ignores.
 	fits := s.scheduler.Allocated(c.Node).Fits(s.scenario.Nodes[c.Node].Total)
 	s.tellNode(op.TryPlace, c, s.hasPlacement && fits)
+	s.countPlacement(s.now)
 	if j := &s.jobs[c.Job]; !j.launched {
 		j.launched = true
 		s.waits.add((s.now - s.scenario.Jobs[c.Job].Submit).Seconds())

@@ -71,9 +71,9 @@ func Open(clock capacity.Clock, options Options) (capacity.Implementation, error
 	}
 	stripes := min(options.Shards, runtime.GOMAXPROCS(0))
 	return capacity.Implementation{
-		// It is not Exact only because a list of nodes is not of one instant.
 		Promise: capacity.Promise{
-			Guarantee:       capacity.Bounded,
+			Guarantee:       capacity.Exact,
+			Nodes:           capacity.NodeByNode,
 			ExactDecisions:  true,
 			AtomicDecisions: true,
 			WholeLimits:     true,

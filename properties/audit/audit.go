@@ -15,10 +15,14 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"time"
 
+	"github.com/headroom/headroom/internal/op"
 	"github.com/headroom/headroom/loadgen"
 	"github.com/headroom/headroom/loadgen/replay"
 	"github.com/headroom/headroom/properties"
@@ -36,6 +40,11 @@ type Trial struct {
 	// Filled and Timed are what the process held before the warm-up and after the
 	// window. Growth is looked for only if they are known.
 	Filled, Timed *replay.Inspection
+	// GoesOn has the audit look for further kinds of flaw after the first.
+	GoesOn bool
+	// Twin, unless nil, is an old build with the same history. A lone worker's answer
+	// is then right if it is the model's or the twin's, and no other worker runs.
+	Twin replay.Subject
 }
 
 // Depth says how far an audit goes.
@@ -48,10 +57,9 @@ const (
 	Thorough
 )
 
-// Findings are what an audit showed. It ends at the first flaw.
+// Findings are what an audit showed.
 type Findings struct {
-	Flaw   Flaw
-	Detail string // of the flaw, in words
+	Departures []Departure // one of each kind
 	// LateLimit is a limit that was wrong at its deadline, and right soon after.
 	LateLimit string
 	// Judged counts the answers that were compared with the model.
@@ -71,17 +79,69 @@ const (
 	AccountingError      // a user, a node or a total is wrong, or a valid write was refused
 	WrongLimit           // a limit or a headroom breaks the subject's promise
 	WrongAnswer          // so does a decision, a lookup, a scan or a ranking
+	WrongScan            // or a list of nodes that was read among writers
 	Unexplained          // an answer breaks no promise, but no state since the limits settled gives it
 	Growth               // memory or goroutines grow with the number of calls
 )
 
-// finding ends an audit.
-type finding struct {
-	flaw   Flaw
-	detail string
+// Departure is an example of one kind of thing that a subject did wrong.
+type Departure struct {
+	Kind   Kind
+	Flaw   Flaw
+	Detail string // in words
 }
 
-func (f *finding) Error() string { return f.detail }
+// Kind tells apart the departures that may have different causes.
+type Kind struct {
+	Call    op.Code
+	Setting Setting
+}
+
+// Setting says where in an audit a call went wrong.
+type Setting int
+
+// The settings. Growth is in no call.
+const (
+	Alone Setting = iota
+	InFlight
+	InAccounts
+	InRefusal // of a valid write
+	InMemory
+	InGoroutines
+)
+
+// Explains reports whether a departure of this kind is enough to account for one of another.
+func (k Kind) Explains(other Kind) bool {
+	switch {
+	case k == other:
+		return true
+	case other.Setting >= InMemory || k.Setting >= InMemory:
+		return false
+	case k.Setting == InAccounts || k.Setting == InRefusal: // the component is not in the model's state
+		return k.Call.OnUsers() == other.Call.OnUsers()
+	case k.Setting == Alone && other.Setting <= InFlight:
+		return k.Call == other.Call || k.Call == op.ActiveLimit && followsFromLimit(other.Call)
+	}
+	return false
+}
+
+// errFound ends an audit.
+var errFound = errors.New("a flaw was found")
+
+func (a *auditor) has(kind Kind) bool {
+	return slices.ContainsFunc(a.Departures, func(d Departure) bool { return d.Kind == kind })
+}
+
+// found notes a departure, and returns errFound unless the audit goes on.
+func (a *auditor) found(kind Kind, flaw Flaw, detail string) error {
+	if !a.has(kind) {
+		a.Departures = append(a.Departures, Departure{kind, flaw, detail})
+	}
+	if a.GoesOn {
+		return nil
+	}
+	return errFound
+}
 
 // auditor keeps the model in step with the subject.
 type auditor struct {
@@ -98,16 +158,22 @@ type auditor struct {
 	model  *script.Model
 	queues []*queue
 	nodes  *nodes // nil until the audit turns out to be thorough
+	twin   twin
 }
 
 // Run returns an error only if the subject failed, or the context ended.
 func Run(ctx context.Context, trial Trial) (Findings, error) {
 	a := &auditor{Trial: trial, ctx: ctx, offer: trial.Subject.Declaration().Under(trial.Load.Setup)}
 	a.scope, a.unjudged = trial.Options.Scope().Narrow(a.offer), trial.Options.Scope().Unjudged()
-	err := a.run()
-	if found, isFinding := errors.AsType[*finding](err); isFinding {
-		a.Flaw, a.Detail, err = found.flaw, found.detail, nil
+	if trial.Twin != nil { // which must take the same steps
+		a.offer.Lacks = slices.Concat(a.offer.Lacks, trial.Twin.Declaration().Under(trial.Load.Setup).Lacks)
+		a.scope.Lacks = slices.Concat(a.scope.Lacks, a.offer.Lacks)
 	}
+	err := a.run()
+	if errors.Is(err, errFound) {
+		err = nil
+	}
+	a.dropMended()
 	return a.Findings, err
 }
 
@@ -115,7 +181,7 @@ func (a *auditor) run() error {
 	stopped := time.Now()
 	a.state = a.Load.StateAt(a.Workers)
 	if impossible := a.state.Hold(a.Workers); impossible != "" {
-		return &finding{AccountingError, impossible}
+		return cmp.Or(a.found(Kind{op.Place, InAccounts}, AccountingError, impossible), errFound)
 	}
 	a.OverLimit, a.Drawn = a.state.OverLimit()
 	if err := a.compareAccounts(); err != nil || a.Depth == AccountsOnly {
@@ -145,9 +211,15 @@ func (a *auditor) run() error {
 }
 
 func (a *auditor) compareAccounts() error {
-	difference, err := a.state.AccountingError(a.ctx, a.Subject, a.scope)
-	if difference != "" {
-		return &finding{AccountingError, difference}
+	differences, err := a.state.AccountingErrors(a.ctx, a.Subject, a.scope)
+	var olds map[op.Code]string
+	if err == nil && a.Twin != nil && len(differences) > 0 {
+		olds, err = a.state.AccountingErrors(a.ctx, a.Twin, a.scope)
+	}
+	for _, call := range slices.Sorted(maps.Keys(differences)) {
+		if err == nil && olds[call] == "" && !a.twin.hasParted {
+			err = a.found(Kind{call, InAccounts}, AccountingError, differences[call])
+		}
 	}
 	return err
 }

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/headroom/headroom/internal/display"
 	"github.com/headroom/headroom/internal/op"
@@ -29,6 +30,9 @@ func (a *auditor) lookForGrowth(cursors []*loadgen.Cursor) error {
 	if a.Filled == nil || a.Timed == nil || a.unjudged[engine.Named("no-leak")] {
 		return nil
 	}
+	if slices.ContainsFunc(a.Departures, func(d Departure) bool { return d.Flaw == AccountingError }) {
+		return nil // its steps might be refused
+	}
 	a.Weighed = true
 	memory, goroutines := hasGrown(*a.Filled, *a.Timed)
 	if !memory && !goroutines {
@@ -54,12 +58,12 @@ func (a *auditor) lookForGrowth(cursors []*loadgen.Cursor) error {
 		}
 		last, steps = now, steps+repeats*loopSteps
 	}
-	gained := display.Rate(float64(last.HeapBytes-first.HeapBytes)) + "B of live memory"
+	where, gained := InMemory, display.Rate(float64(last.HeapBytes-first.HeapBytes))+"B of live memory"
 	if goroutines {
-		gained = display.Plural(last.CountGoroutines()-first.CountGoroutines(), "goroutine")
+		where, gained = InGoroutines, display.Plural(last.CountGoroutines()-first.CountGoroutines(), "goroutine")
 	}
-	return &finding{Growth, fmt.Sprintf("it gained %s in %s that left its users and nodes as they were",
-		gained, display.Plural(steps, "further step"))}
+	return a.found(Kind{Setting: where}, Growth, fmt.Sprintf("it gained %s in %s that left its users and nodes as they were",
+		gained, display.Plural(steps, "further step")))
 }
 
 // loop returns a program that ends as it begins, with about so many steps.

@@ -17,7 +17,9 @@ import (
 type answer struct {
 	*op.Op
 	got      *op.Result
-	inFlight bool // other workers ran at the same time
+	inFlight bool       // other workers ran at the same time
+	olds     *op.Result // what a twin said, unless there is none
+	isOlds   bool
 }
 
 // play has the subject perform one list of operations for each worker, all at the
@@ -27,17 +29,25 @@ type answer struct {
 // An answer that only one state can explain is judged on the way. The others wait
 // until the end, when all the states that the batch went through are known.
 func (a *auditor) play(lists ...[]op.Op) ([][]op.Result, error) {
-	history, err := a.Subject.Record(a.ctx, op.Compile(lists...))
+	program := op.Compile(lists...)
+	history, err := a.Subject.Record(a.ctx, program)
+	if err != nil {
+		return nil, err
+	}
+	olds, err := a.askTwin(program)
 	if err != nil {
 		return nil, err
 	}
 	var waiting []answer
 	for worker, list := range lists {
 		for i := range list {
-			given := answer{&list[i], &history[worker][i], len(lists) > 1}
+			given := answer{Op: &list[i], got: &history[worker][i], inFlight: len(lists) > 1}
+			if olds != nil {
+				given.olds, given.isOlds = &olds[i], olds[i].Equal(given.got)
+			}
 			switch {
 			case given.got.Err != "":
-				return nil, &finding{AccountingError, script.Tell(given.Op) + " gave " + script.Answer(given.Code, given.got)}
+				err = a.judgeRefusal(given)
 			case given.Code.Spec().Answer == op.GivesNothing:
 			case given.inFlight:
 				waiting = append(waiting, given)
@@ -50,9 +60,18 @@ func (a *auditor) play(lists ...[]op.Op) ([][]op.Result, error) {
 				return nil, err
 			}
 			a.follow(given)
+			a.twin.hasParted = a.twin.hasParted || olds != nil && given.Code.Writes() && !given.isOlds
 		}
 	}
 	return history, a.endBatch(waiting)
+}
+
+func (a *auditor) judgeRefusal(given answer) error {
+	if given.isOlds || a.twin.hasParted {
+		return nil
+	}
+	return a.found(Kind{given.Code, InRefusal}, AccountingError,
+		script.Tell(given.Op)+" gave "+script.Answer(given.Code, given.got))
 }
 
 func (a *auditor) follow(given answer) {
@@ -114,16 +133,18 @@ type verdict struct {
 	expected, actual string
 }
 
-func (a *auditor) judge(given answer) error {
+func (a *auditor) judge(given answer) error { return a.conclude(given, a.verdictOn(given)) }
+
+func (a *auditor) verdictOn(given answer) verdict {
 	switch {
 	case !a.scope.Offers(given.Code):
-		return nil
+		return verdict{}
 	case followsFromLimit(given.Code):
-		return a.conclude(given, a.judgeByLimit(given))
+		return a.judgeByLimit(given)
 	case given.Code == op.ActiveUsers:
-		return a.conclude(given, a.judgeActiveCount(given))
+		return a.judgeActiveCount(given)
 	}
-	return a.conclude(given, a.nodes.judge(given))
+	return a.nodes.judge(given)
 }
 
 // judgeByLimit holds the subject to its promise. Where that says nothing, some state must still explain the answer.
@@ -216,7 +237,11 @@ func (a *auditor) conclude(given answer, v verdict) error {
 	if v.guarantee == "" || a.unjudged[engine.Named(v.guarantee)] {
 		return nil
 	}
-	if v.flaw == None {
+	kind := Kind{given.Code, Alone}
+	if given.inFlight {
+		kind.Setting = InFlight
+	}
+	if a.isTwins(given, v) || v.flaw == None || a.has(kind) {
 		a.Judged++
 		return nil
 	}
@@ -232,5 +257,6 @@ func (a *auditor) conclude(given answer, v verdict) error {
 		company = "among other workers"
 	}
 	actual := cmp.Or(v.actual, script.Answer(given.Code, given.got))
-	return &finding{v.flaw, fmt.Sprintf("%s, %q gave %s; expected %s", company, script.Tell(given.Op), actual, v.expected)}
+	detail := fmt.Sprintf("%s, %q gave %s; expected %s", company, script.Tell(given.Op), actual, v.expected)
+	return a.found(kind, v.flaw, detail)
 }

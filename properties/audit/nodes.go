@@ -157,6 +157,9 @@ func (n *nodes) judge(given answer) verdict {
 	v := n.judgeList(given)
 	if v.expected != "" {
 		v.flaw = WrongAnswer
+		if given.inFlight {
+			v.flaw = WrongScan
+		}
 	}
 	return v
 }

@@ -67,7 +67,7 @@ func (a *auditor) playOn() (cursors []*loadgen.Cursor, err error) {
 	batches := max(min(a.timedSteps()/(2*steps), mostBatches), 2)
 	for batch, work := 0, 0; batch < batches && (batch < 2 || work < totalWork) && a.excused < mostExcused; batch++ {
 		work += a.fillBatch(players, steps)
-		together := batch%2 == 1 && len(players) > 1
+		together := batch%2 == 1 && len(players) > 1 && a.Twin == nil
 		var readers []op.Op
 		if together && batch == 1 && len(a.nodes.states) > 0 { // the tapes may scan too seldom to do so in a batch
 			readers = a.askable(append(scans(), op.Op{Code: op.Iterate}))

@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -40,21 +39,24 @@ func (a *auditor) awaitLimits(lastWrite time.Time) error {
 	}
 	var late string
 	for began := awake.Now() + awake.Instant(time.Until(due)); ; a.sleep(pollEvery) {
-		overdue, judged := awake.Since(began), a.Judged
+		overdue, judged, earlier := awake.Since(began), a.Judged, len(a.Departures)
 		_, err := a.play(questions)
-		found, isFinding := errors.AsType[*finding](err)
+		wrong := a.Departures[earlier:]
 		switch {
-		case !isFinding || deadline == 0:
+		case len(wrong) == 0 || deadline == 0:
 			a.LateLimit = late
 			return err
 		case overdue >= 0 && deadline > longestWait:
-			return &finding{Unexplained, fmt.Sprintf("%v after the last write, and so before its deadline, %v", longestWait, err)}
+			wrong[0].Flaw = Unexplained
+			wrong[0].Detail = fmt.Sprintf("%v after the last write, and so before its deadline, %s", longestWait, wrong[0].Detail)
+			return errFound
 		case overdue >= grace:
-			return &finding{found.flaw, fmt.Sprintf("%v after its deadline, %v", grace, err)}
+			wrong[0].Detail = fmt.Sprintf("%v after its deadline, %s", grace, wrong[0].Detail)
+			return err
 		case overdue >= 0:
-			late = "at its deadline, " + found.detail
+			late = "at its deadline, " + wrong[0].Detail
 		}
-		a.Judged = judged
+		a.Judged, a.Departures = judged, a.Departures[:earlier]
 	}
 }
 

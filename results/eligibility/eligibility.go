@@ -6,6 +6,7 @@ package eligibility
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/internal/display"
@@ -32,8 +33,10 @@ type Finding struct {
 
 // Of takes a plugin's number in the run. No flaw is no pass, unless the caller
 // also knows that the run examined the plugin.
+//
+// In a run against an old build, a flaw that the old build shows too is no flaw: see [Inherited].
 func Of(run *results.Run, plugin int) Finding {
-	e := examined{run, plugin, run.GuaranteesOf(run.Plugins[plugin].AsTyped())}
+	e := examine(run, plugin)
 	for _, f := range []Finding{
 		{Violation, e.violation()}, {Unfit, e.unfitness()}, {Breakdown, e.breakdown()}, {Racing, e.racing()},
 	} {
@@ -44,23 +47,62 @@ func Of(run *results.Run, plugin int) Finding {
 	return Finding{}
 }
 
+// Inherited tells of each flaw that would have ruled a plugin out, had the old build not shown it
+// too. Each follows the plugin's name. The guarantees of the check are not among them.
+func Inherited(run *results.Run, plugin int) []string {
+	e := examine(run, plugin)
+	_, _, _, _ = e.violation(), e.unfitness(), e.breakdown(), e.racing()
+	for _, cell := range run.AllCells() {
+		for _, departure := range cell.Series[plugin].Inherited {
+			e.inherit(fmt.Sprintf("departs from the model: %s (in %s)", departure, cell.Workload))
+		}
+	}
+	return e.inherited
+}
+
 type examined struct {
 	run        *results.Run
 	number     int
+	old        int // the number of the old build, or -1
 	guarantees results.Guarantees
+	inherited  []string
 }
 
-// inAnyCell returns the first finding, with where it was made.
-func (e examined) inAnyCell(find func(*results.Cell, *results.Series) string) string {
+func examine(run *results.Run, plugin int) *examined {
+	old := slices.IndexFunc(run.Plugins, func(p results.Plugin) bool { return p.Old })
+	return &examined{run: run, number: plugin, old: old, guarantees: run.GuaranteesOf(run.Plugins[plugin].AsTyped())}
+}
+
+func (e *examined) inherit(flaw string) { e.inherited = append(e.inherited, flaw) }
+
+// unlessInherited returns a flaw, unless the old build shares it.
+func (e *examined) unlessInherited(flaw string, isShared func(old int) bool) string {
+	if flaw != "" && e.old >= 0 && isShared(e.old) {
+		e.inherit(flaw)
+		return ""
+	}
+	return flaw
+}
+
+// inAnyCell returns the first finding, with where it was made. IsShared, unless nil, says
+// whether the old build's series in that cell has the same flaw.
+func (e *examined) inAnyCell(find func(*results.Series) string, isShared func(own, old *results.Series) bool) string {
 	for _, cell := range e.run.AllCells() {
-		if finding := find(cell, &cell.Series[e.number]); finding != "" {
-			return fmt.Sprintf("%s (in %s)", display.FirstLine(finding), cell.Workload)
+		own := &cell.Series[e.number]
+		finding := find(own)
+		if finding == "" {
+			continue
+		}
+		finding = e.unlessInherited(fmt.Sprintf("%s (in %s)", display.FirstLine(finding), cell.Workload),
+			func(old int) bool { return isShared != nil && isShared(own, &cell.Series[old]) })
+		if finding != "" {
+			return finding
 		}
 	}
 	return ""
 }
 
-func (e examined) promise() capacity.Promise {
+func (e *examined) promise() capacity.Promise {
 	return *cmp.Or(e.run.Plugins[e.number].Promise, &capacity.Promise{Guarantee: capacity.Eventual})
 }
 
@@ -72,28 +114,49 @@ func IsExact(promise capacity.Promise) bool {
 
 // violation also holds the benchmark and the simulation to the promise, as they
 // reach states that the check's short scripts do not.
-func (e examined) violation() string {
+func (e *examined) violation() string {
 	if breach := e.guarantees.Breach(); breach != "" {
 		return breach + ", as " + results.CheckFile + " shows"
 	}
-	if m := e.run.SimulationOf(e.number).SimulationMetrics; m != nil && m.WrongGrants+m.WrongRefusals > 0 && (IsExact(e.promise()) || e.promise().ExactDecisions) {
-		return "promises exact decisions, and made " + display.Plural(m.WrongGrants+m.WrongRefusals, "wrong one") + " in the simulation"
+	var simulated string
+	if broken := e.run.SimulationOf(e.number).BrokenPromise(); broken != "" {
+		simulated = e.unlessInherited(broken+" in the simulation", func(old int) bool {
+			metrics := e.run.SimulationOf(old).SimulationMetrics
+			return metrics != nil && metrics.WrongDecisions() > 0 && e.run.Plugins[old].Promise != nil &&
+				IsExact(*e.run.Plugins[old].Promise) == IsExact(e.promise())
+		})
 	}
-	return e.inAnyCell(func(_ *results.Cell, s *results.Series) string {
+	// The harness has already set aside what an audit found in the old build too. But a
+	// valid write that is refused ends the window, and then there is nothing to audit.
+	bothRefused := func(own, old *results.Series) bool { return own.Void != "" && old.Void != "" }
+	wrongRead := func(s *results.Series) string {
 		switch {
-		case s.Voided() != "":
-			return s.Voided()
+		case s.WrongScan != "":
+			return "gave a wrong list of nodes: " + s.WrongScan
 		case s.WrongLimit != "" && (s.LimitStayedWrong || e.promise().Deadline == 0):
 			return "had a wrong limit: " + s.WrongLimit
-		case e.brokeAdmission(s.Placing):
+		}
+		return ""
+	}
+	excess := func(s *results.Series) string {
+		if e.brokeAdmission(s.Placing) {
 			return "let through " + s.Placing.Excess() + ", though it offers admission"
 		}
 		return ""
-	})
+	}
+	return cmp.Or(simulated, e.inAnyCell((*results.Series).Voided, bothRefused), e.inAnyCell(wrongRead, nil),
+		e.inAnyCell(excess, bothExceed))
+}
+
+// bothExceed reports whether the old build passed each kind of bound that the plugin did.
+func bothExceed(own, old *results.Series) bool {
+	is, was := own.Placing, old.Placing
+	return was != nil && (is.GrantsAboveCap == 0 || was.GrantsAboveCap > 0) &&
+		(is.BeyondQueue.IsZero() || !was.BeyondQueue.IsZero()) && (is.BeyondNode.IsZero() || !was.BeyondNode.IsZero())
 }
 
 // brokeAdmission reports whether a component passed a bound that its admission must hold.
-func (e examined) brokeAdmission(p *results.Placing) bool {
+func (e *examined) brokeAdmission(p *results.Placing) bool {
 	if p == nil {
 		return false
 	}
@@ -101,45 +164,66 @@ func (e examined) brokeAdmission(p *results.Placing) bool {
 	return users && p.Users == results.ByAdmission || !p.BeyondNode.IsZero() && p.Nodes == results.ByAdmission
 }
 
-func (e examined) unfitness() string {
-	return e.inAnyCell(func(cell *results.Cell, s *results.Series) string {
-		switch p := s.Placing; {
+func (e *examined) unfitness() string {
+	audited := func(s *results.Series) string {
+		switch {
 		case s.Unexplained != "":
 			return "gave an answer that no state explains: " + s.Unexplained
 		case s.Growth != "":
 			return "grows with the number of calls: " + s.Growth
-		case p != nil && p.GrantsAboveCap > 0 && p.Users == results.ByAdmission:
+		}
+		return ""
+	}
+	aboveCap := func(s *results.Series) string {
+		if p := s.Placing; p != nil && p.GrantsAboveCap > 0 && p.Users == results.ByAdmission && !e.brokeAdmission(p) {
 			return "let through " + p.Excess()
 		}
-		return e.starvation(cell, s)
-	})
+		return ""
+	}
+	return cmp.Or(e.inAnyCell(audited, nil), e.inAnyCell(aboveCap, bothExceed), e.starvation())
 }
 
 // starvation counts the trials that are still to come, so that it holds for good once it holds.
-func (e examined) starvation(cell *results.Cell, s *results.Series) string {
-	starved := 0
-	for _, trial := range s.Trials {
-		if trial.Starved(cell.Workers) {
-			starved++
+func (e *examined) starvation() string {
+	for _, cell := range e.run.AllCells() {
+		starved := func(plugin int) (trials int) {
+			for _, trial := range cell.Series[plugin].Trials {
+				if e.run.Starved(cell, trial) {
+					trials++
+				}
+			}
+			return trials
+		}
+		own, trials := starved(e.number), len(cell.Series[e.number].Trials)
+		if 2*own <= max(trials, e.run.TrialsIn(cell.Number), results.MinTrials) {
+			continue
+		}
+		flaw := fmt.Sprintf("starves workers: in %d of %s, one took under a twentieth of the mean number of steps (in %s)",
+			own, display.Plural(trials, "trial"), cell.Workload)
+		if flaw = e.unlessInherited(flaw, func(old int) bool { return 3*starved(old) >= own }); flaw != "" {
+			return flaw
 		}
 	}
-	if 2*starved <= max(len(s.Trials), e.run.TrialsIn(cell.Number), results.MinTrials) {
-		return ""
-	}
-	return fmt.Sprintf("starves workers: in %d of %s, one took under a twentieth of the mean number of steps",
-		starved, display.Plural(len(s.Trials), "trial"))
+	return ""
 }
 
-func (e examined) racing() string {
-	return e.inAnyCell(func(_ *results.Cell, s *results.Series) string {
-		if s.Placing.Excess() == "" {
+// racing is inherited if the plugin has all the admission that the old build has. Whether its
+// callers pass a bound is then no doing of the change, and is down to chance in a single trial.
+func (e *examined) racing() string {
+	return e.inAnyCell(func(s *results.Series) string {
+		p := s.Placing
+		if p.Excess() == "" || p.Users != results.ByCheckThenAct && p.Nodes != results.ByCheckThenAct {
 			return ""
 		}
-		return "lacks admission, and its workers let through " + s.Placing.Excess()
+		return "lacks admission, and its workers let through " + p.Excess()
+	}, func(own, old *results.Series) bool {
+		lost := func(was, is results.Way) bool { return is == results.ByCheckThenAct && was != is }
+		is, was := own.Placing, old.Placing
+		return was != nil && !lost(was.Users, is.Users) && !lost(was.Nodes, is.Nodes)
 	})
 }
 
-func (e examined) breakdown() string {
+func (e *examined) breakdown() string {
 	failed := func(where, failure string) string {
 		if failure == "" {
 			return ""
@@ -152,7 +236,8 @@ func (e examined) breakdown() string {
 	}
 	return cmp.Or(
 		doubt,
-		failed(" in the simulation", e.run.SimulationOf(e.number).Failure),
-		e.inAnyCell(func(_ *results.Cell, s *results.Series) string { return failed("", s.Failure) }),
+		e.unlessInherited(failed(" in the simulation", e.run.SimulationOf(e.number).Failure),
+			func(old int) bool { return e.run.SimulationOf(old).Failure != "" }),
+		e.inAnyCell(func(s *results.Series) string { return failed("", s.Failure) }, nil),
 	)
 }

@@ -42,11 +42,33 @@ type Result struct {
 	Reason     string             `json:"reason"`
 	Guarantees results.Guarantees `json:"guarantees"`     // of the new build
 	Judged     int64              `json:"answers_judged"` // of the new build, after its rounds
-	Measures   []Measure          `json:"measures"`
-	Warnings   []string           `json:"warnings"`
-	Seconds    float64            `json:"seconds"`
+	// Inherited tells what the timed builds both did wrong. The Guarantees have what the check found.
+	Inherited []string  `json:"inherited"`
+	Harm      []Harm    `json:"harm"` // of the old build and the new, if both were simulated
+	Measures  []Measure `json:"measures"`
+	Warnings  []string  `json:"warnings"`
+	Seconds   float64   `json:"seconds"`
 
 	distance string // between the cores, in words
+}
+
+// Harm is what a build's wrong decisions cost in the simulation. It is shown, and not gated.
+type Harm struct {
+	Decisions      int64   `json:"decisions"`
+	WrongDecisions int64   `json:"wrong_decisions"`
+	Share          float64 `json:"harm"`
+}
+
+func harms(run *results.Run) []Harm {
+	all := []Harm{}
+	for _, build := range []int{oldBuild, newBuild} {
+		m := run.SimulationOf(build).SimulationMetrics
+		if m == nil {
+			return []Harm{}
+		}
+		all = append(all, Harm{m.Decisions, m.WrongDecisions(), m.Harm().Share()})
+	}
+	return all
 }
 
 // Judge takes a run that has a Gate.
@@ -55,6 +77,7 @@ func Judge(run *results.Run) *Result {
 		Version: 1, Old: run.Plugins[oldBuild].AsTyped(), New: run.Plugins[newBuild].AsTyped(),
 		Measures: []Measure{}, Warnings: warnings(run), Seconds: run.Gate.Spent.Seconds(),
 	}
+	r.Inherited, r.Harm = append([]string{}, eligibility.Inherited(run, newBuild)...), harms(run)
 	r.distance = results.CoreDistance(run.AllCells()...)
 	r.Guarantees = run.GuaranteesOf(r.New)
 	for i := range run.Gate.Cells {
@@ -92,7 +115,10 @@ func (r *Result) decide(run *results.Run) (Outcome, string) {
 			run.Gate.Budget, display.List(open))
 	}
 	kept := "the new build kept its " + display.Plural(len(r.Guarantees.Held), "checked guarantee")
-	if r.Judged > 0 {
+	switch {
+	case len(r.Guarantees.Inherited)+len(r.Guarantees.Untold)+len(r.Inherited) > 0:
+		kept = "nothing that was examined is newly broken, though the new build is not free of faults"
+	case r.Judged > 0:
 		kept += ", " + display.Plural(r.Judged, "answer") + " after its rounds agreed with the model"
 	}
 	return Passed, kept + ", and every interval rules out a loss beyond its threshold"
@@ -100,28 +126,13 @@ func (r *Result) decide(run *results.Run) (Outcome, string) {
 
 // disqualification says why the new build fails whatever its speed, or is empty.
 func disqualification(run *results.Run) string {
-	switch found := eligibility.Of(run, newBuild); found.Flaw {
-	case eligibility.Violation, eligibility.Unfit:
+	if found := eligibility.Of(run, newBuild); found.Flaw != eligibility.None && found.Flaw != eligibility.Breakdown {
 		return "the new build " + found.Reason
-	case eligibility.Racing:
-		if !racesLikeTheOld(run) {
-			return "the new build " + found.Reason
-		}
 	}
 	if steps := retreats(run.Plugins[oldBuild], run.Plugins[newBuild]); steps != nil && run.Gate.GuardsPromise {
 		return "the new build " + strings.Join(steps, ", and it ") + "; if that is meant, give --accept-promise"
 	}
 	return ""
-}
-
-// racesLikeTheOld reports whether the new build has all the admission that the old one has. Any
-// excess of its callers is then no doing of the change, and is down to chance in a single trial.
-func racesLikeTheOld(run *results.Run) bool {
-	lost := func(was, is results.Way) bool { return is == results.ByCheckThenAct && was != is }
-	return !slices.ContainsFunc(run.Gate.Cells, func(cell results.GateCell) bool {
-		was, is := cell.Series[oldBuild].Placing, cell.Series[newBuild].Placing
-		return was != nil && is != nil && (lost(was.Users, is.Users) || lost(was.Nodes, is.Nodes))
-	})
 }
 
 // inWords has a phrase for each measure with that outcome.
@@ -170,9 +181,6 @@ func warnings(run *results.Run) []string {
 		if !run.Gate.GuardsPromise {
 			warn("The new build " + step + ".")
 		}
-	}
-	if found := eligibility.Of(run, newBuild); found.Flaw == eligibility.Racing && racesLikeTheOld(run) {
-		warn("The new build " + found.Reason + ". The old one lacks it too, so a verdict would ship neither.")
 	}
 	if run.Scope != nil {
 		warn("The scope was narrowed, for the check and the audits: " + strings.Join(run.Scope, "; ") + ".")

@@ -26,7 +26,7 @@ func play(random *rand.Rand, c change, rounds int) *results.Run {
 	}
 	run := &results.Run{
 		Complete: true, Machines: []results.Machine{{Cores: 2}},
-		Plugins: []results.Plugin{{Label: "a", Promise: new(capacity.Promise)}, {Label: "b", Promise: new(capacity.Promise)}},
+		Plugins: []results.Plugin{{Label: "a", Old: true, Promise: new(capacity.Promise)}, {Label: "b", Promise: new(capacity.Promise)}},
 		Checks:  []results.Check{{Plugin: "b", Guarantee: "g", Verdict: "held"}},
 		Gate:    &results.Gate{Threshold: 0.05, ContentionThreshold: 0.15, GuardsPromise: true, Cells: []results.GateCell{cell(1), cell(64)}},
 	}
@@ -96,8 +96,10 @@ func TestOutcomes(t *testing.T) {
 		}, Failed, "promises less"},
 		"an accepted promise":    {quiet, func(r *results.Run) { lessen(r); r.Gate.GuardsPromise = false }, Passed, "promises less"},
 		"lost admission":         {quiet, func(r *results.Run) { r.Plugins[newBuild].Lacks = []string{"try-place"} }, Failed, "lacks try-place"},
-		"no admission in either": {quiet, racing(results.ByCheckThenAct), Passed, "The old one lacks it too"},
+		"no admission in either": {quiet, racing(results.ByCheckThenAct), Passed, "Like the old build, it lacks admission"},
 		"an excess that is new":  {quiet, racing(results.ByAdmission), Failed, "lacks admission, and its workers let through"},
+		"an inherited violation": {quiet, func(r *results.Run) { r.Checks[0].Verdict = "inherited" }, Passed, "inherits violations of g"},
+		"an inherited departure": {quiet, func(r *results.Run) { newSeries(r).Inherited = []string{"odd"} }, Passed, "not free of faults"},
 		"nothing to time":        {quiet, func(r *results.Run) { r.Gate.Cells = nil }, Undecided, "choose another --workload"},
 	} {
 		t.Run(name, func(t *testing.T) {

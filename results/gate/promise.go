@@ -28,6 +28,8 @@ func retreats(was, is results.Plugin) (steps []string) {
 
 func promisesLess(is, was capacity.Promise) bool {
 	switch {
+	case was.HasExactNodes() && !is.HasExactNodes():
+		return true
 	case is.Guarantee == capacity.Exact:
 		return false
 	case is.Guarantee > was.Guarantee || is.Deadline > was.Deadline:

@@ -62,13 +62,44 @@ func (r *Result) Legend() string {
 	return strings.TrimSpace(legend)
 }
 
+// Changes has a sentence for what is mended, for what is inherited, and for what could not be told apart.
+func (r *Result) Changes() (sentences []string) {
+	for _, change := range r.Guarantees.Changes() {
+		sentences = append(sentences, "The new build "+change+".")
+	}
+	for _, flaw := range r.Inherited {
+		sentences = append(sentences, "Like the old build, it "+flaw+".")
+	}
+	return sentences
+}
+
+// Harmed compares the harm of the two builds, or is empty.
+func (r *Result) Harmed() string {
+	if len(r.Harm) == 0 {
+		return ""
+	}
+	was, is := r.Harm[oldBuild], r.Harm[newBuild]
+	return fmt.Sprintf("On the built-in trace the new build made %s, with a harm of %s. The old one made %s, with %s.",
+		display.Plural(is.WrongDecisions, "wrong decision"), display.Percent(is.Share),
+		display.Count(was.WrongDecisions), display.Percent(was.Share))
+}
+
 // Text returns the result for a terminal.
 func (r *Result) Text() string {
 	var text strings.Builder
 	text.WriteString(display.Paragraph("", r.Sentence()) + "\n")
 	text.WriteString(display.Paragraph("old  ", r.Old) + display.Paragraph("new  ", r.New))
+	for i, change := range r.Changes() {
+		if i == 0 {
+			text.WriteByte('\n')
+		}
+		text.WriteString(display.Paragraph("- ", change))
+	}
 	if t := r.Table(); len(t.Rows) > 0 {
 		text.WriteString("\n" + t.Text("") + "\n" + display.Paragraph("", r.Legend()))
+	}
+	if harmed := r.Harmed(); harmed != "" {
+		text.WriteString(display.Paragraph("", harmed))
 	}
 	for _, warning := range r.Warnings {
 		text.WriteString(display.Paragraph("Warning: ", warning))

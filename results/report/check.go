@@ -13,6 +13,7 @@ func (c checkRun) content() content {
 	}
 	listing := []section{{Title: "Guarantees", Code: c.ChecksTable()}}
 	return content{
+		outcome:  reviews(c.Run),
 		findings: []string{"The worst verdict on any guarantee is: " + c.WorstVerdict() + "."},
 		caveats:  c.Notes, details: listing, brief: listing,
 	}

@@ -26,6 +26,7 @@ func breakdowns(run *results.Run) (points []string) {
 			return s.WrongAnswer
 		}},
 		{"%s had a wrong limit in %s: %s.", func(s *results.Series) string { return s.WrongLimit }},
+		{"%s gave a wrong list of nodes in %s: %s.", func(s *results.Series) string { return s.WrongScan }},
 		{"%s gave an answer that no state explains in %s: %s.", func(s *results.Series) string { return s.Unexplained }},
 		{"%s grows with the number of calls in %s: %s.", func(s *results.Series) string { return s.Growth }},
 		{"%s failed in %s: %s.", func(s *results.Series) string { return s.Failure }},

@@ -26,8 +26,10 @@ func Save(store *results.Store) error {
 		return err
 	}
 	err = store.WriteFile(results.ReportFile, page)
-	for _, s := range c.outcome {
+	if c.outcome != nil {
 		err = cmp.Or(err, store.WriteFile(results.SummaryFile, []byte(c.markdown(store.Run))))
+	}
+	for _, s := range c.outcome {
 		if s.ChartFile != "" {
 			err = cmp.Or(err, store.WriteFile(s.ChartFile, []byte(s.Charts[0].SVG())))
 		}

@@ -22,7 +22,7 @@ func (r verdictRun) content() content {
 		ruledOut[number] = !design.Eligible
 	}
 	c := timings{run: r.Run, ruledOut: ruledOut, leader: "fastest of the eligible"}.content()
-	c.outcome, c.promises = []section{verdictSection(v)}, r.promises()
+	c.outcome, c.promises = append(reviews(r.Run), verdictSection(v)), r.promises()
 	c.method.Points = append(c.method.Points,
 		fmt.Sprintf("The cells that decide for many threads had %s.", display.Plural(r.Choice.Trials, "trial")))
 	if r.Simulation != nil { // which only the first part of a split run has
@@ -38,7 +38,7 @@ func (r verdictRun) content() content {
 func (r verdictRun) promises() section {
 	s := section{Title: "Promises, and what the check found"}
 	for _, p := range r.Plugins {
-		if p.Promise != nil && !p.Floor {
+		if p.Promise != nil && !p.Floor && !p.Added {
 			checked := r.GuaranteesOf(p.AsTyped())
 			kept := "kept its " + display.Plural(len(checked.Held), "checked guarantee")
 			found := cmp.Or(checked.Breach(), checked.Doubt(), kept)

@@ -54,7 +54,9 @@ func (v *Verdict) chooseUsersManager(cell *results.Cell) pick {
 	if len(candidates) == 1 && len(measured) > 1 {
 		p.why = p.design.Label + " is the only eligible users manager that is exact or within the tolerance for harm"
 	}
-	if p.design.isExact() {
+	if p.design.inheritsFaults() {
+		p.why += ", though it has faults of " + v.run.Against
+	} else if p.design.isExact() {
 		p.why += ", with exact decisions"
 	} else {
 		p.why += fmt.Sprintf(", and its harm of %s is within the tolerance of %s",
@@ -136,8 +138,9 @@ func (v *Verdict) chooseBySpeed(c component, candidates []*Design, cell *results
 // conditions. Of equals, MinFunc takes the first that was listed.
 func bySimplicity(c component, a, b *Design) int {
 	rank := func(d *Design) []int64 {
+		p := d.promise()
 		return []int64{
-			oneUnless(d.admits(c)), oneUnless(d.isExact()), int64(d.promise().Guarantee), int64(d.promise().Deadline),
+			oneUnless(d.admits(c)), oneUnless(d.isExact()), int64(p.Guarantee), int64(p.Deadline), oneUnless(p.HasExactNodes()),
 		}
 	}
 	return slices.Compare(rank(a), rank(b))
@@ -216,6 +219,9 @@ func (v *Verdict) disturbance() string {
 func (v *Verdict) standing(d *Design) string {
 	kept := fmt.Sprintf("eligible: it kept its %s and showed no excess",
 		display.Plural(len(d.Guarantees.Held), "checked guarantee"))
+	if d.inheritsFaults() {
+		kept = "eligible: it showed no fault that could be told from those of " + v.run.Against
+	}
 	if hindrance := v.hindrance(d); hindrance != "" {
 		return kept + ", but " + hindrance
 	}

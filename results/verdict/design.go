@@ -31,6 +31,9 @@ type Design struct {
 	// Harm is [results.Harm.Share].
 	Harm *float64 `json:"harm"`
 
+	// Inherited tells what it did wrong when timed or simulated, as an old build does too.
+	Inherited []string `json:"inherited,omitempty"`
+
 	Losses []Loss `json:"loses"`
 
 	number    int // in the run's plugins
@@ -88,7 +91,7 @@ func examine(run *results.Run, number int) *Design {
 		d.Judged += d.in(cell).Judged
 	}
 	found := eligibility.Of(run, number)
-	d.flaw = found.Flaw
+	d.flaw, d.Inherited = found.Flaw, eligibility.Inherited(run, number)
 	if reason := cmp.Or(found.Reason, d.unexamined(run)); reason != "" {
 		d.Reason = "not eligible: it " + reason
 		return d
@@ -150,6 +153,11 @@ func (d *Design) takeHarm(simulated results.SimulationResult) {
 }
 
 func (d *Design) in(cell *results.Cell) *results.Series { return &cell.Series[d.number] }
+
+// inheritsFaults reports whether it is eligible only because an old build has the same ones.
+func (d *Design) inheritsFaults() bool {
+	return len(d.Guarantees.Inherited)+len(d.Guarantees.Untold)+len(d.Inherited) > 0
+}
 
 // component is one of the two things to ship.
 type component struct{ name, feature, admission, work string }

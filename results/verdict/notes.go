@@ -3,6 +3,7 @@ package verdict
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/headroom/headroom/internal/display"
 	"github.com/headroom/headroom/results"
@@ -20,6 +21,12 @@ func (v *Verdict) notes(name func(*Design) string) (all []string) {
 			all = append(all, fmt.Sprintf("%s is %s.", name(d), d.Reason))
 		case d.Eligible && v.hindrance(d) != "":
 			all = append(all, fmt.Sprintf("%s is eligible, but %s.", name(d), v.hindrance(d)))
+		}
+		if changes := d.Guarantees.Changes(); changes != nil {
+			all = append(all, fmt.Sprintf("Against %s, %s %s.", v.run.Against, name(d), strings.Join(changes, "; it ")))
+		}
+		for _, flaw := range d.Inherited {
+			all = append(all, fmt.Sprintf("Like %s, %s %s.", v.run.Against, name(d), flaw))
 		}
 	}
 	if !isWhole {
@@ -62,7 +69,7 @@ func (v *Verdict) method() []string {
 		judged += d.Judged
 	}
 	all := []string{table, results.CoreDistance(placing)}
-	if judged > 0 {
+	if judged > 0 && !slices.ContainsFunc(v.eligible(), (*Design).inheritsFaults) {
 		all = append(all, fmt.Sprintf("Each eligible design kept every guarantee that it was checked for, "+
 			"and their %s after the trials agreed with the model as far as each promises.", display.Plural(judged, "answer")))
 	}

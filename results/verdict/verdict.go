@@ -55,7 +55,7 @@ func Of(run *results.Run) *Verdict {
 		Warnings: append([]string{}, run.Disturbances()...), run: run,
 	}
 	for i, p := range run.Plugins {
-		if !p.Floor {
+		if !p.Floor && !p.Added {
 			v.Designs = append(v.Designs, examine(run, i))
 		}
 	}

@@ -29,6 +29,10 @@ func Check(ctx context.Context, start Starter, options Options) (*Report, error)
 	c := &checker{ctx: ctx, start: start, options: options, scope: options.Scope()}
 	c.unjudged = c.scope.Unjudged()
 	defer c.stopSubject()
+	if options.Against != nil {
+		c.against = &comparison{current: c, old: &checker{ctx: ctx, start: options.Against, options: options, scope: c.scope}}
+		defer c.against.old.stopSubject()
+	}
 	if options.Checkpoint != nil {
 		return c.resume()
 	}
@@ -54,9 +58,15 @@ func (c *checker) meet(declared replay.Declaration) {
 
 // finish does what is left of the check.
 func (c *checker) finish() (*Report, error) {
+	if err := c.against.meetOld(); err != nil {
+		return nil, err
+	}
 	err := c.check()
 	if reason, lost := errors.AsType[uncontrolled](err); lost {
 		c.begin(false)
+		if c.against != nil {
+			c.against.old.begin(false)
+		}
 		c.uncontrolled = reason
 		err = c.check()
 	}
@@ -73,6 +83,7 @@ func (c *checker) begin(explore bool) {
 	c.progress = progress{
 		evidence: map[*Guarantee]*Evidence{}, found: map[*Guarantee]*finding{}, notes: map[*Guarantee]string{},
 		cutShort: map[*Guarantee]bool{}, abandoned: map[*generate.Search]bool{},
+		echoes: map[string]string{}, changes: newChanges(),
 	}
 	c.method = stress{c}
 	if explore {
@@ -96,7 +107,10 @@ func (c *checker) check() error {
 	case c.options.Cases != nil:
 		return c.checkCases()
 	}
-	return c.checkRounds()
+	if err := c.checkRounds(); err != nil {
+		return err
+	}
+	return c.against.judgeThirdAnswers()
 }
 
 // checker gathers what the playbacks of one subject show.
@@ -112,6 +126,8 @@ type checker struct {
 	scope    Scope
 	unjudged map[*Guarantee]bool
 
+	against *comparison // nil unless there is an old build
+
 	method       method
 	uncontrolled uncontrolled // why the method is stress, though the options ask for interleavings
 	progress
@@ -126,6 +142,8 @@ type checker struct {
 type method interface {
 	// observe plays a script whose checks count as evidence.
 	observe(*script.Script) (*Playback, error)
+	// sample plays a script as the nth try at it, and returns all that went wrong. It counts for nothing.
+	sample(s *script.Script, n int) (sample, error)
 	// shrink keeps the simplest violation of g that it can get from a playback's.
 	shrink(g *Guarantee, p *Playback)
 	// replay keeps whatever a counterexample's script still violates.
@@ -143,6 +161,10 @@ type progress struct {
 	notes     map[*Guarantee]string
 	abandoned map[*generate.Search]bool // as the subject died in them
 	cutShort  map[*Guarantee]bool       // those that they press
+	// echoes names, for a guarantee about workers, the one that shows its violation's cause with no workers at all.
+	echoes  map[string]string
+	changes changes
+	deaths  deaths
 }
 
 func (c *checker) addEvidence(p *Playback) {
@@ -174,8 +196,18 @@ func (c *checker) stopSubject() {
 	}
 }
 
-// play returns an error if the subject failed in a way that is no verdict.
+// play returns a playback whose violations are those that an old build does not share.
+// Its error is that the subject failed in a way that is no verdict.
 func (c *checker) play(s *script.Script, patience time.Duration) (*Playback, error) {
+	p, err := c.playAlone(s, patience)
+	if err == nil {
+		c.against.sift(p)
+	}
+	return p, err
+}
+
+func (c *checker) playAlone(s *script.Script, patience time.Duration) (*Playback, error) {
+	began := awake.Now()
 	if err := c.startSubject(); err != nil {
 		return nil, err
 	}
@@ -186,12 +218,14 @@ func (c *checker) play(s *script.Script, patience time.Duration) (*Playback, err
 		Script:   s,
 		Patience: patience,
 		unjudged: c.unjudged,
+		keepsAll: c.options.Against != nil,
 	}
 	if err := p.Run(); err != nil {
 		c.stopSubject()
 		if !p.died {
 			return nil, err
 		}
+		p.lost = awake.Since(began)
 	}
 	return p, nil
 }

@@ -1,11 +1,14 @@
 package engine
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/headroom/headroom/internal/op"
 
 	"github.com/headroom/headroom/internal/awake"
 	"github.com/headroom/headroom/loadgen/replay"
@@ -29,6 +32,8 @@ type checkpoint struct {
 	Uncontrolled uncontrolled             `json:"uncontrolled,omitempty"`
 	Counts       counts                   `json:"counts"`
 	Found        map[string]storedFinding `json:"found,omitempty"` // by guarantee
+	Echoes       map[string]string        `json:"echoes,omitempty"`
+	Changes      *changes                 `json:"changes,omitempty"` // since an old build
 
 	Finished bool          `json:"finished,omitempty"`
 	Fault    *replay.Fault `json:"fault,omitempty"`   // the failure that finished it,
@@ -56,6 +61,8 @@ type storedFinding struct {
 	Subject      string        `json:"subject"`
 	Expected     string        `json:"expected"`
 	Actual       string        `json:"actual"`
+	Op           *op.Op        `json:"op,omitempty"`
+	Also         []string      `json:"also,omitempty"`
 	Dump         string        `json:"dump,omitempty"`
 	Pictured     bool          `json:"pictured,omitempty"` // in a file of its own
 	Note         string        `json:"note,omitempty"`
@@ -91,11 +98,15 @@ func (c *checker) markCounts() {
 func (c *checker) checkpoint() (json.RawMessage, error) {
 	point := checkpoint{
 		Declared: storedDeclaration{c.declared, c.declared.OptIns()}, Uncontrolled: c.uncontrolled, Counts: c.marked,
-		Found: map[string]storedFinding{}, Finished: c.finished,
+		Found: map[string]storedFinding{}, Finished: c.finished, Echoes: c.echoes,
+	}
+	if c.against != nil {
+		point.Changes = &c.changes
 	}
 	for g, f := range c.found {
 		point.Found[g.Name] = storedFinding{
 			Subject: f.Subject, Expected: f.Expected, Actual: f.Actual, Dump: f.Dump, Pictured: f.Picture != nil,
+			Op: f.Op, Also: f.also,
 			Note: c.notes[g], Script: *f.script, Shrinks: f.shrinks, Spent: f.spent,
 			Schedule: f.schedule, Interleaving: f.interleaving, File: f.example.number,
 		}
@@ -116,7 +127,13 @@ func (c *checker) resume() (*Report, error) {
 		c.uncontrolled = point.Uncontrolled
 		c.meet(point.Declared.WithOptIns(point.Declared.OptIns))
 		c.restoreCounts(point.Counts)
+		c.changes = *cmp.Or(point.Changes, &c.changes)
 		err = c.restoreFindings(point.Found)
+		for echo, cause := range point.Echoes {
+			if c.found[Named(cause)] != nil {
+				c.echoes[echo] = cause
+			}
+		}
 	}
 	switch {
 	case err != nil:
@@ -158,13 +175,13 @@ func (c *checker) restoreFindings(found map[string]storedFinding) error {
 		if err := f.Script.Validate(); err != nil {
 			return err
 		}
-		violation := &Violation{Subject: f.Subject, Expected: f.Expected, Actual: f.Actual, Dump: f.Dump}
+		violation := &Violation{Subject: f.Subject, Expected: f.Expected, Actual: f.Actual, Dump: f.Dump, Op: f.Op}
 		if f.Pictured {
 			violation.Picture = []byte{} // which is mentioned, and not written again
 		}
 		c.notes[g] = f.Note
 		c.found[g] = &finding{
-			Violation: violation, script: &f.Script, shrinks: f.Shrinks, spent: f.Spent,
+			Violation: violation, script: &f.Script, also: f.Also, shrinks: f.Shrinks, spent: f.Spent,
 			schedule: f.Schedule, interleaving: f.Interleaving, example: &Counterexample{number: f.File},
 		}
 	}

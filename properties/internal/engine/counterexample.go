@@ -28,7 +28,11 @@ const (
 
 // Counterexample is a script in which a guarantee was violated.
 type Counterexample struct {
+	// ReplayBy, unless nil, gives the command that replays its file, where that is not headroom check.
+	ReplayBy func(path string) string
+
 	file         counterexampleFile
+	call         string // that was answered wrongly, if it has just been found
 	dump         string
 	picture      []byte
 	interleaving []string
@@ -179,8 +183,8 @@ func (c *Counterexample) Headline() string {
 	return display.Text(headline)
 }
 
-// words tells the steps, what went wrong, and how to replay it.
-func (c *Counterexample) words() string {
+// Words tells the steps, what went wrong, and how to replay it.
+func (c *Counterexample) Words() string {
 	f, stem := &c.file, strings.TrimSuffix(c.saved, ".json")
 	lines := f.Words()
 	if c.interleaving != nil {
@@ -204,6 +208,9 @@ func (c *Counterexample) words() string {
 }
 
 func (c *Counterexample) replayCommand() string {
+	if c.ReplayBy != nil {
+		return c.ReplayBy(c.saved)
+	}
 	flag := "--plugins"
 	if c.file.Interleave {
 		flag = "--interleave"

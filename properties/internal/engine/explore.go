@@ -41,6 +41,24 @@ type explorer struct{ *checker }
 // explore plays a script under some schedules, and returns a playback of each
 // outcome that differs from the others.
 func (e *explorer) explore(s *script.Script, first uint64, schedules int, traced bool) ([]*Playback, error) {
+	playbacks, err := e.exploreAlone(s, first, schedules, traced)
+	for _, p := range playbacks {
+		e.against.sift(p)
+	}
+	return playbacks, err
+}
+
+func (e *explorer) sample(s *script.Script, n int) (sample, error) {
+	const schedules = 4 * schedulesPerMeeting
+	var all sample
+	playbacks, err := e.exploreAlone(s, uint64(1+n*schedules), schedules, false)
+	for _, p := range playbacks {
+		all.faults, all.died = append(all.faults, p.faults...), all.died || p.died
+	}
+	return newSample(all.faults, all.died), err
+}
+
+func (e *explorer) exploreAlone(s *script.Script, first uint64, schedules int, traced bool) ([]*Playback, error) {
 	if err := e.startSubject(); err != nil {
 		return nil, err
 	}
@@ -78,6 +96,7 @@ func (e *explorer) explore(s *script.Script, first uint64, schedules int, traced
 			Script:   s,
 			outcome:  outcome,
 			unjudged: e.unjudged,
+			keepsAll: e.options.Against != nil,
 		}
 		if err := p.Run(); err != nil && !p.died {
 			return nil, err
@@ -119,7 +138,7 @@ func (e *explorer) observe(s *script.Script) (*Playback, error) {
 			return p, nil
 		}
 	}
-	return new(Playback), nil
+	return slices.MaxFunc(playbacks, func(a, b *Playback) int { return len(a.faults) - len(b.faults) }), nil
 }
 
 // simplest returns the playback that violates g with the fewest switches, or nil.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"slices"
 	"time"
 
 	"github.com/headroom/headroom/properties/internal/script"
@@ -17,6 +18,7 @@ const (
 type finding struct {
 	*Violation
 	script  *script.Script
+	also    []string // the guarantees that its last step violates
 	shrinks int
 	spent   time.Duration
 
@@ -49,15 +51,27 @@ func (c *checker) satisfied() bool {
 }
 
 // upTo returns as much of a playback's script as led to the violation of g.
-func (p *Playback) upTo(g *Guarantee) *script.Script {
-	steps := p.Script.Steps
-	return &script.Script{Setup: p.Script.Setup, Steps: steps[:min(p.violations[g].step+1, len(steps))]}
+func (p *Playback) upTo(g *Guarantee) *script.Script { return upTo(p.Script, p.violations[g]) }
+
+func upTo(s *script.Script, v *Violation) *script.Script {
+	return &script.Script{Setup: s.Setup, Steps: s.Steps[:min(v.step+1, len(s.Steps))]}
+}
+
+// violatedWith names the guarantees whose first violation is the same answer as that of g.
+func (p *Playback) violatedWith(g *Guarantee) (names []string) {
+	for other, v := range p.violations {
+		if v.Op != nil && v.Op == p.violations[g].Op {
+			names = append(names, other.Name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // keep records a playback's violation of g, unless a shorter one is known.
 func (c *checker) keep(g *Guarantee, p *Playback) *finding {
 	if s := p.upTo(g); c.found[g] == nil || s.Len() <= c.found[g].script.Len() {
-		c.replace(g, func(f *finding) { f.Violation, f.script = p.violations[g], s })
+		c.replace(g, func(f *finding) { f.Violation, f.script, f.also = p.violations[g], s, p.violatedWith(g) })
 	}
 	return c.found[g]
 }

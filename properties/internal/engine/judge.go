@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"cmp"
+	"encoding/json"
 	"slices"
 
 	"github.com/headroom/headroom/capacity"
@@ -41,7 +43,21 @@ type Violation struct {
 	Subject, Expected, Actual string
 	Dump                      string // of goroutines
 	Picture                   []byte // of a history, in HTML
-	step                      int
+	Op                        *op.Op // that was answered wrongly, if one was
+
+	guarantee *Guarantee
+	step      int
+	// answer identifies what the subject said, if no other worker ran. Then the
+	// same steps should always give the same one.
+	answer string
+}
+
+// call names the kind of operation that was answered wrongly, or is empty.
+func (v *Violation) call() string {
+	if v.Op == nil {
+		return ""
+	}
+	return v.Op.Code.String()
 }
 
 // Supported reports whether the subject has all that the guarantee needs.
@@ -55,17 +71,26 @@ func (j Judge) Evidence() *Evidence {
 	return j.evidence[j.guarantee]
 }
 
-// Fails counts a check, and reports whether it is the first to fail. The caller
-// then calls Violate.
+// Fails counts a check, and reports whether it is the first to fail, or any that
+// fails if two builds are compared. The caller then calls Violate.
 func (j Judge) Fails(holds bool) bool {
 	j.Evidence().Checks++
-	return !holds && j.violations[j.guarantee] == nil
+	return !holds && (j.keepsAll || j.violations[j.guarantee] == nil)
 }
 
 // Violate records what went wrong.
 func (j Judge) Violate(subject, expected, actual string) *Violation {
-	v := &Violation{Subject: subject, Expected: expected, Actual: actual, step: j.at}
-	j.violations[j.guarantee] = v
+	v := &Violation{Subject: subject, Expected: expected, Actual: actual, Op: j.asked, guarantee: j.guarantee, step: j.at}
+	switch {
+	case !j.keepsAll || j.at >= len(j.Script.Steps) || j.guarantee.OnEnd != nil:
+	case j.Script.Steps[j.at].Kind == script.Call && j.answered != nil:
+		whole, _ := json.Marshal(j.answered) // which only a NaN can fail
+		v.answer = cmp.Or(string(whole), actual)
+	case j.Script.Steps[j.at].Kind == script.Fill || j.Script.Steps[j.at].Kind == script.Close:
+		v.answer = actual
+	}
+	j.violations[j.guarantee] = cmp.Or(j.violations[j.guarantee], v)
+	j.faults = append(j.faults, v)
 	return v
 }
 

@@ -39,10 +39,10 @@ type knownFile struct {
 
 type departure struct {
 	Name       string
-	Why        string    // for people
-	LeaveOut   []string  `yaml:"leave-out"`
-	When       yaml.Node // whose Kind is zero if the key is absent
-	Guarantees []string
+	Why        string    `yaml:",omitempty"` // for people
+	LeaveOut   []string  `yaml:"leave-out,flow,omitempty"`
+	When       yaml.Node `yaml:",omitempty"` // whose Kind is zero if the key is absent
+	Guarantees []string  `yaml:",flow,omitempty"`
 }
 
 func (d departure) String() string {

@@ -32,6 +32,9 @@ type Options struct {
 	// Known, unless nil, lists departures that the search is to keep clear of.
 	Known *Known
 
+	// Against, unless nil, starts an old build. Then only what that build does not share is a violation.
+	Against Starter
+
 	// Interim, unless nil, gets the report so far: when a violation is found, when
 	// it has been shrunk, and about once a second between rounds.
 	Interim func(*Report)
@@ -70,7 +73,7 @@ func Require(promise capacity.Promise, more string) (capacity.Promise, error) {
 	switch more {
 	case "":
 	case "exact":
-		promise.Guarantee = capacity.Exact
+		promise.Guarantee, promise.Nodes = capacity.Exact, capacity.NodesAsGuarantee
 	case "bounded":
 		if promise.Guarantee == capacity.Eventual {
 			promise.Guarantee = capacity.Bounded

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/headroom/headroom/internal/op"
+
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/loadgen/replay"
 	"github.com/headroom/headroom/properties/internal/generate"
@@ -15,10 +17,77 @@ func (c *checker) report() *Report {
 	r := &Report{Failure: c.failure, heading: c.heading(), notes: c.caveats(), checkpoint: c.checkpoint}
 	for _, g := range guarantees {
 		if c.reportsOn(g) {
-			r.Outcomes = append(r.Outcomes, c.outcome(g))
+			r.Outcomes = append(r.Outcomes, c.compared(g, c.outcome(g)))
 		}
 	}
+	c.groupByCause(r.Outcomes)
 	return r
+}
+
+// groupByCause has the shortest counterexample stand for others whose wrong answer violates its
+// guarantee too, if they are about the same call or all about the limit. Each keeps its file.
+func (c *checker) groupByCause(outcomes []Outcome) {
+	var found []*Outcome
+	for i := range outcomes {
+		if c.found[Named(outcomes[i].Guarantee)] != nil {
+			found = append(found, &outcomes[i])
+		}
+	}
+	slices.SortStableFunc(found, func(a, b *Outcome) int { return a.Counterexample.Steps() - b.Counterexample.Steps() })
+	for i, o := range found {
+		own := c.found[Named(o.Guarantee)]
+		for _, shorter := range found[:i] {
+			other := c.found[Named(shorter.Guarantee)]
+			isShared := slices.Contains(own.also, shorter.Guarantee) || slices.Contains(other.also, o.Guarantee)
+			if isShared && shorter.SameAs == "" && o.SameAs == "" && areAboutOneThing(own.Op, other.Op) {
+				o.SameAs, o.Evidence = shorter.Guarantee, o.Evidence+", by an answer like that under "+shorter.Guarantee
+			}
+		}
+	}
+}
+
+func areAboutOneThing(a, b *op.Op) bool {
+	return a != nil && b != nil && (a.Code == b.Code || a.Code.Spec().ByLimit && b.Code.Spec().ByLimit)
+}
+
+// compared tells what became of a guarantee since the old build.
+func (c *checker) compared(g *Guarantee, o Outcome) Outcome {
+	if c.against == nil || o.Verdict == Unsupported {
+		return o
+	}
+	inherited, mended, untold := c.changes.Inherited[g.Name], c.changes.Mended[g.Name], c.changes.Untold[g.Name]
+	var partly string
+	if mended != "" {
+		partly = "mended in part; "
+	}
+	switch {
+	case o.Verdict == Violated:
+		o.Evidence = "new, " + o.Evidence
+	case !c.finished || c.failure != nil:
+	case inherited != "":
+		o.Verdict, o.Evidence = Inherited, partly+"as in the old build, "+inherited
+	case untold != "":
+		o.Verdict, o.Evidence = Untold, partly+"it went wrong, and may have done so before, "+untold
+	case o.Verdict == Inconclusive && c.isBlindInBoth(g):
+		o.Verdict, o.Evidence = Untold, "in both builds "+o.Evidence
+	case o.Verdict == Held && mended != "":
+		o.Verdict, o.Evidence = Mended, "the old build went wrong, "+mended
+	}
+	return o
+}
+
+// isBlindInBoth reports whether the old build would have left a guarantee as unexamined as the new one did.
+func (c *checker) isBlindInBoth(g *Guarantee) bool {
+	if c.options.FailFast && len(c.found) > 0 {
+		return false
+	}
+	if c.wasCutShort(g) {
+		return slices.ContainsFunc(guarantees, func(g *Guarantee) bool {
+			return g.OnEnd != nil && c.changes.Inherited[g.Name] != ""
+		})
+	}
+	e := cmp.Or(c.evidence[g], new(Evidence))
+	return e.Undecided == 0 && e.flaw() != "" && g.Lacks(c.against.old.offer) == ""
 }
 
 func (c *checker) heading() string {
@@ -44,6 +113,12 @@ func (c *checker) caveats() (notes []string) {
 		notes = append(notes, fmt.Sprintf("uncontrolled: %s. So the ordinary check ran, "+
 			"with stand-ins that yield at locks and atomics", c.uncontrolled))
 	}
+	if c.deaths.count > 0 {
+		notes = append(notes, c.deaths.note())
+	}
+	if c.against != nil && c.against.oldFailure != nil {
+		notes = append(notes, fmt.Sprint("judged by the model alone, as the old build failed: ", c.against.oldFailure))
+	}
 	if c.options.Replay == nil && c.options.Cases == nil {
 		for _, words := range unpromised(c.offer) {
 			notes = append(notes, "not promised: "+words)
@@ -55,10 +130,7 @@ func (c *checker) caveats() (notes []string) {
 // unpromised tells what a caller might expect, and no guarantee has examined.
 func unpromised(offer replay.Declaration) (words []string) {
 	p := offer.Promise
-	if Exact(p) {
-		return nil
-	}
-	if offer.Has(replay.UsersManager) {
+	if offer.Has(replay.UsersManager) && Inexact(p) {
 		switch {
 		case p.AtomicDecisions:
 		case p.ExactDecisions:
@@ -78,7 +150,7 @@ func unpromised(offer replay.Declaration) (words []string) {
 		words = append(words, "that headroom, the list of users or their count is of one instant, "+
 			"while writes are in flight")
 	}
-	if offer.Has(replay.NodeTracker) {
+	if offer.Has(replay.NodeTracker) && !p.HasExactNodes() {
 		words = append(words, "that a list of nodes, a count or a capacity is of one instant, while nodes change")
 	}
 	return words
@@ -88,7 +160,7 @@ func (c *checker) reportsOn(g *Guarantee) bool {
 	switch {
 	case c.unjudged[g]:
 		return false
-	case c.found[g] != nil:
+	case c.found[g] != nil || c.echoes[g.Name] != "":
 		return true
 	case slices.Contains(c.scope.only, g.Name):
 		return true
@@ -107,7 +179,11 @@ func (c *checker) reportsOn(g *Guarantee) bool {
 
 func (c *checker) outcome(g *Guarantee) Outcome {
 	if f := c.found[g]; f != nil {
-		return Outcome{g.Name, Violated, cmp.Or(c.notes[g], "in "+Count(f.script.Len(), "step")), c.counterexample(g, f)}
+		return Outcome{g.Name, Violated, cmp.Or(c.notes[g], "in "+Count(f.script.Len(), "step")), c.counterexample(g, f), ""}
+	}
+	if cause := Named(c.echoes[g.Name]); cause != nil {
+		example := c.counterexample(cause, c.found[cause])
+		return Outcome{g.Name, Violated, "by steps that violate " + cause.Name + " with no race", example, cause.Name}
 	}
 	if !g.IsPromised(c.offer) {
 		return Outcome{Guarantee: g.Name, Verdict: Unsupported, Evidence: "it is not among the plugin's promises"}
@@ -139,6 +215,7 @@ func (c *checker) counterexample(g *Guarantee, f *finding) *Counterexample {
 		Subject: f.Subject, Expected: f.Expected, Actual: f.Actual, Script: *f.script,
 	}
 	f.example.dump, f.example.picture, f.example.interleaving = f.Dump, f.Picture, f.interleaving
+	f.example.call = f.call()
 	return f.example
 }
 
@@ -149,8 +226,10 @@ func (c *checker) wasCutShort(g *Guarantee) bool {
 }
 
 func promiseInWords(p capacity.Promise) string {
-	if Exact(p) {
+	if Exact(p) && p.HasExactNodes() {
 		return "exact"
+	} else if Exact(p) {
+		return "exact, with lists node by node"
 	}
 	text := fmt.Sprintf("%v, deadline %v", p.Guarantee, p.Deadline)
 	if p.Guarantee == capacity.Bounded {
@@ -163,6 +242,9 @@ func promiseInWords(p capacity.Promise) string {
 	}
 	if p.WholeLimits && !p.AtomicDecisions {
 		text += ", whole limits"
+	}
+	if p.HasExactNodes() {
+		text += ", exact nodes"
 	}
 	return text
 }

@@ -29,7 +29,12 @@ type Playback struct {
 	at         int     // the step being judged
 	evidence   map[*Guarantee]*Evidence
 	violations map[*Guarantee]*Violation // the first of each
-	died       bool                      // the subject failed, and a guarantee says that it must not
+	faults     []*Violation              // and all of them, if it keepsAll
+	keepsAll   bool
+	asked      *op.Op // the operation being judged, if it is a single one
+	answered   *op.Result
+	died       bool          // the subject failed, and a guarantee says that it must not
+	lost       time.Duration // by a playback in which it died
 
 	written   []time.Time // by queue, in virtual time
 	awaited   bool        // the real clock has run past the deadline
@@ -61,6 +66,7 @@ func (p *Playback) Run() error {
 		err = p.Subject.Close(p.Context)
 	}
 	before := len(p.violations)
+	p.asked, p.answered = nil, nil
 	for _, j := range p.judges {
 		if j.guarantee.OnEnd != nil {
 			j.guarantee.OnEnd(j, err)
@@ -92,6 +98,7 @@ func (p *Playback) Violation(g *Guarantee) *Violation { return p.violations[g] }
 func (p *Playback) Checks(g *Guarantee) int { return Judge{p, g}.Evidence().Checks }
 
 func (p *Playback) take(step script.Step) error {
+	p.asked, p.answered = nil, nil
 	switch step.Kind {
 	case script.Call:
 		return p.calls()
@@ -164,6 +171,7 @@ func (p *Playback) showAnswer(a *Answer) {
 // judge plays an operation on the model, and has the subject's answer to it
 // judged. No write was in flight.
 func (p *Playback) judge(o *op.Op, got *op.Result) {
+	p.asked, p.answered = o, got
 	if o.Code == op.TryAllocate && o.Amount.InRange() {
 		ask := &op.Op{Code: op.MayAssign, Queue: o.Queue, Name: o.Name, Partition: o.Partition, Mode: o.Mode}
 		p.showReading(Answer{

@@ -36,7 +36,7 @@ func (c *checker) checkProperty(g *Guarantee, round int) (err error) {
 		if err != nil || c.cutShort[g] || c.satisfied() {
 			return true, err // gopter has no other way to stop
 		}
-		s = c.fit(s)
+		s = c.sparing(c.fit(s))
 		var p *Playback
 		if smallest == nil {
 			p, err = c.method.observe(s)
@@ -49,14 +49,14 @@ func (c *checker) checkProperty(g *Guarantee, round int) (err error) {
 		case p.violations[g] != nil:
 			smallest = p
 		case smallest == nil: // it may violate others
-			c.shrinkAll(p)
-			c.cutShort[g] = p.died
+			err = c.pursue(p)
+			c.cutShort[g] = c.deaths.isHopeless(p)
 		}
 		return p.violations[g] == nil, nil
 	})
 	if smallest != nil && err == nil {
 		c.shrinkAll(smallest)
-	} else if smallest != nil { // the shrinking was cut short, and the violation stands
+	} else if smallest != nil && c.against == nil { // the shrinking was cut short, and the violation stands
 		c.keep(g, smallest)
 	}
 	return cmp.Or(err, result.Error)

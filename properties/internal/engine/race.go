@@ -104,7 +104,8 @@ func (j Judge) Linearize(h *History, atomic func(op.Code) bool) error {
 	var picture bytes.Buffer
 	err := porcupine.Visualize(model, info, &picture)
 	expected += ", after the longest order that explains the answers before it"
-	j.Violate(script.Tell(o), expected, actual).Picture = picture.Bytes()
+	violation := j.Violate(script.Tell(o), expected, actual)
+	violation.Op, violation.Picture = o, picture.Bytes()
 	return err
 }
 

@@ -19,15 +19,19 @@ import (
 // Verdict says what became of a guarantee. A greater one is worse news.
 type Verdict uint8
 
-// The verdicts. Only Held is a pass.
+// The verdicts. Only Held and Mended are a pass. Neither of the next two fails a check against an old build.
 const (
 	Unsupported  Verdict = iota // the subject lacks what it takes to check it
 	Held                        // in every check, and the checks had something to find
+	Mended                      // held, and the old build violates it
+	Inherited                   // violated as in the old build
+	Untold                      // what it did could not be told apart from what the old build does
 	Inconclusive                // the checks were cut short, or proved nothing
 	Violated
 )
 
-var verdicts = enum.Of[Verdict]("verdict", "unsupported", "held", "inconclusive", "violated")
+var verdicts = enum.Of[Verdict]("verdict", "unsupported", "held", "mended", "inherited", "not told apart",
+	"inconclusive", "violated")
 
 func (v Verdict) String() string { return verdicts.Name(v) }
 
@@ -49,6 +53,8 @@ type Outcome struct {
 	Verdict        Verdict
 	Evidence       string
 	Counterexample *Counterexample // if it was violated
+	// SameAs names another guarantee, whose counterexample shows the same cause.
+	SameAs string
 }
 
 // Verdict returns the worst of the outcomes. A report in which nothing could be
@@ -75,15 +81,16 @@ func (r *Report) Checkpoint() (json.RawMessage, error) {
 
 var unsafeInPath = regexp.MustCompile(`[^\w.=-]+`)
 
-// Save writes each counterexample into a folder, under the name of the plugin
-// and of the guarantee. It creates nothing if there is none, and it overwrites
+// Save writes each counterexample into a folder, under the label of the plugin
+// and the name of the guarantee, for a replay on the plugin as it was typed.
+// It creates nothing if there is none, and it overwrites
 // only what an interim report of the same check wrote.
-func (r *Report) Save(dir, plugin string) error {
-	program, options, _ := strings.Cut(plugin, ":")
+func (r *Report) Save(dir, label, plugin string) error {
+	program, options, _ := strings.Cut(label, ":")
 	prefix := strings.Trim(unsafeInPath.ReplaceAllString(filepath.Base(program)+":"+options, "_"), "_.")
 	prefix = cmp.Or(prefix, "plugin") // for a folder such as "."
 	for _, o := range r.Outcomes {
-		if o.Counterexample == nil {
+		if o.Counterexample == nil || o.Counterexample.file.Guarantee != o.Guarantee {
 			continue
 		}
 		if err := o.Counterexample.save(filepath.Join(dir, prefix+"."+o.Guarantee), plugin); err != nil {
@@ -105,7 +112,7 @@ func (r *Report) String() string {
 	var found []*Counterexample
 	for _, o := range r.Outcomes {
 		outcomes.Add(o.Guarantee, o.Verdict.String(), o.Evidence)
-		if o.Counterexample != nil {
+		if o.Counterexample != nil && o.SameAs == "" {
 			found = append(found, o.Counterexample)
 		}
 	}
@@ -115,7 +122,7 @@ func (r *Report) String() string {
 	}
 	slices.SortStableFunc(found, func(a, b *Counterexample) int { return cmp.Compare(a.Steps(), b.Steps()) })
 	for _, c := range found {
-		fmt.Fprintf(&text, "\n%s", c.words())
+		fmt.Fprintf(&text, "\n%s", c.Words())
 	}
 	if r.Failure != nil {
 		fmt.Fprintf(&text, "the plugin failed: %v\n", r.Failure)

@@ -15,6 +15,7 @@ type outcomeJSON struct {
 	Name           string              `json:"name"`
 	Verdict        string              `json:"verdict"`
 	Evidence       string              `json:"evidence"`
+	SameAs         string              `json:"same_cause_as,omitempty"`
 	Counterexample *counterexampleJSON `json:"counterexample,omitempty"`
 }
 
@@ -39,7 +40,7 @@ func (r *Report) JSON(plugin string) (json.RawMessage, error) {
 		report.Failure = r.Failure.Error()
 	}
 	for _, o := range r.Outcomes {
-		outcome := outcomeJSON{Name: o.Guarantee, Verdict: o.Verdict.String(), Evidence: o.Evidence}
+		outcome := outcomeJSON{Name: o.Guarantee, Verdict: o.Verdict.String(), Evidence: o.Evidence, SameAs: o.SameAs}
 		if c := o.Counterexample; c != nil {
 			outcome.Counterexample = &counterexampleJSON{c.Steps(), c.file.Subject, c.file.Expected, c.file.Actual, c.saved}
 		}

@@ -87,12 +87,14 @@ func (c *checker) checkRound(round int) error {
 func (c *checker) search(s *generate.Search, round int) error {
 	aims := c.aims(s)
 	for n := 0; n < s.Scripts && slices.ContainsFunc(aims, c.open) && !c.satisfied(); n++ {
-		p, err := c.method.observe(s.Script(c.options.Seed, round, n, c.offer, c.scope.known.avoid...))
+		p, err := c.method.observe(c.sparing(s.Script(c.options.Seed, round, n, c.offer, c.scope.known.avoid...)))
+		if err == nil {
+			err = c.pursue(p)
+		}
 		if err != nil {
 			return err
 		}
-		c.shrinkAll(p)
-		if p.died {
+		if c.deaths.isHopeless(p) {
 			c.abandoned[s] = true
 			for _, g := range aims {
 				c.cutShort[g] = true
@@ -106,9 +108,45 @@ func (c *checker) search(s *generate.Search, round int) error {
 // shrinkAll finds a counterexample to each open guarantee that a playback violates.
 func (c *checker) shrinkAll(p *Playback) {
 	for _, g := range guarantees {
-		if p.violations[g] != nil && c.open(g) && !c.satisfied() {
+		if p.violations[g] == nil || !c.open(g) || c.satisfied() || c.isEcho(g, p) || !c.against.isNew(p, g) {
+			continue
+		}
+		if p.outcome == nil {
+			stress{c}.shrink(g, p)
+		} else {
 			c.method.shrink(g, p)
-			c.giveInterim()
+		}
+		c.against.guardShrunk(g, p)
+		c.giveInterim()
+	}
+}
+
+// isEcho reports whether the steps of a concurrent violation also go wrong one
+// after another. That cause is then reported in its few steps, and the search
+// for a real race goes on.
+func (c *checker) isEcho(g *Guarantee, p *Playback) bool {
+	if !p.upTo(g).Concurrent() || c.explores() { // whose scripts are short already
+		return false
+	}
+	inTurn := c.fit(p.upTo(g).InTurn())
+	if inTurn.Concurrent() {
+		return false
+	}
+	plain, err := c.play(inTurn, patience)
+	if err != nil {
+		return false
+	}
+	c.shrinkAll(plain)
+	wrong := p.violations[g].Op
+	for _, cause := range guarantees {
+		v := plain.violations[cause]
+		if v == nil || c.found[cause] == nil {
+			continue
+		}
+		if cause == g || wrong != nil && v.Op != nil && wrong.Code.OnUsers() == v.Op.Code.OnUsers() {
+			c.echoes[g.Name] = cause.Name
+			return true
 		}
 	}
+	return false
 }

@@ -39,6 +39,18 @@ func (c stress) observe(s *script.Script) (*Playback, error) {
 	return p, nil
 }
 
+func (c stress) sample(s *script.Script, n int) (sample, error) {
+	wait := patience
+	if n > 0 { // which repeats what has been seen
+		wait = shrinkPatience
+	}
+	p, err := c.playAlone(s, wait)
+	if err != nil {
+		return sample{}, err
+	}
+	return newSample(p.faults, p.died), nil
+}
+
 // wasLate reports whether limits converged on the real clock, but not in time.
 func (p *Playback) wasLate() bool {
 	return len(p.violations) == 0 && slices.ContainsFunc(guarantees, func(g *Guarantee) bool {

@@ -68,6 +68,7 @@ func (p *Playback) watch(workers [][]op.Op) error {
 	for i := range ops {
 		p.noteWrite(&ops[i]) // it may have come after every advance
 		if ops[i].Code.Spec().Answer.ListsNodes() {
+			p.asked = &ops[i]
 			show(p, newScan(&ops[i], &results[i], versions), func(g *Guarantee) func(Judge, *Scan) { return g.OnScan })
 		}
 	}

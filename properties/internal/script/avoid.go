@@ -21,14 +21,19 @@ type Avoidance struct {
 type situation func(*fitter, *op.Op) bool
 
 var situations = map[string]situation{
-	"concurrent":         func(f *fitter, _ *op.Op) bool { return f.before != nil },
-	"labelled":           isLabelled,
-	"pending-user":       hasPendingUser,
-	"users-came-or-went": func(f *fitter, o *op.Op) bool { return f.cameOrWent[o.Queue] },
-	"missing-resource":   lacksAResource,
-	"rounding-decides":   roundingDecides,
-	"shared-host":        sharesAHost,
-	"sort-with-ties":     func(_ *fitter, o *op.Op) bool { return o.Sort == op.MostFreeMemory || o.Sort == op.ByRack },
+	"concurrent":          func(f *fitter, _ *op.Op) bool { return f.before != nil },
+	"labelled":            isLabelled,
+	"pending-user":        hasPendingUser,
+	"users-came-or-went":  func(f *fitter, o *op.Op) bool { return f.cameOrWent[o.Queue] },
+	"missing-resource":    lacksAResource,
+	"rounding-decides":    roundingDecides,
+	"shared-host":         sharesAHost,
+	"over-committed":      overCommits,
+	"dominant-calculator": isDominant,
+	"zero-amount": func(_ *fitter, o *op.Op) bool {
+		return o.Code.Spec().Argument == op.AnAmount && o.Amount.IsZero() || o.Node != nil && o.Node.Total.IsZero()
+	},
+	"sort-with-ties": func(_ *fitter, o *op.Op) bool { return o.Sort == op.MostFreeMemory || o.Sort == op.ByRack },
 }
 
 // Situations returns their names.
@@ -68,6 +73,45 @@ func (f *fitter) noteUsers(o *op.Op, before int) {
 
 func isLabelled(_ *fitter, o *op.Op) bool {
 	return o.Partition != capacity.DefaultPartition || o.Node != nil && o.Node.Partition != capacity.DefaultPartition
+}
+
+func isDominant(f *fitter, o *op.Op) bool {
+	if o.Settings != nil && o.Settings.Calculator == capacity.DominantCalculator {
+		return true
+	}
+	return o.Code.OnUsers() && f.model.Users(o.Queue).Queue().Calculator == capacity.DominantCalculator
+}
+
+// overCommits is for an operation on a node that has more allocated than its total, before it or
+// after it. A list or a sum is about every node.
+func overCommits(f *fitter, o *op.Op) bool {
+	isOver := func(n *capacity.Node) bool { return n != nil && !n.Allocated.Fits(n.Total) }
+	switch {
+	case !o.Code.OnNodes():
+		return false
+	case o.Node != nil:
+		return isOver(o.Node)
+	case o.Code.Spec().About != op.ANode:
+		return slices.ContainsFunc(slices.Collect(f.model.Nodes().All()), isOver)
+	}
+	node := f.model.Nodes().Node(o.Name)
+	if node == nil || isOver(node) {
+		return node != nil
+	}
+	// Another worker may resize the node, or allocate on it, before this or after.
+	changesRoom := func(other *op.Op) bool {
+		return other.Name == o.Name && other.Code != o.Code &&
+			slices.Contains([]op.Code{op.Resize, op.SetAllocated, op.TryPlace}, other.Code)
+	}
+	switch o.Code {
+	case op.Resize:
+		node.Total = o.Amount
+	case op.SetAllocated:
+		node.Allocated = o.Amount
+	default:
+		return false
+	}
+	return isOver(node) || f.before != nil && f.stepHas(changesRoom)
 }
 
 // hasPendingUser is for a queue in which some user has only pending applications.

@@ -136,3 +136,33 @@ func Target(o *op.Op) string {
 	}
 	return o.Name
 }
+
+// Without returns the script less every operation of some kinds. It must be fitted again.
+func (s *Script) Without(codes ...op.Code) *Script {
+	isLeftOut := func(o op.Op) bool { return slices.Contains(codes, o.Code) }
+	rest := &Script{Setup: s.Setup}
+	for _, step := range s.Steps {
+		if step.Op != nil && isLeftOut(*step.Op) {
+			continue
+		}
+		step.Workers = slices.Clone(step.Workers)
+		for worker, tape := range step.Workers {
+			step.Workers[worker] = slices.DeleteFunc(slices.Clone(tape), isLeftOut)
+		}
+		rest.Steps = append(rest.Steps, step)
+	}
+	return rest
+}
+
+// InTurn returns the script with its workers one after another, and not side by side. It must be fitted again.
+func (s *Script) InTurn() *Script {
+	inTurn := &Script{Setup: s.Setup}
+	for _, step := range s.Steps {
+		if step.Kind.sideBySide() {
+			inTurn.Steps = append(inTurn.Steps, Calls(slices.Concat(step.Workers...)...)...)
+		} else {
+			inTurn.Steps = append(inTurn.Steps, step)
+		}
+	}
+	return inTurn
+}

@@ -11,11 +11,12 @@
 package pb
 
 import (
-	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
-	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
+
+	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
+	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 )
 
 const (
@@ -74,6 +75,55 @@ func (Declaration_Guarantee) EnumDescriptor() ([]byte, []int) {
 	return file_headroom_proto_rawDescGZIP(), []int{3, 0}
 }
 
+type Declaration_Nodes int32
+
+const (
+	Declaration_AS_GUARANTEE Declaration_Nodes = 0
+	Declaration_EXACT_NODES  Declaration_Nodes = 1
+	Declaration_NODE_BY_NODE Declaration_Nodes = 2
+)
+
+// Enum value maps for Declaration_Nodes.
+var (
+	Declaration_Nodes_name = map[int32]string{
+		0: "AS_GUARANTEE",
+		1: "EXACT_NODES",
+		2: "NODE_BY_NODE",
+	}
+	Declaration_Nodes_value = map[string]int32{
+		"AS_GUARANTEE": 0,
+		"EXACT_NODES":  1,
+		"NODE_BY_NODE": 2,
+	}
+)
+
+func (x Declaration_Nodes) Enum() *Declaration_Nodes {
+	p := new(Declaration_Nodes)
+	*p = x
+	return p
+}
+
+func (x Declaration_Nodes) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Declaration_Nodes) Descriptor() protoreflect.EnumDescriptor {
+	return file_headroom_proto_enumTypes[1].Descriptor()
+}
+
+func (Declaration_Nodes) Type() protoreflect.EnumType {
+	return &file_headroom_proto_enumTypes[1]
+}
+
+func (x Declaration_Nodes) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Declaration_Nodes.Descriptor instead.
+func (Declaration_Nodes) EnumDescriptor() ([]byte, []int) {
+	return file_headroom_proto_rawDescGZIP(), []int{3, 1}
+}
+
 type Result_Decision int32
 
 const (
@@ -110,11 +160,11 @@ func (x Result_Decision) String() string {
 }
 
 func (Result_Decision) Descriptor() protoreflect.EnumDescriptor {
-	return file_headroom_proto_enumTypes[1].Descriptor()
+	return file_headroom_proto_enumTypes[2].Descriptor()
 }
 
 func (Result_Decision) Type() protoreflect.EnumType {
-	return &file_headroom_proto_enumTypes[1]
+	return &file_headroom_proto_enumTypes[2]
 }
 
 func (x Result_Decision) Number() protoreflect.EnumNumber {
@@ -162,11 +212,11 @@ func (x Outcomes_Failure) String() string {
 }
 
 func (Outcomes_Failure) Descriptor() protoreflect.EnumDescriptor {
-	return file_headroom_proto_enumTypes[2].Descriptor()
+	return file_headroom_proto_enumTypes[3].Descriptor()
 }
 
 func (Outcomes_Failure) Type() protoreflect.EnumType {
-	return &file_headroom_proto_enumTypes[2]
+	return &file_headroom_proto_enumTypes[3]
 }
 
 func (x Outcomes_Failure) Number() protoreflect.EnumNumber {
@@ -316,9 +366,10 @@ type Declaration struct {
 	// The opt-in operations that it offers: those that came after the first release.
 	Offers []string `protobuf:"bytes,10,rep,name=offers,proto3" json:"offers,omitempty"`
 	// The version of the simulator that it carries.
-	Simulator       int64 `protobuf:"varint,11,opt,name=simulator,proto3" json:"simulator,omitempty"`
-	AtomicDecisions bool  `protobuf:"varint,12,opt,name=atomic_decisions,json=atomicDecisions,proto3" json:"atomic_decisions,omitempty"`
-	WholeLimits     bool  `protobuf:"varint,13,opt,name=whole_limits,json=wholeLimits,proto3" json:"whole_limits,omitempty"`
+	Simulator       int64             `protobuf:"varint,11,opt,name=simulator,proto3" json:"simulator,omitempty"`
+	AtomicDecisions bool              `protobuf:"varint,12,opt,name=atomic_decisions,json=atomicDecisions,proto3" json:"atomic_decisions,omitempty"`
+	WholeLimits     bool              `protobuf:"varint,13,opt,name=whole_limits,json=wholeLimits,proto3" json:"whole_limits,omitempty"`
+	Nodes           Declaration_Nodes `protobuf:"varint,14,opt,name=nodes,proto3,enum=headroom.v1.Declaration_Nodes" json:"nodes,omitempty"` // what the node tracker promises
 	unknownFields   protoimpl.UnknownFields
 	sizeCache       protoimpl.SizeCache
 }
@@ -442,6 +493,13 @@ func (x *Declaration) GetWholeLimits() bool {
 		return x.WholeLimits
 	}
 	return false
+}
+
+func (x *Declaration) GetNodes() Declaration_Nodes {
+	if x != nil {
+		return x.Nodes
+	}
+	return Declaration_AS_GUARANTEE
 }
 
 type Resource struct {
@@ -2134,7 +2192,7 @@ const file_headroom_proto_rawDesc = "" +
 	"\x06values\x18\x01 \x03(\v2 .headroom.v1.Options.ValuesEntryR\x06values\x1a9\n" +
 	"\vValuesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xcd\x04\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xc1\x05\n" +
 	"\vDeclaration\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\aruntime\x18\x02 \x01(\tR\aruntime\x12@\n" +
@@ -2149,7 +2207,8 @@ const file_headroom_proto_rawDesc = "" +
 	" \x03(\tR\x06offers\x12\x1c\n" +
 	"\tsimulator\x18\v \x01(\x03R\tsimulator\x12)\n" +
 	"\x10atomic_decisions\x18\f \x01(\bR\x0fatomicDecisions\x12!\n" +
-	"\fwhole_limits\x18\r \x01(\bR\vwholeLimits\x1aH\n" +
+	"\fwhole_limits\x18\r \x01(\bR\vwholeLimits\x124\n" +
+	"\x05nodes\x18\x0e \x01(\x0e2\x1e.headroom.v1.Declaration.NodesR\x05nodes\x1aH\n" +
 	"\x06Option\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value\x12\x14\n" +
@@ -2157,7 +2216,11 @@ const file_headroom_proto_rawDesc = "" +
 	"\tGuarantee\x12\t\n" +
 	"\x05EXACT\x10\x00\x12\v\n" +
 	"\aBOUNDED\x10\x01\x12\f\n" +
-	"\bEVENTUAL\x10\x02\"$\n" +
+	"\bEVENTUAL\x10\x02\"<\n" +
+	"\x05Nodes\x12\x10\n" +
+	"\fAS_GUARANTEE\x10\x00\x12\x0f\n" +
+	"\vEXACT_NODES\x10\x01\x12\x10\n" +
+	"\fNODE_BY_NODE\x10\x02\"$\n" +
 	"\bResource\x12\x18\n" +
 	"\aamounts\x18\x01 \x03(\x12R\aamounts\"\xcc\x04\n" +
 	"\x05Queue\x12\x1a\n" +
@@ -2349,109 +2412,111 @@ func file_headroom_proto_rawDescGZIP() []byte {
 	return file_headroom_proto_rawDescData
 }
 
-var file_headroom_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
+var file_headroom_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
 var file_headroom_proto_msgTypes = make([]protoimpl.MessageInfo, 31)
 var file_headroom_proto_goTypes = []any{
 	(Declaration_Guarantee)(0),    // 0: headroom.v1.Declaration.Guarantee
-	(Result_Decision)(0),          // 1: headroom.v1.Result.Decision
-	(Outcomes_Failure)(0),         // 2: headroom.v1.Outcomes.Failure
-	(*Empty)(nil),                 // 3: headroom.v1.Empty
-	(*Document)(nil),              // 4: headroom.v1.Document
-	(*Options)(nil),               // 5: headroom.v1.Options
-	(*Declaration)(nil),           // 6: headroom.v1.Declaration
-	(*Resource)(nil),              // 7: headroom.v1.Resource
-	(*Queue)(nil),                 // 8: headroom.v1.Queue
-	(*Node)(nil),                  // 9: headroom.v1.Node
-	(*User)(nil),                  // 10: headroom.v1.User
-	(*Setup)(nil),                 // 11: headroom.v1.Setup
-	(*Program)(nil),               // 12: headroom.v1.Program
-	(*Result)(nil),                // 13: headroom.v1.Result
-	(*History)(nil),               // 14: headroom.v1.History
-	(*Trial)(nil),                 // 15: headroom.v1.Trial
-	(*Measurement)(nil),           // 16: headroom.v1.Measurement
-	(*Inspection)(nil),            // 17: headroom.v1.Inspection
-	(*Fault)(nil),                 // 18: headroom.v1.Fault
-	(*Exploration)(nil),           // 19: headroom.v1.Exploration
-	(*Outcomes)(nil),              // 20: headroom.v1.Outcomes
-	nil,                           // 21: headroom.v1.Options.ValuesEntry
-	(*Declaration_Option)(nil),    // 22: headroom.v1.Declaration.Option
-	(*Queue_Partition)(nil),       // 23: headroom.v1.Queue.Partition
-	nil,                           // 24: headroom.v1.Queue.WeightsEntry
-	nil,                           // 25: headroom.v1.Queue.PartitionsEntry
-	nil,                           // 26: headroom.v1.User.UsedEntry
-	(*Program_Container)(nil),     // 27: headroom.v1.Program.Container
-	(*History_Tape)(nil),          // 28: headroom.v1.History.Tape
-	(*Measurement_Container)(nil), // 29: headroom.v1.Measurement.Container
-	(*Measurement_Worker)(nil),    // 30: headroom.v1.Measurement.Worker
-	nil,                           // 31: headroom.v1.Measurement.ProfilesEntry
-	(*Outcomes_Switch)(nil),       // 32: headroom.v1.Outcomes.Switch
-	(*Outcomes_Outcome)(nil),      // 33: headroom.v1.Outcomes.Outcome
+	(Declaration_Nodes)(0),        // 1: headroom.v1.Declaration.Nodes
+	(Result_Decision)(0),          // 2: headroom.v1.Result.Decision
+	(Outcomes_Failure)(0),         // 3: headroom.v1.Outcomes.Failure
+	(*Empty)(nil),                 // 4: headroom.v1.Empty
+	(*Document)(nil),              // 5: headroom.v1.Document
+	(*Options)(nil),               // 6: headroom.v1.Options
+	(*Declaration)(nil),           // 7: headroom.v1.Declaration
+	(*Resource)(nil),              // 8: headroom.v1.Resource
+	(*Queue)(nil),                 // 9: headroom.v1.Queue
+	(*Node)(nil),                  // 10: headroom.v1.Node
+	(*User)(nil),                  // 11: headroom.v1.User
+	(*Setup)(nil),                 // 12: headroom.v1.Setup
+	(*Program)(nil),               // 13: headroom.v1.Program
+	(*Result)(nil),                // 14: headroom.v1.Result
+	(*History)(nil),               // 15: headroom.v1.History
+	(*Trial)(nil),                 // 16: headroom.v1.Trial
+	(*Measurement)(nil),           // 17: headroom.v1.Measurement
+	(*Inspection)(nil),            // 18: headroom.v1.Inspection
+	(*Fault)(nil),                 // 19: headroom.v1.Fault
+	(*Exploration)(nil),           // 20: headroom.v1.Exploration
+	(*Outcomes)(nil),              // 21: headroom.v1.Outcomes
+	nil,                           // 22: headroom.v1.Options.ValuesEntry
+	(*Declaration_Option)(nil),    // 23: headroom.v1.Declaration.Option
+	(*Queue_Partition)(nil),       // 24: headroom.v1.Queue.Partition
+	nil,                           // 25: headroom.v1.Queue.WeightsEntry
+	nil,                           // 26: headroom.v1.Queue.PartitionsEntry
+	nil,                           // 27: headroom.v1.User.UsedEntry
+	(*Program_Container)(nil),     // 28: headroom.v1.Program.Container
+	(*History_Tape)(nil),          // 29: headroom.v1.History.Tape
+	(*Measurement_Container)(nil), // 30: headroom.v1.Measurement.Container
+	(*Measurement_Worker)(nil),    // 31: headroom.v1.Measurement.Worker
+	nil,                           // 32: headroom.v1.Measurement.ProfilesEntry
+	(*Outcomes_Switch)(nil),       // 33: headroom.v1.Outcomes.Switch
+	(*Outcomes_Outcome)(nil),      // 34: headroom.v1.Outcomes.Outcome
 }
 var file_headroom_proto_depIdxs = []int32{
-	21, // 0: headroom.v1.Options.values:type_name -> headroom.v1.Options.ValuesEntry
+	22, // 0: headroom.v1.Options.values:type_name -> headroom.v1.Options.ValuesEntry
 	0,  // 1: headroom.v1.Declaration.guarantee:type_name -> headroom.v1.Declaration.Guarantee
-	22, // 2: headroom.v1.Declaration.options:type_name -> headroom.v1.Declaration.Option
-	7,  // 3: headroom.v1.Queue.min_allocation:type_name -> headroom.v1.Resource
-	24, // 4: headroom.v1.Queue.weights:type_name -> headroom.v1.Queue.WeightsEntry
-	25, // 5: headroom.v1.Queue.partitions:type_name -> headroom.v1.Queue.PartitionsEntry
-	7,  // 6: headroom.v1.Node.total:type_name -> headroom.v1.Resource
-	7,  // 7: headroom.v1.Node.allocated:type_name -> headroom.v1.Resource
-	7,  // 8: headroom.v1.Node.utilized:type_name -> headroom.v1.Resource
-	26, // 9: headroom.v1.User.used:type_name -> headroom.v1.User.UsedEntry
-	8,  // 10: headroom.v1.Setup.queues:type_name -> headroom.v1.Queue
-	7,  // 11: headroom.v1.Setup.max_allocation:type_name -> headroom.v1.Resource
-	7,  // 12: headroom.v1.Program.amounts:type_name -> headroom.v1.Resource
-	8,  // 13: headroom.v1.Program.settings:type_name -> headroom.v1.Queue
-	9,  // 14: headroom.v1.Program.nodes:type_name -> headroom.v1.Node
-	27, // 15: headroom.v1.Program.containers:type_name -> headroom.v1.Program.Container
-	7,  // 16: headroom.v1.Result.amount:type_name -> headroom.v1.Resource
-	7,  // 17: headroom.v1.Result.inflated:type_name -> headroom.v1.Resource
-	10, // 18: headroom.v1.Result.users:type_name -> headroom.v1.User
-	9,  // 19: headroom.v1.Result.nodes:type_name -> headroom.v1.Node
-	1,  // 20: headroom.v1.Result.decision:type_name -> headroom.v1.Result.Decision
-	28, // 21: headroom.v1.History.tapes:type_name -> headroom.v1.History.Tape
-	12, // 22: headroom.v1.Trial.program:type_name -> headroom.v1.Program
-	30, // 23: headroom.v1.Measurement.workers:type_name -> headroom.v1.Measurement.Worker
-	31, // 24: headroom.v1.Measurement.profiles:type_name -> headroom.v1.Measurement.ProfilesEntry
-	7,  // 25: headroom.v1.Measurement.beyond_queue:type_name -> headroom.v1.Resource
-	7,  // 26: headroom.v1.Measurement.beyond_node:type_name -> headroom.v1.Resource
-	11, // 27: headroom.v1.Exploration.setup:type_name -> headroom.v1.Setup
-	12, // 28: headroom.v1.Exploration.program:type_name -> headroom.v1.Program
-	33, // 29: headroom.v1.Outcomes.outcomes:type_name -> headroom.v1.Outcomes.Outcome
-	7,  // 30: headroom.v1.Queue.Partition.total:type_name -> headroom.v1.Resource
-	7,  // 31: headroom.v1.Queue.Partition.min:type_name -> headroom.v1.Resource
-	7,  // 32: headroom.v1.Queue.Partition.max:type_name -> headroom.v1.Resource
-	23, // 33: headroom.v1.Queue.PartitionsEntry.value:type_name -> headroom.v1.Queue.Partition
-	7,  // 34: headroom.v1.User.UsedEntry.value:type_name -> headroom.v1.Resource
-	13, // 35: headroom.v1.History.Tape.results:type_name -> headroom.v1.Result
-	7,  // 36: headroom.v1.Measurement.Container.amount:type_name -> headroom.v1.Resource
-	29, // 37: headroom.v1.Measurement.Worker.held:type_name -> headroom.v1.Measurement.Container
-	14, // 38: headroom.v1.Outcomes.Outcome.history:type_name -> headroom.v1.History
-	32, // 39: headroom.v1.Outcomes.Outcome.switches:type_name -> headroom.v1.Outcomes.Switch
-	2,  // 40: headroom.v1.Outcomes.Outcome.failure:type_name -> headroom.v1.Outcomes.Failure
-	5,  // 41: headroom.v1.Plugin.Configure:input_type -> headroom.v1.Options
-	11, // 42: headroom.v1.Plugin.Open:input_type -> headroom.v1.Setup
-	12, // 43: headroom.v1.Plugin.Apply:input_type -> headroom.v1.Program
-	12, // 44: headroom.v1.Plugin.Record:input_type -> headroom.v1.Program
-	15, // 45: headroom.v1.Plugin.Measure:input_type -> headroom.v1.Trial
-	3,  // 46: headroom.v1.Plugin.Inspect:input_type -> headroom.v1.Empty
-	4,  // 47: headroom.v1.Plugin.Simulate:input_type -> headroom.v1.Document
-	19, // 48: headroom.v1.Plugin.Explore:input_type -> headroom.v1.Exploration
-	3,  // 49: headroom.v1.Plugin.Close:input_type -> headroom.v1.Empty
-	6,  // 50: headroom.v1.Plugin.Configure:output_type -> headroom.v1.Declaration
-	3,  // 51: headroom.v1.Plugin.Open:output_type -> headroom.v1.Empty
-	3,  // 52: headroom.v1.Plugin.Apply:output_type -> headroom.v1.Empty
-	14, // 53: headroom.v1.Plugin.Record:output_type -> headroom.v1.History
-	16, // 54: headroom.v1.Plugin.Measure:output_type -> headroom.v1.Measurement
-	17, // 55: headroom.v1.Plugin.Inspect:output_type -> headroom.v1.Inspection
-	4,  // 56: headroom.v1.Plugin.Simulate:output_type -> headroom.v1.Document
-	20, // 57: headroom.v1.Plugin.Explore:output_type -> headroom.v1.Outcomes
-	3,  // 58: headroom.v1.Plugin.Close:output_type -> headroom.v1.Empty
-	50, // [50:59] is the sub-list for method output_type
-	41, // [41:50] is the sub-list for method input_type
-	41, // [41:41] is the sub-list for extension type_name
-	41, // [41:41] is the sub-list for extension extendee
-	0,  // [0:41] is the sub-list for field type_name
+	23, // 2: headroom.v1.Declaration.options:type_name -> headroom.v1.Declaration.Option
+	1,  // 3: headroom.v1.Declaration.nodes:type_name -> headroom.v1.Declaration.Nodes
+	8,  // 4: headroom.v1.Queue.min_allocation:type_name -> headroom.v1.Resource
+	25, // 5: headroom.v1.Queue.weights:type_name -> headroom.v1.Queue.WeightsEntry
+	26, // 6: headroom.v1.Queue.partitions:type_name -> headroom.v1.Queue.PartitionsEntry
+	8,  // 7: headroom.v1.Node.total:type_name -> headroom.v1.Resource
+	8,  // 8: headroom.v1.Node.allocated:type_name -> headroom.v1.Resource
+	8,  // 9: headroom.v1.Node.utilized:type_name -> headroom.v1.Resource
+	27, // 10: headroom.v1.User.used:type_name -> headroom.v1.User.UsedEntry
+	9,  // 11: headroom.v1.Setup.queues:type_name -> headroom.v1.Queue
+	8,  // 12: headroom.v1.Setup.max_allocation:type_name -> headroom.v1.Resource
+	8,  // 13: headroom.v1.Program.amounts:type_name -> headroom.v1.Resource
+	9,  // 14: headroom.v1.Program.settings:type_name -> headroom.v1.Queue
+	10, // 15: headroom.v1.Program.nodes:type_name -> headroom.v1.Node
+	28, // 16: headroom.v1.Program.containers:type_name -> headroom.v1.Program.Container
+	8,  // 17: headroom.v1.Result.amount:type_name -> headroom.v1.Resource
+	8,  // 18: headroom.v1.Result.inflated:type_name -> headroom.v1.Resource
+	11, // 19: headroom.v1.Result.users:type_name -> headroom.v1.User
+	10, // 20: headroom.v1.Result.nodes:type_name -> headroom.v1.Node
+	2,  // 21: headroom.v1.Result.decision:type_name -> headroom.v1.Result.Decision
+	29, // 22: headroom.v1.History.tapes:type_name -> headroom.v1.History.Tape
+	13, // 23: headroom.v1.Trial.program:type_name -> headroom.v1.Program
+	31, // 24: headroom.v1.Measurement.workers:type_name -> headroom.v1.Measurement.Worker
+	32, // 25: headroom.v1.Measurement.profiles:type_name -> headroom.v1.Measurement.ProfilesEntry
+	8,  // 26: headroom.v1.Measurement.beyond_queue:type_name -> headroom.v1.Resource
+	8,  // 27: headroom.v1.Measurement.beyond_node:type_name -> headroom.v1.Resource
+	12, // 28: headroom.v1.Exploration.setup:type_name -> headroom.v1.Setup
+	13, // 29: headroom.v1.Exploration.program:type_name -> headroom.v1.Program
+	34, // 30: headroom.v1.Outcomes.outcomes:type_name -> headroom.v1.Outcomes.Outcome
+	8,  // 31: headroom.v1.Queue.Partition.total:type_name -> headroom.v1.Resource
+	8,  // 32: headroom.v1.Queue.Partition.min:type_name -> headroom.v1.Resource
+	8,  // 33: headroom.v1.Queue.Partition.max:type_name -> headroom.v1.Resource
+	24, // 34: headroom.v1.Queue.PartitionsEntry.value:type_name -> headroom.v1.Queue.Partition
+	8,  // 35: headroom.v1.User.UsedEntry.value:type_name -> headroom.v1.Resource
+	14, // 36: headroom.v1.History.Tape.results:type_name -> headroom.v1.Result
+	8,  // 37: headroom.v1.Measurement.Container.amount:type_name -> headroom.v1.Resource
+	30, // 38: headroom.v1.Measurement.Worker.held:type_name -> headroom.v1.Measurement.Container
+	15, // 39: headroom.v1.Outcomes.Outcome.history:type_name -> headroom.v1.History
+	33, // 40: headroom.v1.Outcomes.Outcome.switches:type_name -> headroom.v1.Outcomes.Switch
+	3,  // 41: headroom.v1.Outcomes.Outcome.failure:type_name -> headroom.v1.Outcomes.Failure
+	6,  // 42: headroom.v1.Plugin.Configure:input_type -> headroom.v1.Options
+	12, // 43: headroom.v1.Plugin.Open:input_type -> headroom.v1.Setup
+	13, // 44: headroom.v1.Plugin.Apply:input_type -> headroom.v1.Program
+	13, // 45: headroom.v1.Plugin.Record:input_type -> headroom.v1.Program
+	16, // 46: headroom.v1.Plugin.Measure:input_type -> headroom.v1.Trial
+	4,  // 47: headroom.v1.Plugin.Inspect:input_type -> headroom.v1.Empty
+	5,  // 48: headroom.v1.Plugin.Simulate:input_type -> headroom.v1.Document
+	20, // 49: headroom.v1.Plugin.Explore:input_type -> headroom.v1.Exploration
+	4,  // 50: headroom.v1.Plugin.Close:input_type -> headroom.v1.Empty
+	7,  // 51: headroom.v1.Plugin.Configure:output_type -> headroom.v1.Declaration
+	4,  // 52: headroom.v1.Plugin.Open:output_type -> headroom.v1.Empty
+	4,  // 53: headroom.v1.Plugin.Apply:output_type -> headroom.v1.Empty
+	15, // 54: headroom.v1.Plugin.Record:output_type -> headroom.v1.History
+	17, // 55: headroom.v1.Plugin.Measure:output_type -> headroom.v1.Measurement
+	18, // 56: headroom.v1.Plugin.Inspect:output_type -> headroom.v1.Inspection
+	5,  // 57: headroom.v1.Plugin.Simulate:output_type -> headroom.v1.Document
+	21, // 58: headroom.v1.Plugin.Explore:output_type -> headroom.v1.Outcomes
+	4,  // 59: headroom.v1.Plugin.Close:output_type -> headroom.v1.Empty
+	51, // [51:60] is the sub-list for method output_type
+	42, // [42:51] is the sub-list for method input_type
+	42, // [42:42] is the sub-list for extension type_name
+	42, // [42:42] is the sub-list for extension extendee
+	0,  // [0:42] is the sub-list for field type_name
 }
 
 func init() { file_headroom_proto_init() }
@@ -2464,7 +2529,7 @@ func file_headroom_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_headroom_proto_rawDesc), len(file_headroom_proto_rawDesc)),
-			NumEnums:      3,
+			NumEnums:      4,
 			NumMessages:   31,
 			NumExtensions: 0,
 			NumServices:   1,

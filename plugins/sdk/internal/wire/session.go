@@ -19,7 +19,7 @@ func FromDeclaration(d replay.Declaration) *pb.Declaration {
 		Offers: d.OptIns(), Simulator: int64(d.Simulator),
 		Guarantee: pb.Declaration_Guarantee(d.Promise.Guarantee), Deadline: int64(d.Promise.Deadline),
 		Slack: d.Promise.Slack, ExactDecisions: d.Promise.ExactDecisions, AtomicDecisions: d.Promise.AtomicDecisions,
-		WholeLimits: d.Promise.WholeLimits,
+		WholeLimits: d.Promise.WholeLimits, Nodes: pb.Declaration_Nodes(d.Promise.Nodes),
 		Options: each(d.Options, func(o replay.Option) *pb.Declaration_Option {
 			return &pb.Declaration_Option{Name: o.Name, Value: o.Value, Usage: o.Usage}
 		}),
@@ -34,11 +34,14 @@ func ToDeclaration(m *pb.Declaration) (replay.Declaration, error) {
 		Promise: capacity.Promise{
 			Guarantee: capacity.Guarantee(m.GetGuarantee()), Deadline: time.Duration(m.GetDeadline()),
 			Slack: m.GetSlack(), ExactDecisions: m.GetExactDecisions(), AtomicDecisions: m.GetAtomicDecisions(),
-			WholeLimits: m.GetWholeLimits(),
+			WholeLimits: m.GetWholeLimits(), Nodes: capacity.NodePromise(m.GetNodes()),
 		},
 		Options: each(m.GetOptions(), func(o *pb.Declaration_Option) replay.Option {
 			return replay.Option{Name: o.GetName(), Value: o.GetValue(), Usage: o.GetUsage()}
 		}),
+	}
+	if _, known := pb.Declaration_Nodes_name[int32(m.GetNodes())]; !known {
+		return d, fmt.Errorf("it declares the unknown promise %d about its nodes", m.GetNodes())
 	}
 	_, known := pb.Declaration_Guarantee_name[int32(m.GetGuarantee())]
 	if p := d.Promise; !known || p.Deadline < 0 || !(p.Slack >= 0 && p.Slack <= 1) || d.ExtraWarmup < 0 {

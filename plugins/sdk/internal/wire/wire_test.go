@@ -78,6 +78,7 @@ func TestWhatIsSentArrivesWhole(t *testing.T) {
 		Options: []replay.Option{{Name: "option", Value: "value", Usage: "usage"}},
 		Promise: capacity.Promise{
 			Guarantee: capacity.Bounded, Deadline: 3, Slack: 0.5, ExactDecisions: true, AtomicDecisions: true, WholeLimits: true,
+			Nodes: capacity.ExactNodes,
 		},
 	}
 	gotDeclaration, err := ToDeclaration(FromDeclaration(declaration))

@@ -46,6 +46,16 @@ public final class Promise {
     return new Promise(declare().setWholeLimits(true));
   }
 
+  /** Every operation of the node tracker is linearizable, whatever is promised about limits. */
+  public Promise withExactNodes() {
+    return new Promise(declare().setNodes(Declaration.Nodes.EXACT_NODES));
+  }
+
+  /** The node tracker's writes are linearizable, but a list of nodes or a sum need not be of one instant. */
+  public Promise withNodeByNode() {
+    return new Promise(declare().setNodes(Declaration.Nodes.NODE_BY_NODE));
+  }
+
   Declaration.Builder declare() {
     return declared.toBuilder();
   }
