@@ -3,116 +3,168 @@
 package compat_test
 
 import (
+	"bufio"
+	"encoding/json"
+	"io"
+	"net/http"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
+	"syscall"
 	"testing"
+
+	"github.com/headroom/headroom/results"
 )
 
-var figure = regexp.MustCompile(`\d+(\.\d+)?`)
+func TestRunsOpenWhole(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	run(t, dir, fine, "cp", "-R", glob(t, "testdata/"+firstRelease+"/runs")[0], firstRelease)
+	run(t, dir, fine, "cp", "-R", released.path("docs/runs"), release) // of bench, verdict and yarn
+	profile := []string{"profile", "--plugins", "locking", "--workload", "place", "--out", dir + "/profile"}
+	released.headroom(t, fine, append(profile, brief...)...)
 
-// requireFigures fails unless all figures of the release's text are in today's,
-// in order. Words may change, and figures may be added.
-func requireFigures(t *testing.T, what, before, now string) {
-	t.Helper()
-	numbers := func(text string) (all []float64) {
-		for _, digits := range figure.FindAllString(text, -1) {
-			number, _ := strconv.ParseFloat(digits, 64)
-			all = append(all, number)
-		}
-		return all
+	for _, stored := range slices.Concat(glob(t, dir+"/"+firstRelease+"/*"), glob(t, dir+"/"+release+"/*")) {
+		requireOpensWhole(t, stored)
 	}
-	wanted, rest := numbers(before), numbers(now)
-	if len(wanted) == 0 {
-		t.Errorf("%s has no figure in the release", what)
+	requireOpensWhole(t, dir+"/profile")
+	requireProfilesServed(t, dir, "report", "profile", "--http", "127.0.0.1:0")
+}
+
+// requireOpensWhole fails if a run has no report, or once read lacks anything that is in its file.
+func requireOpensWhole(t *testing.T, dir string) {
+	current.headroom(t, fine, "report", dir)
+	current.headroom(t, fine, "report", dir, "--format", "markdown")
+	store, err := results.Load(dir)
+	if err != nil {
+		t.Fatal(err)
 	}
-	for _, number := range wanted {
-		at := slices.Index(rest, number)
-		if at < 0 {
-			t.Errorf("%s lost the figure %v. It was:\n%s\nIt is:\n%s", what, number, before, now)
-			return
+	written, err := json.Marshal(store.Run)
+	if err != nil {
+		t.Fatal(err)
+	}
+	now := values(t, string(written))
+	for path, value := range values(t, read(t, dir, "run.json")) {
+		isOmitted := now[path] == "" && slices.Contains([]string{"false", "0", `""`, "<nil>"}, value)
+		if now[path] != value && !isOmitted && path != ".format" {
+			t.Fatalf("%s: %s is %s, and was read as %q", dir, path, value, now[path])
 		}
-		rest = rest[at+1:]
 	}
 }
 
-func TestRunsOpenWithTheSameFigures(t *testing.T) {
-	bench, profile, simulation, check := t.TempDir(), t.TempDir(), t.TempDir(), t.TempDir()
-	plugins := strings.Join(designs, ",")
-	released.headroom(t, 0, small("bench", plugins, bench, "--trials", "6", "--shard", "1/1")...)
-	released.headroom(t, 0, small("profile", plugins, profile)...)
-	released.headroom(t, 0, "simulate", "--out", simulation)
-	released.headroom(t, 0, "check", "--plugins", "locking", "--shard", "1/3", "--out", check)
+var (
+	servedAt    = regexp.MustCompile(`http://127\.0\.0\.1:\d+`)
+	profileLink = regexp.MustCompile(`href="([^"]+)"`)
+)
 
-	same := func(status int, args ...string) {
-		requireFigures(t, strings.Join(args, " "), released.headroom(t, status, args...), current.headroom(t, status, args...))
+// requireProfilesServed runs a command with --http, and fails unless its first profile opens.
+func requireProfilesServed(t *testing.T, dir string, args ...string) {
+	command := exec.CommandContext(t.Context(), current.path("bin/headroom"), args...)
+	command.Dir = dir
+	stderr, _ := command.StderrPipe() // which fails only once the command has started
+	if err := command.Start(); err != nil {
+		t.Fatal(err)
 	}
-	for _, dir := range []string{bench, profile, simulation, check} {
-		same(0, "report", dir, "--format", "markdown")
-		before := tableCells(read(t, released.page(t, dir)))
-		if now := tableCells(read(t, current.page(t, dir))); before != "" {
-			requireFigures(t, "the page's tables", before, now)
+	defer func() {
+		_ = command.Process.Signal(syscall.SIGINT)
+		_ = command.Wait()
+	}()
+	var address string
+	for lines := bufio.NewScanner(stderr); address == "" && lines.Scan(); {
+		address = servedAt.FindString(lines.Text())
+	}
+	if address == "" {
+		t.Fatalf("%v served nothing", command)
+	}
+	links := matches(profileLink, get(t, address))
+	if len(links) == 0 {
+		t.Fatalf("%v lists no profile", command)
+	}
+	get(t, address+links[0])
+}
+
+func get(t *testing.T, url string) string {
+	response, err := http.Get(url)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	page, err := io.ReadAll(response.Body)
+	if err != nil || response.StatusCode != http.StatusOK {
+		t.Fatalf("%s gave %s (%v):\n%s", url, response.Status, err, page)
+	}
+	return string(page)
+}
+
+// The example has no admission, which the release's checkpoint says only by leaving it out.
+func TestAStoredCheckResumes(t *testing.T) {
+	t.Parallel()
+	check := []string{"check", "--plugins", released.plugins("example"),
+		"--only", "users-model,queue-maximum", "--out", t.TempDir(), "--resume", "--json"}
+	before, now := values(t, released.headroom(t, fine, check...)), values(t, current.headroom(t, fine, check...))
+	for path, value := range before {
+		if strings.Contains(path, "guarantees") && now[path] != value {
+			t.Errorf("%s was %s, and is %s", path, value, now[path])
 		}
 	}
-	same(0, "compare", bench, bench)
-	same(3, "merge", check)
-
-	before, now := t.TempDir(), t.TempDir()
-	requireFigures(t, "merge", released.headroom(t, 0, "merge", bench, "--out", before), current.headroom(t, 0, "merge", bench, "--out", now))
-	requireFigures(t, "bench.txt", read(t, before, "bench.txt"), read(t, now, "bench.txt"))
-	requireFigures(t, "run.json", read(t, before, "run.json"), read(t, now, "run.json"))
 }
-
-// page rewrites a run's report, and returns its path.
-func (b build) page(t *testing.T, dir string) string {
-	return strings.TrimSpace(b.headroom(t, 0, "report", dir))
-}
-
-var tableCell = regexp.MustCompile(`<td[^>]*>[^<]*`)
-
-func tableCells(page string) string { return strings.Join(tableCell.FindAllString(page, -1), "\n") }
-
-var finding = regexp.MustCompile(`(?m)^ +(At|Expected|Actual): .*`)
 
 func TestReplayFilesFailAlike(t *testing.T) {
-	// The first three shrink to calls, and the others to a fill, a churn and a close.
-	for _, fault := range []string{"no-floor", "two-corners", "stale-rank", "limit-bypass", "resurrected-user", "leaked-goroutine"} {
-		out, plugin := t.TempDir(), released.plugins("faulty:fault="+fault)
-		released.headroom(t, 1, "check", "--plugins", plugin, "--shard", "1/3", "--out", out)
-		files, _ := filepath.Glob(filepath.Join(out, "*faulty*.json"))
-		if len(files) == 0 {
-			t.Fatalf("%s left no replay file", fault)
+	t.Parallel()
+	out := t.TempDir()
+	released.headroom(t, violated, "check", "--plugins", "faulty:fault=stale-rank", "--only", "node-views", "--out", out)
+	for _, file := range slices.Concat(glob(t, out+"/faulty*.json"), glob(t, "testdata/"+firstRelease+"/replays/*")) {
+		var stored struct{ Plugin, Guarantee, Expected, Actual string }
+		if err := json.Unmarshal([]byte(read(t, file)), &stored); err != nil {
+			t.Fatal(err)
 		}
-		for _, file := range files {
-			before := released.headroom(t, 1, "check", "--plugins", plugin, "--replay", file)
-			now := current.headroom(t, 1, "check", "--plugins", plugin, "--replay", file)
-			weighed := strings.HasSuffix(file, ".no-leak.json") // its bytes differ from run to run
-			if !weighed && !slices.Equal(finding.FindAllString(before, -1), finding.FindAllString(now, -1)) {
-				t.Errorf("%s gave:\n%s\nand now gives:\n%s", file, before, now)
-			}
-			current.headroom(t, 0, "check", "--plugins", "locking", "--replay", file)
+		output := current.headroom(t, violated, "check", "--plugins", released.plugins(stored.Plugin), "--replay", file)
+		varies := stored.Guarantee == "no-leak" || stored.Guarantee == "linearizability" // by its bytes, or its order
+		if !varies && !strings.Contains(output, "Expected: "+stored.Expected+"\n    Actual:   "+stored.Actual) {
+			t.Errorf("%s holds %+v, and now gives:\n%s", file, stored, output)
 		}
+		current.headroom(t, fine, "check", "--plugins", "locking", "--replay", file)
+	}
+}
+
+func TestListsOfKnownDeparturesApply(t *testing.T) {
+	t.Parallel()
+	known := regexp.MustCompile(`known, and not examined: (.*)`)
+	shown := write(t, filepath.Join(t.TempDir(), "known.yaml"), blocks(t, "guarantees.md", "yaml")[0])
+	for _, list := range []string{shown, released.path("plugins/hadoop/known.yaml")} {
+		check := []string{"check", "--plugins", "locking", "--known", list, "--only", "node-indexes", "--shard", "1/3"}
+		requireAll(t, "departures",
+			matches(known, released.headroom(t, fine, check...)), matches(known, current.headroom(t, fine, check...)))
 	}
 }
 
 var digestLine = regexp.MustCompile(`"load": "(\w+)"`)
 
 func TestWorkloadsGiveTheSameTapes(t *testing.T) {
-	files, _ := filepath.Glob(filepath.Join(released.root, "loadgen/workloads/*.yaml"))
+	t.Parallel()
+	digests := func(b build, workloads []string) []string {
+		out := t.TempDir()
+		// A trial this brief may place nothing in a full queue, which is inconclusive. Its tapes are still recorded.
+		b.headroom(t, statuses{0, 3}, "bench", "--plugins", "locking", "--workload", strings.Join(workloads, ","), "--out", out,
+			"--users", "50", "--nodes", "20", "--workers", "4", "--trials", "1", "--duration", "5ms")
+		return matches(digestLine, read(t, out, "run.json"))
+	}
+
+	// Only runs of the same tapes can be compared, so the stock workloads keep theirs.
 	var stock []string
-	for _, file := range files {
+	for _, file := range glob(t, released.path("loadgen/workloads/*.yaml")) {
 		stock = append(stock, strings.TrimSuffix(filepath.Base(file), ".yaml"))
 	}
-	files = append(files, filepath.Join(released.root, "loadgen/testdata/everything.yaml"))
-	for _, workloads := range [][]string{files, stock} {
-		digests := func(b build) map[string]bool {
-			out := t.TempDir()
-			b.headroom(t, 0, "bench", "--plugins", "locking", "--workload", strings.Join(workloads, ","), "--out", out,
-				"--users", "50", "--nodes", "20", "--workers", "4", "--trials", "1", "--duration", "50ms")
-			return matches(digestLine, read(t, out, "run.json"))
-		}
-		requireAll(t, "digests of tapes", digests(released), digests(current))
+	ofStock := digests(released, stock)
+	requireAll(t, "digests of stock tapes", ofStock, digests(current, stock))
+
+	others := []string{
+		first.path("loadgen/testdata/everything.yaml"),
+		write(t, filepath.Join(t.TempDir(), "shown.yaml"), blocks(t, "workloads.md", "yaml")[0]),
 	}
+	// The first release's stock files are among these, unchanged.
+	files := append(glob(t, released.path("loadgen/workloads/*.yaml")), others...)
+	requireAll(t, "digests of tapes", append(ofStock, digests(released, others)...), digests(current, files))
 }
