@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [hadoop, compat, tutorial]
+  build-tags: [hadoop, compat, tutorial, flaws]
 linters:
   default: standard
   enable: [copyloopvar, errorlint, gocritic, misspell, nilerr, unconvert, unparam, wastedassign]

@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: build bench test test-race test-compat lint proto profile calibrate faults interleave tradeoff java test-java \
+.PHONY: build bench test test-race test-compat lint proto profile calibrate faults flaws interleave tradeoff java test-java \
 	hadoop test-hadoop dist test-install test-tutorial test-slurm figures measure help
 
 build: ## Build every Go program into bin/
@@ -24,7 +24,7 @@ test-compat: ## Show that what was written against the latest release still work
 LINTER ?= golangci-lint
 
 lint: ## Run go vet and golangci-lint
-	go vet -tags hadoop,compat,tutorial ./...
+	go vet -tags hadoop,compat,tutorial,flaws ./...
 	$(LINTER) run ./... ./cmd/headroom/testdata/planted ./plugins/sdk/testdata/broken
 
 proto: ## Regenerate the protocol's Go code (needs protoc)
@@ -42,6 +42,9 @@ calibrate: build ## Count how often gate, bench and compare err, in about 20 min
 
 faults: build ## Show that check catches each planted fault and race (needs git); pass -seed N, -budget D, -stress=false or names in ARGS
 	@go run ./tools/faults $(ARGS)
+
+flaws: build ## Show that gate and verdict rule out each planted flaw that a check passes
+	$(GO_TEST) -timeout 20m -parallel 2 -tags flaws -run Flaws ./cmd/headroom
 
 interleave: build ## Check the three designs under controlled interleavings; pass flags of check in ARGS
 	set -e; for design in locking concurrent sharded; do \
