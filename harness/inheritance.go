@@ -29,10 +29,12 @@ type legacy struct {
 	twinned map[int]bool // by plugin
 }
 
-// A departure may come only now and then, so the old build gets further chances to show it.
+// A departure may come only now and then, so the old build gets further chances to show it. If that
+// build has other flaws, the plugin must also repeat the departure within as many audits.
 const (
 	auditsOfACleanBuild  = 2
 	auditsOfAFlawedBuild = 6
+	fewestRepeats        = 2
 )
 
 // inheritFrom makes one of the contestants the old build of all.
@@ -87,13 +89,21 @@ func (in *inheritance) sift(ctx context.Context, h heat, attempts []*attempt) er
 func (in *inheritance) siftOne(ctx context.Context, h heat, a *attempt) error {
 	l, old := in.legacyIn(a.cell), entry{in.old, in.number, a.cell, a.load}
 	isNew := func(d audit.Departure) bool { return !l.explains(d) }
-	for slices.ContainsFunc(a.findings.Departures, isNew) && l.audits < in.chances() && !isOut(old.series()) {
-		probe := heat{entries: []entry{old}, stage: timedStage(1), method: h.method, core: h.core, isProbe: true}
-		attempts, err := probe.try(ctx)
+	chances := auditsOfACleanBuild
+	if in.isFlawed() {
+		chances = auditsOfAFlawedBuild
+	}
+	for slices.ContainsFunc(a.findings.Departures, isNew) && l.audits < chances && !isOut(old.series()) {
+		probe, err := h.probe(ctx, old)
 		if err != nil {
 			return err
 		}
-		l.learn(attempts[0])
+		l.learn(probe)
+	}
+	if slices.ContainsFunc(a.findings.Departures, isNew) && in.isFlawed() {
+		if err := l.forgiveUnlessRepeated(ctx, h, a); err != nil {
+			return err
+		}
 	}
 
 	var fresh []audit.Departure
@@ -113,15 +123,45 @@ func (in *inheritance) siftOne(ctx context.Context, h heat, a *attempt) error {
 	return ctx.Err()
 }
 
-func (in *inheritance) chances() int {
+func (in *inheritance) isFlawed() bool {
 	isFlawed := slices.ContainsFunc(in.run.Checks, func(c results.Check) bool { return c.Verdict == "inherited" })
 	for _, l := range in.cells {
 		isFlawed = isFlawed || l.kinds != nil
 	}
-	if isFlawed {
-		return auditsOfAFlawedBuild
+	return isFlawed
+}
+
+// forgiveUnlessRepeated takes departures that are too rare to be told from the old build's for its own.
+func (l *legacy) forgiveUnlessRepeated(ctx context.Context, h heat, a *attempt) error {
+	isNew, repeats := func(d audit.Departure) bool { return !l.explains(d) }, 0
+	for range auditsOfAFlawedBuild {
+		probe, err := h.probe(ctx, a.entry)
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(probe.findings.Departures, isNew) {
+			repeats++
+		}
+		if repeats == fewestRepeats {
+			return nil
+		}
 	}
-	return auditsOfACleanBuild
+	for i, departure := range a.findings.Departures {
+		if isNew(departure) {
+			a.findings.Departures[i].Detail += " (too seldom to tell whether the old build does)"
+			l.kinds = append(l.kinds, departure.Kind)
+		}
+	}
+	return nil
+}
+
+// probe runs a trial like the heat's only for its audit, which is thorough.
+func (h heat) probe(ctx context.Context, e entry) (*attempt, error) {
+	attempts, err := heat{entries: []entry{e}, stage: timedStage(1), method: h.method, core: h.core, isProbe: true}.try(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return attempts[0], nil
 }
 
 // playAsTwins returns the answers of a lone worker that are neither the model's nor the

@@ -123,7 +123,7 @@ type Cell struct {
 	// Sliced is set if the trials of a round took turns within one stretch of time.
 	Sliced bool `json:"sliced,omitempty"`
 	// Pinned is set if they ran at once on one core instead.
-	Pinned bool `json:"pinned,omitempty"`
+	Pinned bool `json:"pinned"`
 	// Repeated counts the rounds that were dropped and run again, as other work disturbed them.
 	Repeated  int       `json:"repeated,omitempty"`
 	CacheLine CacheLine `json:"cache_line,omitzero"`
