@@ -3,11 +3,8 @@ package generate
 import (
 	"slices"
 
-	"github.com/leanovate/gopter"
-
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/internal/op"
-	"github.com/headroom/headroom/loadgen/replay"
 	"github.com/headroom/headroom/properties/internal/script"
 )
 
@@ -36,10 +33,10 @@ func (w *world) justPast(amount capacity.Resource) capacity.Resource {
 
 // admissions has users try for containers among their other commands, often
 // for just what the queue has left, or one unit more.
-func admissions(params *gopter.GenParameters, offer replay.Declaration) *script.Script {
-	w := sequence(params, func(params *gopter.GenParameters) *world {
-		w := newWorld(params, offer)
-		return w.open(w.queues(w.queue)...)
+func admissions(w *world) {
+	w.sequence(func(w *world) {
+		w.drawScale()
+		w.open(w.queues(w.queue)...)
 	}, func(w *world) []op.Op {
 		if w.chance(0.4) {
 			return w.userCommand()
@@ -53,14 +50,13 @@ func admissions(params *gopter.GenParameters, offer replay.Declaration) *script.
 		return append(w.settle(), try(at, amount, mode))
 	})
 	w.probeSettled()
-	return w.script
 }
 
 // placements has containers put on nodes and taken off among their other
 // commands, often for just what a node has left, or one unit more.
-func placements(params *gopter.GenParameters, offer replay.Declaration) *script.Script {
-	w := sequence(params, func(p *gopter.GenParameters) *world {
-		return nodeWorld(p, offer, 1+p.Rng.Intn(4)).open()
+func placements(w *world) {
+	w.sequence(func(w *world) {
+		w.drawNodes(1 + w.Intn(4)).open()
 	}, func(w *world) []op.Op {
 		id := pick(w, w.nodes...)
 		node := w.model.Nodes().Node(id)
@@ -81,7 +77,6 @@ func placements(params *gopter.GenParameters, offer replay.Declaration) *script.
 		return []op.Op{{Code: code, Name: id, Amount: amount}, w.nodeRead(id)}
 	})
 	w.probeNodes()
-	return w.script
 }
 
 // nearlyFull opens a queue whose active users are each near their limit, and
@@ -110,8 +105,8 @@ func (w *world) sliver() capacity.Resource {
 
 // admissionRace has workers contend for the last room of a few users and of
 // their queue, while they read limits and now and then move them.
-func admissionRace(params *gopter.GenParameters, offer replay.Declaration) *script.Script {
-	w := newWorld(params, offer)
+func admissionRace(w *world) {
+	w.drawScale()
 	w.users = userNames(2 + w.Intn(3))
 	w.nearlyFull()
 	amount := w.sliver()
@@ -130,13 +125,12 @@ func admissionRace(params *gopter.GenParameters, offer replay.Declaration) *scri
 	}
 	w.together(script.Race, 0, w.tapes(2+w.Intn(2), raceLength, contend, stir)...)
 	w.probeSettled()
-	return w.script
 }
 
 // placementRace has workers contend for the last room of a node or two, which
 // others resize, or remove and add again.
-func placementRace(params *gopter.GenParameters, offer replay.Declaration) *script.Script {
-	w := nodeWorld(params, offer, 1+params.Rng.Intn(2)).open()
+func placementRace(w *world) {
+	w.drawNodes(1 + w.Intn(2)).open()
 	small := func(id string) op.Op {
 		add := w.addNode(id)
 		add.Node.Total, add.Node.Allocated = w.container.Scale(pick(w, 1.0, 2, 4)), capacity.Resource{}
@@ -155,12 +149,11 @@ func placementRace(params *gopter.GenParameters, offer replay.Declaration) *scri
 	}
 	w.together(script.Race, 0, w.tapes(2+w.Intn(2), raceLength, contend, contend, w.scanNodes, change)...)
 	w.probeNodes()
-	return w.script
 }
 
 // rushes has a crowd fill a user, a queue or a node.
-func rushes(params *gopter.GenParameters, offer replay.Declaration) *script.Script {
-	w := newWorld(params, offer)
+func rushes(w *world) {
+	w.drawScale()
 	size := w.container.Scale(float64(pick(w, 16, 100, 300)))
 	at := op.Op{Name: "alice"}
 	rush := try(at, w.container, 0)
@@ -168,7 +161,7 @@ func rushes(params *gopter.GenParameters, offer replay.Declaration) *script.Scri
 		Calculator: capacity.Calculator(w.Intn(2)), MinAllocation: w.container, MULP: 100, Factor: 10,
 		Partitions: map[string]capacity.Partition{"": {Total: size.Scale(4), Min: size, Max: size}},
 	}
-	switch params.MaxSize % 3 {
+	switch w.params.MaxSize % 3 {
 	case 0: // the user's limit binds, since another asks too
 		queue.MULP = 25
 		w.open(queue).call(slices.Concat(arrival(at, 1), arrival(op.Op{Name: "bob"}, 1), w.settle())...)
@@ -179,5 +172,4 @@ func rushes(params *gopter.GenParameters, offer replay.Declaration) *script.Scri
 		w.open().call(op.Op{Code: op.AddNode, Node: &capacity.Node{ID: "n1", Host: "host-n1", Rack: racks[0], Total: size}})
 	}
 	w.together(script.Rush, 8, []op.Op{rush})
-	return w.script
 }

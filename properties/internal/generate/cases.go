@@ -35,8 +35,8 @@ func plainWorld(offer replay.Declaration) *world {
 	}
 }
 
-// Queue is the settings of a case.
-type Queue struct {
+// queueCase is the settings of a case.
+type queueCase struct {
 	MULP       int
 	Factor     int // in tenths, and zero for none
 	Size       int // of the partition, in containers beyond the first
@@ -44,11 +44,11 @@ type Queue struct {
 	Calculator int
 }
 
-var queueCases = structOf[Queue](fields{
+var queueCases = structOf[queueCase](fields{
 	"MULP": upTo(100), "Factor": upTo(30), "Size": upTo(2000), "Unowned": upTo(100), "Calculator": upTo(1),
 })
 
-func (q Queue) settings(container capacity.Resource) capacity.Queue {
+func (q queueCase) settings(container capacity.Resource) capacity.Queue {
 	total := container.Scale(float64(1 + q.Size))
 	settings := capacity.Queue{
 		Calculator: capacity.Calculator(q.Calculator), MinAllocation: container, MULP: float32(q.MULP),

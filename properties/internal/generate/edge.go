@@ -3,19 +3,15 @@ package generate
 import (
 	"sort"
 
-	"github.com/leanovate/gopter"
-
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/internal/op"
-	"github.com/headroom/headroom/loadgen/replay"
 	"github.com/headroom/headroom/properties/internal/script"
 )
 
-// largeWorld has so large a queue that even a small slack is many containers.
-func largeWorld(params *gopter.GenParameters, offer replay.Declaration) *world {
-	w := newWorld(params, offer)
+// drawLargeScale makes so large a queue that even a small slack is many containers.
+func (w *world) drawLargeScale() {
+	w.drawScale()
 	w.size = pick[int64](w, 20_000, 100_000, 1_000_000)
-	return w
 }
 
 // edge is a place in which one user's containers move a queue.
@@ -28,9 +24,9 @@ type edge struct {
 
 // nearADecision brings a queue to where one container decides whether a user
 // may be assigned.
-func nearADecision(params *gopter.GenParameters, offer replay.Declaration) *script.Script {
-	w := largeWorld(params, offer)
-	w.users = userNames(1 + w.Intn(1+params.MaxSize/34))
+func nearADecision(w *world) {
+	w.drawLargeScale()
+	w.users = userNames(1 + w.Intn(1+w.params.MaxSize/34))
 	queue := w.revealing()
 	queue.MULP, queue.Factor = pick(w, w.mulp(), 25), pick(w, w.factor(), capacity.NoFactor)
 	w.open(queue)
@@ -47,15 +43,14 @@ func nearADecision(params *gopter.GenParameters, offer replay.Declaration) *scri
 	}
 	ask := limit(op.MayAssign, e.at(pick(w, w.users...)), e.mode)
 	e.straddle(func(m *script.Model) outcome { return outcome{m.Do(&ask).Granted} })
-	return w.script
 }
 
 // nearASwitch brings a queue to where one container changes which term of the
 // formula wins. The dominant calculator then swaps whole vectors, so a limit
 // jumps, and as a share of the cluster it can fall while usage rises. A second
 // user holds an amount that the limit jumps across.
-func nearASwitch(params *gopter.GenParameters, offer replay.Declaration) *script.Script {
-	w := largeWorld(params, offer)
+func nearASwitch(w *world) {
+	w.drawLargeScale()
 	w.users = userNames(2)
 	queue, rich := w.revealing(), w.Intn(2)
 	queue.Calculator, queue.MULP = capacity.DominantCalculator, pick[float32](w, 10, 25)
@@ -73,7 +68,6 @@ func nearASwitch(params *gopter.GenParameters, offer replay.Declaration) *script
 	before, after := e.moved(max(distance-1, 0)).Do(&witness).Amount, e.moved(distance).Do(&witness).Amount
 	w.call(charge(op.Allocate, witness, before.Add(after).Scale(0.5)))
 	e.straddle(e.winningTerms)
-	return w.script
 }
 
 func (e edge) at(user string) op.Op { return op.Op{Name: user, Partition: e.mover.Partition} }
@@ -130,9 +124,9 @@ func (e edge) distanceTo(of func(*script.Model) outcome) int {
 
 // drift has users push the usage one way, each by a part of the slack, with
 // the clock stopped: whatever a plugin holds back adds up.
-func drift(params *gopter.GenParameters, offer replay.Declaration) *script.Script {
-	w := largeWorld(params, offer)
-	w.users = userNames(1 + w.Intn(1+params.MaxSize*params.MaxSize/250))
+func drift(w *world) {
+	w.drawLargeScale()
+	w.users = userNames(1 + w.Intn(1+w.params.MaxSize*w.params.MaxSize/250))
 	queue := w.revealing()
 	w.open(queue)
 	partition, direction := pick(w, "", "", "gpu"), pick(w, op.Allocate, op.Release)
@@ -144,7 +138,7 @@ func drift(params *gopter.GenParameters, offer replay.Declaration) *script.Scrip
 			w.call(arrival(at, 1)...)
 		}
 	}
-	part := max(offer.Promise.Slack, 0.001) / pick(w, 0.5, 1, 1, float64(len(w.users)), 16)
+	part := max(w.offer.Promise.Slack, 0.001) / pick(w, 0.5, 1, 1, float64(len(w.users)), 16)
 	only := w.Intn(4 * capacity.Dimensions) // at times one resource drifts alone
 	for range 4 + 2*len(w.users) {
 		at, amount := op.Op{Name: pick(w, w.users...), Partition: partition}, quota.Scale(part*(0.3+0.7*w.Float64()))
@@ -157,5 +151,4 @@ func drift(params *gopter.GenParameters, offer replay.Declaration) *script.Scrip
 	w.call(w.userWrites(op.Op{Name: w.users[0], Partition: partition})...)
 	w.probe()
 	w.probeSettled()
-	return w.script
 }

@@ -3,11 +3,8 @@ package generate
 import (
 	"slices"
 
-	"github.com/leanovate/gopter"
-
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/internal/op"
-	"github.com/headroom/headroom/loadgen/replay"
 	"github.com/headroom/headroom/properties/internal/script"
 )
 
@@ -97,14 +94,14 @@ func (w *world) cutShort(tapes [][]op.Op) [][]op.Op {
 
 // userBursts has workers load the managers at full speed, and looks whenever
 // all have stopped at a barrier: first with the clock frozen, then settled.
-func userBursts(params *gopter.GenParameters, offer replay.Declaration) *script.Script {
-	w := largeWorld(params, offer)
+func userBursts(w *world) {
+	w.drawLargeScale()
 	w.users = userNames(pick(w, 1, 2, 3, 20))
 	w.open(slices.Repeat([]capacity.Queue{w.revealing()}, pick(w, 1, 1, 1, 2))...)
 	w.populate(pick(w, 0, 0.5, 1))
 	workers := pick(w, 2, 4, 8)
 	tapes := w.tapes(workers, 40, w.userRoutines()...)
-	if w.chance(0.5) && offer.Promise.Deadline > 0 {
+	if w.chance(0.5) && w.offer.Promise.Deadline > 0 {
 		tapes = append(tapes, w.ticks(40))
 	}
 	w.together(script.Burst, burstLength/40/workers, tapes...)
@@ -115,13 +112,12 @@ func userBursts(params *gopter.GenParameters, offer replay.Declaration) *script.
 		w.probe()
 	}
 	w.probeSettled()
-	return w.script
 }
 
 // toggles has each worker turn a user of its own on and off, so that they meet
 // only in the queue's totals, and there on every operation.
-func toggles(params *gopter.GenParameters, offer replay.Declaration) *script.Script {
-	w := largeWorld(params, offer)
+func toggles(w *world) {
+	w.drawLargeScale()
 	w.users = userNames(pick(w, 2, 4))
 	w.open(w.revealing())
 	var tapes [][]op.Op
@@ -132,13 +128,12 @@ func toggles(params *gopter.GenParameters, offer replay.Declaration) *script.Scr
 	}
 	w.together(script.Burst, burstLength/len(tapes), tapes...)
 	w.probeSettled()
-	return w.script
 }
 
 // longHistory has one worker go on for long enough that a running sum drifts,
 // a counter wraps or a refresher tires.
-func longHistory(params *gopter.GenParameters, offer replay.Declaration) *script.Script {
-	w := largeWorld(params, offer)
+func longHistory(w *world) {
+	w.drawLargeScale()
 	w.container = resource(1, 1) // so that rounding hides nothing
 	queue := w.revealing()
 	w.open(queue)
@@ -150,12 +145,11 @@ func longHistory(params *gopter.GenParameters, offer replay.Declaration) *script
 	w.call(w.userWrites(w.somewhere())...)
 	w.call(charge(op.Allocate, op.Op{Name: w.users[0]}, w.shaped(2)))
 	w.probeSettled()
-	return w.script
 }
 
 // lastWrites lands writes while a refresh is under way, and then writes no more.
-func lastWrites(params *gopter.GenParameters, offer replay.Declaration) *script.Script {
-	w := largeWorld(params, offer)
+func lastWrites(w *world) {
+	w.drawLargeScale()
 	w.users = userNames(pick(w, 2, 20, 100)) // a refresh that visits them all takes longer
 	w.open(w.revealing())
 	w.populate(1)
@@ -172,12 +166,11 @@ func lastWrites(params *gopter.GenParameters, offer replay.Declaration) *script.
 		w.call(w.settle()...)
 		w.call(limit(op.ActiveLimit, at, capacity.IgnoreExclusivity), w.headroom(at))
 	}
-	return w.script
 }
 
 // realClock ends a burst with small writes, and times the limits' recovery.
-func realClock(params *gopter.GenParameters, offer replay.Declaration) *script.Script {
-	w := largeWorld(params, offer)
+func realClock(w *world) {
+	w.drawLargeScale()
 	w.script.Setup.VirtualClock = false
 	w.users = userNames(4)
 	queue := w.revealing()
@@ -189,5 +182,4 @@ func realClock(params *gopter.GenParameters, offer replay.Declaration) *script.S
 	w.call(charge(op.Allocate, op.Op{Name: w.users[1]}, w.container.Scale(10)))
 	w.together(script.Await, 0,
 		append(w.limits(), limit(op.ActiveLimit, op.Op{Name: w.users[0]}, capacity.IgnoreExclusivity)))
-	return w.script
 }

@@ -9,11 +9,11 @@ import (
 	"github.com/headroom/headroom/properties/internal/script"
 )
 
-// Cluster is what happens to a few nodes. Its script ends by reading every index and total.
-type Cluster struct{ Events []NodeEvent }
+// cluster is what happens to a few nodes. Its script ends by reading every index and total.
+type cluster struct{ Events []nodeEvent }
 
-// NodeEvent is one write to a node, which is first added if it is not there.
-type NodeEvent struct {
+// nodeEvent is one write to a node, which is first added if it is not there.
+type nodeEvent struct {
 	Kind, Node     int
 	Memory, VCores int // in GiB and cores: a size, a load or a container
 	Group          int // which rack, host and partition
@@ -25,15 +25,15 @@ var nodeEvents = []op.Code{
 
 const nodesInACase = 5
 
-// Clusters generates and shrinks a Cluster.
-var Clusters = structOf[Cluster](fields{
-	"Events": gen.SliceOf(structOf[NodeEvent](fields{
+// Clusters generates and shrinks a cluster.
+var Clusters = structOf[cluster](fields{
+	"Events": gen.SliceOf(structOf[nodeEvent](fields{
 		"Kind": upTo(len(nodeEvents) - 1), "Node": upTo(nodesInACase - 1), "Memory": upTo(8), "VCores": upTo(8),
 		"Group": upTo(2),
 	})),
 })
 
-func (c Cluster) Script(offer replay.Declaration) *script.Script {
+func (c cluster) Script(offer replay.Declaration) *script.Script {
 	w := plainWorld(offer)
 	w.nodes, w.size = numbered("n", nodesInACase), 8
 	w.script.Setup.Cluster.MaxAllocation = w.container.Scale(100)

@@ -4,10 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/leanovate/gopter"
-
 	"github.com/headroom/headroom/internal/op"
-	"github.com/headroom/headroom/loadgen/replay"
 	"github.com/headroom/headroom/properties/internal/script"
 )
 
@@ -44,29 +41,27 @@ func (w *world) passingNode(worker int) []op.Op {
 
 func (w *world) scanNodes(int) []op.Op { return []op.Op{w.nodeRead(pick(w, w.nodes...))} }
 
-func populatedCluster(params *gopter.GenParameters, offer replay.Declaration) *world {
-	w := nodeWorld(params, offer, 8*(1+params.Rng.Intn(3))).open()
+func (w *world) populateCluster() {
+	w.drawNodes(8 * (1 + w.Intn(3))).open()
 	for _, id := range w.nodes {
 		w.call(w.addNode(id))
 	}
-	return w
 }
 
 // nodeBursts has workers change and read the nodes at full speed.
-func nodeBursts(params *gopter.GenParameters, offer replay.Declaration) *script.Script {
-	w := populatedCluster(params, offer)
+func nodeBursts(w *world) {
+	w.populateCluster()
 	workers := pick(w, 2, 4, 8)
 	w.together(script.Burst, burstLength/5/40/workers, w.tapes(workers, 40, w.nodeRoutines()...)...)
 	w.probeNodes()
 	w.together(script.Burst, 0, w.cutShort(w.tapes(workers, 40, w.nodeRoutines()...))...)
 	w.probeNodes()
-	return w.script
 }
 
 // sharedNode has each worker keep changing its own field of one node, as
 // heartbeats do while an operator resizes it.
-func sharedNode(params *gopter.GenParameters, offer replay.Declaration) *script.Script {
-	w := nodeWorld(params, offer, 1).open()
+func sharedNode(w *world) {
+	w.drawNodes(1).open()
 	w.call(w.addNode(w.nodes[0]))
 	tapes := make([][]op.Op, len(script.NodeEdits))
 	for range 40 {
@@ -76,12 +71,11 @@ func sharedNode(params *gopter.GenParameters, offer replay.Declaration) *script.
 	}
 	w.together(script.Burst, burstLength/2/40, tapes...)
 	w.probeNodes()
-	return w.script
 }
 
 // scans has some workers list the nodes while others change them.
-func scans(params *gopter.GenParameters, offer replay.Declaration) *script.Script {
-	w := populatedCluster(params, offer)
+func scans(w *world) {
+	w.populateCluster()
 	tapes := w.tapes(2, 150, w.editOwnNode, w.passingNode)
 	for range 2 {
 		var reads []op.Op
@@ -93,5 +87,4 @@ func scans(params *gopter.GenParameters, offer replay.Declaration) *script.Scrip
 	}
 	w.together(script.Watch, 0, tapes...)
 	w.probeNodes()
-	return w.script
 }

@@ -4,12 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/leanovate/gopter"
-
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/internal/op"
-	"github.com/headroom/headroom/loadgen/replay"
-	"github.com/headroom/headroom/properties/internal/script"
 )
 
 // nodeMoves draws what happens to a few nodes in one part of a meeting.
@@ -20,11 +16,11 @@ type nodeMoves struct {
 
 // nodeMeetings has workers meet in a node tracker, at times among so many other
 // nodes that one more makes an index grow.
-func nodeMeetings(params *gopter.GenParameters, offer replay.Declaration) *script.Script {
-	w := nodeWorld(params, offer, 1+params.Rng.Intn(3)).open()
+func nodeMeetings(w *world) {
+	w.drawNodes(1 + w.Intn(3)).open()
 	m := nodeMoves{w, racks[:pick(w, 1, 1, 2)]}
 	writes := []move{m.add, m.add, m.remove, m.comeOrGo, m.churn, m.churn, m.edit, m.edit, m.resize}
-	if offer.Offers(op.TryPlace) {
+	if w.offer.Offers(op.TryPlace) {
 		writes = append(writes, m.place, m.place)
 	}
 	reads := []move{m.get, m.lookUp, m.lookUp, m.scan, m.scan, m.best, m.best, m.count}
@@ -49,7 +45,6 @@ func nodeMeetings(params *gopter.GenParameters, offer replay.Declaration) *scrip
 		w.call(w.tape(1+w.Intn(3), writes...)...)
 		m.look()
 	}
-	return w.script
 }
 
 // some prefers a node that is there, or one that is not.

@@ -3,8 +3,6 @@ package generate
 import (
 	"time"
 
-	"github.com/leanovate/gopter"
-
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/internal/op"
 	"github.com/headroom/headroom/loadgen/replay"
@@ -15,8 +13,9 @@ var racks = []string{"/rack1", "/rack2", "/rack3"}
 
 var nodeReads = op.Codes(func(spec *op.Spec) bool { return spec.Component == op.OnNodes && !spec.Writes })
 
-func nodeWorld(params *gopter.GenParameters, offer replay.Declaration, nodes int) *world {
-	w := newWorld(params, offer)
+// drawNodes names so many nodes, and chooses their scale.
+func (w *world) drawNodes(nodes int) *world {
+	w.drawScale()
 	w.nodes, w.size = numbered("n", nodes), pick[int64](w, 8, 8, 64, 100_000)
 	if w.wholeContract() && w.chance(0.25) {
 		w.size = 1 << 36 / w.container.MemoryMB
@@ -26,16 +25,15 @@ func nodeWorld(params *gopter.GenParameters, offer replay.Declaration, nodes int
 }
 
 // nodeCommands makes a sequence of every operation of a node tracker.
-func nodeCommands(params *gopter.GenParameters, offer replay.Declaration) *script.Script {
-	w := sequence(params, func(p *gopter.GenParameters) *world {
-		w := nodeWorld(p, offer, 2+p.Rng.Intn(2+params.MaxSize/5))
+func nodeCommands(w *world) {
+	w.sequence(func(w *world) {
+		w.drawNodes(2 + w.Intn(2+w.params.MaxSize/5))
 		if w.chance(0.25) {
 			w.script.Setup.Cluster.RegistrationWait = time.Hour
 		}
-		return w.open()
+		w.open()
 	}, (*world).nodeCommand)
 	w.probeNodes()
-	return w.script
 }
 
 func (w *world) nodeCommand() []op.Op {
@@ -155,8 +153,8 @@ func (w *world) probeNodes() {
 }
 
 // manyNodes makes a large cluster, changes it, and removes most of it.
-func manyNodes(params *gopter.GenParameters, offer replay.Declaration) *script.Script {
-	w := nodeWorld(params, offer, 300+params.Rng.Intn(1200))
+func manyNodes(w *world) {
+	w.drawNodes(300 + w.Intn(1200))
 	w.size = min(w.size, 100_000)
 	w.open()
 	var add, edit, remove []op.Op
@@ -171,13 +169,12 @@ func manyNodes(params *gopter.GenParameters, offer replay.Declaration) *script.S
 	w.probeNodes()
 	w.together(script.Burst, 0, append(remove, add[:len(add)/4]...))
 	w.probeNodes()
-	return w.script
 }
 
 // rankings lists the best nodes after some edits, and again once the same nodes
 // have been added afresh in another order.
-func rankings(params *gopter.GenParameters, offer replay.Declaration) *script.Script {
-	w := nodeWorld(params, offer, 2+params.Rng.Intn(2+params.MaxSize/10)).open()
+func rankings(w *world) {
+	w.drawNodes(2 + w.Intn(2+w.params.MaxSize/10)).open()
 	list := func() {
 		for sort := range op.Sort(2) {
 			w.call(op.Op{Code: op.Best, Sort: sort, Count: 1 + w.Intn(len(w.nodes))},
@@ -187,9 +184,9 @@ func rankings(params *gopter.GenParameters, offer replay.Declaration) *script.Sc
 	for _, id := range w.nodes {
 		w.call(w.addNode(id))
 	}
-	for range 1 + params.MaxSize/10 {
+	for range 1 + w.params.MaxSize/10 {
 		list()
-		if edit := w.editNode(pick(w, w.nodes...)); offer.Offers(edit.Code) {
+		if edit := w.editNode(pick(w, w.nodes...)); w.offer.Offers(edit.Code) {
 			w.call(edit)
 		}
 	}
@@ -199,5 +196,4 @@ func rankings(params *gopter.GenParameters, offer replay.Declaration) *script.Sc
 		w.call(op.Op{Code: op.RemoveNode, Name: node.ID}, op.Op{Code: op.AddNode, Node: node})
 	}
 	list()
-	return w.script
 }

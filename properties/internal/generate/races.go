@@ -3,8 +3,6 @@ package generate
 import (
 	"slices"
 
-	"github.com/leanovate/gopter"
-
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/internal/op"
 	"github.com/headroom/headroom/loadgen/replay"
@@ -14,8 +12,8 @@ import (
 const raceLength = 150 // of each tape
 
 // userRace has workers contend for the same few users and applications.
-func userRace(params *gopter.GenParameters, offer replay.Declaration) *script.Script {
-	w := newWorld(params, offer)
+func userRace(w *world) {
+	w.drawScale()
 	w.users = userNames(1 + w.Intn(2))
 	w.open(w.revealing())
 	w.populate(pick(w, 0, 0.5, 1))
@@ -33,13 +31,12 @@ func userRace(params *gopter.GenParameters, offer replay.Declaration) *script.Sc
 	}
 	w.together(script.Race, 0, w.tapes(2+w.Intn(2), raceLength, routines...)...)
 	w.probeSettled()
-	return w.script
 }
 
 // limitRace has a reader watch limits that others keep moving, by weights and
 // usage at once, so that an answer put together from two instants stands out.
-func limitRace(params *gopter.GenParameters, offer replay.Declaration) *script.Script {
-	w := largeWorld(params, offer)
+func limitRace(w *world) {
+	w.drawLargeScale()
 	w.users = userNames(3)
 	queue := w.revealing()
 	queue.MULP, queue.Weights = 0, map[string]float32{w.users[1]: 2}
@@ -53,19 +50,17 @@ func limitRace(params *gopter.GenParameters, offer replay.Declaration) *script.S
 	}
 	reader := func(int) []op.Op { return []op.Op{w.userRead(op.Op{Name: pick(w, w.users...)})} }
 	w.together(script.Race, 0, append(w.tapes(2, raceLength, mover), w.tapes(1, 2*raceLength, reader)...)...)
-	return w.script
 }
 
 // nodeRace has workers contend for the same few nodes.
-func nodeRace(params *gopter.GenParameters, offer replay.Declaration) *script.Script {
-	w := nodeWorld(params, offer, 1+params.Rng.Intn(3)).open()
+func nodeRace(w *world) {
+	w.drawNodes(1 + w.Intn(3)).open()
 	contend := func(int) []op.Op {
 		id := pick(w, w.nodes...)
 		return []op.Op{pick(w, w.addNode(id), op.Op{Code: op.RemoveNode, Name: id}, w.editNode(id), w.editNode(id))}
 	}
 	w.together(script.Race, 0, w.tapes(2+w.Intn(2), raceLength, contend, w.scanNodes, w.scanNodes)...)
 	w.probeNodes()
-	return w.script
 }
 
 // churnRepeats is enough for a leak of a few words to stand out from the noise.
@@ -73,14 +68,14 @@ const churnRepeats = 1000
 
 // departingUsers has users come and go in every way, and has names that were
 // only asked about, or only refused.
-func departingUsers(params *gopter.GenParameters, offer replay.Declaration) *script.Script {
-	w := newWorld(params, offer)
+func departingUsers(w *world) {
+	w.drawScale()
 	queue := w.revealing()
 	queue.Partitions["gpu"] = w.partition()
 	w.open(queue)
 	a, b, c, d := op.Op{Name: "a"}, op.Op{Name: "b", Partition: "gpu"}, op.Op{Name: "c"}, op.Op{Name: "d"}
 	leaveB := []op.Op{event(op.Finish, b, 1), charge(op.Release, b, w.container)}
-	if !offer.Has(replay.AllocationWithoutApplication) {
+	if !w.offer.Has(replay.AllocationWithoutApplication) {
 		slices.Reverse(leaveB)
 	}
 	w.together(script.Churn, churnRepeats, append(arrival(a, 1),
@@ -95,26 +90,23 @@ func departingUsers(params *gopter.GenParameters, offer replay.Declaration) *scr
 			charge(op.Release, d, w.container),
 		})
 	}
-	return w.script
 }
 
 // departingNodes has nodes come and go, each with a host and a rack of its own.
-func departingNodes(params *gopter.GenParameters, offer replay.Declaration) *script.Script {
-	w := nodeWorld(params, offer, 1).open()
+func departingNodes(w *world) {
+	w.drawNodes(1).open()
 	w.together(script.Churn, churnRepeats, []op.Op{w.addNode("n"), w.editNode("n"), {Code: op.RemoveNode, Name: "n"}})
-	return w.script
 }
 
 // closing closes the components after some use, on either clock, with or
 // without a refresh to come.
-func closing(params *gopter.GenParameters, offer replay.Declaration) *script.Script {
-	w := nodeWorld(params, offer, 2)
-	w.script.Setup.VirtualClock = params.MaxSize > 50
+func closing(w *world) {
+	w.drawNodes(2)
+	w.script.Setup.VirtualClock = w.params.MaxSize > 50
 	w.open(w.queues(w.queue)...)
 	w.populate(1)
 	for range 5 {
 		w.call(append(w.userCommand(), w.nodeCommand()...)...)
 	}
 	w.add(script.Step{Kind: script.Close})
-	return w.script
 }

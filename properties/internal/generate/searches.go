@@ -71,14 +71,20 @@ var Stock = []*Search{
 	UserMeetings, EdgeMeetings, NodeMeetings, OneWriteMeetings,
 }
 
-type generator = func(*gopter.GenParameters, replay.Declaration) *script.Script
-
-func search(name string, generate generator, scripts int) *Search {
+// search takes a function that writes a script in a new world.
+func search(name string, write func(*world), scripts int) *Search {
+	generate := func(params *gopter.GenParameters, offer replay.Declaration) *script.Script {
+		w := newWorld(params, offer)
+		write(w)
+		return w.script
+	}
 	return &Search{Name: name, Generate: generate, Scripts: scripts}
 }
 
-func controlled(name string, generate generator, scripts int) *Search {
-	return &Search{Name: name, Generate: generate, Scripts: scripts, Controlled: true}
+func controlled(name string, write func(*world), scripts int) *Search {
+	s := search(name, write, scripts)
+	s.Controlled = true
+	return s
 }
 
 // Script returns script n of a round, trimmed to fit the subject. It depends on

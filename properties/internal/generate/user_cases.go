@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/leanovate/gopter"
 	"github.com/leanovate/gopter/gen"
 
 	"github.com/headroom/headroom/capacity"
@@ -13,26 +12,26 @@ import (
 	"github.com/headroom/headroom/properties/internal/script"
 )
 
-// Population is a queue and its users at one moment. Its script reads all of their settled limits.
-type Population struct {
-	Queue Queue
-	Users []Member
+// population is a queue and its users at one moment. Its script reads all of their settled limits.
+type population struct {
+	Queue queueCase
+	Users []member
 }
 
-// Member is one user of a Population.
-type Member struct {
+// member is one user of a population.
+type member struct {
 	Weight int // in tenths, and zero for none of its own
 	Stage  int // of its application: none, pending, running or asking
 	Holds  int // containers
 }
 
-// Populations generates and shrinks a Population.
-var Populations = structOf[Population](fields{
+// Populations generates and shrinks a population.
+var Populations = structOf[population](fields{
 	"Queue": queueCases,
-	"Users": gen.SliceOf(structOf[Member](fields{"Weight": upTo(30), "Stage": upTo(3), "Holds": upTo(300)})),
+	"Users": gen.SliceOf(structOf[member](fields{"Weight": upTo(30), "Stage": upTo(3), "Holds": upTo(300)})),
 })
 
-func (p Population) Script(offer replay.Declaration) *script.Script {
+func (p population) Script(offer replay.Declaration) *script.Script {
 	w := plainWorld(offer)
 	w.users = userNames(len(p.Users))
 	queue := p.Queue.settings(w.container)
@@ -62,15 +61,15 @@ func (w *world) readEveryLimit() {
 	}
 }
 
-// History is what happens in a queue over time. Its script reads a limit after
+// history is what happens in a queue over time. Its script reads a limit after
 // each event, and all of them once they have settled, and again much later.
-type History struct {
-	Queue  Queue
-	Events []UserEvent
+type history struct {
+	Queue  queueCase
+	Events []userEvent
 }
 
-// UserEvent is one write of a History.
-type UserEvent struct {
+// userEvent is one write of a history.
+type userEvent struct {
 	Kind, User int
 	Size       int // containers, or a new MULP
 	Wait       int // afterwards, in quarters of the deadline
@@ -80,14 +79,14 @@ var userEvents = []op.Code{
 	op.Allocate, op.Release, op.Ask, op.Satisfied, op.Finish, op.Submit, op.Reconfigure, op.TryAllocate,
 }
 
-// Histories generates and shrinks a History.
-var Histories = structOf[History](fields{
+// Histories generates and shrinks a history.
+var Histories = structOf[history](fields{
 	"Queue": queueCases,
-	"Events": gen.SliceOf(structOf[UserEvent](fields{"Kind": upTo(len(userEvents) - 1), "User": upTo(2),
+	"Events": gen.SliceOf(structOf[userEvent](fields{"Kind": upTo(len(userEvents) - 1), "User": upTo(2),
 		"Size": upTo(400), "Wait": upTo(5)})),
 })
 
-func (h History) Script(offer replay.Declaration) *script.Script {
+func (h history) Script(offer replay.Declaration) *script.Script {
 	w := plainWorld(offer)
 	w.users = userNames(3)
 	queue := h.Queue.settings(w.container)
@@ -108,7 +107,7 @@ func (h History) Script(offer replay.Declaration) *script.Script {
 	return w.script
 }
 
-func (e UserEvent) writes(w *world, at op.Op) []op.Op {
+func (e userEvent) writes(w *world, at op.Op) []op.Op {
 	m, amount := w.model.Users(0), w.container.Scale(float64(1+e.Size))
 	switch code := userEvents[e.Kind]; code {
 	case op.Allocate, op.Release, op.TryAllocate:
@@ -124,8 +123,8 @@ func (e UserEvent) writes(w *world, at op.Op) []op.Op {
 	}
 }
 
-// Appetite is a queue and the users that will take all that they are allowed of it.
-type Appetite struct {
+// appetite is a queue and the users that will take all that they are allowed of it.
+type appetite struct {
 	Size       int // of the queue, in containers beyond a dozen
 	Room       int // for users of weight 1 at the MULP, beyond the first
 	Calculator int
@@ -133,26 +132,28 @@ type Appetite struct {
 	Weights    []int // beyond 1. Users for whom there is no room are left out
 }
 
-// Appetites generates and shrinks an Appetite.
-var Appetites = structOf[Appetite](fields{
+// Appetites generates and shrinks an appetite.
+var Appetites = structOf[appetite](fields{
 	"Size": upTo(49), "Room": upTo(9), "Calculator": upTo(1), "Unowned": upTo(1), "Weights": gen.SliceOf(upTo(2)),
 })
 
-// greedy draws an Appetite of mostly equal users.
-func greedy(params *gopter.GenParameters, offer replay.Declaration) *script.Script {
-	w := newWorld(params, offer)
-	a := Appetite{Size: w.Intn(50), Room: pick(w, 0, 1, 2, 3, 4, 9), Calculator: w.Intn(2), Unowned: w.Intn(2)}
+// greedy draws an appetite of mostly equal users.
+func greedy(w *world) {
+	w.drawScale()
+	a := appetite{Size: w.Intn(50), Room: pick(w, 0, 1, 2, 3, 4, 9), Calculator: w.Intn(2), Unowned: w.Intn(2)}
 	for range 1 + w.Intn(1+a.Room) {
 		a.Weights = append(a.Weights, pick(w, 0, 0, 0, 1, 2))
 	}
-	return a.scriptIn(w)
+	a.fill(w)
 }
 
-func (a Appetite) Script(offer replay.Declaration) *script.Script {
-	return a.scriptIn(plainWorld(offer))
+func (a appetite) Script(offer replay.Declaration) *script.Script {
+	w := plainWorld(offer)
+	a.fill(w)
+	return w.script
 }
 
-func (a Appetite) scriptIn(w *world) *script.Script {
+func (a appetite) fill(w *world) {
 	room, quota := 1+a.Room, w.container.Scale(float64(12+a.Size))
 	queue := capacity.Queue{
 		Calculator: capacity.Calculator(a.Calculator), MinAllocation: w.container, MULP: float32(100 / room), Factor: 1,
@@ -172,5 +173,4 @@ func (a Appetite) scriptIn(w *world) *script.Script {
 	}
 	w.open(queue).call(arrivals...)
 	w.together(script.Fill, 0, asks)
-	return w.script
 }

@@ -4,11 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/leanovate/gopter"
-
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/internal/op"
-	"github.com/headroom/headroom/loadgen/replay"
 	"github.com/headroom/headroom/properties/internal/script"
 )
 
@@ -21,14 +18,14 @@ type userMoves struct {
 }
 
 // userMeetings has workers meet in a users manager.
-func userMeetings(params *gopter.GenParameters, offer replay.Declaration) *script.Script {
-	m := newUserMoves(params, offer)
+func userMeetings(w *world) {
+	m := newUserMoves(w)
 	writes := []move{m.lifecycle, m.lifecycle, m.allocate, m.allocate, m.release, m.release, m.leave, m.reconfigure}
-	if offer.Offers(op.TryAllocate) {
+	if w.offer.Offers(op.TryAllocate) {
 		writes = append(writes, m.try, m.try, m.try)
 	}
 	reads := []move{m.readLimit, m.decide, m.decide, m.readHeadroom, m.list}
-	if offer.Promise.Deadline > 0 {
+	if w.offer.Promise.Deadline > 0 {
 		reads = append(reads, m.tick, m.tick, m.tick)
 	}
 	m.warmUp()
@@ -39,13 +36,12 @@ func userMeetings(params *gopter.GenParameters, offer replay.Declaration) *scrip
 		m.fillUp()
 		m.look()
 	}
-	return m.script
 }
 
 // edgeMeetings has workers meet where a container or two decide whether a user may
 // have more, in a queue so large that a design may hold such charges back.
-func edgeMeetings(params *gopter.GenParameters, offer replay.Declaration) *script.Script {
-	w := largeWorld(params, offer)
+func edgeMeetings(w *world) {
+	w.drawLargeScale()
 	w.users = userNames(1 + w.Intn(3))
 	m := userMoves{world: w, partitions: partitions[:1], unit: pick(w, w.container, w.container, w.sliver())}
 	m.openQueues()
@@ -56,10 +52,10 @@ func edgeMeetings(params *gopter.GenParameters, offer replay.Declaration) *scrip
 	m.warmUp()
 	m.call(m.tape(w.Intn(3), m.allocate, m.release)...)
 	writes, reads := []move{m.allocate, m.release}, []move{m.decide, m.decide, m.readLimit}
-	if offer.Offers(op.TryAllocate) {
+	if w.offer.Offers(op.TryAllocate) {
 		writes = append(writes, m.try, m.try)
 	}
-	if offer.Promise.Deadline > 0 {
+	if w.offer.Promise.Deadline > 0 {
 		reads = append(reads, m.tick)
 	}
 	m.meet(writes, reads)
@@ -68,32 +64,29 @@ func edgeMeetings(params *gopter.GenParameters, offer replay.Declaration) *scrip
 		m.call(limit(op.MayAssign, at, m.mode), charge(direction, at, m.unit))
 	}
 	m.look()
-	return m.script
 }
 
 // oneWriteMeetings has a reader meet a single write, and the refresh after it.
-func oneWriteMeetings(params *gopter.GenParameters, offer replay.Declaration) *script.Script {
-	m := newUserMoves(params, offer)
+func oneWriteMeetings(w *world) {
+	m := newUserMoves(w)
 	m.warmUp()
 	m.call(m.settle()...)
-	writer, reader := m.tape(pick(m.world, 1, 1, 2), m.settledWrite), m.tape(1+m.Intn(3), m.readLimit, m.readLimit,
+	writer, reader := m.tape(pick(w, 1, 1, 2), m.settledWrite), m.tape(1+m.Intn(3), m.readLimit, m.readLimit,
 		m.decide, m.readHeadroom)
 	m.together(script.Watch, 0, writer, reader)
-	return m.script
 }
 
 // singleWrites has a reader watch a long series of writes, each of which settles before the next.
-func singleWrites(params *gopter.GenParameters, offer replay.Declaration) *script.Script {
-	m := newUserMoves(params, offer)
+func singleWrites(w *world) {
+	m := newUserMoves(w)
 	m.call(m.settle()...)
 	writer, reader := m.tape(60, m.settledWrite), m.tape(600, m.readLimit, m.readLimit, m.decide, m.readHeadroom)
 	m.together(script.Watch, 0, writer, reader)
-	return m.script
 }
 
 // newUserMoves opens queues whose users are in all sorts of states, often one container from a refusal.
-func newUserMoves(params *gopter.GenParameters, offer replay.Declaration) userMoves {
-	w := newWorld(params, offer)
+func newUserMoves(w *world) userMoves {
+	w.drawScale()
 	w.users, w.size = userNames(pick(w, 1, 2, 2, 3)), pick[int64](w, 10, 100, 4000, 100_000, 100_000)
 	m := userMoves{world: w, partitions: []string{capacity.DefaultPartition}}
 	if w.chance(0.2) {

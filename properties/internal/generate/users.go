@@ -5,11 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/leanovate/gopter"
-
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/internal/op"
-	"github.com/headroom/headroom/loadgen/replay"
 	"github.com/headroom/headroom/properties/internal/script"
 )
 
@@ -20,18 +17,17 @@ const stranger, nowhere = "stranger", "nowhere"
 var appEvents = op.Codes(func(spec *op.Spec) bool { return spec.Argument == op.AnApp })
 
 // userCommands makes a sequence of every operation of a users manager.
-func userCommands(params *gopter.GenParameters, offer replay.Declaration) *script.Script {
-	w := sequence(params, func(params *gopter.GenParameters) *world {
-		w := newWorld(params, offer)
+func userCommands(w *world) {
+	w.sequence(func(w *world) {
+		w.drawScale()
 		if w.chance(0.1) { // names that a careless key would confuse
 			w.users = []string{"al", "Al", "al.gpu", "algpu", "zoë"}
 		}
-		return w.open(w.queues(w.queue)...)
+		w.open(w.queues(w.queue)...)
 	}, (*world).userCommand)
 	w.probeSettled()
-	w.call(advance(max(10*offer.Promise.Deadline, time.Minute)))
+	w.call(advance(max(10*w.offer.Promise.Deadline, time.Minute)))
 	w.probe()
-	return w.script
 }
 
 func (w *world) userCommand() []op.Op {
@@ -179,8 +175,8 @@ func (w *world) probeSettled() {
 
 // manyUsers makes a crowd of users, one of them with many applications, and
 // has most of them leave.
-func manyUsers(params *gopter.GenParameters, offer replay.Declaration) *script.Script {
-	w := newWorld(params, offer)
+func manyUsers(w *world) {
+	w.drawScale()
 	w.users, w.size = userNames(pick(w, 400, 1500)), max(w.size, 50_000)
 	queue, labels := w.revealing(), append(numbered("label", 10), partitions...)
 	for _, label := range labels {
@@ -207,13 +203,12 @@ func manyUsers(params *gopter.GenParameters, offer replay.Declaration) *script.S
 			w.call(limit(op.ActiveLimit, op.Op{Name: pick(w, w.users...), Partition: label}, capacity.IgnoreExclusivity))
 		}
 	}
-	return w.script
 }
 
 // trickle writes more often than the deadline, and reads another queue that it
 // has left alone: one queue's writes must not put off another's refresh.
-func trickle(params *gopter.GenParameters, offer replay.Declaration) *script.Script {
-	w := largeWorld(params, offer)
+func trickle(w *world) {
+	w.drawLargeScale()
 	queue := w.revealing()
 	queue.MULP, queue.Weights = 100, nil // so that there is headroom, which shows the usage
 	w.open(queue, queue)
@@ -222,8 +217,7 @@ func trickle(params *gopter.GenParameters, offer replay.Declaration) *script.Scr
 	w.call(w.settle()...)
 	w.call(charge(op.Allocate, quiet, w.shaped(2)))
 	for range 8 {
-		w.call(charge(op.Allocate, busy, w.container), advance(offer.Promise.Deadline/7))
+		w.call(charge(op.Allocate, busy, w.container), advance(w.offer.Promise.Deadline/7))
 		w.call(limit(op.AllLimit, quiet, capacity.IgnoreExclusivity), w.headroom(quiet))
 	}
-	return w.script
 }

@@ -20,6 +20,7 @@ import (
 // world is a script in the making.
 type world struct {
 	*rand.Rand
+	params *gopter.GenParameters
 	offer  replay.Declaration
 	script *script.Script
 	model  *script.Model
@@ -32,8 +33,16 @@ type world struct {
 	lastApp   capacity.AppID
 }
 
+// newWorld has drawn nothing yet.
 func newWorld(params *gopter.GenParameters, offer replay.Declaration) *world {
-	w := &world{Rand: params.Rng, offer: offer, script: &script.Script{Setup: replay.Setup{VirtualClock: true}}}
+	return &world{
+		Rand: params.Rng, params: params, offer: offer,
+		script: &script.Script{Setup: replay.Setup{VirtualClock: true}},
+	}
+}
+
+// drawScale chooses the container, the size of the partition and a few users.
+func (w *world) drawScale() {
 	w.container = pick(w, resource(1024, 1), resource(1024, 1), resource(512, 1), resource(1536, 2), resource(1, 1))
 	w.size = pick[int64](w, 10, 100, 100, 4000, 50_000, 1_000_000)
 	if w.wholeContract() && w.chance(0.1) {
@@ -41,7 +50,6 @@ func newWorld(params *gopter.GenParameters, offer replay.Declaration) *world {
 	}
 	w.further = w.chance(0.3)
 	w.users = userNames(1 + w.Intn(4))
-	return w
 }
 
 // wholeContract reports whether the subject checks its arguments, and so has
@@ -108,23 +116,23 @@ func userNames(n int) []string {
 // sequence has gopter's state machine draw commands, each from the model that
 // the earlier ones left. Its system under test is a script that collects
 // them, so that the plugin gets them in one request and not in hundreds.
-func sequence(
-	params *gopter.GenParameters, begin func(*gopter.GenParameters) *world, next func(*world) []op.Op,
-) (w *world) {
+// Each run of the machine begins in a new world, and w becomes the one that collects.
+func (w *world) sequence(begin func(*world), next func(*world) []op.Op) {
 	result := commands.Prop(&commands.ProtoCommands{
 		InitialStateGen: func(params *gopter.GenParameters) *gopter.GenResult {
-			return gopter.NewGenResult(begin(params), gopter.NoShrinker)
+			initial := newWorld(params, w.offer)
+			begin(initial)
+			return gopter.NewGenResult(initial, gopter.NoShrinker)
 		},
 		GenCommandFunc: func(state commands.State) gopter.Gen { return gen.Const(command(next(state.(*world)))) },
 		NewSystemUnderTestFunc: func(state commands.State) commands.SystemUnderTest {
-			w = state.(*world)
+			*w = *state.(*world)
 			return w
 		},
-	})(params)
+	})(w.params)
 	if !result.Success() {
 		panic(fmt.Sprintf("generating commands: %v\n%s", result.Error, result.ErrorStack))
 	}
-	return w
 }
 
 func command(ops []op.Op) commands.Command {

@@ -76,12 +76,6 @@ func (m *Model) String() (text string) {
 
 // IDs lists nodes by id alone.
 func IDs(nodes []*capacity.Node) string {
-	var names []string
-	for _, node := range nodes[:min(len(nodes), toldIDs)] {
-		names = append(names, Name(node.ID))
-	}
-	if len(nodes) > toldIDs {
-		names = append(names, fmt.Sprintf("and %d more", len(nodes)-toldIDs))
-	}
-	return "[" + strings.Join(names, " ") + "]"
+	ids := firstFew(nodes, toldIDs, func(node *capacity.Node) string { return Name(node.ID) })
+	return "[" + strings.Join(ids, " ") + "]"
 }

@@ -36,13 +36,11 @@ var situations = map[string]situation{
 	"sort-with-ties": func(_ *fitter, o *op.Op) bool { return o.Sort == op.MostFreeMemory || o.Sort == op.ByRack },
 }
 
-// Situations returns their names.
-func Situations() []string { return slices.Sorted(maps.Keys(situations)) }
-
 // Avoiding returns the avoidance of some operations in the named situation.
 func Avoiding(codes []op.Code, when string) (Avoidance, error) {
 	if situations[when] == nil {
-		return Avoidance{}, fmt.Errorf("unknown situation %q: use one of %s", when, strings.Join(Situations(), ", "))
+		names := strings.Join(slices.Sorted(maps.Keys(situations)), ", ")
+		return Avoidance{}, fmt.Errorf("unknown situation %q: use one of %s", when, names)
 	}
 	return Avoidance{codes, situations[when]}, nil
 }

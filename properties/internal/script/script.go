@@ -139,19 +139,7 @@ func Target(o *op.Op) string {
 
 // Without returns the script less every operation of some kinds. It must be fitted again.
 func (s *Script) Without(codes ...op.Code) *Script {
-	isLeftOut := func(o op.Op) bool { return slices.Contains(codes, o.Code) }
-	rest := &Script{Setup: s.Setup}
-	for _, step := range s.Steps {
-		if step.Op != nil && isLeftOut(*step.Op) {
-			continue
-		}
-		step.Workers = slices.Clone(step.Workers)
-		for worker, tape := range step.Workers {
-			step.Workers[worker] = slices.DeleteFunc(slices.Clone(tape), isLeftOut)
-		}
-		rest.Steps = append(rest.Steps, step)
-	}
-	return rest
+	return s.edited(func(o *op.Op) bool { return !slices.Contains(codes, o.Code) })
 }
 
 // InTurn returns the script with its workers one after another, and not side by side. It must be fitted again.

@@ -65,42 +65,36 @@ func distinct[T comparable](s *Script, of func(*op.Op) T) (values []T) {
 }
 
 // withoutReads keeps only the last call that reads: most faults need no other.
-func withoutReads(s *Script) iter.Seq[*Script] {
-	return func(yield func(*Script) bool) {
-		var steps []Step
-		for i, step := range s.Steps {
-			if step.Kind != Call || step.Code.Writes() || step.Code == op.Advance || i == len(s.Steps)-1 {
-				steps = append(steps, step)
-			}
+func withoutReads(s *Script, yield func(*Script) bool) {
+	var steps []Step
+	for i, step := range s.Steps {
+		if step.Kind != Call || step.Code.Writes() || step.Code == op.Advance || i == len(s.Steps)-1 {
+			steps = append(steps, step)
 		}
-		if len(steps) < len(s.Steps) {
-			yield(s.with(steps))
-		}
+	}
+	if len(steps) < len(s.Steps) {
+		yield(s.with(steps))
 	}
 }
 
 // withoutNames drops all writes to some of the users or nodes.
-func withoutNames(s *Script) iter.Seq[*Script] {
-	return func(yield func(*Script) bool) {
-		for names := range cuts(distinct(s, Target)) {
-			kept := map[string]bool{}
-			for _, name := range names {
-				kept[name] = true
-			}
-			variant := s.edited(func(o *op.Op) bool { return kept[Target(o)] || !o.Code.Writes() })
-			if variant.Len() < s.Len() && !yield(variant) {
-				return
-			}
+func withoutNames(s *Script, yield func(*Script) bool) {
+	for names := range cuts(distinct(s, Target)) {
+		kept := map[string]bool{}
+		for _, name := range names {
+			kept[name] = true
+		}
+		variant := s.edited(func(o *op.Op) bool { return kept[Target(o)] || !o.Code.Writes() })
+		if variant.Len() < s.Len() && !yield(variant) {
+			return
 		}
 	}
 }
 
-func withoutSteps(s *Script) iter.Seq[*Script] {
-	return func(yield func(*Script) bool) {
-		for steps := range cuts(s.Steps) {
-			if !yield(s.with(steps)) {
-				return
-			}
+func withoutSteps(s *Script, yield func(*Script) bool) {
+	for steps := range cuts(s.Steps) {
+		if !yield(s.with(steps)) {
+			return
 		}
 	}
 }
@@ -116,83 +110,75 @@ func (s *Script) pairs(yield func(i, j int) bool) {
 }
 
 // withoutPairs drops steps that only matter to each other.
-func withoutPairs(s *Script) iter.Seq[*Script] {
-	return func(yield func(*Script) bool) {
-		for i, j := range s.pairs {
-			if !yield(s.replacing(j).replacing(i)) {
-				return
-			}
+func withoutPairs(s *Script, yield func(*Script) bool) {
+	for i, j := range s.pairs {
+		if !yield(s.replacing(j).replacing(i)) {
+			return
 		}
 	}
 }
 
 // smallerGroups takes the concurrency out of a step, or workers, or operations.
-func smallerGroups(s *Script) iter.Seq[*Script] {
-	return func(yield func(*Script) bool) {
-		for i, step := range s.Steps {
-			try := func(workers [][]op.Op, repeat int) bool {
-				return yield(s.replacing(i, Step{Kind: step.Kind, Workers: workers, Repeat: repeat}))
-			}
-			if step.Kind.sideBySide() && !yield(s.replacing(i, Calls(slices.Concat(step.Workers...)...)...)) {
+func smallerGroups(s *Script, yield func(*Script) bool) {
+	for i, step := range s.Steps {
+		try := func(workers [][]op.Op, repeat int) bool {
+			return yield(s.replacing(i, Step{Kind: step.Kind, Workers: workers, Repeat: repeat}))
+		}
+		if step.Kind.sideBySide() && !yield(s.replacing(i, Calls(slices.Concat(step.Workers...)...)...)) {
+			return
+		}
+		for workers := range cuts(step.Workers) {
+			if len(workers) > 0 && !try(workers, step.Repeat) {
 				return
 			}
-			for workers := range cuts(step.Workers) {
-				if len(workers) > 0 && !try(workers, step.Repeat) {
+		}
+		for _, code := range distinct(s.with([]Step{step}), func(o *op.Op) op.Code { return o.Code }) {
+			less := s.with([]Step{step}).edited(func(o *op.Op) bool { return o.Code != code })
+			if step.Kind != Call && !try(less.Steps[0].Workers, step.Repeat) {
+				return
+			}
+		}
+		for worker, tape := range step.Workers {
+			for shorter := range cuts(tape) {
+				if !try(slices.Replace(slices.Clone(step.Workers), worker, worker+1, shorter), step.Repeat) {
 					return
 				}
 			}
-			for _, code := range distinct(s.with([]Step{step}), func(o *op.Op) op.Code { return o.Code }) {
-				less := s.with([]Step{step}).edited(func(o *op.Op) bool { return o.Code != code })
-				if step.Kind != Call && !try(less.Steps[0].Workers, step.Repeat) {
-					return
-				}
-			}
-			for worker, tape := range step.Workers {
-				for shorter := range cuts(tape) {
-					if !try(slices.Replace(slices.Clone(step.Workers), worker, worker+1, shorter), step.Repeat) {
-						return
-					}
-				}
-			}
-			if step.Kind == Burst && len(step.Workers) == 1 && step.Repeat > 1 && !try(step.Workers, step.Repeat/2) {
-				return
-			}
+		}
+		if step.Kind == Burst && len(step.Workers) == 1 && step.Repeat > 1 && !try(step.Workers, step.Repeat/2) {
+			return
 		}
 	}
 }
 
 // hoisted has a worker's first operation done before the others start.
-func hoisted(s *Script) iter.Seq[*Script] {
-	return func(yield func(*Script) bool) {
-		for i, step := range s.Steps {
-			for worker, tape := range step.Workers {
-				if step.Kind != Race && step.Kind != Watch || len(tape) == 0 || len(tape) > few {
-					continue
-				}
-				rest := Step{Kind: step.Kind, Workers: slices.Replace(slices.Clone(step.Workers), worker, worker+1, tape[1:])}
-				if len(step.Workers) > 1 && !yield(s.replacing(i, Step{Op: &tape[0]}, rest)) {
-					return
-				}
+func hoisted(s *Script, yield func(*Script) bool) {
+	for i, step := range s.Steps {
+		for worker, tape := range step.Workers {
+			if step.Kind != Race && step.Kind != Watch || len(tape) == 0 || len(tape) > few {
+				continue
+			}
+			rest := Step{Kind: step.Kind, Workers: slices.Replace(slices.Clone(step.Workers), worker, worker+1, tape[1:])}
+			if len(step.Workers) > 1 && !yield(s.replacing(i, Step{Op: &tape[0]}, rest)) {
+				return
 			}
 		}
 	}
 }
 
 // folded does the work of two steps in one, or of one in the setup.
-func folded(s *Script) iter.Seq[*Script] {
-	return func(yield func(*Script) bool) {
-		for i, step := range s.Steps {
-			if step.Kind == Call && step.Code == op.Reconfigure && step.Settings.Validate() == nil &&
-				!yield(s.replacing(i).withQueue(step.Queue, *step.Settings)) {
-				return
-			}
+func folded(s *Script, yield func(*Script) bool) {
+	for i, step := range s.Steps {
+		if step.Kind == Call && step.Code == op.Reconfigure && step.Settings.Validate() == nil &&
+			!yield(s.replacing(i).withQueue(step.Queue, *step.Settings)) {
+			return
 		}
-		for i, j := range s.pairs {
-			if both, ok := fold(*s.Steps[i].Op, s.Steps[j].Op); ok {
-				if !yield(s.replacing(j).replacing(i, Step{Op: &both})) ||
-					!yield(s.replacing(j, Step{Op: &both}).replacing(i)) {
-					return
-				}
+	}
+	for i, j := range s.pairs {
+		if both, ok := fold(*s.Steps[i].Op, s.Steps[j].Op); ok {
+			if !yield(s.replacing(j).replacing(i, Step{Op: &both})) ||
+				!yield(s.replacing(j, Step{Op: &both}).replacing(i)) {
+				return
 			}
 		}
 	}
@@ -223,23 +209,21 @@ func fold(first op.Op, second *op.Op) (both op.Op, ok bool) {
 }
 
 // renamed has one user do the work of two.
-func renamed(s *Script) iter.Seq[*Script] {
-	return func(yield func(*Script) bool) {
-		if len(s.Steps) > few || len(s.Setup.Queues) == 0 {
-			return
-		}
-		names := slices.DeleteFunc(distinct(s, func(o *op.Op) string { return o.Name }),
-			func(name string) bool { return name == "" })
-		for _, from := range names {
-			for _, to := range names {
-				if from != to && !yield(s.edited(func(o *op.Op) bool {
-					if o.Name == from {
-						o.Name = to
-					}
-					return true
-				})) {
-					return
+func renamed(s *Script, yield func(*Script) bool) {
+	if len(s.Steps) > few || len(s.Setup.Queues) == 0 {
+		return
+	}
+	names := slices.DeleteFunc(distinct(s, func(o *op.Op) string { return o.Name }),
+		func(name string) bool { return name == "" })
+	for _, from := range names {
+		for _, to := range names {
+			if from != to && !yield(s.edited(func(o *op.Op) bool {
+				if o.Name == from {
+					o.Name = to
 				}
+				return true
+			})) {
+				return
 			}
 		}
 	}

@@ -1,21 +1,13 @@
 package script
 
-import (
-	"iter"
-	"math"
+// pass yields simpler variants of a script, the boldest first, until yield reports false.
+type pass func(s *Script, yield func(*Script) bool)
 
-	"github.com/leanovate/gopter"
-	"github.com/leanovate/gopter/gen"
-	"github.com/leanovate/gopter/prop"
-)
-
-// pass yields simpler variants of a script, the boldest first.
-type pass func(*Script) iter.Seq[*Script]
-
-var (
-	shortening = []pass{withoutReads, withoutNames, withoutSteps, smallerGroups, hoisted, folded, withoutPairs, renamed}
-	tidying    = []pass{plainerSetup, plainerArguments}
-)
+// The passes that shorten a script come before those that only tidy it.
+var passes = []pass{
+	withoutReads, withoutNames, withoutSteps, smallerGroups, hoisted, folded, withoutPairs, renamed,
+	plainerSetup, plainerArguments,
+}
 
 // Shrink returns the simplest variant of a failing script that it can find.
 // Given a variant, try returns as much of it as was needed to fail, or nil. The
@@ -23,40 +15,23 @@ var (
 func Shrink(s *Script, try func(*Script) *Script, spent func() bool) *Script {
 	for before := (*Script)(nil); s != before; {
 		before = s
-		for _, passes := range [][]pass{shortening, tidying} {
-			for _, p := range passes {
-				s = p.exhaust(s, try, spent)
+		for _, p := range passes {
+			for simpler := p.firstFailing(s, try, spent); simpler != nil; simpler = p.firstFailing(s, try, spent) {
+				s = simpler
 			}
 		}
 	}
 	return s
 }
 
-// exhaust has gopter follow one pass until none of its variants fails.
-func (p pass) exhaust(s *Script, try func(*Script) *Script, spent func() bool) *Script {
-	stop := func() {}
-	defer func() { stop() }()
-	shrinker := func(any) gopter.Shrink {
-		stop()
-		var next func() (*Script, bool)
-		next, stop = iter.Pull(p(s))
-		return func() (any, bool) {
-			variant, more := next()
-			return candidate{variant}, more && !spent()
+// firstFailing returns nil if no variant fails before the time is spent.
+func (p pass) firstFailing(s *Script, try func(*Script) *Script, spent func() bool) (failing *Script) {
+	p(s, func(variant *Script) bool {
+		if spent() {
+			return false
 		}
-	}
-	prop.ForAll1(gen.Const(candidate{s}).WithShrinker(shrinker), func(value any) (any, error) {
-		if variant := value.(candidate).script; variant != s {
-			failing := try(variant)
-			if failing == nil {
-				return true, nil
-			}
-			s = failing
-		}
-		return false, nil
-	})(&gopter.GenParameters{MaxShrinkCount: math.MaxInt})
-	return s
+		failing = try(variant)
+		return failing == nil
+	})
+	return failing
 }
-
-// candidate keeps gopter from printing every variant in full.
-type candidate struct{ script *Script }

@@ -68,24 +68,22 @@ func plainerQueues(queue capacity.Queue) iter.Seq[capacity.Queue] {
 	return changes(queue, edits)
 }
 
-func plainerSetup(s *Script) iter.Seq[*Script] {
-	return func(yield func(*Script) bool) {
-		for i := range s.Setup.Queues {
-			if !yield(s.withoutQueue(i)) {
+func plainerSetup(s *Script, yield func(*Script) bool) {
+	for i := range s.Setup.Queues {
+		if !yield(s.withoutQueue(i)) {
+			return
+		}
+	}
+	for i, queue := range s.Setup.Queues {
+		for plainer := range plainerQueues(queue) {
+			if !yield(s.withQueue(i, plainer)) {
 				return
 			}
 		}
-		for i, queue := range s.Setup.Queues {
-			for plainer := range plainerQueues(queue) {
-				if !yield(s.withQueue(i, plainer)) {
-					return
-				}
-			}
-		}
-		if variant := *s; s.Setup.Cluster.RegistrationWait > 0 {
-			variant.Setup.Cluster.RegistrationWait = 0
-			yield(&variant)
-		}
+	}
+	if variant := *s; s.Setup.Cluster.RegistrationWait > 0 {
+		variant.Setup.Cluster.RegistrationWait = 0
+		yield(&variant)
 	}
 }
 
@@ -113,16 +111,14 @@ func plainerOps(o op.Op) iter.Seq[op.Op] {
 	return changes(o, edits)
 }
 
-func plainerArguments(s *Script) iter.Seq[*Script] {
-	return func(yield func(*Script) bool) {
-		for i, step := range s.Steps {
-			if step.Kind != Call || len(s.Steps) > few {
-				continue
-			}
-			for plainer := range plainerOps(*step.Op) {
-				if !yield(s.replacing(i, Step{Op: &plainer})) {
-					return
-				}
+func plainerArguments(s *Script, yield func(*Script) bool) {
+	for i, step := range s.Steps {
+		if step.Kind != Call || len(s.Steps) > few {
+			continue
+		}
+		for plainer := range plainerOps(*step.Op) {
+			if !yield(s.replacing(i, Step{Op: &plainer})) {
+				return
 			}
 		}
 	}

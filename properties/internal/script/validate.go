@@ -59,12 +59,11 @@ func (s Step) validate(queues int) error {
 		return errors.New(`it must have an "op", or a "kind" and its "workers"`)
 	case !s.Kind.sideBySide() && len(s.Workers) > 1, len(s.Workers) > maxWorkers:
 		return fmt.Errorf("await, fill, churn and rush take one worker, and other steps at most %d", maxWorkers)
-	case s.Repeat < 0 || s.Repeat > maxOperations/(&Script{Steps: []Step{s}}).Len():
+	case s.Repeat < 0 || s.Repeat > maxOperations/(&Script{Steps: []Step{s}}).Len(),
+		s.Kind == Rush && s.Repeat > maxOperations/Crowd:
 		return fmt.Errorf("repeat is %d, and a step may have at most %d operations", s.Repeat, maxOperations)
 	case s.Repeat > 0 && s.Kind != Burst && s.Kind != Churn && s.Kind != Rush:
 		return errors.New("only a burst, a churn or a rush can repeat")
-	case s.Kind == Rush && s.Repeat > maxOperations/Crowd:
-		return fmt.Errorf("repeat is %d, and a step may have at most %d operations", s.Repeat, maxOperations)
 	case s.Expect != nil && (s.Op == nil || s.Code != op.ActiveLimit && s.Code != op.AllLimit):
 		return errors.New(`only a limit can have "expect"`)
 	}

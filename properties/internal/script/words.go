@@ -68,14 +68,18 @@ func (s Step) words() string {
 }
 
 func list[T any](items []T, most int, tell func(T) string) string {
-	var told []string
+	return strings.Join(firstFew(items, most, tell), "; ")
+}
+
+// firstFew tells at most so many items, and then how many more there are.
+func firstFew[T any](items []T, most int, tell func(T) string) (told []string) {
 	for _, item := range items[:min(most, len(items))] {
 		told = append(told, tell(item))
 	}
 	if len(items) > most {
 		told = append(told, fmt.Sprintf("and %d more", len(items)-most))
 	}
-	return strings.Join(told, "; ")
+	return told
 }
 
 var plain = regexp.MustCompile(`^[\w./:@-]+$`)
