@@ -3,7 +3,6 @@ package dump
 import (
 	"bytes"
 	"fmt"
-	"io"
 	"regexp"
 )
 
@@ -11,21 +10,6 @@ import (
 const maxBytes = 2 << 30
 
 var errTooLarge = fmt.Errorf("it is larger than the limit of %d GiB", maxBytes>>30)
-
-// bounded fails past its limit, where an io.LimitedReader would make the text look cut short.
-type bounded struct {
-	io.Reader
-	left int64
-}
-
-func (b *bounded) Read(into []byte) (int, error) {
-	n, err := b.Reader.Read(into)
-	b.left -= int64(n)
-	if b.left < 0 {
-		return n, errTooLarge
-	}
-	return n, err
-}
 
 // Kind is what a text holds.
 type Kind uint8

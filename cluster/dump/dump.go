@@ -9,6 +9,8 @@ package dump
 import (
 	"bufio"
 	"fmt"
+	"io"
+	"net/http"
 	"strconv"
 
 	"github.com/headroom/headroom/capacity"
@@ -43,6 +45,9 @@ func New(types *capacity.Types) *State {
 	return &State{types: types, nodes: map[string]bool{}, apps: map[string]int{}}
 }
 
+// ShowsUsage reports whether an answer says what runs in the queues.
+func (s *State) ShowsUsage() bool { return s.Scheduler != nil || s.HasApps }
+
 // Add reads a text whose kind is not Other. Answers of /apps or /nodes add up, as the pages of a listing do.
 func (s *State) Add(source string, text *bufio.Reader) error {
 	r, head := &reader{State: s, reading: source}, textfile.Head(text)
@@ -50,7 +55,9 @@ func (s *State) Add(source string, text *bufio.Reader) error {
 	s.HasNodes, s.HasApps = s.HasNodes || form.kind == NodesAnswer, s.HasApps || form.kind == AppsAnswer
 	s.Sources = append(s.Sources, source)
 	b := builder{wanted: fields, take: r.take}
-	return b.parse(&bounded{text, maxBytes}, isXML(head), form.bare)
+	// This fails past its limit, where an io.LimitedReader would make the text look cut short.
+	bounded := http.MaxBytesReader(nil, io.NopCloser(text), maxBytes)
+	return b.parse(bounded, isXML(head), form.bare)
 }
 
 // EachRecord visits the applications of /apps in the order of the text, with the line

@@ -79,7 +79,7 @@ func (s *State) readFolder(folder, pages string, kinds ...Kind) error {
 		return fmt.Errorf("%s holds no answer of /ws/v1/cluster%s, and no configuration", folder, pages)
 	}
 	for _, file := range files {
-		if file.Kind == Configuration {
+		if file.kind == Configuration {
 			s.addConfig(hadoopconf.File{Path: file.Path})
 		} else if err := s.Read(file.Path); err != nil {
 			return err
@@ -91,7 +91,7 @@ func (s *State) readFolder(folder, pages string, kinds ...Kind) error {
 // File is one in a folder of saved answers.
 type File struct {
 	Path string
-	Kind Kind
+	kind Kind
 }
 
 // Files lists a folder's files of some kinds, by name. It finds the answers by their content.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 
 	"github.com/headroom/headroom/internal/textfile"
 )
@@ -146,6 +147,8 @@ func readFailure(scanner *bufio.Scanner) error {
 	switch err := scanner.Err(); {
 	case errors.Is(err, bufio.ErrTooLong):
 		return errTooLong
+	case errors.As(err, new(*http.MaxBytesError)):
+		return errTooLarge
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return errCutShort
 	default:

@@ -71,7 +71,7 @@ func Diagnose(ctx context.Context, types *capacity.Types, in Inquiry) (*Report, 
 	r := &Report{
 		question: in.Question, types: *types, tree: config.Tree, queues: cluster.Queues, cluster: cluster,
 		partitions: slices.Sorted(maps.Keys(in.Totals)),
-		sources:    state.Sources, isServed: state.Scheduler != nil || state.HasApps,
+		sources:    state.Sources, isServed: state.ShowsUsage(),
 	}
 	r.Warnings = slices.Concat(config.Warnings, state.Warnings, cluster.Warnings)
 	if err := r.checkCluster(); err != nil {

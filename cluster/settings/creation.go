@@ -83,8 +83,8 @@ func (r *reader) templateKeys(path, setting string) (keys []string) {
 }
 
 // createChildren adds the wanted queues below a parent that creates them.
-func (r *reader) createChildren(kind Creation, parent inherited) {
-	q, key := parent.queue, Prefix+parent.queue.Path+"."+FlexibleCreation
+func (r *reader) createChildren(kind Creation, q *Queue) {
+	key := Prefix + q.Path + "." + FlexibleCreation
 	if kind == Legacy {
 		key = Prefix + q.Path + "." + LegacyCreation
 	}
@@ -98,7 +98,7 @@ func (r *reader) createChildren(kind Creation, parent inherited) {
 			r.checkCreatable(kind, key, path, q.Children[:listed])
 		}
 		r.kinds[path] = kind
-		q.Children = append(q.Children, r.queue(path, parent))
+		q.Children = append(q.Children, r.queue(path, q))
 	}
 	if kind == Legacy {
 		zeroThoseThatDoNotFit(q.TreeQueue)

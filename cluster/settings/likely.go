@@ -7,7 +7,6 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
-	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/internal/suggest"
 )
 
@@ -22,9 +21,9 @@ func (a *audit) likelyKey(rest string) string {
 	if first, after, _ := strings.Cut(rest, "."); nearest(first, []string{"root"}) != "" {
 		rest = after
 	}
-	for q := a.byPath["root"]; q != nil; {
+	for q := a.result.Queues["root"]; q != nil; {
 		name, after, _ := strings.Cut(rest, ".")
-		if child := a.byPath[q.Path+"."+name]; child != nil && after != "" {
+		if child := a.result.Queues[q.Path+"."+name]; child != nil && after != "" {
 			q, rest = child, after
 			continue
 		}
@@ -38,16 +37,12 @@ func (a *audit) likelyKey(rest string) string {
 }
 
 // likelyQueue returns a child with nearly that name, or else the only queue below that has it.
-func (a *audit) likelyQueue(parent *capacity.TreeQueue, name string) *capacity.TreeQueue {
-	var names []string
-	for _, child := range parent.Children {
-		names = append(names, child.Path[len(parent.Path)+1:])
+func (a *audit) likelyQueue(parent *Queue, name string) *Queue {
+	if near := nearest(name, parent.childNames()); near != "" {
+		return a.result.Queues[parent.Path+"."+near]
 	}
-	if near := nearest(name, names); near != "" {
-		return a.byPath[parent.Path+"."+near]
-	}
-	var found *capacity.TreeQueue
-	for path, q := range a.byPath {
+	var found *Queue
+	for path, q := range a.result.Queues {
 		if strings.HasPrefix(path, parent.Path+".") && strings.HasSuffix(path, "."+name) {
 			if found != nil {
 				return nil

@@ -28,10 +28,18 @@ type Queue struct {
 
 	masterFractions map[string]float32 // by partition
 	access          labelSet
+	weights         userWeights
 }
 
 // MasterFraction returns a leaf's maximum-am-resource-percent. It is 0 in a partition that no key of the leaf names.
 func (q *Queue) MasterFraction(label string) float32 { return q.masterFractions[label] }
+
+func (q *Queue) childNames() (names []string) {
+	for _, child := range q.Children {
+		names = append(names, child.Path[len(q.Path)+1:])
+	}
+	return names
+}
 
 // MayUse reports whether a label is among the queue's accessible-node-labels.
 func (q *Queue) MayUse(label string) bool { return q.access.allows(label) }

@@ -34,8 +34,7 @@ func (r *reader) weighsBySize(key string) bool {
 	if !r.flag(key, false) {
 		return false
 	}
-	property, _ := r.set.Get(key) // flag has reported any error
-	padded := property.Value != strings.TrimSpace(property.Value)
+	padded := r.untrimmed(key) != strings.TrimSpace(r.untrimmed(key))
 	if padded {
 		r.warn(key, "has spaces around its value, so Hadoop takes it for false")
 	}

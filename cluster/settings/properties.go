@@ -38,10 +38,7 @@ func (s *Settings) Properties() map[string]string {
 		}
 	}
 	for path, q := range s.Queues {
-		var names []string
-		for _, child := range q.Children {
-			names = append(names, child.Path[len(path)+1:])
-		}
+		names := q.childNames()
 		if spare := s.spareQueue(q, properties); spare != "" {
 			names = append(names, spare)
 		}

@@ -14,32 +14,17 @@ const (
 	maxPathBytes = 1024
 )
 
-// inherited is what a queue passes to its children.
-type inherited struct {
-	queue   *Queue // nil above the root
-	depth   int
-	quotas  capacity.Quotas
-	access  labelSet
-	label   string // the default one
-	weights userWeights
-	stopped bool
-}
+// queue reads one with all that are below it. The root inherits from a parent that is in no tree.
+func (r *reader) queue(path string, parent *Queue) *capacity.TreeQueue {
+	q := &capacity.TreeQueue{Path: path}
+	own := &Queue{TreeQueue: q, Parent: r.result.Queues[parent.Path], Kind: r.kinds[path]}
+	own.weights = r.weights(path, parent.weights)
+	own.Stopped = r.stopped(r.key(path, StateSetting), parent.Stopped)
+	own.access, own.DefaultLabel = r.access(path, parent)
+	own.Quotas = r.quotas(path, parent.Quotas, own.access)
+	r.result.Queues[path] = own
 
-func (r *reader) queue(path string, parent inherited) *capacity.TreeQueue {
-	own := inherited{
-		depth:   parent.depth + 1,
-		weights: r.weights(path, parent.weights),
-		stopped: r.stopped(r.key(path, StateSetting), parent.stopped),
-	}
-	own.access, own.label = r.access(path, parent)
-	own.quotas = r.quotas(path, parent.quotas, own.access)
-	q := &capacity.TreeQueue{Path: path, Quotas: own.quotas, Stopped: own.stopped}
-	own.queue = &Queue{
-		TreeQueue: q, Parent: parent.queue, Kind: r.kinds[path], DefaultLabel: own.label, access: own.access,
-	}
-	r.result.Queues[path] = own.queue
-
-	names, creates := r.childNames(path, own.depth), r.checkCreation(own.queue)
+	names, creates := r.childNames(path), r.checkCreation(own)
 	isLeaf := len(names) == 0 && creates == Static
 	if key := Prefix + path + ".reservable"; r.flag(key, false) {
 		if !isLeaf {
@@ -52,11 +37,11 @@ func (r *reader) queue(path string, parent inherited) *capacity.TreeQueue {
 		r.fail(Prefix+"root.queues", "is not set, so there are no queues: "+
 			"if this is only part of a configuration, give the base file first with another --config")
 	case isLeaf:
-		r.checkDefaultLabel(path, own)
+		r.checkDefaultLabel(own)
 		q.Users = r.users(path, own.weights)
 		q.Ordering = r.ordering(path)
 	}
-	r.readLimits(own.queue)
+	r.readLimits(own)
 	for _, name := range names {
 		if r.err != nil {
 			return q
@@ -72,13 +57,13 @@ func (r *reader) queue(path string, parent inherited) *capacity.TreeQueue {
 	return q
 }
 
-func (r *reader) childNames(path string, depth int) []string {
+func (r *reader) childNames(path string) []string {
 	key := Prefix + path + ".queues"
 	names, _ := r.list(key)
 	if r.served != nil && !r.isOverlaid(key) {
 		return r.servedChildren(path, names)
 	}
-	if len(names) > 0 && depth > maxDepth {
+	if len(names) > 0 && strings.Count(path, ".") >= maxDepth {
 		r.fail(key, "makes the tree deeper than the limit of %d levels", maxDepth)
 	}
 	r.queues += len(names)
@@ -129,7 +114,7 @@ func (s labelSet) allows(label string) bool {
 	return label == capacity.DefaultPartition || s[anyLabel] || s[label]
 }
 
-func (r *reader) access(path string, parent inherited) (access labelSet, defaultLabel string) {
+func (r *reader) access(path string, parent *Queue) (access labelSet, defaultLabel string) {
 	key := r.key(path, AccessSetting)
 	access, hasParents := parent.access, true
 	if labels, given := r.list(key); given && path != "root" {
@@ -145,16 +130,16 @@ func (r *reader) access(path string, parent inherited) (access labelSet, default
 	}
 	defaultLabel, given := r.text(r.key(path, LabelSetting))
 	if !given && hasParents {
-		defaultLabel = parent.label
+		defaultLabel = parent.DefaultLabel
 	}
 	return access, defaultLabel
 }
 
-func (r *reader) checkDefaultLabel(path string, own inherited) {
-	for label := range strings.SplitSeq(own.label, "&&") {
+func (r *reader) checkDefaultLabel(q *Queue) {
+	for label := range strings.SplitSeq(q.DefaultLabel, "&&") {
 		label = strings.TrimSpace(label)
-		if !own.access.allows(label) {
-			r.fail(r.key(path, LabelSetting), "names %q, which is not among the queue's accessible-node-labels", label)
+		if !q.access.allows(label) {
+			r.fail(r.key(q.Path, LabelSetting), "names %q, which is not among the queue's accessible-node-labels", label)
 		}
 	}
 }

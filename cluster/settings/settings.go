@@ -95,11 +95,11 @@ func (r *reader) settings() (*Settings, error) {
 	tree := &capacity.Tree{Calculator: r.calculator, MinAllocation: r.minAllocation(), ByVectors: !r.legacy}
 	r.result = &Settings{Tree: tree, Queues: map[string]*Queue{}, reader: r}
 	r.readSchedulerLimits()
-	tree.Root = r.queue("root", inherited{access: labelSet{anyLabel: true}})
+	tree.Root = r.queue("root", &Queue{TreeQueue: new(capacity.TreeQueue), access: labelSet{anyLabel: true}})
 	if r.err != nil {
 		return nil, r.err
 	}
-	r.reportUnheeded(tree.Root)
+	r.reportUnheeded()
 	r.result.Warnings = r.warnings
 	return r.result, nil
 }

@@ -6,8 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/headroom/headroom/capacity"
 )
 
 // maxUnheeded bounds the warnings, each of which costs a search for the likely key.
@@ -16,18 +14,13 @@ const maxUnheeded = 40
 // audit finds out why each key that the reader passed over has no effect.
 type audit struct {
 	*reader
-	byPath     map[string]*capacity.TreeQueue
 	unmodelled map[string]bool // names of settings
 	unlisted   map[string]bool // the queues that have had their warning
 	count      int
 }
 
-func (r *reader) reportUnheeded(root *capacity.TreeQueue) {
-	a := audit{
-		reader: r, byPath: map[string]*capacity.TreeQueue{},
-		unmodelled: map[string]bool{}, unlisted: map[string]bool{},
-	}
-	a.index(root)
+func (r *reader) reportUnheeded() {
+	a := audit{reader: r, unmodelled: map[string]bool{}, unlisted: map[string]bool{}}
 	variables := r.set.Variables()
 	keys := slices.DeleteFunc(slices.Clone(r.keys), func(key string) bool {
 		return r.heeded[key] || r.inForce[key] || variables[key]
@@ -43,13 +36,6 @@ func (r *reader) reportUnheeded(root *capacity.TreeQueue) {
 	if len(a.unmodelled) > 0 {
 		names := strings.Join(slices.Sorted(maps.Keys(a.unmodelled)), ", ")
 		r.warnings = append(r.warnings, "Headroom does not model these settings of Hadoop's: "+names)
-	}
-}
-
-func (a *audit) index(q *capacity.TreeQueue) {
-	a.byPath[q.Path] = q
-	for _, child := range q.Children {
-		a.index(child)
 	}
 }
 
@@ -105,11 +91,11 @@ func (a *audit) examineQueueKey(key, rest string) {
 
 // split finds the deepest queue that starts a key. What follows is a setting, or
 // the path of a queue that is not in the tree and then a setting.
-func (a *audit) split(rest string) (q *capacity.TreeQueue, below, setting string) {
-	q, rest = a.byPath["root"], strings.TrimPrefix(rest, "root.")
+func (a *audit) split(rest string) (q *Queue, below, setting string) {
+	q, rest = a.result.Queues["root"], strings.TrimPrefix(rest, "root.")
 	for {
 		name, after, found := strings.Cut(rest, ".")
-		child := a.byPath[q.Path+"."+name]
+		child := a.result.Queues[q.Path+"."+name]
 		if !found || child == nil {
 			break
 		}

@@ -18,7 +18,6 @@ const maxFileSize = 256 << 20
 // Case is one state of a queue, all in the default partition.
 type Case struct {
 	ID    string
-	Types capacity.Types
 	Queue capacity.Queue
 	Mode  capacity.Mode
 	Users []User
@@ -94,9 +93,10 @@ func parse(line []byte) (Case, error) {
 	}
 
 	c := Case{ID: r.ID, Mode: r.Mode}
+	var types capacity.Types
 	var first error
 	resource := func(field string, n named) capacity.Resource {
-		amount, err := c.Types.FromNamed(n)
+		amount, err := types.FromNamed(n)
 		if n == nil {
 			err = fmt.Errorf("%s is missing", field)
 		}

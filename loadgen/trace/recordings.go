@@ -11,12 +11,6 @@ import (
 
 const runningNote = "a job that was still running is simulated for as long as it had run"
 
-// recordings are kept for a trace whose jobs have ids and times of starting.
-type recordings struct {
-	jobOf map[string]int // by id
-	spans []span         // by job
-}
-
 type span struct{ start, end time.Duration }
 
 // record adds a job that ran through a span. Of two rows with one id it keeps
@@ -27,18 +21,18 @@ func (r *reader) record(id string, job Job, ran span) error {
 		r.skip(job.Line, tooManyContainers)
 		return nil
 	}
-	if i, repeated := r.recordings.jobOf[id]; repeated {
-		if ran.end > r.recordings.spans[i].end {
+	if i, repeated := r.jobOf[id]; repeated {
+		if ran.end > r.spans[i].end {
 			job, r.Jobs[i] = r.Jobs[i], job
-			r.recordings.spans[i] = ran
+			r.spans[i] = ran
 		}
 		r.Skip(&job, "another row describes the same job")
 		return nil
 	}
 	if id != "" {
-		r.recordings.jobOf[strings.Clone(id)] = len(r.Jobs)
+		r.jobOf[strings.Clone(id)] = len(r.Jobs)
 	}
-	r.recordings.spans = append(r.recordings.spans, ran)
+	r.spans = append(r.spans, ran)
 	return r.add(job, 1)
 }
 
@@ -50,7 +44,7 @@ func (r *reader) peak() (peak capacity.Resource) {
 		starts int // 1, or 0 where it ends
 	}
 	var changes []change
-	for i, ran := range r.recordings.spans {
+	for i, ran := range r.spans {
 		for k := range r.Jobs[i].Tasks {
 			task := &r.Jobs[i].Tasks[k]
 			changes = append(changes, change{ran.start, task, 1}, change{ran.start + task.Duration, task, 0})

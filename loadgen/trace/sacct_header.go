@@ -13,18 +13,15 @@ import (
 const sacctCommand = "sacct --allusers --allocations --parsable2 --starttime DATE " +
 	"--format JobID,User,Account,Partition,Submit,Start,End,Elapsed,AllocCPUS"
 
-// sacctColumns say where a row has each value, or are -1.
-type sacctColumns struct {
-	id, cluster, user, group, partition int
-	submit, start, end, elapsed         int
-	processors                          int
-}
-
 // sacctHeader is the line of sacct's output that names the columns.
 type sacctHeader struct {
 	names     []string
 	delimiter string // empty if the columns have fixed widths
-	sacctColumns
+
+	// These say where a row has each value, or are -1.
+	id, cluster, user, group, partition int
+	submit, start, end, elapsed         int
+	processors                          int
 }
 
 var (
@@ -63,18 +60,16 @@ func parseSacctHeader(line string) *sacctHeader {
 		}
 		return -1
 	}
-	h.sacctColumns = sacctColumns{
-		id:         find("JobID", "JobIDRaw"),
-		cluster:    find("Cluster"),
-		user:       find("User", "UID"),
-		group:      find("Account", "Group", "GID"),
-		partition:  find("Partition"),
-		submit:     find("Submit", "Eligible", "Start"),
-		start:      find("Start"),
-		end:        find("End"),
-		elapsed:    find("ElapsedRaw", "Elapsed"),
-		processors: find("AllocCPUS", "NCPUS", "AllocTRES", "ReqCPUS", "ReqTRES"),
-	}
+	h.id = find("JobID", "JobIDRaw")
+	h.cluster = find("Cluster")
+	h.user = find("User", "UID")
+	h.group = find("Account", "Group", "GID")
+	h.partition = find("Partition")
+	h.submit = find("Submit", "Eligible", "Start")
+	h.start = find("Start")
+	h.end = find("End")
+	h.elapsed = find("ElapsedRaw", "Elapsed")
+	h.processors = find("AllocCPUS", "NCPUS", "AllocTRES", "ReqCPUS", "ReqTRES")
 	if known < 3 {
 		return nil
 	}

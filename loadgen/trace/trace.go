@@ -129,22 +129,25 @@ type reader struct {
 	types *capacity.Types
 	step  capacity.Resource // the minimum allocation
 
-	names      map[string]string // of users, groups and queues
-	nodeIDs    map[string]bool
-	oddKeys    map[string]bool // that have been noted
-	recordings recordings
-	taskCount  int // of Rumen's, in all
+	names     map[string]string // of users, groups and queues
+	nodeIDs   map[string]bool
+	oddKeys   map[string]bool // that have been noted
+	taskCount int             // of Rumen's, in all
+
+	// These are kept for a trace whose jobs have ids and times of starting.
+	jobOf map[string]int // by id
+	spans []span         // by job
 }
 
 func newReader(t *Trace, types *capacity.Types) *reader {
 	return &reader{
-		Trace:      t,
-		types:      types,
-		step:       slsContainer,
-		names:      map[string]string{},
-		nodeIDs:    map[string]bool{},
-		oddKeys:    map[string]bool{},
-		recordings: recordings{jobOf: map[string]int{}},
+		Trace:   t,
+		types:   types,
+		step:    slsContainer,
+		names:   map[string]string{},
+		nodeIDs: map[string]bool{},
+		oddKeys: map[string]bool{},
+		jobOf:   map[string]int{},
 	}
 }
 

@@ -56,7 +56,7 @@ func warnings(points []string) []section {
 }
 
 func verdictSection(v *verdict.Verdict) section {
-	s := section{Title: "Verdict", Text: v.Advice(), Tables: []table.Table{v.Table()}, Below: v.Notes()}
+	s := section{Title: "Verdict", Text: v.Advice, Tables: []table.Table{v.Table()}, Below: v.Notes()}
 	if plot := tradeoff(v); len(plot.Lines) > 0 {
 		s.Charts, s.ChartFile = []chart.Chart{plot}, results.TradeoffFile
 	}

@@ -30,7 +30,7 @@ func (p pick) isEmptyHanded() bool { return p.offered && p.design == nil }
 // choice is that of both components, for one kind of caller.
 type choice struct{ users, nodes pick }
 
-func (c choice) ship() Ship { return Ship{c.users.name(), c.nodes.name()} }
+func (c choice) ship() shipment { return shipment{c.users.name(), c.nodes.name()} }
 
 func (v *Verdict) choose(usersCell, nodesCell int) choice {
 	trackers := slices.DeleteFunc(v.eligible(), func(d *Design) bool { return d.NodeSteps == nil })

@@ -19,7 +19,7 @@ type Design struct {
 	Reason     string             `json:"reason"`
 	Guarantees results.Guarantees `json:"guarantees"`
 
-	Speed // in the cell that decides the users manager. A design that is not eligible has none
+	speed // in the cell that decides the users manager. A design that is not eligible has none
 	// Judged counts its answers that were compared with the model, in all cells.
 	Judged int64 `json:"answers_judged"`
 	// NodeSteps are steps a second, in the cell that decides the node tracker.
@@ -34,7 +34,7 @@ type Design struct {
 	// Inherited tells what it did wrong when timed or simulated, as an old build does too.
 	Inherited []string `json:"inherited,omitempty"`
 
-	Losses []Loss `json:"loses"`
+	Losses []loss `json:"loses"`
 
 	number    int // in the run's plugins
 	plugin    results.Plugin
@@ -42,8 +42,8 @@ type Design struct {
 	flaw      eligibility.Flaw
 }
 
-// Speed is that of placing containers.
-type Speed struct {
+// speed is that of placing containers.
+type speed struct {
 	Placements *Figure `json:"placements_per_second"`
 	Ratio      *Figure `json:"ratio"`   // to the baseline with many threads
 	Tail       *int64  `json:"p999_ns"` // of a step's latency
@@ -67,8 +67,8 @@ func figureOf(e results.Estimate) *Figure {
 	return &Figure{e.Median, &[2]float64{e.Low, e.High}}
 }
 
-// Loss is a cell in which a design that could be shipped was significantly faster.
-type Loss struct {
+// loss is a cell in which a design that could be shipped was significantly faster.
+type loss struct {
 	Cell  string  `json:"cell"`
 	To    string  `json:"to"`    // the label of the one that won by most
 	Ratio *Figure `json:"ratio"` // of this design to that one
@@ -82,7 +82,7 @@ func examine(run *results.Run, number int) *Design {
 		Plugin:     p.AsTyped(),
 		Label:      p.Label,
 		Guarantees: run.GuaranteesOf(p.AsTyped()),
-		Losses:     []Loss{},
+		Losses:     []loss{},
 		number:     number,
 		plugin:     p,
 	}
@@ -98,7 +98,7 @@ func examine(run *results.Run, number int) *Design {
 	}
 	d.Eligible = true
 	if d.offers(usersManager) {
-		d.Speed = speedOf(d.in(run.CellNumbered(run.Choice.UsersCell)), neededRate(run))
+		d.speed = speedOf(d.in(run.CellNumbered(run.Choice.UsersCell)), neededRate(run))
 	}
 	d.NodeSteps = figureOf(d.in(run.CellNumbered(run.Choice.NodesCell)).Estimate(results.Trial.Throughput))
 	return d
@@ -130,8 +130,8 @@ func neededRate(run *results.Run) (rate int64) {
 	return rate
 }
 
-func speedOf(series *results.Series, neededRate int64) Speed {
-	s := Speed{Placements: figureOf(series.Estimate(results.Trial.Throughput))}
+func speedOf(series *results.Series, neededRate int64) speed {
+	s := speed{Placements: figureOf(series.Estimate(results.Trial.Throughput))}
 	if latency := series.Latency(results.AllSteps); latency != nil {
 		s.Tail = new(latency.ValueAtQuantile(99.9))
 	}
@@ -229,13 +229,13 @@ func (v *Verdict) eligible() []*Design {
 	return slices.DeleteFunc(slices.Clone(v.Designs), func(d *Design) bool { return !d.Eligible })
 }
 
-func (v *Verdict) worstLoss(d *Design, cell *results.Cell) (worst *Loss) {
+func (v *Verdict) worstLoss(d *Design, cell *results.Cell) (worst *loss) {
 	for _, rival := range v.Designs {
 		if !v.couldShip(rival, componentOf(cell)) || !v.beats(rival, d, cell) {
 			continue
 		}
 		if ratio := figureOf(d.in(cell).Ratio(rival.in(cell))); worst == nil || ratio.Median < worst.Ratio.Median {
-			worst = &Loss{Cell: v.cellName(cell), To: rival.Label, Ratio: ratio, about: componentOf(cell)}
+			worst = &loss{Cell: v.cellName(cell), To: rival.Label, Ratio: ratio, about: componentOf(cell)}
 		}
 	}
 	return worst

@@ -12,7 +12,7 @@ import (
 // Text returns the verdict as one screen.
 func (v *Verdict) Text() string {
 	var text strings.Builder
-	for _, paragraph := range v.advice {
+	for _, paragraph := range v.Advice {
 		text.WriteString(display.Paragraph("", paragraph) + "\n")
 	}
 	name := func(d *Design) string { return d.Label }

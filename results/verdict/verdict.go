@@ -22,28 +22,28 @@ import (
 
 // Verdict is what headroom verdict prints.
 type Verdict struct {
-	Version   int     `json:"version"`
-	Ship      Ship    `json:"ship"`            // if many threads call it
-	ShipAlone Ship    `json:"ship_one_thread"` // if one thread or one lock does
-	Sentence  string  `json:"reason"`
-	Tolerance float64 `json:"tolerance"`
-	Baseline  string  `json:"baseline,omitempty"` // the label of the design that ratios are to
+	Version   int      `json:"version"`
+	Ship      shipment `json:"ship"`            // if many threads call it
+	ShipAlone shipment `json:"ship_one_thread"` // if one thread or one lock does
+	Sentence  string   `json:"reason"`
+	Tolerance float64  `json:"tolerance"`
+	Baseline  string   `json:"baseline,omitempty"` // the label of the design that ratios are to
 	// BaselineAlone is that design with one worker, in the same rounds.
-	BaselineAlone *Speed `json:"baseline_one_thread,omitempty"`
+	BaselineAlone *speed `json:"baseline_one_thread,omitempty"`
 	// CacheLine is how far apart the cores were, around those rounds.
 	CacheLine results.CacheLine `json:"cache_line,omitzero"`
 	Designs   []*Design         `json:"designs"` // in the order of --plugins, without the floor
 	CannotSay []string          `json:"cannot_say"`
 	Warnings  []string          `json:"warnings"`
+	Advice    []string          `json:"-"` // the Sentence in paragraphs
 
 	run            *results.Run
 	baseline       *Design
 	crowded, alone choice
-	advice         []string
 }
 
-// Ship names plugins as they were typed. Nil means that none can be named.
-type Ship struct {
+// shipment names plugins as they were typed. Nil means that none can be named.
+type shipment struct {
 	UsersManager *string `json:"users_manager"`
 	NodeTracker  *string `json:"node_tracker"`
 }
@@ -61,7 +61,7 @@ func Of(run *results.Run) *Verdict {
 	}
 	if gap := gapIn(run); gap != "" {
 		v.Sentence = "There is no verdict, because " + gap + "."
-		v.advice = []string{v.Sentence}
+		v.Advice = []string{v.Sentence}
 		return v
 	}
 	v.crowded = v.choose(run.Choice.UsersCell, run.Choice.NodesCell)
@@ -69,8 +69,8 @@ func Of(run *results.Run) *Verdict {
 		v.alone = v.choose(run.Choice.UsersAloneCell, run.Choice.NodesAloneCell)
 	}
 	v.compareDesigns()
-	v.Ship, v.ShipAlone, v.advice = v.crowded.ship(), v.alone.ship(), v.advise()
-	v.Sentence, v.CacheLine = strings.Join(v.advice, " "), run.CellNumbered(run.Choice.UsersCell).CacheLine
+	v.Ship, v.ShipAlone, v.Advice = v.crowded.ship(), v.alone.ship(), v.advise()
+	v.Sentence, v.CacheLine = strings.Join(v.Advice, " "), run.CellNumbered(run.Choice.UsersCell).CacheLine
 	for _, d := range v.Designs {
 		if d.Eligible {
 			d.Reason = v.standing(d)
@@ -97,9 +97,6 @@ func (v *Verdict) hasLoneCells() bool {
 	c := v.run.Choice
 	return c.UsersAloneCell > 0 && v.run.CellNumbered(c.UsersAloneCell) != nil && v.run.CellNumbered(c.NodesAloneCell) != nil
 }
-
-// Advice returns the Sentence in paragraphs.
-func (v *Verdict) Advice() []string { return v.advice }
 
 // Violated reports whether any design broke a guarantee.
 func (v *Verdict) Violated() bool {

@@ -51,7 +51,7 @@ func (s *situation) growth() (containers int64, later *situation) {
 }
 
 func (s *situation) unchecked() (gaps []string) {
-	isServed := s.state.Scheduler != nil || s.state.HasApps
+	isServed := s.state.ShowsUsage()
 	for _, gap := range []struct {
 		applies bool
 		text    string

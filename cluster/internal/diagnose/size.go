@@ -13,8 +13,7 @@ import (
 func (s *situation) configuredMaximum() capacity.Resource {
 	maximum := s.leaf.MaxAllocation
 	for i, key := range s.settings.MaxAllocationKeys {
-		isServed := s.state.Scheduler != nil || s.state.HasApps
-		if isServed && !s.settings.Knows(key) && maximum.At(i) == s.settings.MaxAllocation.At(i) {
+		if s.state.ShowsUsage() && !s.settings.Knows(key) && maximum.At(i) == s.settings.MaxAllocation.At(i) {
 			maximum = maximum.With(i, capacity.MaxAmount)
 		}
 	}

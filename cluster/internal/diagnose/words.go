@@ -35,7 +35,7 @@ func capitalized(text string) string { return strings.ToUpper(text[:1]) + text[1
 
 // show writes what the calculator counts, in the units of YARN's own pages.
 func (c *Cluster) show(amount capacity.Resource) string {
-	text := display.Count(amount.MemoryMB) + " MB"
+	text := c.showOne(amount, 0)
 	if c.calculator == capacity.DefaultCalculator {
 		return text
 	}

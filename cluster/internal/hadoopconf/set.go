@@ -35,9 +35,8 @@ type Property struct {
 	Source string // a file, with its line if that is known
 	// Overruled is the source of a later value that lost because this one is final.
 	Overruled string
-	// Layer counts the files that were read before the one that gave the value.
-	Layer int
 
+	layer       int  // how many files were read before the one that gave the value
 	literal     bool // it has no variables, whatever it looks like
 	final       bool
 	placeholder bool // a template's reference, which only its vendor can resolve
@@ -60,7 +59,7 @@ func (s *Set) Put(key string, p Property) {
 	if strings.HasPrefix(key, "yarn.") {
 		s.yarnKeys++
 	}
-	p.Layer = s.layers
+	p.layer = s.layers
 	switch old := s.properties[key]; {
 	case old.final:
 		if p.Value != "" && p.Value != old.Value {
@@ -93,8 +92,8 @@ func (s *Set) Has(key string) bool { return s.properties[key].Value != "" }
 // Source returns where key was given.
 func (s *Set) Source(key string) string { return s.properties[key].Source }
 
-// Layer returns the [Property.Layer] of key.
-func (s *Set) Layer(key string) int { return s.properties[key].Layer }
+// Layer counts the files that were read before the one that gave key its value.
+func (s *Set) Layer(key string) int { return s.properties[key].layer }
 
 // Variables returns the keys that some value names in ${...}.
 func (s *Set) Variables() map[string]bool {
