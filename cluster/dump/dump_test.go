@@ -1,18 +1,23 @@
 package dump_test
 
 import (
+	"bufio"
 	"bytes"
 	"compress/gzip"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
+	"testing/iotest"
 
 	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/cluster/dump"
 	"github.com/headroom/headroom/cluster/explain"
 	"github.com/headroom/headroom/loadgen/scenario"
 )
@@ -227,5 +232,16 @@ func TestTheSchedulersAnswerGivesBothTheSizeOfTheCluster(t *testing.T) {
 	if explainErr != nil || simulateErr != nil || got.cluster["memory_mb"] != 102400 ||
 		!maps.Equal(got.cluster, got.Queues[0].Size) {
 		t.Errorf("got %+v, %v, %v", got, explainErr, simulateErr)
+	}
+}
+
+func TestAFailureToReadIsNamedWhereverItFalls(t *testing.T) {
+	failure := errors.New("the disk is gone")
+	for _, start := range []string{`<apps><app><id>a</i`, `<apps><app><id>a`, `{"apps":{"app":[{"id":"a`} {
+		text := bufio.NewReader(io.MultiReader(strings.NewReader(start), iotest.ErrReader(failure)))
+		err := dump.New(new(capacity.Types)).Add("apps", text)
+		if err == nil || !strings.Contains(err.Error(), failure.Error()) {
+			t.Errorf("after %s the error is %v, want %v", start, err, failure)
+		}
 	}
 }

@@ -2,6 +2,7 @@ package dump
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"html"
@@ -28,7 +29,7 @@ func (b *builder) readXML(text io.Reader) error {
 	b.line = x.countLines
 	for scanner.Scan() {
 		if err := x.readBlock(scanner.Bytes()); err != nil {
-			return err
+			return cmp.Or(readFailure(scanner), err) // a failure to read can end the last block inside a tag
 		}
 	}
 	if err := readFailure(scanner); err != nil {
