@@ -54,11 +54,12 @@ func (v *Verdict) chooseUsersManager(cell *results.Cell) pick {
 	if len(candidates) == 1 && len(measured) > 1 {
 		p.why = p.design.Label + " is the only eligible users manager that is exact or within the tolerance for harm"
 	}
-	if p.design.inheritsFaults() {
+	switch {
+	case p.design.inheritsFaults():
 		p.why += ", though it has faults of " + v.run.Against
-	} else if p.design.isExact() {
+	case p.design.isExact():
 		p.why += ", with exact decisions"
-	} else {
+	default:
 		p.why += fmt.Sprintf(", and its harm of %s is within the tolerance of %s",
 			display.Percent(*p.design.Harm), v.tolerance())
 	}

@@ -32,7 +32,7 @@ func (v *Verdict) rows() (rows []row) {
 			others = append(others, row{design: d, figures: append([]string{v.whyNoSpeed(d), "", "", ""}, d.harm()...)})
 			continue
 		}
-		rows = append(rows, row{design: d, figures: append(d.speed.figures(d == v.baseline), d.harm()...)})
+		rows = append(rows, row{design: d, figures: append(d.figures(d == v.baseline), d.harm()...)})
 		if d == v.baseline && v.BaselineAlone != nil && v.BaselineAlone.Placements != nil {
 			rows = append(rows, row{d, ", 1 thread", append(v.BaselineAlone.figures(false), "", "")})
 		}
