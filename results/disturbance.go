@@ -107,7 +107,11 @@ func (r *Run) coreShare(t timed) float64 {
 	if r.Method.Rate > 0 || t.CPU <= 0 {
 		return 1
 	}
-	return float64(t.CPU) / float64(t.Elapsed) * float64(t.sharers())
+	due := 1.0
+	if quota := r.Machines[t.cell.Machine].Quota; quota > 0 {
+		due = min(quota, 1)
+	}
+	return float64(t.CPU) / float64(t.Elapsed) * float64(t.sharers()) / due
 }
 
 // freeShare returns how many of the cores that the workers could have used were
@@ -117,8 +121,9 @@ func (r *Run) freeShare(t timed) float64 {
 	if t.Taken == 0 {
 		return 1
 	}
-	free := float64(r.Machines[t.cell.Machine].Cores) - t.Taken
-	return free / float64(max(min(t.cell.Workers, t.Procs), 1))
+	machine := r.Machines[t.cell.Machine]
+	free := float64(machine.Cores) - t.Taken
+	return free / min(float64(max(min(t.cell.Workers, t.Procs), 1)), machine.Usable())
 }
 
 func (r *Run) starvation(trials []timed) string {

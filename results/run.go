@@ -58,10 +58,24 @@ type Machine struct {
 	Arch  string `json:"arch"`
 	CPU   string `json:"cpu"`
 	Cores int    `json:"cores"`
+	// Quota is the CPU time that a control group allowed, in cores. It is zero if there was no limit.
+	Quota float64 `json:"quota,omitempty"`
+}
+
+// Usable returns how many cores could be kept busy.
+func (m Machine) Usable() float64 {
+	if m.Quota > 0 {
+		return min(m.Quota, float64(m.Cores))
+	}
+	return float64(m.Cores)
 }
 
 func (m Machine) String() string {
-	return fmt.Sprintf("%s, %s, %s/%s", m.CPU, display.Plural(m.Cores, "core"), m.OS, m.Arch)
+	cores := display.Plural(m.Cores, "core")
+	if m.Usable() < float64(m.Cores) {
+		cores += fmt.Sprintf(" with a quota of %.3g", m.Quota)
+	}
+	return fmt.Sprintf("%s, %s, %s/%s", m.CPU, cores, m.OS, m.Arch)
 }
 
 // Method is how every cell was measured.

@@ -20,6 +20,7 @@ import (
 	"github.com/headroom/headroom/harness"
 	"github.com/headroom/headroom/internal/display"
 	"github.com/headroom/headroom/internal/exit"
+	"github.com/headroom/headroom/internal/quota"
 	"github.com/headroom/headroom/results"
 	"github.com/headroom/headroom/results/report"
 )
@@ -40,7 +41,7 @@ func stamped(command *cobra.Command, run *results.Run) *results.Run {
 	run.Version, run.Command, run.Started = version(), commandLine(command), time.Now()
 	run.Machines = []results.Machine{{
 		Host: host, OS: runtime.GOOS, Arch: runtime.GOARCH, CPU: cmp.Or(cpuid.CPU.BrandName, "unknown CPU"),
-		Cores: runtime.NumCPU(),
+		Cores: runtime.NumCPU(), Quota: quota.Cores(),
 	}}
 	return run
 }

@@ -205,9 +205,12 @@ func warnings(run *results.Run) []string {
 			warn(fmt.Sprintf("In %s, one build left its core idle, as by sleeping, "+
 				"so the cost of a step is by the clock and not by CPU time.", cell.Workload))
 		}
-		trials, cores := cell.Series[newBuild].Trials, run.Machines[cell.Machine].Cores
-		if cell.Contended && len(trials) > 0 && min(trials[0].Procs, cores) < 2 {
+		trials, machine := cell.Series[newBuild].Trials, run.Machines[cell.Machine]
+		if cell.Contended && len(trials) > 0 && min(trials[0].Procs, machine.Cores) < 2 {
 			warn("The workers had one core, on which locks hardly contend, so a loss under contention would not show.")
+		} else if cell.Contended && len(trials) > 0 && machine.Usable() < 2 {
+			warn(fmt.Sprintf("A control group held the workers to %.3g of the machine's %d cores, "+
+				"so a loss under contention may not show.", machine.Quota, machine.Cores))
 		}
 	}
 	return append([]string{}, all...)

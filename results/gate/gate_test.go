@@ -84,6 +84,7 @@ func TestOutcomes(t *testing.T) {
 			}
 		}, Failed, "one build left its core idle"},
 		"no counts":            {change{allocations: -1}, nil, Passed, "Allocations are not gated"},
+		"a quota":              {quiet, func(r *results.Run) { r.Machines[0].Quota = 1 }, Passed, "held the workers to 1 of"},
 		"one core":             {quiet, func(r *results.Run) { r.Machines[0].Cores = 1 }, Passed, "locks hardly contend"},
 		"more memory":          {change{retained: 100 << 10}, nil, Failed, "retains 102kB more memory on w"},
 		"a little more memory": {change{retained: 10 << 10}, nil, Passed, "+10kB"},

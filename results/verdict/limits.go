@@ -42,7 +42,7 @@ func traceName(trace string) string {
 
 func (v *Verdict) aboutTheMachine() string {
 	cell := v.run.CellNumbered(v.run.Choice.UsersCell)
-	cores := v.run.Machines[cell.Machine].Cores
+	cores := max(int(v.run.Machines[cell.Machine].Usable()), 1)
 	for _, series := range cell.Series {
 		if len(series.Trials) > 0 {
 			cores = min(cores, series.Trials[0].Procs) // which GOMAXPROCS may limit
