@@ -74,7 +74,8 @@ func TestPlacementsWithoutAdmissionOrWithOneComponent(t *testing.T) {
 
 func TestAnExcessIsSeen(t *testing.T) {
 	t.Parallel()
-	testbin.Headroom(t, 0, "bench --workload testdata/tight.yaml --trials 1 --duration 200ms --plugins "+planted+":fault=unbounded",
+	testbin.Headroom(t, 0, "bench --workload testdata/tight.yaml --trials 1 --duration 200ms"+
+		" --known testdata/unbounded.yaml --plugins "+planted+":fault=unbounded",
 		`above a user's cap`, `beyond a node's size`)
 }
 

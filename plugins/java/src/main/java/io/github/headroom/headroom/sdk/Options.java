@@ -3,6 +3,7 @@ package io.github.headroom.headroom.sdk;
 import io.github.headroom.headroom.protocol.Declaration;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -37,6 +38,17 @@ public final class Options {
     String value = given.getOrDefault(name, fallback);
     read.put(name, Declaration.Option.newBuilder().setName(name).setValue(value).setUsage(usage).build());
     return value;
+  }
+
+  /** Tells an option that was given an empty value from one that was left out. */
+  public boolean isGiven(String name) {
+    return given.containsKey(name);
+  }
+
+  /** Reads every value of an option that was repeated. The harness lets only the option {@code set} be. */
+  public List<String> list(String name, String usage) {
+    String joined = text(name, "", usage);
+    return isGiven(name) ? List.of(joined.split(":", -1)) : List.of();
   }
 
   /** Reads a whole number. */

@@ -16,4 +16,13 @@ public interface Preparer {
 
   /** Says that {@link Admitter#tryAllocate} is among the coming calls. */
   default void prepareForAdmission() {}
+
+  /** A preparer whose memory can be judged. With any other, the plugin lacks no-leak and clean-close. */
+  interface Forgetting extends Preparer {
+    /**
+     * Drops what was kept for calls that have been made. It comes before the heap is weighed, while no call runs. The
+     * arguments of later calls are prepared again.
+     */
+    void forget();
+  }
 }

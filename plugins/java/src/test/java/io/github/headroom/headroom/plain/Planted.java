@@ -13,10 +13,12 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.FutureTask;
 
 /** Serves the plain counterparts with a planted fault, for the tests of the SDK. */
 public final class Planted {
@@ -54,6 +56,18 @@ public final class Planted {
       case "throws" -> replacing(Admitter.class, plain, "submit", call -> List.of().get(0));
       case "refuses" -> replacing(Admitter.class, plain, "submit", call -> Resource.of(-1, 0).checked());
       case "deadlocks" -> replacing(Admitter.class, plain, "submit", call -> new CompletableFuture<>().get());
+      case "hoards" -> {
+        List<long[]> kept = new ArrayList<>();
+        yield replacing(Admitter.class, plain, "finish", call -> {
+          kept.add(new long[2]);
+          return call.call();
+        });
+      }
+      case "leaves-thread" -> {
+        FutureTask<Object> endless = new FutureTask<>(() -> new CompletableFuture<>().get());
+        new Thread(endless, "refresher").start();
+        yield plain;
+      }
       case "waits-for-timer" -> replacing(Admitter.class, plain, "submit", call -> {
         CountDownLatch rung = new CountDownLatch(1);
         clock.after(NAP, rung::countDown);

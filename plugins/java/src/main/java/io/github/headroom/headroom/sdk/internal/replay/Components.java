@@ -2,10 +2,12 @@ package io.github.headroom.headroom.sdk.internal.replay;
 
 import io.github.headroom.headroom.sdk.Cluster;
 import io.github.headroom.headroom.sdk.NodeTracker;
+import io.github.headroom.headroom.sdk.Preparer;
 import io.github.headroom.headroom.sdk.Queue;
 import io.github.headroom.headroom.sdk.UsersManager;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The users managers and the node tracker of one Open, and their clock. */
 final class Components {
@@ -43,6 +45,25 @@ final class Components {
 
   Timers clock() {
     return clock;
+  }
+
+  private Stream<Preparer> preparers() {
+    return Stream.concat(managers.stream(), Stream.ofNullable(tracker))
+        .filter(Preparer.class::isInstance)
+        .map(Preparer.class::cast);
+  }
+
+  /** What a preparer keeps for ever could not be told from a leak. */
+  boolean canForgetArguments() {
+    return preparers().allMatch(Preparer.Forgetting.class::isInstance);
+  }
+
+  void forgetArguments() {
+    preparers().forEach(preparer -> {
+      if (preparer instanceof Preparer.Forgetting forgetting) {
+        forgetting.forget();
+      }
+    });
   }
 
   void close() {

@@ -1,6 +1,5 @@
 package io.github.headroom.headroom.sdk.internal.replay;
 
-import com.sun.management.OperatingSystemMXBean;
 import com.sun.management.ThreadMXBean;
 import io.github.headroom.headroom.protocol.Measurement;
 import io.github.headroom.headroom.protocol.Trial;
@@ -23,7 +22,6 @@ import org.HdrHistogram.Histogram;
 
 /** The workers of one Measure. They keep their places on their tapes from one window to the next. */
 final class Crew {
-  private static final OperatingSystemMXBean SYSTEM = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
   private static final ThreadMXBean THREADS = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
   private static final ScheduledExecutorService TIMER = Executors.newSingleThreadScheduledExecutor();
   private static final int PROCS = Runtime.getRuntime().availableProcessors();
@@ -65,10 +63,6 @@ final class Crew {
     }
   }
 
-  static long processCpu() {
-    return SYSTEM.getProcessCpuTime();
-  }
-
   /** One run of the workers. It lasts until the last has stopped, so every step that it counts lies within it. */
   static final class Window {
     final double rate;
@@ -94,7 +88,7 @@ final class Crew {
 
     private synchronized void beginOnce(long duration) {
       if (!begun) {
-        cpu = -processCpu();
+        cpu = -CpuMeter.coarse();
         began = System.nanoTime();
         TIMER.schedule(() -> stop = true, duration, TimeUnit.NANOSECONDS);
         begun = true;
@@ -104,7 +98,7 @@ final class Crew {
     private void leave() {
       if (running.decrementAndGet() == 0) {
         elapsed = System.nanoTime() - began;
-        cpu += processCpu();
+        cpu += CpuMeter.coarse();
       }
     }
   }
@@ -114,20 +108,23 @@ final class Crew {
     workers.forEach(Worker::reset);
     Window window = new Window(rate, workers.size());
     LongAdder allocated = new LongAdder();
+    CpuMeter meter = new CpuMeter();
     try {
       supervisor.run(clock, workers.size(), (worker, progress) -> {
         long before = THREADS.getCurrentThreadAllocatedBytes();
         window.enter(duration);
+        meter.enter();
         workers.get(worker).run(window, progress);
         window.leave();
         allocated.add(THREADS.getCurrentThreadAllocatedBytes() - before);
+        meter.leave();
       });
     } finally {
       window.stop = true;
     }
     return Measurement.newBuilder()
         .setElapsed(window.elapsed)
-        .setCpu(window.cpu)
+        .setCpu(meter.refine(window.cpu))
         .setAllocations(-1)
         .setAllocatedBytes(allocated.sum())
         .setProcs(PROCS);

@@ -38,7 +38,6 @@ public record Design(
   /** Completes the declaration. It makes one of each component, to see whether that offers admission. */
   public Declaration declare() throws FaultException, InterruptedException {
     Declaration.Builder complete = declaration.toBuilder()
-        .addLacks("inspect")
         .addLacks("simulate")
         .setExtraWarmup(WarmUp.LONGEST);
     if (usersManager == null) {
@@ -59,6 +58,9 @@ public record Design(
       }
       if (sample.tracker() instanceof Placer) {
         offers.addAll(List.of(Code.TRY_PLACE, Code.VACATE));
+      }
+      if (!Heap.canBeWeighed() || !sample.canForgetArguments()) {
+        complete.addLacks("inspect");
       }
       sample.close();
     });

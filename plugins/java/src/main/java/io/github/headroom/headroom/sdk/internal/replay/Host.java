@@ -1,6 +1,7 @@
 package io.github.headroom.headroom.sdk.internal.replay;
 
 import io.github.headroom.headroom.protocol.History;
+import io.github.headroom.headroom.protocol.Inspection;
 import io.github.headroom.headroom.protocol.Measurement;
 import io.github.headroom.headroom.protocol.Program;
 import io.github.headroom.headroom.protocol.Result;
@@ -14,35 +15,36 @@ import io.github.headroom.headroom.sdk.internal.profile.Profiler;
 import io.github.headroom.headroom.sdk.internal.wire.Wire;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
 
 /** Plays programs on the components of one Open, a thread for each tape. */
 public final class Host {
   /** In recorded operations, on average. */
   private static final int PAUSE_EVERY = 16;
-  /** Beyond this many bytes of programs, a design with fixed resource types can take no further type. */
-  private static final int LONGEST_JOURNAL = 4 << 20;
 
   private final Design design;
   private final Setup setup;
   private final Supervisor supervisor;
+  private final Set<Thread> earlierThreads = OwnThreads.all().collect(Collectors.toSet());
   private int resourceTypes;
   private Components components;
   /** What has been played. It is null if that cannot be repeated, or never needs to be. */
-  private List<Program> journal;
-  private long journalBytes;
+  private Journal journal;
+  /** It is taken only once, since the harness looks many times while it waits for threads to end. */
+  private Inspection closedWeight;
 
   public Host(Design design, Setup setup) throws FaultException, InterruptedException {
     this.design = setup.getPaired() ? design.paired() : design;
     this.setup = setup;
     supervisor = new Supervisor(setup.getPatience());
     resourceTypes = Wire.resourceTypesIn(setup);
-    journal = design.declareResourceTypes() == null ? null : new ArrayList<>();
+    journal = design.declareResourceTypes() == null ? null : new Journal();
     open();
   }
 
@@ -54,7 +56,29 @@ public final class Host {
   }
 
   public void close() throws FaultException, InterruptedException {
-    supervisor.alone(components.clock(), components::close);
+    Components closing = components;
+    components = null;
+    supervisor.alone(closing.clock(), closing::close);
+  }
+
+  public boolean isOpen() {
+    return components != null;
+  }
+
+  /** It may follow {@link #close}, to show what that has left. */
+  public Inspection inspect() throws FaultException, InterruptedException {
+    if (isOpen()) {
+      supervisor.alone(components.clock(), components::forgetArguments);
+    } else if (closedWeight == null) {
+      closedWeight = weigh();
+    }
+    Inspection weight = isOpen() ? weigh() : closedWeight;
+    return weight.toBuilder().addAllGoroutines(OwnThreads.stacksSince(earlierThreads)).build();
+  }
+
+  /** Inspects a process in which nothing has been opened. */
+  public static Inspection weigh() {
+    return Inspection.newBuilder().setHeapBytes(Heap.liveBytes()).build();
   }
 
   /** Makes the components ready for a program. With fixed resource types, that can mean starting afresh. */
@@ -70,14 +94,11 @@ public final class Host {
       resourceTypes = needed;
       close();
       open();
-      for (Program earlier : journal) {
+      for (Program earlier : journal.programs()) {
         repeat(earlier);
       }
     }
-    journalBytes += program.getSerializedSize();
-    if (journal != null && journalBytes <= LONGEST_JOURNAL) {
-      journal.add(program);
-    } else {
+    if (journal != null && !journal.add(program)) {
       journal = null;
     }
   }

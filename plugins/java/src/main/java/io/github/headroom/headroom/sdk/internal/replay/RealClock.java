@@ -13,7 +13,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 final class RealClock implements Timers {
   private static final int CRASHED = 2;
   private static final ScheduledThreadPoolExecutor ALARMS = new ScheduledThreadPoolExecutor(1);
-  private static final Executor THREADS = Executors.newCachedThreadPool();
+  private static final Executor THREADS = Executors.newCachedThreadPool(OwnThreads.Caller::new);
 
   static {
     ALARMS.setRemoveOnCancelPolicy(true);

@@ -21,7 +21,7 @@ final class Supervisor {
     void run(int worker, Runnable progress) throws InterruptedException;
   }
 
-  private static final Executor THREADS = Executors.newCachedThreadPool(Watchdog.WorkerThread::new);
+  private static final Executor THREADS = Executors.newCachedThreadPool(OwnThreads.Caller::new);
   private static final long DEFAULT_PATIENCE = TimeUnit.SECONDS.toNanos(2);
   private static final int STRIDE = 16; // keeps the workers' counters on separate cache lines
 

@@ -34,8 +34,8 @@ final class WarmUp {
   private static void awaitIdle(long deadline) throws InterruptedException {
     long before;
     do {
-      before = Crew.processCpu();
+      before = CpuMeter.coarse();
       TimeUnit.NANOSECONDS.sleep(PAUSE);
-    } while (Crew.processCpu() - before > PAUSE / 2 && System.nanoTime() + PAUSE < deadline);
+    } while (CpuMeter.coarse() - before > PAUSE / 2 && System.nanoTime() + PAUSE < deadline);
   }
 }

@@ -5,7 +5,6 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 
 /** Tells a deadlock, which is the implementation's fault, from a stall, which proves nothing. */
@@ -15,16 +14,6 @@ final class Watchdog {
   /** Where a timer could still end the workers' wait, they get this many times the patience. */
   private static final int BENEFIT_OF_THE_DOUBT = 5;
   private static final long STALL_AFTER = TimeUnit.SECONDS.toNanos(10);
-  /** A thread joins its starter's group, so this has the workers and whatever the implementation starts. */
-  private static final ThreadGroup GROUP = new ThreadGroup("implementation");
-
-  static final class WorkerThread extends Thread {
-    private static final AtomicInteger MADE = new AtomicInteger();
-
-    WorkerThread(Runnable work) {
-      super(GROUP, work, "worker-" + MADE.incrementAndGet());
-    }
-  }
 
   final long period;
   private final Set<Thread> working;
@@ -44,7 +33,7 @@ final class Watchdog {
   void look(long now) throws FaultException {
     idle = now == progress ? idle + 1 : 0;
     progress = now;
-    Set<Thread.State> others = statesOfOwnThreads();
+    Set<Thread.State> others = OwnThreads.all().map(Thread::getState).collect(Collectors.toSet());
     boolean allWait = idle > 0
         && !working.isEmpty()
         && working.stream().allMatch(Watchdog::waitsForOthers)
@@ -63,14 +52,6 @@ final class Watchdog {
   private static boolean waitsForOthers(Thread thread) {
     Thread.State state = thread.getState();
     return state == Thread.State.BLOCKED || state == Thread.State.WAITING;
-  }
-
-  private static Set<Thread.State> statesOfOwnThreads() {
-    Thread[] threads = new Thread[2 * GROUP.activeCount() + 1];
-    return Arrays.stream(threads, 0, GROUP.enumerate(threads))
-        .filter(thread -> !(thread instanceof WorkerThread))
-        .map(Thread::getState)
-        .collect(Collectors.toSet());
   }
 
   private FaultException fault(String kind, String what, int looks) {

@@ -4,6 +4,7 @@ import com.google.protobuf.Any;
 import io.github.headroom.headroom.protocol.Declaration;
 import io.github.headroom.headroom.protocol.Empty;
 import io.github.headroom.headroom.protocol.History;
+import io.github.headroom.headroom.protocol.Inspection;
 import io.github.headroom.headroom.protocol.Measurement;
 import io.github.headroom.headroom.protocol.Options;
 import io.github.headroom.headroom.protocol.PluginGrpc;
@@ -25,7 +26,7 @@ import java.util.function.Function;
 final class Service extends PluginGrpc.PluginImplBase {
   private final Function<Map<String, String>, Design> configure;
   private Design design; // null until it is configured
-  private Host host; // null unless open
+  private Host host; // of the last Open, or null
 
   Service(Function<Map<String, String>, Design> configure) {
     this.configure = configure;
@@ -43,6 +44,7 @@ final class Service extends PluginGrpc.PluginImplBase {
   public void open(Setup setup, StreamObserver<Empty> reply) {
     answer(reply, () -> {
       closeHost();
+      host = null; // in case the next cannot be made
       host = new Host(design, setup);
       return Empty.getDefaultInstance();
     });
@@ -67,6 +69,11 @@ final class Service extends PluginGrpc.PluginImplBase {
   }
 
   @Override
+  public void inspect(Empty empty, StreamObserver<Inspection> reply) {
+    answer(reply, () -> host == null ? Host.weigh() : host.inspect());
+  }
+
+  @Override
   public void close(Empty empty, StreamObserver<Empty> reply) {
     answer(reply, () -> {
       closeHost();
@@ -75,15 +82,13 @@ final class Service extends PluginGrpc.PluginImplBase {
   }
 
   private void closeHost() throws FaultException, InterruptedException {
-    Host closing = host;
-    host = null;
-    if (closing != null) {
-      closing.close();
+    if (host != null && host.isOpen()) {
+      host.close();
     }
   }
 
   private Host opened() {
-    if (host == null) {
+    if (host == null || !host.isOpen()) {
       throw new IllegalArgumentException("nothing is open");
     }
     return host;
