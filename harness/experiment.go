@@ -15,7 +15,7 @@ func runOf(specs []Spec) *results.Run {
 		typed = append(typed, spec.Text)
 		files := spec.sources // since no two instrumented builds need be the same, byte for byte
 		if files == nil {
-			files = []string{spec.path}
+			files = append([]string{spec.path}, spec.javaFiles()...)
 		}
 		if build, err := digest.OfFiles(files...); err == nil { // a program may be one that cannot be read
 			run.Builds[spec.Label] = build

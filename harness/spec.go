@@ -113,12 +113,19 @@ func asInstalled(name string) string {
 	return name
 }
 
+// repeatable is the one option that may be given again. Its values are joined by colons, which none can contain.
+const repeatable = "set"
+
 func parseOptions(plugin string, texts []string) (map[string]string, error) {
 	options := map[string]string{}
 	for _, option := range texts {
 		name, value, found := strings.Cut(option, "=")
-		if _, twice := options[name]; !found || twice {
+		earlier, twice := options[name]
+		if !found || twice && name != repeatable {
 			return nil, fmt.Errorf("plugin %q: write each option once, as NAME=VALUE after a colon, not %q", plugin, option)
+		}
+		if twice {
+			value = earlier + ":" + value
 		}
 		options[name] = value
 	}

@@ -68,7 +68,7 @@ func StartYarn(ctx context.Context, options YarnOptions, stderr io.Writer) (*Yar
 	if err != nil {
 		return nil, nil, err
 	}
-	return y, plan.run(runtime), nil
+	return y, plan.run(runtime, libraries), nil
 }
 
 // start returns the releases of Hadoop and Java.
@@ -105,10 +105,6 @@ func (y *Yarn) launch(ctx context.Context) error {
 	if home := os.Getenv("JAVA_HOME"); home != "" {
 		java = filepath.Join(home, "bin", java)
 	}
-	classpath := []string{filepath.Join(y.libraries, "*")}
-	for _, variant := range y.plan.Variants {
-		classpath = append(classpath, variant.Jars...)
-	}
 	var err error
 	if y.folder, err = scratch.New(); err != nil {
 		return err
@@ -117,7 +113,7 @@ func (y *Yarn) launch(ctx context.Context) error {
 	arguments := slices.Concat(
 		[]string{"-Xlog:disable", "-Xlog:all=warning:stderr", "-XX:-UsePerfData", "-Djava.io.tmpdir=" + y.folder.Path},
 		strings.Fields(cmp.Or(os.Getenv("HEADROOM_JAVA_OPTS"), "-XX:+UseParallelGC -Xms1g")),
-		[]string{"-cp", strings.Join(classpath, string(os.PathListSeparator)), yarnDriver})
+		[]string{"-cp", filepath.Join(y.libraries, "*"), yarnDriver})
 	plan, err := json.Marshal(y.plan)
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -47,6 +48,8 @@ type yarnVariant struct {
 	Name      string   `json:"name"`
 	Scheduler string   `json:"scheduler"`
 	Jars      []string `json:"jars,omitempty"`
+	Hadoop    string   `json:"hadoop,omitempty"`
+	Set       []string `json:"set,omitempty"`
 }
 
 type yarnCell struct {
@@ -118,13 +121,15 @@ func (o YarnOptions) plan(jar string) (*yarnPlan, error) {
 }
 
 // run returns an empty run of the plan.
-func (p *yarnPlan) run(runtime string) *results.Run {
+func (p *yarnPlan) run(runtime, libraries string) *results.Run {
 	yarn := &results.Yarn{Version: results.YarnVersion, Runtime: runtime, Async: p.Async, Cells: []results.YarnCell{}}
 	run := &results.Run{Yarn: yarn, Builds: map[string]string{}}
 	var names []string
 	for _, variant := range p.Variants {
 		names = append(names, variant.Name)
-		run.Builds[variant.Name], _ = digest.OfFiles(variant.Jars...) // which the JVM has just read
+		names = append(names, variant.Set...) // which a label hides
+		files := slices.Concat(variant.Jars, javaFilesIn(variant.Hadoop, libraries))
+		run.Builds[variant.Name], _ = digest.OfFiles(files...) // which the JVM has just read
 	}
 	method := *p
 	method.Variants, method.Settings, method.Cells, method.Rehearsals = nil, nil, nil, nil
@@ -186,22 +191,61 @@ func distinct[T comparable](items []T) (kept []T) {
 	return kept
 }
 
+// findVariant reads a scheduler's name, with any LABEL= before it and any options after colons.
 func findVariant(text, jar string) (yarnVariant, error) {
-	class, path, hasPath := strings.Cut(text, ":classpath=")
+	label, text, err := cutLabel(text, func(string) bool { return false })
+	if err != nil {
+		return yarnVariant{}, err
+	}
+	parts := strings.Split(text, ":")
+	options, err := parseOptions(text, parts[1:])
+	if err != nil {
+		return yarnVariant{}, err
+	}
+	variant, err := findScheduler(parts[0], options, jar)
+	if err != nil {
+		return yarnVariant{}, err
+	}
+	for _, option := range parts[1:] {
+		switch name, value, _ := strings.Cut(option, "="); {
+		case name == "classpath":
+			continue
+		case name == "hadoop" && value != "":
+			variant.Hadoop = value
+		case name == "set":
+			variant.Set = append(variant.Set, value)
+		default:
+			return yarnVariant{}, fmt.Errorf("the variant %s has the option %q: use hadoop=DIR, set=KEY=VALUE or classpath=PATH",
+				parts[0], option)
+		}
+		variant.Name += ":" + option
+	}
+	variant.Name = cmp.Or(label, variant.Name)
+	return variant, nil
+}
+
+func findScheduler(name string, options map[string]string, jar string) (yarnVariant, error) {
+	path, hasPath := options["classpath"]
+	_, hasBuild := options["hadoop"]
+	isStock, isJar := strings.EqualFold(name, "stock"), strings.EqualFold(name, "headroom")
 	switch {
-	case strings.EqualFold(text, "stock"):
+	case hasPath && (isStock || isJar):
+		return yarnVariant{}, fmt.Errorf("%s takes no classpath: give a patched Hadoop with hadoop=DIR", name)
+	case isStock:
 		return yarnVariant{Name: "stock", Scheduler: stockScheduler}, nil
-	case strings.EqualFold(text, "headroom"):
-		return yarnVariant{"headroom", headroomScheduler, []string{jar}}, nil
-	case !hasPath || class == "":
+	case isJar:
+		return yarnVariant{Name: "headroom", Scheduler: headroomScheduler, Jars: []string{jar}}, nil
+	case name == "" || !hasPath && !hasBuild:
 		return yarnVariant{}, fmt.Errorf("unknown variant %q: write stock, headroom or CLASS:classpath=PATH, "+
-			"where PATH is a jar or a folder of jars", text)
+			"where PATH is a jar or a folder of jars", name)
+	case !hasPath:
+		return yarnVariant{Name: name, Scheduler: name}, nil
 	}
 	jars, err := jarsAt(path)
 	if err != nil {
-		return yarnVariant{}, fmt.Errorf("the classpath of %s: %w", class, err)
+		return yarnVariant{}, fmt.Errorf("the classpath of %s: %w", name, err)
 	}
-	return yarnVariant{class, class, jars}, nil
+	return yarnVariant{Name: name, Scheduler: name, Jars: jars}, nil
 }
 
 // jarsAt returns real paths, as the JVM reports them.

@@ -28,14 +28,17 @@ heartbeats in turn, and every allocation and headroom is compared with the first
 variant's. A difference exits with 1.
 
 A variant is stock, headroom (the jar from yarn/), or CLASS:classpath=PATH: your
-subclass of CapacityScheduler, in a jar or a folder of jars.
+subclass of CapacityScheduler, in a jar or a folder of jars. Each may add
+:hadoop=DIR, the jars of another build of Hadoop, and :set=KEY=VALUE for any
+number of keys. LABEL= before it gives it a short name.
 
 The loads are room (half used, and all demand is met), limit (half used, and
 every user is at its limit) and full (all used, and demand is endless).`,
 		Example: `  headroom yarn
   headroom yarn --users 5000 --load room --ordering fifo --profile
   headroom yarn --config capacity-scheduler.xml --json
-  headroom yarn --variants stock,com.example.MyScheduler:classpath=my.jar`,
+  headroom yarn --variants stock,com.example.MyScheduler:classpath=my.jar
+  headroom yarn --variants old=stock:hadoop=trunk,new=stock:hadoop=branch`,
 		Args: noArguments,
 		RunE: func(command *cobra.Command, _ []string) error { return f.run(command) },
 	}

@@ -53,7 +53,7 @@ func TestCheckFindsDeparturesByItself(t *testing.T) {
 	t.Parallel()
 	headroom(t, 1, "check --plugins hadoop",
 		`users-model +violated +in \d steps`, `node-indexes +violated +in \d steps`, `node-views +violated +in \d steps`,
-		`max-allocation +held`, `no-deadlock +held`, `node-size +held`, `no-leak +unsupported`)
+		`max-allocation +held`, `no-deadlock +held`, `node-size +held`, `clean-close +held`)
 }
 
 func TestBenchLeavesHadoopsAccountsExact(t *testing.T) {

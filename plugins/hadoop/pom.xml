@@ -34,6 +34,11 @@
       <artifactId>hadoop-yarn-server-timelineservice</artifactId>
       <version>${hadoop.version}</version>
     </dependency>
+    <dependency>
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm-commons</artifactId>
+      <version>9.10.1</version>
+    </dependency>
 
     <!-- Hadoop's own test fixture, a whole ResourceManager, and what it needs. -->
     <dependency>

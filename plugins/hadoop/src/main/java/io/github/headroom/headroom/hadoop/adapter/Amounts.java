@@ -19,6 +19,10 @@ final class Amounts {
     prepared.computeIfAbsent(amount, Amounts::toHadoop);
   }
 
+  void forget() {
+    prepared.clear();
+  }
+
   /** Returns an object that is shared, and must not be changed. */
   org.apache.hadoop.yarn.api.records.Resource get(Resource amount) {
     var converted = prepared.get(amount);

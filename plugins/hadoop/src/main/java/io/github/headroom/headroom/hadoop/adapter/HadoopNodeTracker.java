@@ -25,7 +25,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ClusterNodeTracke
  * Calls a ClusterNodeTracker as the scheduler does. This object's monitor stands for the scheduler's write lock, which
  * readers of the tracker do not take.
  */
-final class HadoopNodeTracker implements Placer, Preparer {
+final class HadoopNodeTracker implements Placer, Preparer.Forgetting {
   /** What the label manager, and not the tracker, knows of a partition. */
   private static final class Partition {
     final Set<NodeId> members = new HashSet<>();
@@ -37,8 +37,8 @@ final class HadoopNodeTracker implements Placer, Preparer {
 
   // These change only while no call runs. Hadoop makes its ids by reflection, and a real scheduler has them at hand.
   private final Amounts amounts = new Amounts();
-  private final Map<String, NodeId> ids = new HashMap<>();
-  private final Map<NodeState, TrackedNode.Registration> registrations = new IdentityHashMap<>();
+  private Map<String, NodeId> ids = new HashMap<>();
+  private Map<NodeState, TrackedNode.Registration> registrations = new IdentityHashMap<>();
 
   HadoopNodeTracker(Cluster cluster, Clock clock) {
     tracker.setConfiguredMaxAllocation(Amounts.toHadoop(cluster.maxAllocation()));
@@ -59,6 +59,15 @@ final class HadoopNodeTracker implements Placer, Preparer {
   public void prepare(NodeState node) {
     NodeId id = ids.computeIfAbsent(node.id(), this::newId);
     registrations.put(node, new TrackedNode.Registration(id, node));
+  }
+
+  /** The tables are made afresh, since none ever shrinks. */
+  @Override
+  public void forget() {
+    amounts.forget();
+    registrations = new IdentityHashMap<>();
+    ids.values().removeIf(id -> !tracker.exists(id));
+    ids = new HashMap<>(ids);
   }
 
   private NodeId newId(String name) {

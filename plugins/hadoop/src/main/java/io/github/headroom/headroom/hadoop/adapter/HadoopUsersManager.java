@@ -30,7 +30,7 @@ import org.apache.hadoop.yarn.util.resource.Resources;
  * <p>It takes the queue's write lock only where the manager's own is not enough. Counting a user's applications and
  * removing it are check-then-act, new settings arrive piece by piece, and admission decides and records in one step.
  */
-final class HadoopUsersManager implements Admitter, Preparer {
+final class HadoopUsersManager implements Admitter, Preparer.Forgetting {
   /** What the real queue and the application's attempt know of an application. */
   private static final class Attempt {
     final ApplicationId id;
@@ -53,6 +53,7 @@ final class HadoopUsersManager implements Admitter, Preparer {
 
   /** Hadoop keeps a queue's metrics for ever, by its name, so a name is used again once its queue is closed. */
   private static final BitSet NUMBERS_IN_USE = new BitSet();
+  private static final AtomicInteger NONE = new AtomicInteger();
 
   private final int number;
   private final StandInQueue queue;
@@ -63,8 +64,8 @@ final class HadoopUsersManager implements Admitter, Preparer {
 
   // These change only while no call runs.
   private final Amounts amounts = new Amounts();
-  private final Map<Application, Attempt> attempts = new HashMap<>();
-  private final Map<String, AtomicInteger> askingByUser = new HashMap<>();
+  private Map<Application, Attempt> attempts = new HashMap<>();
+  private Map<String, AtomicInteger> askingByUser = new HashMap<>();
   private final Map<Queue, QueueSettings> preparedSettings = new IdentityHashMap<>();
   private boolean admitting;
 
@@ -100,6 +101,17 @@ final class HadoopUsersManager implements Admitter, Preparer {
   @Override
   public void prepareForAdmission() {
     admitting = true;
+  }
+
+  /** An attempt that neither runs nor asks is as good as new. The tables are made afresh, since none ever shrinks. */
+  @Override
+  public void forget() {
+    amounts.forget();
+    preparedSettings.clear();
+    attempts.values().removeIf(attempt -> !attempt.running && !attempt.asking);
+    attempts = new HashMap<>(attempts);
+    askingByUser = new HashMap<>();
+    attempts.forEach((application, attempt) -> askingByUser.put(application.user(), attempt.askingOfUser));
   }
 
   @Override
@@ -248,12 +260,12 @@ final class HadoopUsersManager implements Admitter, Preparer {
 
   @Override
   public List<User> users() {
-    return manager.users().stream().map(this::describe).toList();
+    return manager.users().stream().map(UserInfo.class::cast).map(this::describe).toList();
   }
 
   private User describe(UserInfo info) {
     // The manager tells whether a user asks, but not with how many applications.
-    int asking = info.getIsActive() ? Math.max(1, askingByUser.get(info.getUsername()).get()) : 0;
+    int asking = info.getIsActive() ? Math.max(1, askingByUser.getOrDefault(info.getUsername(), NONE).get()) : 0;
     Map<String, Resource> used = new HashMap<>();
     for (var usage : info.getResourceUsageInfo().getPartitionResourceUsages()) {
       used.put(usage.getPartitionName(), Amounts.fromHadoop(usage.getUsed().getResource()));

@@ -9,11 +9,10 @@ import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsMana
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueMetrics;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.AbstractLeafQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.SchedulingMode;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UserInfo;
 import org.apache.hadoop.yarn.util.resource.ResourceCalculator;
 
 /**
- * What a leaf queue asks of its users manager. Implement it for a branch of Hadoop that moves, renames or reshapes
+ * What a leaf queue asks of its users manager. Implement it for a branch of Hadoop that renames or reshapes
  * UsersManager, with a constructor that takes a {@link Context}. {@link StockAdapter} is the one for Hadoop's own.
  *
  * <p>The calls that say so are made under the queue's write lock. The others come from any thread at any time.
@@ -61,8 +60,8 @@ public interface ManagerAdapter {
 
   int activeUsers();
 
-  /** Returns what the ResourceManager's web page shows. */
-  List<UserInfo> users();
+  /** Returns what the ResourceManager's web page shows: the build's own UserInfo, in whichever package it has that. */
+  List<?> users();
 
   /** Stops background work. */
   default void close() {}

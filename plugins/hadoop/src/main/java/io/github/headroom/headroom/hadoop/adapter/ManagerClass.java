@@ -1,5 +1,6 @@
 package io.github.headroom.headroom.hadoop.adapter;
 
+import io.github.headroom.headroom.hadoop.build.BuildLoader;
 import io.github.headroom.headroom.sdk.Application;
 import io.github.headroom.headroom.sdk.Calculator;
 import io.github.headroom.headroom.sdk.Clock;
@@ -12,7 +13,6 @@ import java.lang.reflect.Modifier;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ClusterNodeTracker;
@@ -28,16 +28,15 @@ final class ManagerClass {
   private final Constructor<?> constructor;
 
   /** Refuses, with a message that names it, a class that is missing or does not fit. */
-  static ManagerClass find(String name, Predicate<String> isPatched) {
-    if (isPatched != null && !isPatched.test(name) && !patchesTracker(name, isPatched)) {
+  static ManagerClass find(String given, BuildLoader loader) {
+    String stock = loader.nameOf(STOCK);
+    String name = loader.nameOf(given);
+    boolean patchesTracker = name.equals(stock) && loader.isInPatch(ClusterNodeTracker.class.getName());
+    if (loader.isPatched() && !loader.isInPatch(name) && !patchesTracker) {
       throw new IllegalArgumentException("the class " + name + " is not in the classpath: name yours with manager=");
     }
     try {
-      ManagerClass found = new ManagerClass(Class.forName(name));
-      if (isPatched != null) {
-        found.rehearse();
-      }
-      return found;
+      return new ManagerClass(Class.forName(name), stock);
     } catch (ClassNotFoundException e) {
       throw new IllegalArgumentException("the class " + name + " is not found: give its jar with classpath=", e);
     } catch (LinkageError e) {
@@ -45,19 +44,15 @@ final class ManagerClass {
     }
   }
 
-  private static boolean patchesTracker(String manager, Predicate<String> isPatched) {
-    return manager.equals(STOCK) && isPatched.test(ClusterNodeTracker.class.getName());
-  }
-
   private static IllegalArgumentException misfit(String name, String why) {
     return new IllegalArgumentException("the class " + name + " does not fit: " + why);
   }
 
-  private ManagerClass(Class<?> type) {
+  private ManagerClass(Class<?> type, String stock) {
     this.type = type;
     List<Class<?>> parameters = List.of(ManagerAdapter.Context.class);
     if (!isAdapter()) {
-      if (!extendsStock(type)) {
+      if (!descends(type, stock)) {
         throw misfit(type.getName(), "it neither extends UsersManager nor implements ManagerAdapter");
       }
       parameters =
@@ -76,8 +71,8 @@ final class ManagerClass {
   }
 
   /** Goes by the name, since a branch may have no such class. */
-  private static boolean extendsStock(Class<?> type) {
-    return type != null && (type.getName().equals(STOCK) || extendsStock(type.getSuperclass()));
+  private static boolean descends(Class<?> type, String ancestor) {
+    return type != null && (type.getName().equals(ancestor) || descends(type.getSuperclass(), ancestor));
   }
 
   boolean isAdapter() {
@@ -101,7 +96,16 @@ final class ManagerClass {
   }
 
   /** Makes each call once. Java finds a missing method only when it is called, which would be within a trial. */
-  private void rehearse() {
+  void rehearse() {
+    try {
+      makeEachCall();
+    } catch (LinkageError e) {
+      String advice = isAdapter() ? "" : ". If the build changes its methods, name a ManagerAdapter with manager=";
+      throw misfit(type.getName(), e + advice);
+    }
+  }
+
+  private void makeEachCall() {
     Resource size = Resource.of(1024, 1);
     String partition = Queue.DEFAULT_PARTITION;
     Queue queue = new Queue(Calculator.DEFAULT, false, size, 100, 1, Map.of(),

@@ -3,11 +3,10 @@ package io.github.headroom.headroom.hadoop.adapter;
 import io.github.headroom.headroom.sdk.Queue;
 import java.util.HashMap;
 import java.util.Map;
+import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.ConfigurationProperties;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.QueuePath;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UserWeights;
 import org.apache.hadoop.yarn.util.resource.Resources;
 
@@ -16,7 +15,8 @@ final class QueueSettings {
   /** A partition's size, and the queue's effective quota in it. */
   record Partition(Resource total, Resource min, Resource max) {}
 
-  static final CapacitySchedulerConfiguration BLANK =
+  /** It is blank but for the keys of the option set. */
+  static final CapacitySchedulerConfiguration CONFIGURATION =
       new CapacitySchedulerConfiguration(new Configuration(false), false);
 
   final Queue source;
@@ -40,17 +40,14 @@ final class QueueSettings {
     });
   }
 
-  /** Goes through configuration keys, because Hadoop offers no other way. */
+  /** Fills Hadoop's table directly. Its factory reads configuration keys, and differs from release to release. */
   private static UserWeights weights(Map<String, Float> byUser) {
-    Map<String, String> keys = new HashMap<>();
-    byUser.forEach((user, weight) ->
-        keys.put("yarn.scheduler.capacity.root.user-settings." + user + ".weight", weight.toString()));
-    UserWeights weights = UserWeights.createByConfig(BLANK, new ConfigurationProperties(keys), new QueuePath("root"));
-    byUser.forEach((user, weight) -> {
-      if (weights.getByUser(user) != weight) {
-        throw new IllegalArgumentException("Hadoop's configuration cannot give a weight to the user \"" + user + "\"");
-      }
-    });
+    UserWeights weights = UserWeights.createEmpty();
+    try {
+      FieldUtils.writeField(weights, "data", new HashMap<>(byUser), true);
+    } catch (IllegalAccessException e) {
+      throw new IllegalStateException(e);
+    }
     return weights;
   }
 

@@ -28,7 +28,7 @@ final class StandInScheduler extends CapacityScheduler {
 
   @Override
   public CapacitySchedulerConfiguration getConfiguration() {
-    return QueueSettings.BLANK;
+    return QueueSettings.CONFIGURATION;
   }
 
   @Override

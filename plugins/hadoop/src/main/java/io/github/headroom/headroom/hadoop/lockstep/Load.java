@@ -3,7 +3,7 @@ package io.github.headroom.headroom.hadoop.lockstep;
 import com.google.gson.annotations.SerializedName;
 
 /** What the users hold, and what they ask for. */
-enum Load {
+public enum Load {
   /** Half of each guarantee is used, and a master asks only to replace what has finished. */
   @SerializedName("room")
   ROOM,
@@ -14,12 +14,12 @@ enum Load {
   @SerializedName("full")
   FULL;
 
-  boolean isEndless() {
+  public boolean isEndless() {
     return this != ROOM;
   }
 
   /** Returns the containers that each user of a queue starts with: those at which the load would come to rest. */
-  int[] holdings(int guarantee, int users, boolean fair) {
+  public int[] holdings(int guarantee, int users, boolean fair) {
     int[] holdings = new int[users];
     int left = guarantee;
     for (int user = 0; user < users; user++) {
@@ -38,7 +38,7 @@ enum Load {
   }
 
   /** Returns the user-limit-factor that stops a user at its holding. A user at its limit gets one more container. */
-  static double cappingFactor(int guarantee, int users) {
+  public static double cappingFactor(int guarantee, int users) {
     return (halfShare(guarantee, users) - 1.5) / Math.max(guarantee, 1);
   }
 

@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
@@ -28,15 +27,17 @@ final class Lockstep implements AutoCloseable {
   record Result(int steps, double compiling, boolean settled, List<Outcome> variants) {}
 
   private final Plan plan;
-  private final List<Cluster> clusters = new ArrayList<>();
+  private final List<Entrant> entrants;
+  private final List<Driven> clusters = new ArrayList<>();
   private final List<Outcome> outcomes = new ArrayList<>();
   private int slices;
   private int steps;
 
-  Lockstep(Plan plan, Plan.Cell cell) throws IOException, Refusal {
+  Lockstep(Plan plan, List<Entrant> entrants, Plan.Cell cell) throws IOException, Refusal {
     this.plan = plan;
-    for (Plan.Variant variant : plan.variants) {
-      clusters.add(new Cluster(Schedulers.create(variant), plan, cell));
+    this.entrants = entrants;
+    for (Entrant entrant : entrants) {
+      clusters.add(entrant.create(plan, cell));
       outcomes.add(new Outcome());
     }
     steps = cell.nodes;
@@ -55,7 +56,7 @@ final class Lockstep implements AutoCloseable {
     Result result = new Result(steps, compiling.share(), compiling.hasSettled(), outcomes);
     // Last, because each variant now runs for a time, and they fall out of step.
     for (int variant = 0; plan.profile && variant < clusters.size(); variant++) {
-      Cluster cluster = clusters.get(variant);
+      Driven cluster = turnTo(variant);
       outcomes.get(variant).profile = Profiler.sample(plan.trials * plan.sliceNanos, () -> cluster.run(steps));
     }
     return result;
@@ -73,23 +74,28 @@ final class Lockstep implements AutoCloseable {
     }
   }
 
+  private Driven turnTo(int variant) {
+    entrants.get(variant).takeThread();
+    return clusters.get(variant);
+  }
+
   private List<Trial> slice() {
     Trial[] trials = new Trial[clusters.size()];
-    Map<Integer, List<Observation>> seen = new HashMap<>();
     for (int turn = 0; turn < clusters.size(); turn++) {
       int variant = (slices + turn) % clusters.size();
-      Cluster cluster = clusters.get(variant);
+      Driven cluster = turnTo(variant);
       long granted = cluster.granted();
       long began = System.nanoTime();
       long cpu = cpuNanos();
-      seen.put(variant, cluster.run(steps));
+      cluster.run(steps);
       trials[variant] = new Trial(cluster.granted() - granted, cpuNanos() - cpu, System.nanoTime() - began);
     }
     slices++;
+    List<Observation> baseline = plan.async ? List.of() : turnTo(0).observations();
     for (int variant = 1; !plan.async && variant < clusters.size(); variant++) {
       Outcome outcome = outcomes.get(variant);
       if (outcome.difference == null) {
-        outcome.difference = Observation.firstDifference(seen.get(0), seen.get(variant));
+        outcome.difference = Observation.firstDifference(baseline, turnTo(variant).observations());
         outcome.compared += trials[0].containers();
       }
     }
@@ -106,6 +112,8 @@ final class Lockstep implements AutoCloseable {
 
   @Override
   public void close() {
-    clusters.forEach(Cluster::close);
+    for (int variant = 0; variant < clusters.size(); variant++) {
+      turnTo(variant).close();
+    }
   }
 }

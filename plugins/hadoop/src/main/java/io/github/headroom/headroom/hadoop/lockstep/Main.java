@@ -11,8 +11,8 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.apache.commons.lang3.exception.ExceptionUtils;
-import org.apache.hadoop.yarn.util.YarnVersionInfo;
 
 /** Runs the plan of headroom yarn that is on stdin, and prints a line of JSON for each thing that it has to tell. */
 public final class Main {
@@ -42,20 +42,36 @@ public final class Main {
   }
 
   private static void run(Plan plan) throws IOException, Refusal {
+    List<Entrant> entrants = Entrant.allOf(plan.variants);
     List<Lockstep> rehearsals = new ArrayList<>();
     for (Plan.Cell cell : plan.rehearsals) {
-      rehearsals.add(new Lockstep(plan, cell));
+      rehearsals.add(new Lockstep(plan, entrants, cell));
     }
-    reply("runtime", "Hadoop " + YarnVersionInfo.getVersion() + " on Java " + Runtime.version());
+    if (plan.variants.stream().anyMatch(variant -> !variant.set.isEmpty())) {
+      rehearsals.forEach(Lockstep::rehearse); // some keys are first read when a container is allocated
+      for (Entrant entrant : entrants) {
+        entrant.requireKeysHeeded();
+      }
+    }
+    reply("runtime", builds(entrants) + " on Java " + Runtime.version());
     Compiling.settle(plan.warmUpNanos, () -> rehearsals.forEach(Lockstep::rehearse));
     rehearsals.forEach(Lockstep::close);
     rehearsals.clear();
     for (Plan.Cell cell : plan.cells) {
       reply("begins", true);
-      try (Lockstep lockstep = new Lockstep(plan, cell)) {
+      try (Lockstep lockstep = new Lockstep(plan, entrants, cell)) {
         reply("cell", lockstep.measure());
       }
     }
+  }
+
+  private static String builds(List<Entrant> entrants) {
+    if (entrants.stream().map(Entrant::build).distinct().count() == 1) {
+      return entrants.get(0).build();
+    }
+    return entrants.stream()
+        .map(entrant -> entrant.build() + " for " + entrant.name())
+        .collect(Collectors.joining(" and ", "", ","));
   }
 
   private static <T> void reply(String kind, T content) {

@@ -2,29 +2,9 @@ package io.github.headroom.headroom.hadoop.lockstep;
 
 import java.util.List;
 import java.util.Objects;
-import org.apache.hadoop.yarn.api.records.ApplicationId;
-import org.apache.hadoop.yarn.api.records.ContainerId;
-import org.apache.hadoop.yarn.api.records.NodeId;
-import org.apache.hadoop.yarn.api.records.Resource;
 
-/** Something that a scheduler did, which every variant must do alike. */
-sealed interface Observation {
-  long step();
-
-  record Granted(long step, ContainerId container, NodeId node) implements Observation {
-    @Override
-    public String toString() {
-      return "allocated " + container + " on " + node;
-    }
-  }
-
-  record Told(long step, ApplicationId application, int containers, Resource headroom) implements Observation {
-    @Override
-    public String toString() {
-      return "gave " + application + " a headroom of " + headroom + ", with " + containers + " new containers";
-    }
-  }
-
+/** Something that a scheduler did, which every variant must do alike. It is in words, which all builds share. */
+public record Observation(long step, String deed) {
   /** Where a variant first left the baseline. */
   record Difference(long step, String baseline, String variant) {}
 
@@ -42,10 +22,10 @@ sealed interface Observation {
   }
 
   private static long stepOf(Observation observation) {
-    return observation == null ? Long.MAX_VALUE : observation.step();
+    return observation == null ? Long.MAX_VALUE : observation.step;
   }
 
   private static String describe(Observation observation, long step) {
-    return stepOf(observation) == step ? observation.toString() : "did nothing more";
+    return stepOf(observation) == step ? observation.deed : "did nothing more";
   }
 }

@@ -1,10 +1,10 @@
 package io.github.headroom.headroom.hadoop.lockstep;
 
 /** The user's input cannot be run, and the message says why. */
-final class Refusal extends Exception {
+public final class Refusal extends Exception {
   private static final long serialVersionUID = 1;
 
-  Refusal(String message) {
+  public Refusal(String message) {
     super(message);
   }
 }

@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
 import org.apache.hadoop.yarn.LocalConfigurationProvider;
@@ -57,6 +58,7 @@ public final class Rig implements AutoCloseable {
   public final RMNodeLabelsManager labels;
   public final RMContextImpl context;
 
+  private final Consumer<Configuration> amend;
   private final Configuration configuration;
   private final ConcurrentLinkedQueue<SchedulerEvent> posted = new ConcurrentLinkedQueue<>();
   private final Gate gate = new Gate();
@@ -65,6 +67,12 @@ public final class Rig implements AutoCloseable {
 
   /** Scheduling follows the heartbeats, unless the settings say otherwise. */
   public Rig(CapacityScheduler scheduler, Map<String, String> settings) {
+    this(scheduler, settings, configuration -> {});
+  }
+
+  /** The last argument may change each configuration before the scheduler gets it. */
+  public Rig(CapacityScheduler scheduler, Map<String, String> settings, Consumer<Configuration> amend) {
+    this.amend = amend;
     // Metrics are static, and the scheduler reads some, so each one needs its own.
     DefaultMetricsSystem.setMiniClusterMode(true);
     QueueMetrics.clearQueueMetrics();
@@ -85,7 +93,7 @@ public final class Rig implements AutoCloseable {
     scheduler.start();
   }
 
-  private static Configuration configure(Map<String, String> settings) {
+  private Configuration configure(Map<String, String> settings) {
     Configuration configuration = new Configuration(false);
     configuration.setBoolean(CapacitySchedulerConfiguration.SCHEDULE_ASYNCHRONOUSLY_ENABLE, false);
     configuration.setBoolean(YarnConfiguration.NODE_LABELS_ENABLED, true);
@@ -94,6 +102,7 @@ public final class Rig implements AutoCloseable {
     configuration.setLong(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS, TimeUnit.DAYS.toMillis(1));
     configuration.setLong(YarnConfiguration.RM_WORK_PRESERVING_RECOVERY_SCHEDULING_WAIT_MS, Long.MAX_VALUE / 2);
     settings.forEach(configuration::set);
+    amend.accept(configuration);
     return configuration;
   }
 

@@ -1,4 +1,4 @@
-package io.github.headroom.headroom.hadoop.lockstep;
+package io.github.headroom.headroom.hadoop.cluster;
 
 import io.github.headroom.headroom.hadoop.rig.RigApplication;
 import java.util.List;

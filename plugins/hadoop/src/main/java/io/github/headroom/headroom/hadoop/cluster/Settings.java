@@ -1,5 +1,9 @@
-package io.github.headroom.headroom.hadoop.lockstep;
+package io.github.headroom.headroom.hadoop.cluster;
 
+import io.github.headroom.headroom.hadoop.keys.Overrides;
+import io.github.headroom.headroom.hadoop.lockstep.Load;
+import io.github.headroom.headroom.hadoop.lockstep.Plan;
+import io.github.headroom.headroom.hadoop.lockstep.Refusal;
 import io.github.headroom.headroom.hadoop.rig.Rig;
 import java.util.HashMap;
 import java.util.Map;
@@ -11,6 +15,21 @@ final class Settings {
   private static final int CONTAINERS_IN_A_HEARTBEAT = 4;
 
   private Settings() {}
+
+  /** A variant's own keys come after all others. It may not change how the driver must wait for it. */
+  static Overrides overridesOf(Plan.Variant variant) throws Refusal {
+    Overrides overrides;
+    try {
+      overrides = new Overrides(variant.set);
+    } catch (IllegalArgumentException e) {
+      throw new Refusal(e.getMessage());
+    }
+    String async = CapacitySchedulerConfiguration.SCHEDULE_ASYNCHRONOUSLY_ENABLE;
+    if (overrides.keys().contains(async)) {
+      throw new Refusal(async + " cannot be set for one variant: use --async");
+    }
+    return overrides;
+  }
 
   static Map<String, String> of(Plan plan, Plan.Cell cell) {
     Map<String, String> keys = new HashMap<>();

@@ -1,5 +1,11 @@
-package io.github.headroom.headroom.hadoop.lockstep;
+package io.github.headroom.headroom.hadoop.cluster;
 
+import io.github.headroom.headroom.hadoop.keys.Overrides;
+import io.github.headroom.headroom.hadoop.lockstep.Driven;
+import io.github.headroom.headroom.hadoop.lockstep.Load;
+import io.github.headroom.headroom.hadoop.lockstep.Observation;
+import io.github.headroom.headroom.hadoop.lockstep.Plan;
+import io.github.headroom.headroom.hadoop.lockstep.Refusal;
 import io.github.headroom.headroom.hadoop.rig.Rig;
 import io.github.headroom.headroom.hadoop.rig.RigApplication;
 import io.github.headroom.headroom.hadoop.rig.RigNode;
@@ -20,6 +26,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.service.ServiceStateException;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
@@ -36,10 +43,30 @@ import org.apache.hadoop.yarn.util.resource.Resources;
  * One variant under one load. A step is one node's heartbeat, which reports that its oldest container has finished, and
  * then that node's share of the masters' calls. So in a round of steps each node and each master calls once.
  */
-final class Cluster implements AutoCloseable {
+final class Cluster implements Driven {
   private static final int CONTAINERS_ON_A_NODE = 50;
   private static final int NODES_IN_A_RACK = 40;
   private static final long PATIENCE = TimeUnit.SECONDS.toNanos(3);
+
+  /** What is seen of the scheduler. It stays in Hadoop's types while the clock runs. */
+  private sealed interface Seen {
+    Observation inWords();
+  }
+
+  private record Granted(long step, ContainerId container, NodeId node) implements Seen {
+    @Override
+    public Observation inWords() {
+      return new Observation(step, "allocated " + container + " on " + node);
+    }
+  }
+
+  private record Told(long step, ApplicationId application, int containers, Resource headroom) implements Seen {
+    @Override
+    public Observation inWords() {
+      return new Observation(step,
+          "gave " + application + " a headroom of " + headroom + ", with " + containers + " new containers");
+    }
+  }
 
   private final Rig rig;
   private final Load load;
@@ -51,17 +78,19 @@ final class Cluster implements AutoCloseable {
   /** The containers that the scheduler could have granted by now. */
   private long due;
   private long step;
-  private List<Observation> observations = new ArrayList<>();
+  private List<Seen> observations = new ArrayList<>();
 
-  Cluster(CapacityScheduler scheduler, Plan plan, Plan.Cell cell) throws IOException, Refusal {
+  Cluster(Plan.Variant variant, Overrides overrides, Plan plan, Plan.Cell cell) throws IOException, Refusal {
     load = cell.load;
     async = plan.async;
     Map<String, String> settings = Settings.of(plan, cell);
+    CapacityScheduler scheduler = Schedulers.create(variant);
     try {
-      rig = new Rig(scheduler, settings);
+      rig = new Rig(scheduler, settings, overrides::applyTo);
     } catch (ServiceStateException | YarnRuntimeException | IllegalArgumentException e) {
       throw new Refusal("the scheduler refuses the queues: " + ExceptionUtils.getRootCause(e).getMessage());
     }
+    Schedulers.requireOn(scheduler, variant);
     rest();
     for (int i = 0; i < cell.nodes; i++) {
       Resource size = Resources.multiply(Master.CONTAINER, CONTAINERS_ON_A_NODE);
@@ -131,7 +160,7 @@ final class Cluster implements AutoCloseable {
     masterOf(container).granted();
     granted.incrementAndGet();
     if (!async) {
-      observations.add(new Observation.Granted(step, container, node));
+      observations.add(new Granted(step, container, node));
     }
   }
 
@@ -139,16 +168,18 @@ final class Cluster implements AutoCloseable {
     return masters.get(container.getApplicationAttemptId().getApplicationId().getId() - 1);
   }
 
-  int stepsInARound() {
+  @Override
+  public int stepsInARound() {
     return nodes.size();
   }
 
-  long granted() {
+  @Override
+  public long granted() {
     return granted.get();
   }
 
-  /** Returns what the scheduler did. */
-  List<Observation> run(int steps) {
+  @Override
+  public void run(int steps) {
     observations = new ArrayList<>();
     rig.resume();
     for (int i = 0; i < steps; i++) {
@@ -163,7 +194,11 @@ final class Cluster implements AutoCloseable {
       }
     }
     rest();
-    return observations;
+  }
+
+  @Override
+  public List<Observation> observations() {
+    return observations.stream().map(Seen::inWords).toList();
   }
 
   private void heartbeat(int turn) {
@@ -184,7 +219,7 @@ final class Cluster implements AutoCloseable {
       nodes.get(turn).launch(container.getId());
       running.get(turn).add(container.getId());
     }
-    observations.add(new Observation.Told(
+    observations.add(new Told(
         step, master.application.getApplicationId(), answer.getContainers().size(), answer.getResourceLimit()));
   }
 
