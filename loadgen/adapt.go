@@ -13,7 +13,7 @@ import (
 // KeepsAccountsOnly reports whether a subject has users, and they can have no application.
 func KeepsAccountsOnly(subject replay.Declaration) bool {
 	return subject.Has(replay.UsersManager) &&
-		!(subject.Offers(op.Submit) && subject.Offers(op.Start) && subject.Offers(op.Ask))
+		(!subject.Offers(op.Submit) || !subject.Offers(op.Start) || !subject.Offers(op.Ask))
 }
 
 // Accommodate gives the users no applications, if one of the subjects keeps accounts

@@ -1,0 +1,37 @@
+package main
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/headroom/headroom/internal/testbin"
+)
+
+func TestTheCheckFindsTheKnownBugsOnly(t *testing.T) {
+	check := "check --plugins yunikorn=" + build(t)
+	// Whether stress also loses the race is up to the machine.
+	testbin.Headroom(t, 1, check+" --only own-order", `own-order +violated`)
+	testbin.Headroom(t, 0, check+" --known known.yaml", `yunikorn held`)
+}
+
+// Whatever else was reported of the release would be reported of this build too.
+func TestNothingIsFoundOnceTheyAreMended(t *testing.T) {
+	plugin := "--plugins mended=" + build(t, rankAfresh, removeSafely)
+	testbin.Headroom(t, 0, "check "+plugin, `mended held`)
+	testbin.Headroom(t, 0, "bench "+plugin+" --adapt --workload user-churn,node-scan,node-churn,scheduler "+
+		"--users 100 --nodes 200 --workers 8 --trials 1 --duration 50ms", `the baseline in 4\.`)
+}
+
+func TestTheProfileNamesYuniKornsLocks(t *testing.T) {
+	t.Setenv("GOMAXPROCS", "4") // on one processor nothing contends
+	testbin.Headroom(t, 0, "profile --plugins yunikorn="+build(t)+" --known known.yaml --nodes 1000 --trials 1",
+		`lock wait .* ugm\.\(\*(UserTracker|Manager)\)\.`, `node-scan: .*; yunikorn: .* profiled trial`)
+}
+
+// The thresholds are wide, because a test must not depend on the speed of its machine.
+func TestTheGatePassesAMendAndFailsItsReverse(t *testing.T) {
+	const gate = "gate %s %s --nodes 1000 --workers 4 --duration 40ms --threshold 90%% --budget 10m"
+	released, mended := "released="+build(t), "mended="+build(t, rankAfresh)
+	testbin.Headroom(t, 0, fmt.Sprintf(gate, released, mended), `PASS`, `(?i)mend.*own-order`)
+	testbin.Headroom(t, 1, fmt.Sprintf(gate, mended, released), `FAIL: the new build .*own-order`)
+}
