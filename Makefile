@@ -1,6 +1,6 @@
 .DEFAULT_GOAL := help
 .PHONY: build bench test test-race test-compat lint proto profile calibrate faults flaws interleave tradeoff java test-java \
-	hadoop test-hadoop dist test-install test-tutorial test-slurm figures measure help
+	hadoop test-hadoop yunikorn test-yunikorn dist test-install test-tutorial test-slurm figures measure help
 
 build: ## Build every Go program into bin/
 	go build -o bin/ ./cmd/...
@@ -90,6 +90,12 @@ test-hadoop: build hadoop ## Run the tests that need Java
 	$(MAVEN) test
 	$(MAVEN_YARN) test
 	$(GO_TEST) -timeout 20m -tags hadoop ./plugins/hadoop ./capacity/config ./cluster/explain
+
+yunikorn: build ## Build the YuniKorn plugin, which is a module of its own
+	go build -C plugins/yunikorn -o ../../bin/headroom-plugin-yunikorn
+
+test-yunikorn: build ## Vet and lint that module, confirm YuniKorn's bugs, and check, profile and gate it
+	cd plugins/yunikorn && go vet ./... && $(LINTER) run --allow-serial-runners ./... && $(GO_TEST) ./...
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64

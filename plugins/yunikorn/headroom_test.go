@@ -28,10 +28,12 @@ func TestTheProfileNamesYuniKornsLocks(t *testing.T) {
 		`lock wait .* ugm\.\(\*(UserTracker|Manager)\)\.`, `node-scan: .*; yunikorn: .* profiled trial`)
 }
 
-// The thresholds are wide, because a test must not depend on the speed of its machine.
+// The race is inherited both ways. This mend is the one whose reverse shows on every machine. It makes a
+// change to a node dearer, which the gate rightly fails, so the workload has no such change.
+// The threshold is wide, because no test may depend on the speed of its machine.
 func TestTheGatePassesAMendAndFailsItsReverse(t *testing.T) {
-	const gate = "gate %s %s --nodes 1000 --workers 4 --duration 40ms --threshold 90%% --budget 10m"
+	const gate = "gate %s %s --workload testdata/untouched.yaml --workers 4 --duration 40ms --threshold 90%% --budget 10m"
 	released, mended := "released="+build(t), "mended="+build(t, rankAfresh)
-	testbin.Headroom(t, 0, fmt.Sprintf(gate, released, mended), `PASS`, `(?i)mend.*own-order`)
-	testbin.Headroom(t, 1, fmt.Sprintf(gate, mended, released), `FAIL: the new build .*own-order`)
+	testbin.Headroom(t, 0, fmt.Sprintf(gate, released, mended), `PASS`, `mends .*own-order`)
+	testbin.Headroom(t, 1, fmt.Sprintf(gate, mended, released), `FAIL: the new build violated .*own-order`)
 }
