@@ -19,9 +19,8 @@ import (
 )
 
 const (
-	resourceManager = "hadoop-yarn-server-resourcemanager-*.jar"
-	generous        = ":set=planted.generous=true"
-	oneCell         = quickly + "--load limit --ordering fifo --variants "
+	generous = ":set=planted.generous=true"
+	oneCell  = quickly + "--load limit --ordering fifo --variants "
 )
 
 // builds holds folders such as a user would give to the option hadoop.
@@ -31,11 +30,11 @@ type builds struct {
 	distribution string // a whole tree, with such a branch of the older release
 }
 
-func jarIn(t *testing.T, folder, pattern string) string {
+func resourceManagerIn(t *testing.T, folder string) string {
 	t.Helper()
-	jars, _ := filepath.Glob(filepath.Join(folder, pattern))
+	jars, _ := filepath.Glob(filepath.Join(folder, "hadoop-yarn-server-resourcemanager-*.jar"))
 	if len(jars) != 1 {
-		t.Fatalf("%s has %q for %s", folder, jars, pattern)
+		t.Fatalf("%s has these jars of the ResourceManager: %q", folder, jars)
 	}
 	return jars[0]
 }
@@ -59,7 +58,7 @@ func makeBuilds(t *testing.T) builds {
 		"-DexcludeGroupIds=io.github.headroom", "-DoutputDirectory="+b.older)
 	rebuild := func(from, to string) {
 		output(t, "java", "-XX:TieredStopAtLevel=1", "-cp", bundled(t)+"/*", "testdata/builds/Rebuild.java",
-			jarIn(t, from, resourceManager), filepath.Join(to, "branch.jar"))
+			resourceManagerIn(t, from), filepath.Join(to, "branch.jar"))
 	}
 	rebuild(bundled(t), b.branch)
 
@@ -130,12 +129,12 @@ func (b builds) testRefusals(t *testing.T) {
 	broken := t.TempDir()
 	must(t, os.WriteFile(filepath.Join(broken, "cut.jar"), []byte("PK"), 0o600))
 	for options, want := range map[string]string{
-		"absent":    "hadoop=absent is not there",
-		"":          "hadoop= is not there",
-		t.TempDir(): "holds none of the scheduler's jars",
-		broken:      "cut.jar cannot be read as a jar",
-		folderOf(jarIn(t, b.older, resourceManager)):                            "is of Hadoop 3.4.0, and would run on",
-		folderOf(b.branch+"/branch.jar", jarIn(t, bundled(t), resourceManager)): "have different copies of",
+		"absent":                                "hadoop=absent is not there",
+		"":                                      "hadoop= is not there",
+		t.TempDir():                             "holds none of the scheduler's jars",
+		broken:                                  "cut.jar cannot be read as a jar",
+		folderOf(resourceManagerIn(t, b.older)): "is of Hadoop 3.4.0, and would run on",
+		folderOf(b.branch+"/branch.jar", resourceManagerIn(t, bundled(t))): "have different copies of",
 		b.older + generous:                       "never reads the key planted.generous",
 		b.branch + generous + ":set=planted.x=1": "never reads the key planted.x",
 		b.branch + ":set=planted.generous=ture":  `takes true or false, and not "ture"`,
@@ -168,7 +167,7 @@ func (b builds) testResume(t *testing.T) {
 	} {
 		jar := filepath.Join(t.TempDir(), "mine.jar")
 		command += filepath.Dir(jar) + " --resume --out " + filepath.Join(t.TempDir(), "run")
-		must(t, os.Symlink(jarIn(t, bundled(t), resourceManager), jar))
+		must(t, os.Symlink(resourceManagerIn(t, bundled(t)), jar))
 		program, arguments := filepath.Join(testbin.Dir(t), "headroom"), strings.Fields(command)
 		output(t, program, arguments...)
 		must(t, errors.Join(os.Remove(jar), os.Symlink(b.branch+"/branch.jar", jar)))
