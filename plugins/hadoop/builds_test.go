@@ -172,7 +172,7 @@ func (b builds) testResume(t *testing.T) {
 		output(t, program, arguments...)
 		must(t, errors.Join(os.Remove(jar), os.Symlink(b.branch+"/branch.jar", jar)))
 		printed, err := exec.CommandContext(t.Context(), program, arguments...).CombinedOutput()
-		if err == nil || !strings.Contains(string(printed), "another build of") {
+		if err == nil || !strings.Contains(string(printed), "cannot resume") {
 			t.Errorf("%s: %v\n%s", command, err, printed)
 		}
 	}
