@@ -101,7 +101,7 @@ func TestJSONKeepsItsFieldsAndItsRunsOpen(t *testing.T) {
 	} {
 		t.Run(c.args[0], func(t *testing.T) {
 			t.Parallel()
-			args, dir := append(c.args, "--json"), t.TempDir()
+			args, dir := slices.Concat(c.args, []string{"--json"}), t.TempDir()
 			now := fields(t, current.headroom(t, c.want, args...))
 			for field, kind := range fields(t, run(t, dir, c.want, released.path("bin/headroom"), args...)) {
 				if !keeps(now, field, kind) {
