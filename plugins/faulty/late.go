@@ -20,8 +20,9 @@ type LateFlaw struct {
 }
 
 const (
-	large = 500    // applications or nodes
-	old   = 50_000 // calls
+	large        = 500    // applications or nodes
+	largeCluster = 2000   // nodes, which is more than a check ever lists
+	old          = 50_000 // calls
 )
 
 // LateFlaws lists them. Each is planted in the sharded design, unless its name says stale.
@@ -56,8 +57,8 @@ const (
 	refusesWhenOld   = "old-refuses-some"
 	refusesInACrowd  = "crowded-refuses"
 	staleRefusesHalf = "stale-refuses-half"
-	frozenLimit      = "large-frozen-limit"
-	noHeadroom       = "large-no-headroom"
+	frozenLimit      = "old-frozen-limit"
+	noHeadroom       = "old-no-headroom"
 	leaksMemory      = "large-leaks-memory"
 	leaksGoroutines  = "large-leaks-goroutines"
 	starves          = "crowded-starves"

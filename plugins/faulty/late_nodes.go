@@ -18,7 +18,7 @@ type lateNodes struct {
 
 // shows returns the flaw once the cluster is large.
 func (t *lateNodes) shows() string {
-	if t.adds.Load() < large || t.Count() < large {
+	if t.adds.Load() < largeCluster || t.Count() < largeCluster {
 		return ""
 	}
 	return t.flaw
@@ -30,7 +30,7 @@ func (t *lateNodes) Add(node capacity.Node) error {
 }
 
 func (t *lateNodes) TryPlace(id string, amount capacity.Resource) (bool, error) {
-	if t.flaw == feignsFullNode && t.shows() != "" && inHalf(id) {
+	if t.flaw == feignsFullNode && t.adds.Load() >= large && inHalf(id) {
 		return false, nil
 	}
 	return t.Placer.TryPlace(id, amount)

@@ -15,10 +15,10 @@ type lateUsers struct {
 	admitter capacity.Admitter
 	flaw     string
 
-	applications, tries atomic.Int64
-	crowd               crowd
-	hasVictim           atomic.Bool
-	firstLimits         sync.Map // by user
+	applications, tries, reads atomic.Int64
+	crowd                      crowd
+	hasVictim                  atomic.Bool
+	firstLimits                sync.Map // by user
 
 	mu      sync.Mutex // guards history
 	history []int64
@@ -109,7 +109,7 @@ func (m *lateUsers) awaitQuiet() {
 
 func (m *lateUsers) Limit(user, partition string, scope capacity.Scope, mode capacity.Mode) capacity.Resource {
 	limit := m.UsersManager.Limit(user, partition, scope, mode)
-	if m.shows() == frozenLimit && scope == capacity.ActiveUsers && mode == capacity.RespectExclusivity {
+	if m.shows() == frozenLimit && m.reads.Add(1) > old/5 && scope == capacity.ActiveUsers && mode == capacity.RespectExclusivity {
 		first, _ := m.firstLimits.LoadOrStore(user, limit)
 		return first.(capacity.Resource)
 	}
@@ -117,7 +117,7 @@ func (m *lateUsers) Limit(user, partition string, scope capacity.Scope, mode cap
 }
 
 func (m *lateUsers) Headroom(user, partition string, queueLimit, free capacity.Resource) capacity.Resource {
-	if m.shows() == noHeadroom {
+	if m.shows() == noHeadroom && m.reads.Add(1) > old/5 {
 		return capacity.Resource{}
 	}
 	return m.UsersManager.Headroom(user, partition, queueLimit, free)
