@@ -109,7 +109,10 @@ func (m *lateUsers) awaitQuiet() {
 
 func (m *lateUsers) Limit(user, partition string, scope capacity.Scope, mode capacity.Mode) capacity.Resource {
 	limit := m.UsersManager.Limit(user, partition, scope, mode)
-	if m.shows() == frozenLimit && m.reads.Add(1) > old/5 && scope == capacity.ActiveUsers && mode == capacity.RespectExclusivity {
+	if m.flaw == frozenLimit || m.flaw == noHeadroom {
+		m.reads.Add(1)
+	}
+	if m.shows() == frozenLimit && m.reads.Load() > old/5 && scope == capacity.ActiveUsers && mode == capacity.RespectExclusivity {
 		first, _ := m.firstLimits.LoadOrStore(user, limit)
 		return first.(capacity.Resource)
 	}
@@ -117,7 +120,7 @@ func (m *lateUsers) Limit(user, partition string, scope capacity.Scope, mode cap
 }
 
 func (m *lateUsers) Headroom(user, partition string, queueLimit, free capacity.Resource) capacity.Resource {
-	if m.shows() == noHeadroom && m.reads.Add(1) > old/5 {
+	if m.shows() == noHeadroom && m.reads.Load() > old/5 {
 		return capacity.Resource{}
 	}
 	return m.UsersManager.Headroom(user, partition, queueLimit, free)
