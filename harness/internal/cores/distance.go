@@ -10,9 +10,9 @@ import (
 
 const (
 	laps      = 15
-	tripsALap = 1000
+	tripsALap = 250
 	// patience bounds the measurement where the two threads seldom run at once.
-	patience = 100 * time.Millisecond
+	patience = 15 * time.Millisecond
 )
 
 // CacheLine returns how long one takes to pass from one core to another, or zero
@@ -74,7 +74,7 @@ func (c *counter) play(first, turns int64) bool {
 	for turn := range turns {
 		mine := first + 2*turn
 		for spins := 1; c.value.Load() != mine; spins++ {
-			if spins%(1<<16) == 0 && time.Now().After(c.giveUp) {
+			if spins%(1<<14) == 0 && time.Now().After(c.giveUp) {
 				return false
 			}
 		}
