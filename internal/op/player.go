@@ -206,8 +206,8 @@ func (p *Player) advance(d time.Duration) {
 	}
 }
 
-// NoTimer is the answer to Tick when no timer is set.
-const NoTimer = -1
+// noTimer is the answer to Tick when no timer is set.
+const noTimer = -1
 
 func (p *Player) untilNextTimer() int {
 	if p.Clock != nil {
@@ -215,5 +215,5 @@ func (p *Player) untilNextTimer() int {
 			return int(wait)
 		}
 	}
-	return NoTimer
+	return noTimer
 }

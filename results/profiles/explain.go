@@ -13,8 +13,8 @@ import (
 	"github.com/headroom/headroom/results"
 )
 
-// Caveats says how to read the sites.
-const Caveats = `Go blames a lock wait on the site that unlocks, and not on those that waited: "blocked" shows them.
+// goCaveats says how to read the sites.
+const goCaveats = `Go blames a lock wait on the site that unlocks, and not on those that waited: "blocked" shows them.
 Waits are summed over all workers, so a step can carry more wait than it takes. The harness's own are left out.
 An empty mutex profile does not rule out contention on atomics, which shows as CPU time.
 Profiled trials are apart from the timed ones, and count towards no timing.`
@@ -24,9 +24,9 @@ const (
 	javaCaveat     = `Java blames a lock wait on the site that waited. Its spinning is under "the JVM and the kernel".`
 )
 
-// CaveatsOf returns Caveats and whatever else applies to a run's profiles, a sentence or two each.
+// CaveatsOf returns goCaveats and whatever else applies to a run's profiles, a sentence or two each.
 func CaveatsOf(run *results.Run) []string {
-	caveats := append(strings.Split(Caveats, "\n"), spinningCaveat)
+	caveats := append(strings.Split(goCaveats, "\n"), spinningCaveat)
 	inJava := func(site results.Site) bool { return site.Function == jvmCost }
 	for _, cell := range run.Cells {
 		for _, series := range cell.Series {
