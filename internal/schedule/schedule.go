@@ -205,6 +205,17 @@ func GiveWay() {
 	}
 }
 
+// TryFailed is a Point at which the thread found a lock taken. It mostly gives way.
+// But a lock that tries some number of times before it blocks would then never
+// block, so in the schedules that heed every point the thread goes on trying.
+func TryFailed() {
+	if r := active.Load(); r != nil && r.fine {
+		r.point(false)
+	} else {
+		GiveWay()
+	}
+}
+
 func (r *Run) point(must bool) {
 	r.idle++
 	if r.idle > longestOperation {

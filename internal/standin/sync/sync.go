@@ -45,7 +45,7 @@ func (m *Mutex) TryLock() bool {
 		return m.real.TryLock()
 	}
 	if m.state().held {
-		schedule.GiveWay()
+		schedule.TryFailed()
 		return false
 	}
 	m.state().held = true
@@ -87,7 +87,7 @@ func (m *RWMutex) TryLock() bool {
 		return m.real.TryLock()
 	}
 	if m.state().held || m.state().readers > 0 {
-		schedule.GiveWay()
+		schedule.TryFailed()
 		return false
 	}
 	m.state().held = true
@@ -123,7 +123,7 @@ func (m *RWMutex) TryRLock() bool {
 		return m.real.TryRLock()
 	}
 	if m.state().held {
-		schedule.GiveWay()
+		schedule.TryFailed()
 		return false
 	}
 	m.state().readers++

@@ -50,6 +50,19 @@ func TestWhatEachLockAllows(t *testing.T) {
 			m := new(Mutex)
 			return []func(){twice(m, note, "a"), twice(m, note, "b")}
 		}, []string{"aabb", "bbaa"}},
+		"a lock that spins can run out of tries": {func(note func(string)) []func() {
+			m := new(Mutex)
+			spin := func() {
+				for range 40 {
+					if m.TryLock() {
+						m.Unlock()
+						return
+					}
+				}
+				note("gave up")
+			}
+			return []func(){twice(m, func(string) {}, ""), spin}
+		}, []string{"", "gave up"}},
 		"readers share": {func(note func(string)) []func() {
 			m := new(RWMutex)
 			return []func(){twice(m.RLocker(), note, "a"), twice(m.RLocker(), note, "b")}
