@@ -2,16 +2,16 @@ package locking
 
 import (
 	"iter"
-	"sync"
 
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/plugins/internal/nodeset"
+	"github.com/headroom/headroom/plugins/internal/spin"
 )
 
 type tracker struct {
 	nodeset.Editor
 
-	mu      sync.RWMutex // guards the rest
+	mu      spin.RWMutex // guards the rest
 	byID    map[string]*nodeset.Entry
 	roster  nodeset.Roster
 	groups  nodeset.Groups

@@ -1,16 +1,13 @@
 package locking
 
 import (
-	"sync"
-
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/plugins/internal/account"
+	"github.com/headroom/headroom/plugins/internal/spin"
 )
 
 type manager struct {
-	// mu guards everything. Under contention an RWMutex beats a Mutex here even
-	// when most steps write, because its waiters sleep and leave one core to run.
-	mu      sync.RWMutex
+	mu      spin.RWMutex // guards everything
 	rules   *account.Rules
 	ledger  *account.Ledger
 	users   map[string]*user

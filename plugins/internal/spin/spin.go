@@ -1,4 +1,6 @@
-// Package spin has a lock for sections that are far shorter than parking a goroutine.
+// Package spin has locks for sections that are far shorter than parking a goroutine.
+//
+// The functions that wait have names that begin with "spin", by which headroom profile tells waiting from work.
 package spin
 
 import "sync"
@@ -15,20 +17,20 @@ const (
 )
 
 func (l *Mutex) Lock() {
-	if !l.TryLock() {
-		l.spin()
+	if !l.TryLock() && !spinBriefly(l.TryLock) {
+		l.Mutex.Lock()
 	}
 }
 
-// spin has the name by which headroom profile tells waiting from work.
-func (l *Mutex) spin() {
+// spinBriefly reports whether it got a lock within a few microseconds.
+func spinBriefly(try func() bool) bool {
 	for range tries {
 		for range pause {
 			continue
 		}
-		if l.TryLock() {
-			return
+		if try() {
+			return true
 		}
 	}
-	l.Mutex.Lock()
+	return false
 }
