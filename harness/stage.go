@@ -24,7 +24,7 @@ type stage struct {
 }
 
 // longestFloor is long enough for a plugin that does nothing.
-const longestFloor = 100 * time.Millisecond
+const longestFloor = 50 * time.Millisecond
 
 // timedStage gives the speeds.
 func timedStage(rounds int) stage {

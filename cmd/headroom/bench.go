@@ -41,7 +41,7 @@ among writers, is a footnote. Any other wrong answer voids the speed, and exits 
 			return runBench(command, bench)
 		},
 	}
-	flags.add(command, loadgen.StockNames())
+	flags.add(command, loadgen.StockNames(), 300*time.Millisecond)
 	return command
 }
 
@@ -56,7 +56,7 @@ type benchFlags struct {
 	profile bool               // add profiled trials
 }
 
-func (f *benchFlags) add(command *cobra.Command, workloads []string) {
+func (f *benchFlags) add(command *cobra.Command, workloads []string, duration time.Duration) {
 	flags := command.Flags()
 	flags.SortFlags = false
 	flags.StringSliceVar(&f.plugins, "plugins", stockPlugins,
@@ -67,7 +67,7 @@ func (f *benchFlags) add(command *cobra.Command, workloads []string) {
 	flags.IntSliceVar(&f.matrix.Nodes, "nodes", nil, "`counts` of nodes (default: the workload's)")
 	flags.BoolVar(&f.matrix.Adapt, "adapt", false, "leave out, for all plugins, the actions that any of them cannot take")
 	flags.IntVar(&f.method.Trials, "trials", results.MinTrials, "trials of each plugin in each cell")
-	flags.DurationVar(&f.method.Duration, "duration", 300*time.Millisecond, "length of a trial, after a "+
+	flags.DurationVar(&f.method.Duration, "duration", duration, "length of a trial, after a "+
 		"warm-up of a quarter of that")
 	flags.DurationVar(&f.method.Slice, "slice", 25*time.Millisecond, "length of the turns that the plugins "+
 		"of a round take; 0 runs one after another")

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/spf13/cobra"
 )
@@ -38,7 +39,7 @@ as far as the plugins can run them.`,
 			return cmp.Or(status, server.serve(command, bench.Store))
 		},
 	}
-	flags.add(command, []string{"heartbeat", "node-scan"})
+	flags.add(command, []string{"heartbeat", "node-scan"}, 300*time.Millisecond)
 	flags.matrix.Workers = []int{64}
 	command.Flag("workers").Usage = "`counts` of goroutines (default [64])"
 	command.Flags().StringVar(&flags.method.Blame, "blame", "",

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -40,7 +41,7 @@ failed, a check was inconclusive or there is nothing to ship.`,
 		Args: noArguments,
 		RunE: func(command *cobra.Command, _ []string) error { return f.run(command) },
 	}
-	f.add(command, []string{"place-full", "place-best", "heartbeat"})
+	f.add(command, []string{"place-full", "place-best", "heartbeat"}, 200*time.Millisecond)
 	command.Flag("workload").Usage = "stock `names` or YAML files, for the cells that describe"
 	command.Flag("workers").Usage = "`counts` of goroutines in the cells that describe (default [64])"
 	command.Flag("trials").Usage += "; place and node-scan with 64 workers get at least 12"
