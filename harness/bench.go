@@ -94,10 +94,10 @@ func (b *Bench) stages(cell int) []stage {
 	return append(stages, profiledStage(b.Store))
 }
 
-// latencyTrials gives the cell whose tail a verdict shows twice as many as the others.
+// latencyTrials gives the cell whose tail a verdict shows enough for a median.
 func (b *Bench) latencyTrials(cell int) int {
 	if run := b.Store.Run; b.isChoosing && cell == run.Choice.UsersCell {
-		return 2 * run.Method.LatencyTrials
+		return min(run.Method.Trials, results.MinTrials) * run.Method.LatencyTrials
 	}
 	return b.Store.Run.Method.LatencyTrials
 }

@@ -46,3 +46,16 @@ func (s *Series) Latency(kind int) (merged *hdrhistogram.Histogram) {
 	}
 	return merged
 }
+
+// Tail estimates a percentile of a step's latency from each trial by itself. In a
+// merged histogram, one trial in which the machine stalled would make the whole tail.
+func (s *Series) Tail(percentile float64) Estimate {
+	var tails []float64
+	for _, trial := range s.allTrials() {
+		alone := Series{Trials: []Trial{trial}}
+		if latency := alone.Latency(AllSteps); latency != nil {
+			tails = append(tails, float64(latency.ValueAtQuantile(percentile)))
+		}
+	}
+	return estimate(tails)
+}

@@ -2,6 +2,7 @@ package results
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -125,5 +126,23 @@ func TestAGrowingLogEncodesEachTrialOnce(t *testing.T) {
 	}
 	if allocations := testing.AllocsPerRun(1, func() { _, _ = logs.of(cell, 0) }); allocations > 40 {
 		t.Errorf("writing 20 known trials again takes %v allocations", allocations)
+	}
+}
+
+func TestOneStalledTrialDoesNotMakeTheTail(t *testing.T) {
+	var series Series
+	for _, slowest := range []int64{100, 1_000_000, 120} {
+		h := hdrhistogram.New(1, 1e9, 3)
+		if err := errors.Join(h.RecordValues(10, 900), h.RecordValues(slowest, 100)); err != nil {
+			t.Fatal(err)
+		}
+		packed, err := PackHistogram(h)
+		if err != nil {
+			t.Fatal(err)
+		}
+		series.LatencyTrials = append(series.LatencyTrials, Trial{Latencies: []Histogram{packed}})
+	}
+	if tail := series.Tail(99.9); tail.Median != 120 || tail.N != 3 {
+		t.Errorf("the tail is %+v", tail)
 	}
 }

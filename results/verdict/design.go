@@ -132,8 +132,8 @@ func neededRate(run *results.Run) (rate int64) {
 
 func speedOf(series *results.Series, neededRate int64) speed {
 	s := speed{Placements: figureOf(series.Estimate(results.Trial.Throughput))}
-	if latency := series.Latency(results.AllSteps); latency != nil {
-		s.Tail = new(latency.ValueAtQuantile(99.9))
+	if tail := series.Tail(99.9); tail.N > 0 {
+		s.Tail = new(int64(tail.Median))
 	}
 	if s.Placements != nil && neededRate > 0 {
 		s.AboveNeed = new(s.Placements.Median / float64(neededRate))
