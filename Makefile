@@ -36,7 +36,7 @@ proto: ## Regenerate the protocol's Go code (needs protoc)
 profile: build ## Name each plugin's contended locks; pass flags in ARGS
 	bin/headroom profile $(ARGS)
 
-calibrate: build ## Count how often gate, bench and compare err, in about 20 minutes; pass -n N or names in ARGS
+calibrate: build ## Count how often gate, bench and compare err, in about 45 minutes; pass -n N or names in ARGS
 	go build -o bin/planted ./cmd/headroom/testdata/planted
 	go run ./tools/calibrate $(ARGS)
 

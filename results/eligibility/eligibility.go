@@ -52,8 +52,14 @@ func Of(run *results.Run, plugin int) Finding {
 func Inherited(run *results.Run, plugin int) []string {
 	e := examine(run, plugin)
 	_, _, _, _ = e.violation(), e.unfitness(), e.breakdown(), e.racing()
+	told := map[string]int{} // by workload, whose cells mostly have other examples of the same departures
 	for _, cell := range run.AllCells() {
-		for _, departure := range cell.Series[plugin].Inherited {
+		departures := cell.Series[plugin].Inherited
+		if len(departures) <= told[cell.Workload] {
+			continue
+		}
+		told[cell.Workload] = len(departures)
+		for _, departure := range departures {
 			e.inherit(fmt.Sprintf("departs from the model: %s (in %s)", departure, cell.Workload))
 		}
 	}
