@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [hadoop, compat, tutorial, flaws]
+  build-tags: [hadoop, compat, tutorial, flaws, long]
 linters:
   default: standard
   enable: [copyloopvar, errorlint, gocritic, misspell, nilerr, unconvert, unparam, wastedassign]

@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: build bench test test-race test-compat lint proto profile calibrate faults flaws interleave tradeoff java test-java \
+.PHONY: build bench test test-long test-race test-compat lint proto profile calibrate faults flaws interleave tradeoff java test-java \
 	hadoop test-hadoop yunikorn test-yunikorn dist test-install test-tutorial test-slurm figures measure help
 
 build: ## Build every Go program into bin/
@@ -15,6 +15,9 @@ GO_TEST = GOGC=400 go test -count=1 -vet=off
 test: build ## Run the tests
 	$(GO_TEST) ./...
 
+test-long: build ## Run the tests of the commands that are too slow for make test
+	$(GO_TEST) -tags long -run TestLong ./cmd/headroom
+
 test-race: ## Run the properties and the designs' own tests under the race detector (needs a C compiler)
 	$(GO_TEST) -race ./properties ./plugins ./plugins/sharded ./loadgen ./loadgen/replay
 
@@ -24,7 +27,7 @@ test-compat: ## Show that what was written against the latest release still work
 LINTER ?= golangci-lint
 
 lint: ## Run go vet and golangci-lint
-	go vet -tags hadoop,compat,tutorial,flaws ./...
+	go vet -tags hadoop,compat,tutorial,flaws,long ./...
 	$(LINTER) run ./... ./cmd/headroom/testdata/planted ./plugins/sdk/testdata/broken
 
 proto: ## Regenerate the protocol's Go code (needs protoc)

@@ -97,6 +97,13 @@ func (a *attempt) finish(ctx context.Context) {
 	}
 }
 
+// hardlyRan reports whether a window has nothing to show, and so few steps that a busy machine may be why.
+func (a *attempt) hardlyRan() bool {
+	const fewSteps = 64
+	steps := a.measurement.Steps()
+	return steps == 0 || a.load.Setup.Paired && a.measurement.Placements.Placed == 0 && steps < fewSteps
+}
+
 func (a *attempt) failed() bool { return a.err != nil || len(a.findings.Departures) > 0 }
 
 // unlessInterrupted waits for a computation that cannot be stopped, or else

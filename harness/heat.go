@@ -52,11 +52,11 @@ type heat struct {
 const mostTries = 5
 
 // measure runs the heat again if the harness was paused during its window: no
-// turns were dealt meanwhile, and the plugins may have been paused too. An
-// attempt that failed is kept, since a pause causes no fault.
+// turns were dealt meanwhile, and the plugins may have been paused too. So it
+// does if a plugin hardly ran. An attempt that failed is kept, since a pause causes no fault.
 func (h heat) measure(ctx context.Context) ([]*attempt, error) {
 	attempts, err := h.try(ctx)
-	isSpoilt := func(a *attempt) bool { return a.harnessPaused && !a.failed() }
+	isSpoilt := func(a *attempt) bool { return !a.failed() && (a.harnessPaused || a.hardlyRan()) }
 	for tries := 1; tries < mostTries && err == nil && slices.ContainsFunc(attempts, isSpoilt); tries++ {
 		var again []*attempt
 		again, err = h.try(ctx)

@@ -1,3 +1,5 @@
+//go:build long
+
 package main
 
 import (
@@ -14,8 +16,8 @@ import (
 	"github.com/headroom/headroom/internal/testbin"
 )
 
-// TestInterleave runs testdata/interleave in a module of its own, which uses this checkout's SDK.
-func TestInterleave(t *testing.T) {
+// TestLongInterleave runs testdata/interleave in a module of its own, which uses this checkout's SDK.
+func TestLongInterleave(t *testing.T) {
 	t.Parallel()
 	bin := testbin.Dir(t)
 	root := filepath.Dir(bin)

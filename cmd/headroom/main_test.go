@@ -71,15 +71,19 @@ func load(t *testing.T, dir string) *results.Store {
 	return store
 }
 
-// TestScripts runs testdata/script against the real programs. $ROOT is the
-// repository, and $INPUTS the folder of public inputs, if [inputs] holds.
 func TestScripts(t *testing.T) {
 	t.Parallel()
+	runScripts(t, "testdata/script")
+}
+
+// runScripts runs a folder of them against the real programs. $ROOT is the
+// repository, and $INPUTS the folder of public inputs, if [inputs] holds.
+func runScripts(t *testing.T, dir string) {
 	bin := testbin.Dir(t)
 	root, _ := filepath.Abs("../..")
 	inputs := filepath.Join(root, "../shared/inputs")
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata/script",
+		Dir: dir,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PATH", bin+string(os.PathListSeparator)+env.Getenv("PATH"))
 			env.Setenv("GOGC", os.Getenv("GOGC"))

@@ -16,7 +16,7 @@ import (
 // commands has the arguments of headroom for each run that the manual shows.
 var commands = map[string]string{
 	"verdict":     "verdict",
-	"designs":     "bench",
+	"designs":     "bench --duration 150ms",
 	"caller-lock": "bench --workload place,heartbeat --workers 64 --caller-lock",
 	"more-users":  "bench --plugins sharded --workload place,heartbeat --workers 64 --users 10000,100000,1000000",
 	"more-nodes":  "bench --plugins sharded --workload node-churn --workers 64 --nodes 10000,100000",
