@@ -112,7 +112,8 @@ func (m *lateUsers) Limit(user, partition string, scope capacity.Scope, mode cap
 	if m.flaw == frozenLimit || m.flaw == noHeadroom {
 		m.reads.Add(1)
 	}
-	if m.shows() == frozenLimit && m.reads.Load() > old/5 && scope == capacity.ActiveUsers && mode == capacity.RespectExclusivity {
+	isFrozen := m.shows() == frozenLimit && m.reads.Load() > old/5
+	if isFrozen && scope == capacity.ActiveUsers && mode == capacity.RespectExclusivity {
 		first, _ := m.firstLimits.LoadOrStore(user, limit)
 		return first.(capacity.Resource)
 	}
