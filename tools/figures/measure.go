@@ -20,7 +20,7 @@ var commands = map[string]string{
 	"caller-lock": "bench --workload place,heartbeat --workers 64 --caller-lock",
 	"more-users":  "bench --plugins sharded --workload place,heartbeat --workers 64 --users 10000,100000,1000000",
 	"more-nodes":  "bench --plugins sharded --workload node-churn --workers 64 --nodes 10000,100000",
-	"tradeoff": "verdict --workload place --plugins locking,concurrent:refresh=1ms,concurrent:refresh=10ms," +
+	"tradeoff": "verdict --workload place --duration 100ms --plugins locking,concurrent:refresh=1ms,concurrent:refresh=10ms," +
 		"concurrent:refresh=100ms,concurrent:refresh=1s,sharded",
 	"hadoop":            "bench --plugins hadoop,locking --workload heartbeat --users 100,1000,10000 --workers 64",
 	"scheduler":         "yarn --users 10,100,1000",
