@@ -39,7 +39,8 @@ type NodeTracker interface {
 	// ErrEmptyName.
 	Lookup(name string) ([]*Node, error)
 	// All yields each node that is present throughout exactly once, and any
-	// other at most once. The loop's body must not call the tracker.
+	// other at most once. What it says of one node agrees with the other calls
+	// on that node. The loop's body must not call the tracker.
 	All() iter.Seq[*Node]
 	// Filter returns the nodes of All that keep accepts.
 	Filter(keep func(*Node) bool) []*Node

@@ -142,6 +142,7 @@ func (c *Check) stored(spec Spec, report *properties.Report, machine int) (check
 	if report.Failure != nil {
 		whole.Evidence = report.Failure.Error()
 	}
+	whole.Evidence = cmp.Or(report.Uncontrolled, whole.Evidence)
 	for _, o := range append(slices.Clone(report.Outcomes), whole) {
 		var steps string
 		if o.Counterexample != nil && o.SameAs == "" {

@@ -20,7 +20,7 @@ func Describe(fault *replay.Fault) string {
 	case fault.Kind == replay.Deadlock || fault.Kind == replay.Stall:
 		lines = strings.Split(replay.WorkerStacks(fault.Dump)[0], "\n")
 		lines = lines[:min(len(lines), 2*shown)]
-	case fault.Kind == replay.Panic:
+	case fault.Kind == replay.Panic || fault.Kind == replay.DataRace:
 		lines = lines[:min(len(lines), 2*shown)]
 	case headline >= 0 && headline < len(lines)-2*shown:
 		lines = slices.Concat([]string{"its stderr:"}, lines[headline:headline+shown], []string{"…"},

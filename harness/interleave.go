@@ -3,20 +3,22 @@ package harness
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/headroom/headroom/harness/internal/instrument"
 	"github.com/headroom/headroom/harness/internal/scratch"
+	"github.com/headroom/headroom/internal/op"
+	"github.com/headroom/headroom/internal/schedule"
+	"github.com/headroom/headroom/loadgen/replay"
 )
-
-// InterleaveBudget is how long interleavings are explored unless the user says otherwise.
-const InterleaveBudget = 20 * time.Second
 
 // Instrument builds a Go plugin for a check under controlled interleavings. The
 // text is the folder of its main package, with any label and options as for [Find].
-// Remove deletes the program.
+// The source must stay as it is until remove is called, which deletes the programs.
 func Instrument(ctx context.Context, text string) (spec Spec, remove func(), err error) {
 	exists := func(folder string) bool {
 		_, err := os.Stat(folder)
@@ -43,6 +45,34 @@ func Instrument(ctx context.Context, text string) (spec Spec, remove func(), err
 		work.Remove()
 		return Spec{}, nil, cmp.Or(ctx.Err(), err)
 	}
-	spec.path, spec.sources = program.Path, program.Sources
+	spec.path, spec.sources, spec.sites = program.Path, program.Sources, program.Sites
+	spec.buildAsItIs = sync.OnceValues(func() (string, error) { return instrument.BuildAsItIs(ctx, parts[0], work.Path) })
 	return spec, work.Remove, nil
+}
+
+// Explore is for a plugin from [Instrument].
+func (p *Plugin) Explore(ctx context.Context, setup replay.Setup, e op.Exploration) (explored op.Explored, err error) {
+	// The plugin itself reports code that is stuck, so one that is at work may take long.
+	due := time.Duration(e.Operations()) * perItem
+	wait := patience{due: due, most: longestOverdue, isAlive: p.process.isWorking}
+	err = p.await(ctx, wait, func(ctx context.Context) error {
+		explored, err = p.client.Explore(ctx, setup, e)
+		return err
+	})
+	return explored, err
+}
+
+// Sites returns the locks, atomics and channel operations of a plugin from [Instrument].
+func (p *Plugin) Sites() []schedule.Site { return p.spec.sites }
+
+// StartAsItIs starts the same source with no stand-ins. It is built when it is first asked for.
+func (p *Plugin) StartAsItIs(ctx context.Context) (subject replay.Subject, stop func(), err error) {
+	spec := p.spec
+	if spec.buildAsItIs == nil {
+		return nil, nil, errors.New("it was not built for controlled interleavings")
+	}
+	if spec.path, err = spec.buildAsItIs(); err != nil {
+		return nil, nil, cmp.Or(ctx.Err(), err)
+	}
+	return spec.Start(ctx)
 }

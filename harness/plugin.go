@@ -27,6 +27,7 @@ const (
 // Plugin is a supervised plugin process, and a [replay.Subject]. Whatever the
 // process does, each call returns, with a [*replay.Fault] if the plugin failed.
 type Plugin struct {
+	spec    Spec
 	process *process
 	client  *protocol.Client
 	items   int // operations sent since Open, which bound the size of its state
@@ -49,7 +50,7 @@ func start(ctx context.Context, spec Spec) (*Plugin, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Plugin{process: process}
+	p := &Plugin{spec: spec, process: process}
 	err = p.call(ctx, 0, func(ctx context.Context) (err error) {
 		p.client, err = protocol.Connect(ctx, process.connection.Conn, spec.options)
 		return err
@@ -167,15 +168,10 @@ func (p *Plugin) Inspect(ctx context.Context) (inspection replay.Inspection, err
 	return inspection, err
 }
 
-func (p *Plugin) Close(ctx context.Context) error { return p.call(ctx, 0, p.client.Close) }
-
-// Explore is for a plugin from [Instrument].
-func (p *Plugin) Explore(ctx context.Context, setup replay.Setup, e op.Exploration) (outcomes []op.Outcome, err error) {
-	// Code that spins on something with no stand-in is at work for ever, so work earns no further time.
-	due := time.Duration(e.Program.Len()*e.Schedules) * perItem
-	err = p.await(ctx, patience{due: due, most: grace, isAlive: p.process.isWorking}, func(ctx context.Context) error {
-		outcomes, err = p.client.Explore(ctx, setup, e)
+// Close also returns any data race that the process has had.
+func (p *Plugin) Close(ctx context.Context) error {
+	if err := p.call(ctx, 0, p.client.Close); err != nil {
 		return err
-	})
-	return outcomes, err
+	}
+	return p.process.dataRace()
 }

@@ -22,7 +22,7 @@ type groupRunner struct {
 // newRunner takes the variables of the handshake from template.
 func (p *process) newRunner(_ hclog.Logger, template *exec.Cmd, _ string) (runner.Runner, error) {
 	// The folder that go-plugin would name is deeper, and a socket's path must be short.
-	p.command.Env = append(slices.Clone(template.Env), plugin.EnvUnixSocketDir+"="+p.folder.Path)
+	p.command.Env = append(slices.Clone(template.Env), plugin.EnvUnixSocketDir+"="+p.folder.Path, p.raceSettings())
 	stdout, err := p.command.StdoutPipe()
 	if err != nil {
 		return nil, err

@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/headroom/headroom/internal/schedule"
 )
 
 const pluginPrefix = "headroom-plugin-"
@@ -22,8 +24,12 @@ type Spec struct {
 	Label string
 
 	path    string
-	sources []string // of a program that Instrument built
 	options map[string]string
+
+	// These are set only by Instrument.
+	sources     []string
+	sites       []schedule.Site
+	buildAsItIs func() (path string, err error)
 }
 
 func (s Spec) isLabelled() bool { return s.Label != s.Text }

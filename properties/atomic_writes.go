@@ -15,10 +15,10 @@ var _ = engine.Declare(&engine.Guarantee{
 	Promised:  engine.Inexact,
 	Lacking:   engine.NeedsWrites,
 	Vacuous:   engine.WorkersInTurn,
-	Searches: engine.Searches{
+	Searches: append(engine.Searches{
 		generate.UserRace, generate.NodeRace, generate.AdmissionRace, generate.PlacementRace,
 		generate.UserMeetings, generate.NodeMeetings,
-	},
+	}, generate.Scaled...),
 	Fault: "lost-user",
 	OnRace: func(j engine.Judge, h *engine.History) error {
 		return j.Linearize(h, func(op.Code) bool { return false })

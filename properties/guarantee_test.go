@@ -81,6 +81,9 @@ func TestEveryGuaranteeCanFail(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, g := range engine.All() {
+		if g.ByDetector { // which needs a process of its own, and fails in TestLongInterleave
+			continue
+		}
 		if g.OnGiven != nil {
 			if report := check(t, planted(g.Fault), Options{Cases: cases[:40]}); outcomeOf(report, g.Name).Verdict != Violated {
 				t.Error(report)

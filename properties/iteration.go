@@ -12,13 +12,19 @@ import (
 var _ = engine.Declare(&engine.Guarantee{
 	Name: "iteration",
 	Statement: "while others change nodes, a scan lists each node that is there throughout once, " +
-		"and any other at most once, in a state that it had meanwhile",
+		"and any other at most once, in a state that it had meanwhile and that other reads agree with",
 	Rank:     150,
 	Lacking:  engine.NeedsOneOf(op.Iterate, op.Filter, op.Sorted, op.Lookup),
 	Vacuous:  engine.ScansAlone,
-	Searches: engine.Searches{generate.Scans, generate.NodeMeetings},
+	Searches: engine.Searches{generate.Scans, generate.Turnover, generate.NodeMeetings},
 	Fault:    "shifting-scan",
 	OnScan:   judgeScan,
+	OnRace: func(j engine.Judge, h *engine.History) error {
+		if !j.Offer.Promise.HasExactNodes() { // or else linearizability asks for more
+			j.LinearizeEachNode(h)
+		}
+		return nil
+	},
 })
 
 func judgeScan(j engine.Judge, scan *engine.Scan) {

@@ -15,10 +15,10 @@ var _ = engine.Declare(&engine.Guarantee{
 	Promised:  func(p capacity.Promise) bool { return engine.Exact(p) || p.HasExactNodes() },
 	Lacking:   engine.NeedsWrites,
 	Vacuous:   engine.WorkersInTurn,
-	Searches: engine.Searches{
+	Searches: append(engine.Searches{
 		generate.LimitRace, generate.UserRace, generate.NodeRace, generate.AdmissionRace,
 		generate.PlacementRace, generate.UserMeetings, generate.NodeMeetings,
-	},
+	}, generate.Scaled...),
 	Fault: "torn-read",
 	OnRace: func(j engine.Judge, h *engine.History) error {
 		return j.Linearize(h, func(code op.Code) bool {

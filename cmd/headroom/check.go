@@ -40,9 +40,10 @@ func newCheckCommand() *cobra.Command {
 each guarantee a verdict: held, violated, inconclusive or unsupported. A
 violation is shrunk, told in words and saved for --replay.
 
-With --interleave it builds a Go plugin from its source, with every lock and
-atomic under a seeded scheduler, and explores small scenarios. That finds races
-which stress would miss, and shows the line of each switch.
+With --interleave it builds a Go plugin from its source, with its locks, atomics,
+goroutines, channels and timers under a seeded scheduler, and explores small
+scenarios. That finds races which stress would miss, and shows the line of each
+switch. It then runs the plugin under Go's race detector.
 
 With --against it reports what is new, mended and inherited, and only what is new fails.
 
@@ -78,8 +79,8 @@ inconclusive or a plugin failed.`,
 	flags.StringVar(&f.writeKnown, "write-known", "", "write to a new `FILE` the departures under which the plugin passes")
 	addAgainstFlag(command, &f.against, "a `PLUGIN`, or with --interleave its folder")
 	flags.BoolVar(&f.json, "json", false, "print the verdicts as JSON")
-	flags.DurationVar(&f.Budget, "budget", 0, "search for at least this long, "+
-		"shared between all plugins and shards (default with --interleave: 20s)")
+	flags.DurationVar(&f.Budget, "budget", 0, "search for at least this long, shared between all plugins and shards "+
+		"(default: a fixed number of rounds)")
 	flags.Uint64Var(&f.Seed, "seed", 1, "the seed of all scenarios")
 	flags.Var(&f.Shard, "shard", "run only this part of the rounds or cases, as in 2/8")
 	flags.BoolVar(&f.FailFast, "fail-fast", false, "leave each plugin at its first violation")
@@ -102,9 +103,6 @@ inconclusive or a plugin failed.`,
 func (f *checkFlags) load(command *cobra.Command) (err error) {
 	given := command.Flags().Changed
 	f.Interleave = given("interleave")
-	if f.Interleave && !given("budget") {
-		f.Budget = harness.InterleaveBudget
-	}
 	lowerCase(&f.Require)
 	if err = f.scope.apply(command, &f.Options); err != nil {
 		return err

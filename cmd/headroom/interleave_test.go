@@ -43,6 +43,8 @@ func writeModule(dir, root string) error {
 	sums, sumErr := os.ReadFile(filepath.Join(root, "go.sum"))
 	requirements = bytes.Replace(requirements, []byte(headroom), []byte("example.com/mine"), 1)
 	requirements = fmt.Appendf(requirements, "require %s v0.0.0\nreplace %[1]s => %q\n", headroom, root)
+	more, _ := os.ReadFile(filepath.Join(dir, "more.mod")) // which a script may have
+	requirements = append(requirements, more...)
 	return errors.Join(modErr, sumErr,
 		os.WriteFile(filepath.Join(dir, "go.mod"), requirements, 0o666), os.WriteFile(filepath.Join(dir, "go.sum"), sums, 0o666))
 }

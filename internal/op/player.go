@@ -7,20 +7,28 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/capacity"
-	"github.com/headroom/headroom/internal/virtual"
 )
 
 // Player performs operations on the components of one implementation.
 type Player struct {
 	Managers []capacity.UsersManager // by queue
 	Tracker  capacity.NodeTracker
-	Clock    *virtual.Clock // nil on the real clock, where Advance sleeps
+	Clock    Clock // nil on the real clock, where Advance sleeps
 
 	// Record keeps the lists that operations return, which a benchmark drops.
 	Record bool
 	// Yielding gives up the processor inside predicates, comparators and loops, so
 	// that other workers get in between.
 	Yielding bool
+}
+
+// Clock is one that moves only when it is told to.
+type Clock interface {
+	capacity.Clock
+	// Advance returns once the timers that fell due have run.
+	Advance(time.Duration)
+	// Next returns how far off the next timer is, if there is one.
+	Next() (time.Duration, bool)
 }
 
 // Result performs one operation and returns its normalized result.

@@ -9,29 +9,30 @@ import (
 	"github.com/headroom/headroom/internal/schedule"
 )
 
-// Explore plays a program under controlled schedules, and returns the outcomes
-// that differ in a way that could matter to a judge. It stops at a failure.
+// Explore plays a program under controlled schedules, and stops at a failure.
 // Only a plugin that was built with the stand-ins switches threads inside an operation.
-func (h *Host) Explore(ctx context.Context, setup Setup, e op.Exploration) ([]op.Outcome, error) {
-	if missing := h.declaration.Missing(e.Program); missing != "" || len(e.Program.Tapes) < 2 {
-		return nil, errors.New("it cannot explore this program")
+func (h *Host) Explore(ctx context.Context, setup Setup, e op.Exploration) (explored op.Explored, err error) {
+	tapes, aging := e.Program.Tapes, e.Aging
+	if h.declaration.Missing(e.Program) != "" || len(tapes) < 2 ||
+		aging.Start < 0 || aging.End < aging.Start || aging.End > len(tapes[0]) {
+		return explored, errors.New("it cannot explore this program")
 	}
 	if err := e.Program.Validate(len(setup.Queues)); err != nil {
-		return nil, err
+		return explored, err
 	}
-	var outcomes []op.Outcome
 	for n := 0; n < e.Schedules && ctx.Err() == nil; n++ {
 		outcome, err := h.playSchedule(setup, e, e.FirstSeed+uint64(n))
 		if err != nil {
-			return nil, err
+			return explored, err
 		}
 		if outcome.Failure != nil {
-			outcomes = append(outcomes, outcome)
+			explored.Outcomes = append(explored.Outcomes, outcome)
 			break
 		}
-		outcomes = keepIfNew(outcomes, outcome)
+		explored.Outcomes = keepIfNew(explored.Outcomes, outcome)
 	}
-	return outcomes, ctx.Err()
+	explored.Marks, explored.Outsiders, explored.Lingering = schedule.TakeMarks(), schedule.Outsiders(), schedule.Lingering()
+	return explored, ctx.Err()
 }
 
 func (h *Host) playSchedule(setup Setup, e op.Exploration, seed uint64) (outcome op.Outcome, err error) {
@@ -41,28 +42,36 @@ func (h *Host) playSchedule(setup Setup, e op.Exploration, seed uint64) (outcome
 		history[i] = make([]op.Result, len(tape))
 	}
 	run, failure := schedule.Do(seed, e.Traced, func(run *schedule.Run) {
-		player := op.Player{Record: true}
+		player := op.Player{Clock: schedule.Clock{}, Record: true}
 		var closeAll func()
 		if closeAll, err = h.openComponents(&player, setup, h.declaration); err != nil {
 			return
 		}
-		play := func(tape int) {
-			for i := range tapes[tape] {
+		play := func(tape, start, end int) (refused bool) {
+			for i := start; i < end; i++ {
 				result := &history[tape][i]
 				schedule.Point()
 				result.Call = run.Tick()
 				answer := player.Result(e.Program, &tapes[tape][i])
 				answer.Call, answer.Return = result.Call, run.Tick()
-				*result = answer
+				*result, refused = answer, refused || answer.Err != ""
+			}
+			return refused
+		}
+		last := len(tapes) - 1
+		var workers []func()
+		for tape := 1; tape < last; tape++ {
+			workers = append(workers, func() { play(tape, 0, len(tapes[tape])) })
+		}
+		play(0, 0, e.Aging.Start)
+		for range e.Aging.Times {
+			if refused := play(0, e.Aging.Start, e.Aging.End); refused {
+				break
 			}
 		}
-		var threads []func()
-		for tape := 1; tape < len(tapes)-1; tape++ {
-			threads = append(threads, func() { play(tape) })
-		}
-		play(0)
-		run.Together(threads...)
-		play(len(tapes) - 1)
+		play(0, e.Aging.End, len(tapes[0]))
+		run.Together(workers...)
+		play(last, 0, len(tapes[last]))
 		closeAll()
 	})
 	return op.Outcome{Seed: seed, History: history, Switches: run.Switches, Failure: failure}, err

@@ -90,6 +90,9 @@ func (h *Host) Open(ctx context.Context, setup Setup) error {
 	offer := h.declaration.Under(setup)
 	h.setup, h.offer, h.label = setup, offer, newLabel()
 	var player op.Player
+	if setup.VirtualClock {
+		player.Clock = new(virtual.Clock)
+	}
 	var closeThem func()
 	var refusal error
 	err := h.supervise(ctx, 1, func(int, *atomic.Int64) error {
@@ -107,8 +110,7 @@ func (h *Host) Open(ctx context.Context, setup Setup) error {
 // it returns closes the components that were made, unless it is nil.
 func (h *Host) openComponents(player *op.Player, setup Setup, offer Declaration) (closeThem func(), err error) {
 	var clock capacity.Clock = capacity.RealClock{}
-	if setup.VirtualClock {
-		player.Clock = new(virtual.Clock)
+	if player.Clock != nil {
 		clock = player.Clock
 	}
 	implementation, err := h.open(clock)
@@ -224,9 +226,9 @@ func (h *Host) Record(ctx context.Context, program *op.Program) ([][]op.Result, 
 		tape := program.Tapes[worker]
 		results[worker] = make([]op.Result, len(tape))
 		for i := range tape {
-			call := ticks.Add(1)
+			call := tick(&ticks)
 			result := player.Result(program, &tape[i])
-			result.Call, result.Return = call, ticks.Add(1)
+			result.Call, result.Return = call, tick(&ticks)
 			results[worker][i] = result
 			progress.Add(1)
 			if player.Yielding && rand.N(yieldEvery) == 0 {

@@ -176,4 +176,5 @@ const (
 	Crash    FaultKind = "crash"    // the process ended
 	Timeout  FaultKind = "timeout"  // the process did not answer
 	Nonsense FaultKind = "nonsense" // the answer breaks the protocol
+	DataRace FaultKind = "data race"
 )

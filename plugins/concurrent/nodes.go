@@ -43,19 +43,23 @@ func (t *tracker) Add(node capacity.Node) error {
 		t.groups.Add(by, by.Of(&node), e)
 	}
 	t.totals.Replace(nil, &node)
+	e.Lock()
+	e.Admit()
+	e.Unlock()
 	return nil
 }
 
 func (t *tracker) Remove(id string) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	e, found := t.byID.LoadAndDelete(id)
+	e, found := t.byID.Load(id)
 	if !found {
 		return capacity.ErrUnknownNode
 	}
 	e.Lock()
 	node := e.Retire()
 	e.Unlock()
+	t.byID.Delete(id)
 	t.roster.Remove(e)
 	for _, by := range nodeset.Names {
 		t.groups.Remove(by, by.Of(node), e)

@@ -42,6 +42,7 @@ func (t *tracker) Add(node capacity.Node) error {
 		t.groups.Add(by, by.Of(&node), e)
 	}
 	t.totals.Replace(nil, &node)
+	e.Admit()
 	return nil
 }
 

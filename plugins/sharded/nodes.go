@@ -19,7 +19,6 @@ import (
 // Locks are taken in the order shard, then a name or the ranking, then node, then totals.
 type tracker struct {
 	nodeset.Editor
-	// byID gains a node once every other index has it, so an edit finds it counted.
 	byID   *xsync.Map[string, *nodeset.Entry]
 	seed   maphash.Seed
 	shards []nodeShard
@@ -89,7 +88,6 @@ func (t *tracker) Add(node capacity.Node) error {
 	if _, taken := t.byID.Load(node.ID); taken {
 		return capacity.ErrDuplicateNode
 	}
-	t.ranking.Note(e)
 	s.roster.Add(e)
 	for _, by := range nodeset.Names {
 		names := t.lockName(by.Of(&node))
@@ -98,6 +96,10 @@ func (t *tracker) Add(node capacity.Node) error {
 	}
 	t.recount(nil, &node)
 	t.byID.Store(node.ID, e)
+	e.Lock()
+	t.ranking.Note(e)
+	e.Admit()
+	e.Unlock()
 	return nil
 }
 

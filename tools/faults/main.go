@@ -13,7 +13,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/headroom/headroom/harness"
 	"github.com/headroom/headroom/plugins/faulty"
 )
 
@@ -21,7 +20,7 @@ func main() {
 	plugin := flag.String("plugin", "bin/headroom-plugin-faulty", "the path of the faulty plugin")
 	seed := flag.Uint64("seed", 1, "the seed of the check")
 	stress := flag.Bool("stress", true, "also show which races the default check catches")
-	budget := flag.Duration("budget", harness.InterleaveBudget, "how long the search for one race may take")
+	budget := flag.Duration("budget", 0, "how long the search for one race may take (default: as in check)")
 	flag.Parse()
 	if err := run(*plugin, *seed, *budget, *stress, flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "faults:", err)

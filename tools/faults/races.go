@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
-	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -22,6 +21,14 @@ import (
 // race is a patch that plants a race in one of the designs. Its first line
 // names the design, and then says what the race is.
 type race struct{ name, design, patch string }
+
+// folder returns that of the design's main package.
+func (r race) folder() string {
+	if r.design == "actors" {
+		return "tools/faults/actors"
+	}
+	return "cmd/headroom-plugin-" + r.design
+}
 
 const racesFolder = "tools/faults/races"
 
@@ -70,19 +77,22 @@ func copySource() (string, error) {
 
 // huntRaces fails unless controlled interleavings catch every race. Whether stress does is only shown.
 func huntRaces(races []race, seed uint64, budget time.Duration, withStress bool) error {
-	dir, err := copySource()
-	defer func() { _ = os.RemoveAll(dir) }()
-	if err != nil {
-		return err
-	}
-	hunter := &raceHunter{dir: dir, seed: seed, budget: budget, withStress: withStress}
-
 	// A controlled search keeps one core busy, but stress needs them all.
-	hunts, failed := errgroup.WithContext(context.Background())
-	hunts.SetLimit(runtime.GOMAXPROCS(0))
+	atOnce := min(runtime.GOMAXPROCS(0), len(races))
 	if withStress {
-		hunts.SetLimit(1)
+		atOnce = 1
 	}
+	hunter := &raceHunter{seed: seed, budget: budget, withStress: withStress, copies: make(chan string, atOnce)}
+	for range atOnce {
+		dir, err := copySource()
+		defer func() { _ = os.RemoveAll(dir) }()
+		if err != nil {
+			return err
+		}
+		hunter.copies <- dir
+	}
+	hunts, failed := errgroup.WithContext(context.Background())
+	hunts.SetLimit(atOnce)
 	fmt.Printf(raceRow, "race", "design", "caught by", "steps", "time", "stress alone")
 	results := make([]raceResult, len(races))
 	for i, r := range races {
@@ -116,14 +126,12 @@ func huntRaces(races []race, seed uint64, budget time.Duration, withStress bool)
 
 const raceRow = "%-26v %-11v %-17v %6v %8v  %v\n"
 
-// raceHunter plants every race in the same copy of the source, so that what no patch touches is compiled once.
 type raceHunter struct {
 	seed       uint64
 	budget     time.Duration
 	withStress bool
-
-	planting sync.Mutex // is held while dir has a patch applied
-	dir      string
+	// copies has those of the source that are free. Each serves many races, so what no patch touches is compiled once.
+	copies chan string
 }
 
 type raceResult struct {
@@ -132,25 +140,26 @@ type raceResult struct {
 }
 
 // hunt prints the race's row. Its error is one that ends the whole hunt.
-func (h *raceHunter) hunt(r race) (raceResult, error) {
-	result := raceResult{stress: "not tried"}
-	var spec harness.Spec
-	var remove func()
-	err := h.withPlanted(r, func(main string) (err error) {
-		if h.withStress {
-			if result.stress, err = stressAlone(main, h.seed); err != nil {
-				return err
-			}
-		}
-		spec, remove, err = harness.Instrument(context.Background(), main)
-		return err
-	})
-	if remove != nil {
-		defer remove()
+func (h *raceHunter) hunt(r race) (result raceResult, err error) {
+	dir := <-h.copies
+	defer func() { h.copies <- dir }()
+	if err := r.apply(dir); err != nil {
+		return result, err
 	}
+	defer func() { err = errors.Join(err, r.apply(dir, "--reverse")) }()
+
+	main := filepath.Join(dir, r.folder())
+	result.stress = "not tried"
+	if h.withStress {
+		if result.stress, err = stressAlone(main, h.seed); err != nil {
+			return result, fmt.Errorf("%s: %w", r.name, err)
+		}
+	}
+	spec, remove, err := harness.Instrument(context.Background(), main)
 	if err != nil {
 		return result, fmt.Errorf("%s: %w", r.name, err)
 	}
+	defer remove()
 
 	var caught *catch
 	caught, result.miss = hunt(spec, properties.Options{Seed: h.seed, Interleave: true, Budget: h.budget})
@@ -160,17 +169,6 @@ func (h *raceHunter) hunt(r race) (raceResult, error) {
 		fmt.Printf(raceRow, r.name, r.design, caught.Guarantee, caught.Counterexample.Steps(), caught.took, result.stress)
 	}
 	return result, nil
-}
-
-// withPlanted calls use with the folder of the design's main package, while that has this race and no other.
-func (h *raceHunter) withPlanted(r race, use func(main string) error) error {
-	h.planting.Lock()
-	defer h.planting.Unlock()
-	if err := r.apply(h.dir); err != nil {
-		return err
-	}
-	err := use(filepath.Join(h.dir, "cmd", "headroom-plugin-"+r.design))
-	return errors.Join(err, r.apply(h.dir, "--reverse"))
 }
 
 // stressAlone returns "caught" or "missed".

@@ -19,7 +19,7 @@ func TestEveryRaceAppliesAndHasNoYield(t *testing.T) {
 		if err := r.apply(root, "--check"); err != nil {
 			t.Error(err)
 		}
-		if _, err := os.Stat(filepath.Join(root, "cmd", "headroom-plugin-"+r.design)); err != nil || yields.MatchString(r.patch) {
+		if _, err := os.Stat(filepath.Join(root, r.folder())); err != nil || yields.MatchString(r.patch) {
 			t.Errorf("%s must name a design, and not yield: %v", r.name, err)
 		}
 	}

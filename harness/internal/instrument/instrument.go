@@ -1,7 +1,6 @@
-// Package instrument builds a Go plugin with its locks and atomics under a
-// seeded scheduler. It changes no file of the plugin's: it gives "go build" an
-// overlay, in which the source is rewritten line for line to use the stand-ins
-// of the plugin's own copy of the SDK.
+// Package instrument builds a Go plugin with its locks, atomics, goroutines, channels
+// and timers under a seeded scheduler. It changes no file of the plugin's: it gives
+// "go build" an overlay, in which the source is rewritten line for line to use stand-ins.
 package instrument
 
 import (
@@ -16,6 +15,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/headroom/headroom/internal/schedule"
 )
 
 const (
@@ -37,7 +38,7 @@ type listedModule struct {
 	Replace                              *listedModule
 }
 
-// downloaded reports whether the module is in the module cache, which an overlay may not touch.
+// downloaded reports whether the module is a library that came from elsewhere.
 func (m *listedModule) downloaded() bool {
 	if m.Replace != nil {
 		return m.Replace.Version != ""
@@ -49,6 +50,7 @@ func (m *listedModule) downloaded() bool {
 type Program struct {
 	Path    string
 	Sources []string // the files of the implementation
+	Sites   []schedule.Site
 }
 
 // Build builds the main package in dir, inside the folder work. Its error
@@ -72,34 +74,46 @@ func Build(ctx context.Context, dir, work string) (*Program, error) {
 	}
 
 	o := &overlay{Replace: map[string]string{}, work: work, main: main.Module, copies: map[string]string{}}
-	if err := o.addStandIns(packages[sdk].Module); err != nil {
+	if err := o.addStandIns(packages[module+"/internal/schedule"]); err != nil {
 		return nil, err
 	}
-	exports, program := newImporter(packages), &Program{Path: filepath.Join(work, "plugin")}
+	imports, program := newExports(packages), &Program{Path: filepath.Join(work, "plugin")}
 	for _, p := range implementation(packages, main) {
 		for _, name := range p.GoFiles {
 			program.Sources = append(program.Sources, filepath.Join(p.Dir, name))
 		}
-		if err := o.addRewritten(p, exports); err != nil {
+		rewritten, sites, err := rewrite(p, imports)
+		if err == nil {
+			err = o.addFiles(p, rewritten)
+		}
+		if err != nil {
 			return nil, err
 		}
+		program.Sites = append(program.Sites, sites...)
 	}
 	file, err := o.save()
 	if err != nil {
 		return nil, err
 	}
 	if _, err := goTool(ctx, dir, work, "build", "-overlay", file, "-o", program.Path); err != nil {
-		return nil, fmt.Errorf("the package in %s builds, but not with the stand-ins for its locks and atomics: %w",
-			dir, err)
+		return nil, fmt.Errorf("the package in %s builds, but not with the stand-ins: %w", dir, err)
 	}
 	return program, nil
 }
 
-// goTool passes over any vendor folder, which would lack the stand-ins.
+// BuildAsItIs builds the main package in dir with no stand-ins, and with the race detector if the toolchain has one.
+func BuildAsItIs(ctx context.Context, dir, work string) (path string, err error) {
+	path = filepath.Join(work, "plugin-as-it-is")
+	if _, err = goTool(ctx, dir, work, "build", "-race", "-o", path); err != nil {
+		_, err = goTool(ctx, dir, work, "build", "-o", path)
+	}
+	return path, err
+}
+
 func goTool(ctx context.Context, dir, work, verb string, args ...string) ([]byte, error) {
 	var stderr bytes.Buffer
 	command := exec.CommandContext(ctx, "go",
-		slices.Concat([]string{verb, "-mod=readonly", "-trimpath=false"}, args, []string{"."})...)
+		slices.Concat([]string{verb, "-trimpath=false"}, args, []string{"."})...)
 	command.Dir, command.Stderr = dir, &stderr
 	command.Env = append(command.Environ(), "GOTMPDIR="+work) // so that a build that is killed leaves nothing
 	output, err := command.Output()
@@ -129,8 +143,8 @@ func list(ctx context.Context, dir, work string) (packages map[string]*listed, m
 }
 
 // implementation returns the packages that main uses, other than the standard
-// library, the SDK and what that uses. The SDK's own goroutines must not meet a
-// stand-in. It also uses the stock designs, but never on those goroutines.
+// library, the SDK and what that uses, which take long to build. The SDK also uses
+// the stock designs, and those count.
 func implementation(packages map[string]*listed, main *listed) []*listed {
 	found := []*listed{main}
 	for i := 0; i < len(found); i++ {

@@ -4,42 +4,55 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"go/types"
+	"io/fs"
+	"maps"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/headroom/headroom/internal"
 	"github.com/headroom/headroom/internal/schedule"
 )
 
 // The stand-ins are internal to Headroom. The overlay shows them at a path that any module may import.
-const (
-	standInSource = "internal/standin"
-	standIns      = "standin"
-)
+const standIns = "standin"
 
 // overlay is the file that "go build -overlay" reads.
 type overlay struct {
 	Replace map[string]string
 
 	work     string
+	files    int // that it has written there
 	main     *listedModule
 	copies   map[string]string // of downloaded modules, by path
 	replaces string            // the lines that point go.mod at them
 }
 
-func (o *overlay) add(path string, content []byte) error {
-	file := filepath.Join(o.work, strconv.Itoa(len(o.Replace))+"-"+filepath.Base(path))
-	o.Replace[path] = file
+func (o *overlay) add(target string, content []byte) error {
+	o.files++
+	file := filepath.Join(o.work, strconv.Itoa(o.files)+"-"+filepath.Base(target))
+	o.Replace[target] = file
 	return os.WriteFile(file, content, 0o600)
 }
 
-// root returns the folder from which a module is built: its own, or a copy if it was downloaded.
-func (o *overlay) root(m *listedModule) (string, error) {
-	if !m.downloaded() {
-		return m.Dir, nil
+// folder returns where a package is built from. An overlay may not touch the module
+// cache, so for a package in there it is a copy.
+func (o *overlay) folder(p *listed) (string, error) {
+	if p.isVendored() || !p.Module.downloaded() {
+		return p.Dir, nil
 	}
+	root, err := o.copyOf(p.Module)
+	return filepath.Join(root, strings.TrimPrefix(p.Dir, p.Module.Dir)), err
+}
+
+func (p *listed) isVendored() bool {
+	return strings.HasSuffix(filepath.ToSlash(p.Dir), "/vendor/"+p.ImportPath)
+}
+
+func (o *overlay) copyOf(m *listedModule) (string, error) {
 	if o.copies[m.Path] == "" {
 		copied := filepath.Join(o.work, schedule.Downloads, strconv.Itoa(len(o.copies)), filepath.Base(m.Dir))
 		if err := os.CopyFS(copied, os.DirFS(m.Dir)); err != nil {
@@ -58,45 +71,58 @@ func (o *overlay) root(m *listedModule) (string, error) {
 	return o.copies[m.Path], nil
 }
 
-func (o *overlay) addStandIns(headroom *listedModule) error {
-	root, err := o.root(headroom)
-	if err != nil {
-		return err
-	}
-	packages, err := os.ReadDir(filepath.Join(root, standInSource))
-	if err != nil {
+// addStandIns puts the harness's scheduler in place of the one in the plugin's SDK, and adds the stand-ins.
+func (o *overlay) addStandIns(scheduler *listed) error {
+	if scheduler == nil {
 		return fmt.Errorf("the plugin's version of %s is too old for controlled interleavings: update it", module)
 	}
-	for _, p := range packages {
-		files, _ := os.ReadDir(filepath.Join(root, standInSource, p.Name())) // a stray file has none
-		for _, file := range files {
-			if strings.HasSuffix(file.Name(), "_test.go") {
-				continue
-			}
-			source, err := os.ReadFile(filepath.Join(root, standInSource, p.Name(), file.Name()))
-			if err != nil {
-				return err
-			}
-			source = bytes.ReplaceAll(source, []byte(module+"/"+standInSource), []byte(module+"/"+standIns))
-			if err := o.add(filepath.Join(root, standIns, p.Name(), file.Name()), source); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (o *overlay) addRewritten(p *listed, exports types.Importer) error {
-	rewritten, err := rewrite(p, exports)
-	if err != nil || len(rewritten) == 0 {
-		return err
-	}
-	root, err := o.root(p.Module)
+	folder, err := o.folder(scheduler)
 	if err != nil {
 		return err
 	}
-	for name, source := range rewritten {
-		if err := o.add(filepath.Join(root, strings.TrimPrefix(p.Dir, p.Module.Dir), name), source); err != nil {
+	for _, name := range scheduler.GoFiles {
+		o.Replace[filepath.Join(folder, name)] = "" // which removes it
+	}
+	root, added := filepath.Dir(filepath.Dir(folder)), map[string]bool{}
+	err = fs.WalkDir(internal.Sources, ".", func(file string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || strings.HasSuffix(file, "_test.go") {
+			return err
+		}
+		source, err := internal.Sources.ReadFile(file)
+		if err != nil {
+			return err
+		}
+		if !strings.HasPrefix(file, standIns) {
+			return o.add(filepath.Join(root, "internal", file), source)
+		}
+		added[path.Join(module, path.Dir(file))] = true
+		source = bytes.ReplaceAll(source, []byte(module+"/internal/"+standIns), []byte(module+"/"+standIns))
+		return o.add(filepath.Join(root, file), source)
+	})
+	if err != nil || !scheduler.isVendored() {
+		return err
+	}
+	return o.vendor(scheduler, slices.Sorted(maps.Keys(added)))
+}
+
+// vendor lists packages as vendored, beside one of the same module.
+func (o *overlay) vendor(beside *listed, packages []string) error {
+	list := filepath.Join(strings.TrimSuffix(beside.Dir, filepath.FromSlash(beside.ImportPath)), "modules.txt")
+	text, err := os.ReadFile(list)
+	if err != nil {
+		return err
+	}
+	lines := strings.Join(append(packages, beside.ImportPath), "\n")
+	return o.add(list, bytes.Replace(text, []byte(beside.ImportPath), []byte(lines), 1))
+}
+
+func (o *overlay) addFiles(p *listed, files map[string][]byte) error {
+	for name, source := range files {
+		folder, err := o.folder(p)
+		if err == nil {
+			err = o.add(filepath.Join(folder, name), source)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -117,6 +143,6 @@ func (o *overlay) save() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	path := filepath.Join(o.work, "overlay.json")
-	return path, os.WriteFile(path, content, 0o600)
+	file := filepath.Join(o.work, "overlay.json")
+	return file, os.WriteFile(file, content, 0o600)
 }

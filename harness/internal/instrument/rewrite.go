@@ -1,7 +1,7 @@
 package instrument
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
 	"go/ast"
 	"go/importer"
@@ -9,13 +9,17 @@ import (
 	"go/token"
 	"go/types"
 	"go/version"
+	"hash/crc32"
 	"io"
 	"os"
-	"path"
 	"path/filepath"
+	"regexp"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/headroom/headroom/internal/schedule"
 )
 
 // control is the name under which a rewritten file imports package control.
@@ -25,17 +29,39 @@ var swappedImports = map[string]string{"sync": "sync", "sync/atomic": "atomic", 
 
 func standIn(name string) string { return strconv.Quote(module + "/" + standIns + "/" + name) }
 
-func newImporter(packages map[string]*listed) types.Importer {
-	return importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) {
+// exports reads the types of packages from what the toolchain compiled.
+type exports struct {
+	types.Importer
+	failure error
+}
+
+func newExports(packages map[string]*listed) *exports {
+	return &exports{Importer: importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) {
 		if packages[path] == nil {
 			return nil, os.ErrNotExist
 		}
 		return os.Open(packages[path].Export)
-	})
+	})}
 }
 
-// rewrite returns the files of a package that need changing, by name.
-func rewrite(p *listed, exports types.Importer) (map[string][]byte, error) {
+// Import survives the format of a newer toolchain, at which the standard importer panics.
+func (e *exports) Import(path string) (imported *types.Package, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%v", cause)
+		}
+		if err != nil && e.failure == nil {
+			e.failure = err
+		}
+	}()
+	return e.Importer.Import(path)
+}
+
+var errNewerToolchain = fmt.Errorf("the Go toolchain on PATH is newer than %s, which built headroom: "+
+	"build headroom again with it, or set GOTOOLCHAIN=%[1]s", version.Lang(runtime.Version())+".0")
+
+// rewrite returns the files of a package that need changing, by name, and the package's sites.
+func rewrite(p *listed, imports *exports) (rewritten map[string][]byte, sites []schedule.Site, err error) {
 	positions := token.NewFileSet()
 	info := &types.Info{Types: map[ast.Expr]types.TypeAndValue{}, Uses: map[*ast.Ident]types.Object{}}
 	var files []*ast.File
@@ -43,250 +69,234 @@ func rewrite(p *listed, exports types.Importer) (map[string][]byte, error) {
 	for _, name := range slices.Concat(p.GoFiles, p.CgoFiles) {
 		source, err := os.ReadFile(filepath.Join(p.Dir, name))
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		file, err := parser.ParseFile(positions, name, source, parser.SkipObjectResolution)
 		if err != nil {
-			return nil, err
+			return nil, nil, errors.Join(errNewerToolchain, err)
 		}
 		files = append(files, file)
-		editors = append(editors, &editor{
-			pkg: p, info: info, file: file, positions: positions.File(file.Pos()), source: source,
-		})
+		text := document{positions: positions.File(file.Pos()), source: source}
+		editors = append(editors, &editor{document: text, pkg: p, info: info, file: file})
 	}
-	// The package has compiled. If its types cannot all be read here, as under a
-	// newer toolchain, only the rewrites that need them are left out.
-	config := types.Config{Importer: exports, FakeImportC: true, Error: func(error) {}}
-	_, _ = config.Check(p.ImportPath, positions, files, info)
+	// The package has compiled, so an error is about the types that it takes from C, or about a newer Go.
+	config := types.Config{Importer: imports, FakeImportC: true, Error: func(error) {}}
+	_, err = config.Check(p.ImportPath, positions, files, info)
+	if imports.failure != nil || err != nil && len(p.CgoFiles) == 0 {
+		return nil, nil, errors.Join(errNewerToolchain, imports.failure, err)
+	}
 
-	rewritten := map[string][]byte{}
+	rewritten, pins := map[string][]byte{}, pinsAmong(editors)
 	for _, e := range editors {
-		if source := e.run(); source != nil {
-			rewritten[e.positions.Name()] = source
+		e.pins = pins
+		if source := e.run(); source != "" {
+			rewritten[e.positions.Name()] = []byte(source)
 		}
+		slices.Reverse(e.sites)
+		sites = append(sites, e.sites...)
 	}
-	return rewritten, nil
+	return rewritten, sites, nil
 }
 
-// editor changes the text of one file, and keeps each line where it was.
+// editor rewrites one file.
 type editor struct {
-	pkg       *listed
-	info      *types.Info
-	file      *ast.File
-	positions *token.File
-	source    []byte
+	document
+	pkg  *listed
+	info *types.Info
+	file *ast.File
 
-	edits       []edit
-	usesControl bool
-	keeps       string // declarations that keep imports in use
+	inSelect map[ast.Node]bool // the sends and receives that are cases
+	pins     map[string]string // the stand-ins of the package's functions that are linked to the runtime
+	keeps    string            // declarations that keep imports in use
+	sites    []schedule.Site
 }
 
-type edit struct {
-	from, to int
-	text     string
-}
-
-func (e *editor) replace(from, to token.Pos, text string) {
-	e.edits = append(e.edits, edit{e.positions.Offset(from), e.positions.Offset(to), text})
-	e.usesControl = e.usesControl || strings.Contains(text, control)
-}
-
-func (e *editor) insert(at token.Pos, text string) { e.replace(at, at, text) }
-
-func (e *editor) text(node ast.Node) string {
-	return string(e.source[e.positions.Offset(node.Pos()):e.positions.Offset(node.End())])
-}
-
-// run returns nil if nothing needs changing.
-func (e *editor) run() []byte {
-	for _, spec := range e.file.Imports {
-		imported, _ := strconv.Unquote(spec.Path.Value)
-		if name, swapped := swappedImports[imported]; swapped {
-			e.replace(spec.Path.Pos(), spec.Path.End(), standIn(name))
-		}
-	}
-	for node := range ast.Preorder(e.file) {
-		switch node := node.(type) {
-		case *ast.BlockStmt:
-			e.markEscapes(node.List)
-		case *ast.CaseClause:
-			e.markEscapes(node.Body)
-		case *ast.CommClause:
-			e.markEscapes(node.Body)
-		case *ast.SelectorExpr:
-			e.swapFunction(node)
-		case *ast.RangeStmt:
-			e.orderMap(node)
-		case *ast.AssignStmt:
-			e.splitAssignment(node)
-		case *ast.IncDecStmt:
-			e.splitUpdate(node.X, node.TokPos, node.End(), node.Tok.String()[:1]+" 1", node.End())
-		}
+// run returns nothing if nothing needs changing. It comes to each node after its children, and so finds them rewritten.
+func (e *editor) run() string {
+	nodes := slices.Collect(ast.Preorder(e.file))
+	e.inSelect = casesAmong(nodes)
+	for _, node := range slices.Backward(nodes) {
+		e.rewriteNode(node)
 	}
 	if len(e.edits) == 0 {
-		return nil
+		return ""
 	}
-	if e.usesControl {
-		e.insert(e.file.Name.End(), "; import "+control+" "+standIn("control"))
-	}
-	slices.SortStableFunc(e.edits, func(a, b edit) int {
-		return cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to))
-	})
-	var source []byte
-	at := 0
-	for _, each := range e.edits {
-		source = append(append(source, e.source[at:each.from]...), each.text...)
-		at = each.to
-	}
-	return append(append(source, e.source[at:]...), e.keeps...)
+	e.set(e.file.Name, "%s; import %s %s", e.file.Name.Name, control, standIn("control"))
+	source := e.between(e.file.FileStart, e.file.FileEnd) + e.keeps + "\nvar _ = " + control + ".Gosched\n"
+	return e.withGenerics(strings.TrimPrefix(source, "\ufeff"))
 }
 
-// function returns the package and the name of a function that a selector names, if it does.
-func (e *editor) function(selector *ast.SelectorExpr) (pkg, name string) {
-	if f, isFunction := e.info.Uses[selector.Sel].(*types.Func); isFunction && f.Pkg() != nil &&
-		f.Signature().Recv() == nil {
-		return f.Pkg().Path(), f.Name()
+var buildConstraint = regexp.MustCompile(`(?m)^//go:build `)
+
+// withGenerics lets a file of an old module call the stand-ins. The file has been
+// chosen for the build, so its own constraint has done its work. Go 1.21 is the
+// last version in which a loop's variables keep their old meaning.
+func (e *editor) withGenerics(source string) string {
+	isOld := version.Compare("go"+e.pkg.Module.GoVersion, "go1.18") < 0
+	if !isOld || e.file.GoVersion != "" {
+		return source
 	}
-	return "", ""
+	return "//go:build go1.21\n\n//line :1:1\n" + buildConstraint.ReplaceAllString(source, "// was ")
 }
 
-// swapFunction replaces a function whose result differs from run to run.
-func (e *editor) swapFunction(selector *ast.SelectorExpr) {
-	pkg, name := e.function(selector)
-	var owner, keep string
-	switch makesGenerator := strings.HasPrefix(name, "New"); {
-	case pkg == "runtime" && (name == "Gosched" || name == "GOMAXPROCS" || name == "NumCPU"):
-		owner, keep = control, "GC"
-	case pkg == "maps" && (name == "All" || name == "Keys" || name == "Values"):
-		owner, keep = control, "Clone[map[int]int]"
-	case pkg == "math/rand/v2" && name == "N":
-		owner, keep = control, "Int"
-	case pkg == "math/rand/v2" && !makesGenerator:
-		owner, keep = control+".Rand", "Int"
-	case pkg == "math/rand" && !makesGenerator:
-		owner, keep = control+".OldRand", "Int"
+func (e *editor) rewriteNode(node ast.Node) {
+	switch node := node.(type) {
+	case *ast.ImportSpec:
+		imported, _ := strconv.Unquote(node.Path.Value)
+		if name, swapped := swappedImports[imported]; swapped {
+			e.set(node.Path, "%s", standIn(name))
+		}
+	case *ast.SelectorExpr:
+		e.swapName(node)
+	case *ast.CallExpr:
+		e.rewriteCall(node)
+	case *ast.AssignStmt:
+		e.noteKeys(node)
+		e.splitAssignment(node)
+	case *ast.IncDecStmt:
+		e.splitUpdate(node, node.X, node.Tok.String()[:1], "1")
+	case *ast.RangeStmt:
+		e.rewriteRange(node)
+	case *ast.GoStmt:
+		e.rewriteGo(node)
+	case *ast.SendStmt:
+		e.rewriteSend(node)
+	case *ast.UnaryExpr:
+		e.rewriteReceive(node)
+	case *ast.SelectStmt:
+		e.rewriteSelect(node)
+	}
+}
+
+// swaps has, for each package, the names whose meaning differs from run to run, and one that is left to keep it in use.
+var swaps = map[string]struct{ names, keep string }{
+	"runtime": {"Gosched GOMAXPROCS NumCPU", "GC"},
+	"maps":    {"All Keys Values", "Clone[map[int]int]"},
+	"time":    {"Now Since Until Sleep After AfterFunc Tick NewTimer NewTicker Timer Ticker", "Second"},
+	"context": {
+		"WithCancel WithCancelCause WithDeadline WithDeadlineCause WithTimeout WithTimeoutCause AfterFunc", "Canceled",
+	},
+	"math/rand":    {"", "Int"},
+	"math/rand/v2": {"N", "Int"},
+}
+
+func (e *editor) swapName(selector *ast.SelectorExpr) {
+	qualifier, _ := selector.X.(*ast.Ident)
+	imported, isPackage := e.info.Uses[qualifier].(*types.PkgName)
+	if !isPackage {
+		return
+	}
+	pkg, name := imported.Imported().Path(), selector.Sel.Name
+	_, isFunction := e.info.Uses[selector.Sel].(*types.Func)
+	drawsFromGlobal := isFunction && !strings.HasPrefix(name, "New")
+	switch {
+	case pkg == "context" && name == "AfterFunc":
+		name = "AfterContext"
+	case slices.Contains(strings.Fields(swaps[pkg].names), name):
+	case pkg == "math/rand/v2" && drawsFromGlobal:
+		name = "Rand." + name
+	case pkg == "math/rand" && drawsFromGlobal:
+		name = "OldRand." + name
 	default:
 		return
 	}
-	e.keeps += "\nvar _ = " + e.text(selector.X) + "." + keep
-	e.replace(selector.X.Pos(), selector.X.End(), owner)
+	e.keeps += "\nvar _ = " + qualifier.Name + "." + swaps[pkg].keep
+	e.set(selector, "%s.%s", control, name)
 }
 
-func (e *editor) underlying(x ast.Expr) types.Type {
-	if t := e.info.TypeOf(x); t != nil {
-		return t.Underlying()
+// callee returns what a call names, or nil.
+func (e *editor) callee(call *ast.CallExpr) types.Object {
+	function := ast.Unparen(call.Fun)
+	switch instance := function.(type) {
+	case *ast.IndexExpr:
+		function = instance.X
+	case *ast.IndexListExpr:
+		function = instance.X
+	}
+	switch function := function.(type) {
+	case *ast.Ident:
+		return e.info.Uses[function]
+	case *ast.SelectorExpr:
+		return e.info.Uses[function.Sel]
 	}
 	return nil
 }
 
-func (e *editor) goAtLeast(least string) bool {
-	return version.Compare("go"+e.pkg.Module.GoVersion, least) >= 0
-}
-
-// orderMap has a loop over a map take its order from the schedule.
-func (e *editor) orderMap(loop *ast.RangeStmt) {
-	if _, isMap := e.underlying(loop.X).(*types.Map); isMap && e.goAtLeast("go1.23") {
-		e.insert(loop.X.Pos(), control+".All(")
-		e.insert(loop.X.End(), ")")
-	}
-}
-
-// splitAssignment lets another thread in before a field or an element is
-// assigned. That finds a lock that is missing, or is held only for reading.
-func (e *editor) splitAssignment(a *ast.AssignStmt) {
-	switch {
-	case a.Tok == token.DEFINE || len(a.Lhs) != len(a.Rhs):
-	case a.Tok != token.ASSIGN:
-		operator := strings.TrimSuffix(a.Tok.String(), "=")
-		if e.splitUpdate(a.Lhs[0], a.TokPos, a.TokPos+token.Pos(len(a.Tok.String())), operator+" (", a.End()) {
-			e.insert(a.End(), ")")
+func (e *editor) rewriteCall(call *ast.CallExpr) {
+	switch callee := e.callee(call).(type) {
+	case *types.Builtin:
+		if callee.Name() == "close" {
+			e.set(call.Fun, "%s.Close", control)
+			e.set(call.Args[0], "%s", e.at(call.Args[0]))
 		}
-	case e.isShared(a.Lhs[0]) && e.hasOwnType(a.Rhs[0]):
-		e.insert(a.Rhs[0].Pos(), control+".Computed(")
-		e.insert(a.Rhs[0].End(), ")")
+	case *types.Func:
+		if pin := e.pins[callee.Name()]; pin != "" && callee.Pkg().Path() == e.pkg.ImportPath {
+			e.set(call.Fun, "%s.Proc%s", control, pin)
+		} else if synchronizes(callee) {
+			e.set(call.Fun, "%s", e.at(call.Fun))
+		}
 	}
 }
 
-// splitUpdate turns "x.f++" and the like into a load, a point and a store.
-func (e *editor) splitUpdate(target ast.Expr, from, to token.Pos, operation string, end token.Pos) bool {
-	if !e.isShared(target) || strings.ContainsAny(e.text(target), "(<\n") { // which could not be evaluated twice
+var linkToPin = regexp.MustCompile(`(?m)^//go:linkname (\w+) \S*proc(Pin|Unpin)\b`)
+
+func pinsAmong(editors []*editor) map[string]string {
+	pins := map[string]string{}
+	for _, e := range editors {
+		for _, link := range linkToPin.FindAllSubmatch(e.source, -1) {
+			pins[string(link[1])] = string(link[2])
+		}
+	}
+	return pins
+}
+
+// synchronizes reports whether a function is an atomic or a lock, be it of the plugin's own.
+// An unlock would tell nothing that its lock has not.
+func synchronizes(f *types.Func) bool {
+	isMethod := f.Signature().Recv() != nil
+	switch name := f.Name(); {
+	case f.Pkg() == nil || strings.HasSuffix(name, "Unlock"):
 		return false
+	case f.Pkg().Path() == "sync/atomic":
+		return true
+	case f.Pkg().Path() == "sync":
+		return isMethod
+	default:
+		return isMethod && slices.Contains([]string{"Lock", "RLock", "TryLock", "TryRLock"}, name)
 	}
-	e.replace(from, to, "= "+control+".Computed("+e.text(target)+" "+operation)
-	e.insert(end, ")")
-	return true
 }
 
-// isShared reports whether a target could be memory that other threads see. A
-// downloaded library is trusted to have no such race.
-func (e *editor) isShared(target ast.Expr) bool {
-	_, isVariable := target.(*ast.Ident)
-	return !isVariable && !e.pkg.Module.downloaded() && e.goAtLeast("go1.18")
-}
-
-// hasOwnType reports whether a value would keep its type as the argument of a
-// generic function. One that takes its type from where it is assigned would not.
-func (e *editor) hasOwnType(value ast.Expr) bool {
-	switch value := ast.Unparen(value).(type) {
-	case *ast.CallExpr:
-		return e.info.Types[value].Type != nil && e.info.Types[value].Value == nil
-	case *ast.BinaryExpr:
-		return (value.Op == token.ADD || value.Op == token.SUB) && (e.hasOwnType(value.X) || e.hasOwnType(value.Y))
-	case *ast.SelectorExpr:
-		_, isField := e.info.Uses[value.Sel].(*types.Var)
-		return isField
-	case *ast.Ident:
-		_, isVariable := e.info.Uses[value].(*types.Var)
-		return isVariable
+// at makes an expression a site, and returns its text for that.
+func (e *editor) at(value ast.Expr) string {
+	name := e.positions.Name()
+	site := schedule.Site{
+		Mark:      crc32.ChecksumIEEE(fmt.Appendln(nil, e.pkg.ImportPath, name, e.positions.Offset(value.End()))),
+		File:      filepath.Base(e.pkg.Dir) + "/" + name,
+		Line:      e.positions.Line(value.End()),
+		InLibrary: e.pkg.Module.downloaded(),
 	}
-	return false
+	e.sites = append(e.sites, site)
+	return fmt.Sprintf("%s.At(%d, %s)", control, site.Mark, e.text(value))
 }
 
-// markEscapes puts a call before each statement that no schedule can control,
-// so that only code which really runs one counts as uncontrolled.
-func (e *editor) markEscapes(statements []ast.Stmt) {
-	for _, statement := range statements {
-		var what string
-		ast.Inspect(statement, func(node ast.Node) bool {
-			switch node.(type) {
-			case *ast.BlockStmt, *ast.CaseClause, *ast.CommClause:
-				return false // their statements are marked in turn
+// core returns the underlying type of an expression. For a type parameter it is that of the first type which is allowed.
+func (e *editor) core(x ast.Expr) types.Type {
+	if t := e.info.TypeOf(x); t != nil {
+		return coreOf(t)
+	}
+	return nil
+}
+
+func coreOf(t types.Type) types.Type {
+	switch t := t.Underlying().(type) {
+	case *types.Union:
+		return coreOf(t.Term(0).Type())
+	case *types.Interface:
+		for embedded := range t.EmbeddedTypes() {
+			if core := coreOf(embedded); !types.IsInterface(core) {
+				return core
 			}
-			what = cmp.Or(what, e.escape(node))
-			return true
-		})
-		if what != "" {
-			place := fmt.Sprintf("%s/%s:%d",
-				path.Base(e.pkg.ImportPath), e.positions.Name(), e.positions.Line(statement.Pos()))
-			e.insert(statement.Pos(), fmt.Sprintf("%s.Escape(%q); ", control, place+" "+what))
 		}
 	}
-}
-
-var realTime = []string{"Sleep", "After", "AfterFunc", "NewTimer", "NewTicker", "Tick"}
-
-func (e *editor) escape(node ast.Node) string {
-	const channel = "uses a channel"
-	switch node := node.(type) {
-	case *ast.GoStmt:
-		return "starts a goroutine"
-	case *ast.SendStmt, *ast.SelectStmt:
-		return channel
-	case *ast.UnaryExpr:
-		if node.Op == token.ARROW {
-			return channel
-		}
-	case *ast.RangeStmt:
-		if _, isChannel := e.underlying(node.X).(*types.Chan); isChannel {
-			return channel
-		}
-	case *ast.SelectorExpr:
-		switch pkg, name := e.function(node); {
-		case pkg == "time" && slices.Contains(realTime, name), pkg == "context" && name == "AfterFunc":
-			return "waits in real time, and not on the Clock that it is given"
-		case strings.HasPrefix(pkg, "golang.org/x/sync/"):
-			return "uses " + pkg
-		}
-	}
-	return ""
+	return t.Underlying()
 }

@@ -4,21 +4,20 @@
 package control
 
 import (
-	"cmp"
-	"fmt"
-	"iter"
-	"maps"
 	oldrand "math/rand"
 	"math/rand/v2"
-	"reflect"
-	"runtime"
-	"slices"
 
 	"github.com/headroom/headroom/internal/schedule"
 )
 
-// Escape comes before a statement that no schedule can control.
-func Escape(what string) { schedule.Escape(what) }
+// Go stands in for the statement.
+func Go(work func()) { schedule.Go(work) }
+
+// At notes that the thread has reached a site, at which it uses a value.
+func At[T any](site uint32, value T) T {
+	schedule.Reach(site)
+	return value
+}
 
 // Computed comes between working out a value and assigning it.
 func Computed[T any](value T) T {
@@ -29,19 +28,20 @@ func Computed[T any](value T) T {
 // Gosched stands in for [runtime.Gosched].
 func Gosched() { schedule.GiveWay() }
 
-// processors is the same on every machine, so that a replay is too.
-const processors = 2
-
-// GOMAXPROCS stands in for [runtime.GOMAXPROCS].
-func GOMAXPROCS(n int) int {
-	if schedule.Current() == nil {
-		return runtime.GOMAXPROCS(n)
+// NumCPU stands in for [runtime.NumCPU].
+func NumCPU() int {
+	if r := schedule.Current(); r != nil {
+		return r.Processors
 	}
-	return processors
+	return schedule.MostProcessors
 }
 
-// NumCPU stands in for [runtime.NumCPU].
-func NumCPU() int { return processors }
+// GOMAXPROCS stands in for [runtime.GOMAXPROCS]. It changes nothing.
+func GOMAXPROCS(int) int { return NumCPU() }
+
+// ProcPin and ProcUnpin stand in for the runtime's functions, to which code links for a processor's number.
+func ProcPin() int { return schedule.Pin() }
+func ProcUnpin()   { schedule.Unpin() }
 
 // source draws from the schedule, if there is one.
 type source struct{}
@@ -67,46 +67,4 @@ func N[Int ~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | 
 	n Int,
 ) Int {
 	return Int(Rand.Uint64N(uint64(n)))
-}
-
-// Identity returns a text that is the same for equal values. A pointer's
-// differs from run to run, and so does the order of a map with such keys.
-func Identity[T comparable](value T) string {
-	switch v := reflect.ValueOf(value); v.Kind() {
-	case reflect.String:
-		return v.String()
-	case reflect.Pointer:
-		return fmt.Sprintf("%x", v.Pointer())
-	}
-	return fmt.Sprintf("%#v", value)
-}
-
-// All stands in for ranging over a map. Under a schedule it goes by the order
-// of the keys, from a start that the schedule draws.
-func All[Map ~map[K]V, K comparable, V any](m Map) iter.Seq2[K, V] {
-	return func(yield func(K, V) bool) {
-		r := schedule.Current()
-		if r == nil || len(m) == 0 {
-			maps.All(m)(yield)
-			return
-		}
-		keys := slices.SortedFunc(maps.Keys(m), func(a, b K) int { return cmp.Compare(Identity(a), Identity(b)) })
-		first := r.Rand.IntN(len(keys))
-		for i := range keys {
-			key := keys[(first+i)%len(keys)]
-			if value, present := m[key]; present && !yield(key, value) {
-				return
-			}
-		}
-	}
-}
-
-// Keys stands in for [maps.Keys].
-func Keys[Map ~map[K]V, K comparable, V any](m Map) iter.Seq[K] {
-	return func(yield func(K) bool) { All(m)(func(key K, _ V) bool { return yield(key) }) }
-}
-
-// Values stands in for [maps.Values].
-func Values[Map ~map[K]V, K comparable, V any](m Map) iter.Seq[V] {
-	return func(yield func(V) bool) { All(m)(func(_ K, value V) bool { return yield(value) }) }
 }

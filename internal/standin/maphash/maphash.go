@@ -5,6 +5,8 @@ package maphash
 
 import (
 	"encoding/binary"
+	"hash"
+	"slices"
 
 	"github.com/headroom/headroom/internal/schedule"
 	"github.com/headroom/headroom/internal/standin/control"
@@ -23,12 +25,12 @@ func MakeSeed() Seed {
 
 // sum is FNV-1a, with a last round that stirs the low bits too.
 func sum[Text string | []byte](seed Seed, text Text) uint64 {
-	hash := seed.value
+	state := seed.value
 	for i := range len(text) {
-		hash = (hash ^ uint64(text[i])) * 0x100000001b3
+		state = (state ^ uint64(text[i])) * 0x100000001b3
 	}
-	hash = (hash ^ hash>>32) * 0x9e3779b97f4a7c15
-	return hash ^ hash>>29
+	state = (state ^ state>>32) * 0x9e3779b97f4a7c15
+	return state ^ state>>29
 }
 
 // String stands in for the standard function.
@@ -67,6 +69,8 @@ func (h *Hash) WriteByte(b byte) error {
 	h.written = append(h.written, b)
 	return nil
 }
+
+func (h *Hash) Clone() (hash.Cloner, error) { return &Hash{h.seed, slices.Clone(h.written)}, nil }
 
 func (h *Hash) Seed() Seed             { return h.seed }
 func (h *Hash) SetSeed(seed Seed)      { h.seed, h.written = seed, nil }

@@ -8,44 +8,49 @@ import (
 	"github.com/headroom/headroom/internal/standin/control"
 )
 
-// Pool stands in for [sync.Pool]. Under a schedule it starts empty, and which
-// item a thread gets, or whether it gets a new one, is the schedule's choice.
+// Pool stands in for [sync.Pool]. It begins each run empty, and keeps nothing for an outsider.
+//
+// In half of the runs it returns what was put in last, as a real one does for a
+// goroutine that stays on its processor. In the others it returns any item, or a new one.
 type Pool struct {
 	New func() any
 
-	real  sync.Pool
 	run   uint64
 	items []any
 }
 
-func (p *Pool) Get() (item any) {
+func (p *Pool) Get() any {
 	schedule.Point()
-	if r := schedule.Current(); r == nil {
-		item = p.real.Get()
-	} else if i := r.Rand.IntN(len(p.itemsIn(r)) + 1); i < len(p.items) {
-		item = p.items[i]
-		p.items = slices.Delete(p.items, i, i+1)
+	if r := p.inRun(); r != nil {
+		i := len(p.items) - 1
+		if r.Migrates {
+			i = r.Rand.IntN(len(p.items)+1) - 1
+		}
+		if i >= 0 {
+			item := p.items[i]
+			p.items = slices.Delete(p.items, i, i+1)
+			return item
+		}
 	}
-	if item == nil && p.New != nil {
-		return p.New()
+	if p.New == nil {
+		return nil
 	}
-	return item
+	return p.New()
 }
 
 func (p *Pool) Put(item any) {
-	if r := schedule.Current(); r == nil {
-		p.real.Put(item)
-	} else {
-		p.items = append(p.itemsIn(r), item)
+	if item != nil && p.inRun() != nil {
+		p.items = append(p.items, item)
 	}
 	schedule.Point()
 }
 
-func (p *Pool) itemsIn(r *schedule.Run) []any {
-	if p.run != r.Number {
+func (p *Pool) inRun() *schedule.Run {
+	r := schedule.Current()
+	if r != nil && p.run != r.Number {
 		p.run, p.items = r.Number, p.items[:0]
 	}
-	return p.items
+	return r
 }
 
 // Map stands in for [sync.Map]. Each call is atomic, with a point on either side.
@@ -64,7 +69,7 @@ func (m *Map) Load(key any) (any, bool) {
 
 func (m *Map) LoadOrStore(key, value any) (any, bool) {
 	defer step()()
-	return m.real.LoadOrStore(key, value)
+	return m.real.LoadOrStore(control.Keyed(key), value)
 }
 
 func (m *Map) LoadAndDelete(key any) (any, bool) {
@@ -74,7 +79,7 @@ func (m *Map) LoadAndDelete(key any) (any, bool) {
 
 func (m *Map) Swap(key, value any) (any, bool) {
 	defer step()()
-	return m.real.Swap(key, value)
+	return m.real.Swap(control.Keyed(key), value)
 }
 
 func (m *Map) CompareAndSwap(key, old, value any) bool {
@@ -95,16 +100,24 @@ func (m *Map) Clear() {
 func (m *Map) Store(key, value any) { m.Swap(key, value) }
 func (m *Map) Delete(key any)       { m.LoadAndDelete(key) }
 
-// Range goes through the keys in an order that follows from the schedule alone.
+// Range goes through the keys in an order that follows from the schedule alone. Like the
+// real one, it may visit a key that was stored after it began.
 func (m *Map) Range(visit func(key, value any) bool) {
 	schedule.Point()
-	keys := map[any]bool{}
-	for key := range m.real.Range {
-		keys[key] = true
-	}
-	for key := range control.Keys(keys) {
-		if value, present := m.Load(key); present && !visit(key, value) {
-			return
+	visited := map[any]bool{}
+	for more := true; more; {
+		keys := map[any]bool{}
+		for key := range m.real.Range {
+			if !visited[key] {
+				keys[key] = true
+			}
 		}
+		for key := range control.Keys(keys) {
+			visited[key] = true
+			if value, present := m.Load(key); present && !visit(key, value) {
+				return
+			}
+		}
+		more = len(keys) > 0 && control.Rand.IntN(2) == 0
 	}
 }

@@ -1,10 +1,11 @@
 // Package sync stands in for the standard one in a plugin that is built for
-// controlled interleavings. Under a schedule each type keeps its state in plain
-// fields, since one thread runs at a time. Otherwise it uses the real type.
+// controlled interleavings. Each type has the size of the real one, since code
+// may pad a struct to a cache line by it.
 package sync
 
 import (
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/headroom/headroom/internal/schedule"
@@ -13,132 +14,100 @@ import (
 // Locker is the standard interface.
 type Locker = sync.Locker
 
-// state is a lock's under a schedule. It lies over the real lock, because code
-// that pads a struct to a cache line needs the stand-in to be of the same size.
-// Both are all zeros while the lock is free.
-type state struct {
-	held    bool // by a writer, or a writer waits only for the readers
-	readers int32
+// Mutex stands in for [sync.Mutex].
+type Mutex struct {
+	held atomic.Bool
+	_    [unsafe.Sizeof(sync.Mutex{}) - 4]byte
 }
 
-// Mutex stands in for [sync.Mutex].
-type Mutex struct{ real sync.Mutex }
-
-func (m *Mutex) state() *state { return (*state)(unsafe.Pointer(&m.real)) }
+func (m *Mutex) isFree() bool { return !m.held.Load() }
 
 func (m *Mutex) Lock() {
 	schedule.Point()
-	r := schedule.Current()
-	if r == nil {
-		m.real.Lock()
-		return
+	for m.held.Swap(true) {
+		schedule.Until(m.isFree)
 	}
-	if m.state().held {
-		r.Wait(func() bool { return !m.state().held })
-	}
-	m.state().held = true
 }
 
 func (m *Mutex) TryLock() bool {
 	schedule.Point()
-	if schedule.Current() == nil {
-		return m.real.TryLock()
-	}
-	if m.state().held {
+	return tried(!m.held.Swap(true))
+}
+
+func tried(succeeded bool) bool {
+	if !succeeded {
 		schedule.TryFailed()
-		return false
 	}
-	m.state().held = true
-	return true
+	return succeeded
 }
 
 func (m *Mutex) Unlock() {
-	switch {
-	case schedule.Current() == nil:
-		m.real.Unlock()
-	case !m.state().held:
+	if !m.held.Swap(false) {
 		panic("sync: unlock of unlocked mutex")
-	default:
-		m.state().held = false
 	}
 	schedule.Point()
 }
 
 // RWMutex stands in for [sync.RWMutex]. As there, a writer that waits keeps new readers out.
-type RWMutex struct{ real sync.RWMutex }
+type RWMutex struct {
+	state atomic.Int32 // counts the readers, below the writer's bit
+	_     [unsafe.Sizeof(sync.RWMutex{}) - 4]byte
+}
 
-func (m *RWMutex) state() *state { return (*state)(unsafe.Pointer(&m.real)) }
+// writer is set by one that holds the lock, or waits only for its readers.
+const writer = 1 << 30
+
+func (m *RWMutex) hasNoWriter() bool  { return m.state.Load()&writer == 0 }
+func (m *RWMutex) hasNoReaders() bool { return m.state.Load()&^writer == 0 }
 
 func (m *RWMutex) Lock() {
 	schedule.Point()
-	r := schedule.Current()
-	if r == nil {
-		m.real.Lock()
-		return
+	for m.state.Or(writer)&writer != 0 {
+		schedule.Until(m.hasNoWriter)
 	}
-	r.Wait(func() bool { return !m.state().held })
-	m.state().held = true
-	r.Wait(func() bool { return m.state().readers == 0 })
+	if !m.hasNoReaders() {
+		schedule.Until(m.hasNoReaders)
+	}
 }
 
 func (m *RWMutex) TryLock() bool {
 	schedule.Point()
-	if schedule.Current() == nil {
-		return m.real.TryLock()
-	}
-	if m.state().held || m.state().readers > 0 {
-		schedule.TryFailed()
-		return false
-	}
-	m.state().held = true
-	return true
+	return tried(m.state.CompareAndSwap(0, writer))
 }
 
 func (m *RWMutex) Unlock() {
-	switch {
-	case schedule.Current() == nil:
-		m.real.Unlock()
-	case !m.state().held:
+	if !m.state.CompareAndSwap(writer, 0) {
 		panic("sync: Unlock of unlocked RWMutex")
-	default:
-		m.state().held = false
 	}
 	schedule.Point()
+}
+
+func (m *RWMutex) addReader() bool {
+	for {
+		state := m.state.Load()
+		if state&writer != 0 || m.state.CompareAndSwap(state, state+1) {
+			return state&writer == 0
+		}
+	}
 }
 
 func (m *RWMutex) RLock() {
 	schedule.Point()
-	r := schedule.Current()
-	if r == nil {
-		m.real.RLock()
-		return
+	for !m.addReader() {
+		schedule.Until(m.hasNoWriter)
 	}
-	r.Wait(func() bool { return !m.state().held })
-	m.state().readers++
 }
 
 func (m *RWMutex) TryRLock() bool {
 	schedule.Point()
-	if schedule.Current() == nil {
-		return m.real.TryRLock()
-	}
-	if m.state().held {
-		schedule.TryFailed()
-		return false
-	}
-	m.state().readers++
-	return true
+	return tried(m.addReader())
 }
 
 func (m *RWMutex) RUnlock() {
-	switch {
-	case schedule.Current() == nil:
-		m.real.RUnlock()
-	case m.state().readers == 0:
+	if m.hasNoReaders() {
 		panic("sync: RUnlock of unlocked RWMutex")
-	default:
-		m.state().readers--
 	}
+	m.state.Add(-1)
 	schedule.Point()
 }
 

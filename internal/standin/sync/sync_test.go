@@ -4,9 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sync"
 	"testing"
-	"unsafe"
 
 	"github.com/headroom/headroom/internal/schedule"
 )
@@ -98,6 +96,19 @@ func TestWhatEachLockAllows(t *testing.T) {
 			}
 			return []func(){thread, thread}
 		}, []string{"ff--"}},
+		"a range may see a later store": {func(note func(string)) []func() {
+			m := new(Map)
+			m.Store("a", 1)
+			move := func() {
+				m.Delete("a")
+				m.Store("b", 1)
+			}
+			return []func(){move, func() {
+				for key := range m.Range {
+					note(key.(string))
+				}
+			}}
+		}, []string{"", "a", "ab", "b"}},
 		"a stray unlock panics": {func(func(string)) []func() {
 			return []func(){new(Mutex).Unlock}
 		}, []string{"sync: unlock of unlocked mutex"}},
@@ -129,12 +140,5 @@ func TestASeedDecidesAllThatWouldBeRandom(t *testing.T) {
 	}
 	if got := len(outcomes(threads)); got < 100 {
 		t.Errorf("the seeds gave only %d outcomes", got)
-	}
-}
-
-func TestLocksHaveTheRealSizes(t *testing.T) {
-	if unsafe.Sizeof(Mutex{}) != unsafe.Sizeof(sync.Mutex{}) || unsafe.Sizeof(RWMutex{}) != unsafe.Sizeof(sync.RWMutex{}) ||
-		unsafe.Sizeof(state{}) > unsafe.Sizeof(sync.Mutex{}) {
-		t.Error("padding that is worked out from a lock's size would not compile")
 	}
 }

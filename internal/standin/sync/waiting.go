@@ -2,6 +2,7 @@ package sync
 
 import (
 	"sync"
+	"unsafe"
 
 	"github.com/headroom/headroom/internal/schedule"
 )
@@ -23,105 +24,127 @@ func (o *Once) Do(f func()) {
 
 // OnceFunc stands in for [sync.OnceFunc].
 func OnceFunc(f func()) func() {
-	once := new(Once)
-	return func() { once.Do(f) }
+	once := OnceValue(func() struct{} {
+		f()
+		return struct{}{}
+	})
+	return func() { once() }
 }
 
 // OnceValue stands in for [sync.OnceValue].
 func OnceValue[T any](f func() T) func() T {
-	var value T
-	compute := OnceFunc(func() { value = f() })
+	once := OnceValues(func() (T, struct{}) { return f(), struct{}{} })
 	return func() T {
-		compute()
+		value, _ := once()
 		return value
 	}
 }
 
 // OnceValues stands in for [sync.OnceValues].
 func OnceValues[A, B any](f func() (A, B)) func() (A, B) {
-	var a A
-	var b B
-	compute := OnceFunc(func() { a, b = f() })
+	var mu Mutex // keeps a second caller from blocking on the real lock
+	once := sync.OnceValues(f)
 	return func() (A, B) {
-		compute()
-		return a, b
+		mu.Lock()
+		defer mu.Unlock()
+		return once()
 	}
 }
 
-// Cond stands in for [sync.Cond]. Waiters take tickets, and are woken in that order.
+// sleeping guards every queue of sleepers, and each WaitGroup's count. No point comes while it is held.
+var sleeping sync.Mutex
+
+// sleeper is the head of a queue of threads.
+type sleeper struct {
+	thread *schedule.Thread
+	next   *sleeper
+}
+
+// join puts the caller at the end of a queue.
+func join(queue **sleeper) *schedule.Thread {
+	for *queue != nil {
+		queue = &(*queue).next
+	}
+	*queue = &sleeper{thread: schedule.Self()}
+	return (*queue).thread
+}
+
+func wake(queue **sleeper, all bool) {
+	for more := true; more && *queue != nil; more = all {
+		(*queue).thread.Wake()
+		*queue = (*queue).next
+	}
+}
+
+// Cond stands in for [sync.Cond].
 type Cond struct {
 	L Locker
 
-	mu            sync.Mutex // guards the rest
-	real          *sync.Cond
-	issued, woken int
+	queue *sleeper
+	_     [unsafe.Sizeof(sync.Cond{}) - unsafe.Sizeof(Locker(nil)) - unsafe.Sizeof(new(sleeper))]byte
 }
 
 // NewCond stands in for [sync.NewCond].
 func NewCond(l Locker) *Cond { return &Cond{L: l} }
 
 func (c *Cond) Wait() {
-	c.mu.Lock()
-	if c.real == nil {
-		c.real = sync.NewCond(&c.mu)
-	}
-	c.issued++
-	ticket := c.issued
-	c.mu.Unlock()
+	schedule.Point() // a signal that is sent without the lock can come here, and be lost
+	sleeping.Lock()
+	self := join(&c.queue)
+	sleeping.Unlock()
 
 	c.L.Unlock()
-	defer c.L.Lock()
-	if r := schedule.Current(); r != nil {
-		r.Wait(func() bool { return c.woken >= ticket })
-		return
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for c.woken < ticket {
-		c.real.Wait()
-	}
+	self.Sleep(nil)
+	c.L.Lock()
 }
 
-func (c *Cond) Signal()    { c.wake(1) }
-func (c *Cond) Broadcast() { c.wake(1 << 30) }
+func (c *Cond) Signal()    { c.wake(false) }
+func (c *Cond) Broadcast() { c.wake(true) }
 
-func (c *Cond) wake(most int) {
-	schedule.Point()
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.woken += min(most, c.issued-c.woken)
-	if c.real != nil {
-		c.real.Broadcast()
-	}
+func (c *Cond) wake(all bool) {
+	defer step()()
+	sleeping.Lock()
+	defer sleeping.Unlock()
+	wake(&c.queue, all)
 }
 
 // WaitGroup stands in for [sync.WaitGroup].
 type WaitGroup struct {
-	real  sync.WaitGroup
-	count int
+	count int64
+	queue *sleeper
 }
 
 func (g *WaitGroup) Add(delta int) {
-	schedule.Point()
-	if schedule.Current() == nil {
-		g.real.Add(delta)
-	} else {
-		g.count += delta
+	defer step()()
+	sleeping.Lock()
+	defer sleeping.Unlock()
+	g.count += int64(delta)
+	if g.count < 0 {
+		panic("sync: negative WaitGroup counter")
+	}
+	if g.count == 0 {
+		wake(&g.queue, true)
 	}
 }
 
 func (g *WaitGroup) Done() { g.Add(-1) }
 
 func (g *WaitGroup) Go(f func()) {
-	schedule.Escape("it starts a goroutine with a WaitGroup")
-	g.real.Go(f)
+	g.Add(1)
+	schedule.Go(func() {
+		defer g.Done()
+		f()
+	})
 }
 
 func (g *WaitGroup) Wait() {
 	schedule.Point()
-	if r := schedule.Current(); r != nil {
-		r.Wait(func() bool { return g.count == 0 })
-	} else {
-		g.real.Wait()
+	sleeping.Lock()
+	if g.count == 0 {
+		sleeping.Unlock()
+		return
 	}
+	self := join(&g.queue)
+	sleeping.Unlock()
+	self.Sleep(nil)
 }

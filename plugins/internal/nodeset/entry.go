@@ -23,7 +23,7 @@ type Entry struct {
 	// snapshot is the present state, or nil if nobody has looked since it changed.
 	snapshot  atomic.Pointer[capacity.Node]
 	born      uint64 // the roster's count of additions, with this one
-	removed   bool
+	stage     stage
 	unranked  bool // it is on the Ranking's list of changes
 	allocated capacity.Resource
 
@@ -40,15 +40,30 @@ type Entry struct {
 	id           string
 }
 
-// NewEntry returns an entry that is in no index yet. It keeps node.
+// stage says whether the node is there. The indexes only lead to the entry, so
+// they need not gain or lose it together for all readers to agree on that.
+type stage uint8
+
+const (
+	arriving stage = iota
+	present
+	retired
+)
+
+// NewEntry returns an entry that is absent until it is admitted. It keeps node.
 func NewEntry(node *capacity.Node) *Entry {
-	e := &Entry{id: node.ID, rest: node, total: node.Total, allocated: node.Allocated, utilized: node.Utilized}
-	e.snapshot.Store(node)
-	return e
+	return &Entry{id: node.ID, rest: node, total: node.Total, allocated: node.Allocated, utilized: node.Utilized}
 }
 
-// Node returns a state that the node had during the call, or nil once it is
-// removed. The caller must not hold the entry's lock.
+// Admit makes the node present, once every index has its entry. Like Apply, it is
+// for a caller that keeps other writers of this node out.
+func (e *Entry) Admit() {
+	e.stage = present
+	e.snapshot.Store(e.rest)
+}
+
+// Node returns a state that the node had during the call, or nil if it was
+// absent. The caller must not hold the entry's lock.
 func (e *Entry) Node() *capacity.Node {
 	if node := e.snapshot.Load(); node != nil {
 		return node
@@ -65,7 +80,7 @@ func (e *Entry) lockAndLook() *capacity.Node {
 // look is Node for a caller that keeps writers out.
 func (e *Entry) look() *capacity.Node {
 	node := e.snapshot.Load()
-	if node == nil && !e.removed {
+	if node == nil && e.stage == present {
 		node = new(*e.rest)
 		node.Total, node.Allocated, node.Utilized = e.total, e.allocated, e.utilized
 		e.snapshot.Store(node)
@@ -82,14 +97,14 @@ func (e *Entry) changed() {
 // Retire makes the node absent, and returns its names and what it offered. Like
 // Apply, it is for a caller that keeps other writers of this node out.
 func (e *Entry) Retire() *capacity.Node {
-	e.removed = true
+	e.stage = retired
 	e.changed()
 	return e.rest
 }
 
 // Apply makes an edit, or returns an error and changes nothing.
 func (e *Entry) Apply(edit *Edit) error {
-	if e.removed {
+	if e.stage != present {
 		return capacity.ErrUnknownNode
 	}
 	switch edit.Kind {

@@ -14,7 +14,9 @@ import (
 func containers(n int64) capacity.Resource { return capacity.Resource{MemoryMB: 1024 * n, VCores: n} }
 
 func newNode(id string, size int64) *Entry {
-	return NewEntry(&capacity.Node{ID: id, Host: id, Rack: "/rack", Total: containers(size)})
+	e := NewEntry(&capacity.Node{ID: id, Host: id, Rack: "/rack", Total: containers(size)})
+	e.Admit()
+	return e
 }
 
 func ids(nodes []*capacity.Node) (names []string) {

@@ -29,7 +29,7 @@ const fewRemovals = 64
 // Note lists an entry that was added, edited or retired. The caller still keeps
 // other writers of that node out, so the next of them finds it listed.
 func (r *Ranking) Note(e *Entry) {
-	if e.removed {
+	if e.stage == retired {
 		r.removals.Add(1)
 	}
 	if e.unranked {

@@ -13,13 +13,13 @@ import (
 )
 
 // Explore is [replay.Host.Explore].
-func (c *Client) Explore(ctx context.Context, setup replay.Setup, e op.Exploration) ([]op.Outcome, error) {
+func (c *Client) Explore(ctx context.Context, setup replay.Setup, e op.Exploration) (op.Explored, error) {
 	reply, err := c.plugin.Explore(ctx, wire.FromExploration(setup, e))
 	if err != nil {
-		return nil, wire.ToError(err)
+		return op.Explored{}, wire.ToError(err)
 	}
-	outcomes, err := wire.ToOutcomes(reply, e.Program)
-	return outcomes, nonsense(err)
+	explored, err := wire.ToExplored(reply, e.Program)
+	return explored, nonsense(err)
 }
 
 var exploring sync.Once
@@ -29,9 +29,9 @@ func (s *server) Explore(ctx context.Context, request *pb.Exploration) (*pb.Outc
 	// The harness uses a process that explores for nothing else.
 	exploring.Do(func() {
 		runtime.GOMAXPROCS(1)
-		debug.SetGCPercent(600)
+		debug.SetGCPercent(800)
 	})
 	setup, exploration := wire.ToExploration(request)
-	outcomes, err := s.host.Explore(ctx, setup, exploration)
-	return wire.FromOutcomes(outcomes), wire.FromError(err)
+	explored, err := s.host.Explore(ctx, setup, exploration)
+	return wire.FromExplored(explored), wire.FromError(err)
 }

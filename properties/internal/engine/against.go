@@ -60,7 +60,8 @@ func (c *comparison) meetOld() error {
 	if c == nil {
 		return nil
 	}
-	c.old.unjudged, c.old.uncontrolled, c.duelled = c.current.unjudged, c.current.uncontrolled, map[*Guarantee]time.Duration{}
+	c.old.unjudged, c.old.uncontrolled = c.current.unjudged, c.current.uncontrolled
+	c.duelled = map[*Guarantee]time.Duration{}
 	c.takesThird = c.current.options.Replay != nil
 	err := c.old.startSubject()
 	if _, failed := errors.AsType[*replay.Fault](err); failed {
@@ -94,11 +95,7 @@ func (c *comparison) sample(build *checker, s *script.Script, n int) sample {
 	if !slices.Equal(build.offer.Lacks, c.current.offer.Lacks) || build.offer.Promise != c.current.offer.Promise {
 		fitted = build.fit(s)
 	}
-	by := build.method
-	if !fitted.Concurrent() {
-		by = stress{build}
-	}
-	taken, err := by.sample(fitted, n)
+	taken, err := build.method.sample(fitted, n)
 	taken.isPartial, taken.died = fitted.Len() != s.Len(), taken.died || err != nil
 	if err != nil && build == c.old && c.current.ctx.Err() == nil {
 		if build.deaths.count++; build.deaths.count == mostOldFailures {
@@ -202,11 +199,14 @@ func (c *comparison) judgeThirdAnswers() error {
 	c.takesThird = true
 	third := c.current.changes.Third
 	for _, call := range slices.Sorted(maps.Keys(third)) {
-		p, err := c.current.play(third[call], patience)
+		playbacks, err := c.current.method.playOnce(third[call])
 		if err != nil {
 			return err
 		}
-		c.current.shrinkAll(p)
+		for _, p := range playbacks {
+			c.sift(p)
+			c.current.shrinkAll(p)
+		}
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -46,49 +47,53 @@ func Check(ctx context.Context, start Starter, options Options) (*Report, error)
 	return c.finish()
 }
 
-// meet readies the checker for a subject that declares this.
+// meet readies the checker for a subject that declares this, and forgets all that it has found.
 func (c *checker) meet(declared replay.Declaration) {
 	c.declared = declared
 	c.offer = c.scope.Narrow(declared)
 	c.offer.Promise, _ = Require(declared.Promise, c.options.Require)
+	if c.offTheClock != "" {
+		c.offer = withoutVirtualTime(c.offer)
+	}
+	c.progress = progress{
+		evidence: map[*Guarantee]*Evidence{}, found: map[*Guarantee]*finding{}, notes: map[*Guarantee]string{},
+		cutShort: map[*Guarantee]bool{}, abandoned: map[*generate.Search]bool{},
+		echoes: map[string]string{}, changes: newChanges(), coverage: coverage{marks: map[uint32]bool{}},
+	}
 	replaysByStress := c.options.Replay != nil && c.options.Replay.file.Schedule == 0
-	c.begin(c.options.Interleave && c.uncontrolled == "" && !replaysByStress)
+	c.method = c.newMethod(c.options.Interleave && c.uncontrolled == "" && !replaysByStress)
+	if c.options.Interleave && !c.explores() {
+		c.stopSubject()
+	}
 	c.began = awake.Now()
 }
 
-// finish does what is left of the check.
+func (c *checker) newMethod(explores bool) method {
+	if explores {
+		return &explorer{checker: c}
+	}
+	return stress{c}
+}
+
+// finish does what is left of the check. It begins again if the subject turns out to need another kind.
 func (c *checker) finish() (*Report, error) {
 	if err := c.against.meetOld(); err != nil {
 		return nil, err
 	}
 	err := c.check()
-	if reason, lost := errors.AsType[uncontrolled](err); lost {
-		c.begin(false)
-		if c.against != nil {
-			c.against.old.begin(false)
-		}
-		c.uncontrolled = reason
-		err = c.check()
-	}
-	if c.ctx.Err() != nil {
+	lost, isLost := errors.AsType[uncontrolled](err)
+	off, isOff := errors.AsType[offTheClock](err)
+	switch {
+	case c.ctx.Err() != nil:
 		return c.report(), c.ctx.Err()
+	case isLost || isOff:
+		c.uncontrolled, c.offTheClock = cmp.Or(lost, c.uncontrolled), cmp.Or(off, c.offTheClock)
+		c.meet(c.declared)
+		return c.finish()
 	}
 	c.finished, c.failure = true, err
 	c.markCounts()
 	return c.report(), nil
-}
-
-// begin chooses the method, and forgets all that another has found.
-func (c *checker) begin(explore bool) {
-	c.progress = progress{
-		evidence: map[*Guarantee]*Evidence{}, found: map[*Guarantee]*finding{}, notes: map[*Guarantee]string{},
-		cutShort: map[*Guarantee]bool{}, abandoned: map[*generate.Search]bool{},
-		echoes: map[string]string{}, changes: newChanges(),
-	}
-	c.method = stress{c}
-	if explore {
-		c.method = &explorer{c}
-	}
 }
 
 func (c *checker) explores() bool {
@@ -110,7 +115,10 @@ func (c *checker) check() error {
 	if err := c.checkRounds(); err != nil {
 		return err
 	}
-	return c.against.judgeThirdAnswers()
+	if err := c.against.judgeThirdAnswers(); err != nil || !c.explores() {
+		return err
+	}
+	return c.runDetector()
 }
 
 // checker gathers what the playbacks of one subject show.
@@ -118,18 +126,24 @@ type checker struct {
 	ctx     context.Context
 	options Options
 
-	start    Starter
-	subject  replay.Subject // nil when it must be started again
-	stop     func()
-	declared replay.Declaration
-	offer    replay.Declaration // as far as the scope goes, and with the promise that it is held to
-	scope    Scope
-	unjudged map[*Guarantee]bool
+	start       Starter
+	startAsItIs Starter        // is nil unless start gives a subject with stand-ins
+	subject     replay.Subject // nil when it must be started again
+	stop        func()
+	declared    replay.Declaration
+	offer       replay.Declaration // as far as the scope goes, and with the promise that it is held to
+	scope       Scope
+	unjudged    map[*Guarantee]bool
 
 	against *comparison // nil unless there is an old build
 
 	method       method
 	uncontrolled uncontrolled // why the method is stress, though the options ask for interleavings
+	offTheClock  offTheClock  // why it has no virtual time, though it declares that
+	doubts       int          // about the clock, that were looked into
+	// detectsRaces is set if the subject that was last started has Go's race detector,
+	// and lacksDetector if the toolchain could not give it one.
+	detectsRaces, lacksDetector bool
 	progress
 
 	began       awake.Instant // of the search, as if it had never been interrupted
@@ -144,6 +158,8 @@ type method interface {
 	observe(*script.Script) (*Playback, error)
 	// sample plays a script as the nth try at it, and returns all that went wrong. It counts for nothing.
 	sample(s *script.Script, n int) (sample, error)
+	// playOnce returns what came of a script, whatever an old build does. It counts for nothing.
+	playOnce(*script.Script) ([]*Playback, error)
 	// shrink keeps the simplest violation of g that it can get from a playback's.
 	shrink(g *Guarantee, p *Playback)
 	// replay keeps whatever a counterexample's script still violates.
@@ -165,6 +181,8 @@ type progress struct {
 	echoes  map[string]string
 	changes changes
 	deaths  deaths
+
+	coverage coverage
 }
 
 func (c *checker) addEvidence(p *Playback) {
@@ -178,15 +196,30 @@ func (c *checker) addEvidence(p *Playback) {
 
 func (c *checker) fit(s *script.Script) *script.Script { return s.Fit(c.offer, c.scope.known.avoid...) }
 
+// startSubject starts the source as it is if that was built with stand-ins, and the method is stress.
 func (c *checker) startSubject() error {
 	if c.subject != nil {
 		return nil
 	}
-	subject, stop, err := c.start(c.ctx)
-	if err == nil {
-		c.subject, c.stop = subject, stop
+	start := c.start
+	if c.startAsItIs != nil && !c.explores() {
+		start = c.startAsItIs
 	}
-	return err
+	subject, stop, err := start(c.ctx)
+	if err != nil {
+		return err
+	}
+	c.subject, c.stop = subject, stop
+	d, isDetector := subject.(detector)
+	c.detectsRaces = isDetector && d.DetectsRaces()
+	if e, isExplorable := subject.(explorable); isExplorable && c.options.Interleave && c.startAsItIs == nil {
+		c.startAsItIs = e.StartAsItIs
+		if c.method != nil && !c.explores() {
+			c.stopSubject()
+			return c.startSubject()
+		}
+	}
+	return nil
 }
 
 func (c *checker) stopSubject() {
@@ -211,15 +244,8 @@ func (c *checker) playAlone(s *script.Script, patience time.Duration) (*Playback
 	if err := c.startSubject(); err != nil {
 		return nil, err
 	}
-	p := &Playback{
-		Context:  c.ctx,
-		Subject:  c.subject,
-		Offer:    c.offer,
-		Script:   s,
-		Patience: patience,
-		unjudged: c.unjudged,
-		keepsAll: c.options.Against != nil,
-	}
+	p := c.newPlayback(s, c.subject)
+	p.Patience = patience
 	if err := p.Run(); err != nil {
 		c.stopSubject()
 		if !p.died {
@@ -228,4 +254,16 @@ func (c *checker) playAlone(s *script.Script, patience time.Duration) (*Playback
 		p.lost = awake.Since(began)
 	}
 	return p, nil
+}
+
+func (c *checker) newPlayback(s *script.Script, subject replay.Subject) *Playback {
+	return &Playback{
+		Context:      c.ctx,
+		Subject:      subject,
+		Offer:        c.offer,
+		Script:       s,
+		DetectsRaces: c.detectsRaces,
+		unjudged:     c.unjudged,
+		keepsAll:     c.options.Against != nil,
+	}
 }

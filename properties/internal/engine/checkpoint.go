@@ -30,6 +30,9 @@ func (c *checker) giveInterim() {
 type checkpoint struct {
 	Declared     storedDeclaration        `json:"declared"`
 	Uncontrolled uncontrolled             `json:"uncontrolled,omitempty"`
+	OffTheClock  offTheClock              `json:"off_the_clock,omitempty"`
+	NoDetector   bool                     `json:"no_detector,omitempty"`
+	Coverage     extent                   `json:"coverage,omitzero"`
 	Counts       counts                   `json:"counts"`
 	Found        map[string]storedFinding `json:"found,omitempty"` // by guarantee
 	Echoes       map[string]string        `json:"echoes,omitempty"`
@@ -99,6 +102,7 @@ func (c *checker) checkpoint() (json.RawMessage, error) {
 	point := checkpoint{
 		Declared: storedDeclaration{c.declared, c.declared.OptIns()}, Uncontrolled: c.uncontrolled, Counts: c.marked,
 		Found: map[string]storedFinding{}, Finished: c.finished, Echoes: c.echoes,
+		OffTheClock: c.offTheClock, NoDetector: c.lacksDetector, Coverage: c.coverage.extent,
 	}
 	if c.against != nil {
 		point.Changes = &c.changes
@@ -124,9 +128,10 @@ func (c *checker) resume() (*Report, error) {
 	var point checkpoint
 	err := json.Unmarshal(c.options.Checkpoint, &point)
 	if err == nil {
-		c.uncontrolled = point.Uncontrolled
+		c.uncontrolled, c.offTheClock, c.lacksDetector = point.Uncontrolled, point.OffTheClock, point.NoDetector
 		c.meet(point.Declared.WithOptIns(point.Declared.OptIns))
 		c.restoreCounts(point.Counts)
+		c.coverage.extent = point.Coverage
 		c.changes = *cmp.Or(point.Changes, &c.changes)
 		err = c.restoreFindings(point.Found)
 		for echo, cause := range point.Echoes {

@@ -116,7 +116,7 @@ func (f *counterexampleFile) parse(text []byte) error {
 		return fmt.Errorf("unknown guarantee %q", f.Guarantee)
 	}
 	if f.Schedule != 0 && f.Tapes() == nil {
-		return errors.New(`steps with a "schedule" must be calls, and at most one race or watch`)
+		return errors.New(`steps with a "schedule" must be calls, and at most one burst of one worker before one race or watch`)
 	}
 	if f.Schedule > maxSchedule {
 		return fmt.Errorf(`"schedule" is %d, and must be at most %d`, f.Schedule, maxSchedule)

@@ -76,18 +76,21 @@ func (e *Evidence) flaw() string {
 	return ""
 }
 
+// fewestMeetings is how often workers must have met for a guarantee about races to hold.
+const fewestMeetings = 30
+
 // WorkersInTurn is the Vacuous of a guarantee about races.
 func WorkersInTurn(e *Evidence) string {
-	if e.Interleaved == 0 {
-		return "the workers never ran at the same time"
+	if e.Interleaved < fewestMeetings {
+		return "the workers hardly ever ran at the same time"
 	}
 	return ""
 }
 
 // ScansAlone is the Vacuous of a guarantee about scans among writers.
 func ScansAlone(e *Evidence) string {
-	if e.Overlapped == 0 {
-		return "no scan overlapped a change"
+	if e.Overlapped < fewestMeetings {
+		return "hardly any scan overlapped a change"
 	}
 	return ""
 }

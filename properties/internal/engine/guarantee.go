@@ -37,6 +37,9 @@ type Guarantee struct {
 	// Vacuous names a flaw in the evidence besides the common ones, or is empty.
 	Vacuous func(*Evidence) string
 
+	// ByDetector says that it is judged only in a subject that has Go's race detector.
+	ByDetector bool
+
 	// Searches press it, and it cannot hold if one of them is cut short. The
 	// first one must catch the planted Fault, which proves that it can fail.
 	Searches Searches

@@ -24,8 +24,8 @@ type Options struct {
 	Require  string
 	FailFast bool            // stop at the first violation
 	Progress func(round int) // unless nil, it is called as each round begins
-	// Interleave explores small scenarios under controlled schedules, until the
-	// budget is spent or one fails. The subject must come from harness.Instrument.
+	// Interleave explores small scenarios under controlled schedules, until one
+	// fails. With a budget it has no least number of rounds. The subject must come from harness.Instrument.
 	Interleave bool
 	// Only names guarantees, or the components "users-manager" and "node-tracker". None means all.
 	Only []string

@@ -14,7 +14,10 @@ import (
 )
 
 func (c *checker) report() *Report {
-	r := &Report{Failure: c.failure, heading: c.heading(), notes: c.caveats(), checkpoint: c.checkpoint}
+	r := &Report{
+		Failure: c.failure, Uncontrolled: string(c.uncontrolled),
+		heading: c.heading(), notes: c.caveats(), checkpoint: c.checkpoint,
+	}
 	for _, g := range guarantees {
 		if c.reportsOn(g) {
 			r.Outcomes = append(r.Outcomes, c.compared(g, c.outcome(g)))
@@ -110,8 +113,17 @@ func (c *checker) heading() string {
 func (c *checker) caveats() (notes []string) {
 	notes = c.scope.Notes()
 	if c.uncontrolled != "" {
-		notes = append(notes, fmt.Sprintf("uncontrolled: %s. So the ordinary check ran, "+
-			"with stand-ins that yield at locks and atomics", c.uncontrolled))
+		notes = append(notes, fmt.Sprintf("uncontrolled: %s. So only the ordinary check ran", c.uncontrolled))
+	}
+	if c.offTheClock != "" {
+		notes = append(notes, fmt.Sprintf("not in virtual time: %s. So limits were judged on the real clock alone",
+			c.offTheClock))
+	}
+	if c.lacksDetector {
+		notes = append(notes, "not examined: data races, since go build -race fails here. It needs cgo and a C compiler")
+	}
+	if len(c.found) == 0 && c.options.Replay == nil {
+		notes = append(notes, c.coverage.notes()...)
 	}
 	if c.deaths.count > 0 {
 		notes = append(notes, c.deaths.note())
@@ -164,6 +176,8 @@ func (c *checker) reportsOn(g *Guarantee) bool {
 		return true
 	case slices.Contains(c.scope.only, g.Name):
 		return true
+	case g.ByDetector:
+		return c.evidence[g] != nil && c.evidence[g].Checks > 0
 	case c.options.Replay != nil:
 		checked := c.evidence[g] != nil && c.evidence[g].Checks > 0
 		return checked || g.Name == c.options.Replay.file.Guarantee && g.IsPromised(c.offer)
@@ -192,6 +206,9 @@ func (c *checker) outcome(g *Guarantee) Outcome {
 		return Outcome{Guarantee: g.Name, Verdict: Unsupported, Evidence: "needs " + missing}
 	}
 	e := cmp.Or(c.evidence[g], new(Evidence))
+	if g.ByDetector && e.Checks == 0 && len(c.found) == 0 {
+		return Outcome{Guarantee: g.Name, Verdict: Unsupported, Evidence: "needs a Go plugin that was built with -race"}
+	}
 	flaw := e.flaw()
 	switch {
 	case !c.finished || c.failure != nil || c.wasCutShort(g):

@@ -21,9 +21,13 @@ type Playback struct {
 	Script   *script.Script
 	Patience time.Duration // with blocked workers and lingering goroutines
 	Model    *script.Model // set by Run
+	// DetectsRaces is set if the subject has Go's race detector.
+	DetectsRaces bool
 
 	outcome  *op.Outcome         // if the subject is a recording of one
 	unjudged map[*Guarantee]bool // beyond the check's scope
+
+	lastPause time.Duration // passes on the real clock before the last step
 
 	judges     []Judge // of the guarantees that are promised
 	at         int     // the step being judged
@@ -71,6 +75,9 @@ func (p *Playback) Run() error {
 		if j.guarantee.OnEnd != nil {
 			j.guarantee.OnEnd(j, err)
 		}
+	}
+	if fault, failed := errors.AsType[*replay.Fault](err); failed && fault.Kind == replay.DataRace {
+		return nil // the subject lives on
 	}
 	p.died = len(p.violations) > before
 	return err
@@ -128,6 +135,11 @@ func (p *Playback) callsFrom(step int) (ops []op.Op) {
 // calls takes a run of calls in one request, and leaves p.at on the last.
 func (p *Playback) calls() error {
 	first, ops := p.at, p.callsFrom(p.at)
+	if last := len(p.Script.Steps) - 1; first == last {
+		time.Sleep(p.lastPause)
+	} else if p.lastPause > 0 {
+		ops = ops[:min(len(ops), last-first)]
+	}
 	p.at += len(ops) - 1
 	results, err := p.Record(ops)
 	for i := range results {

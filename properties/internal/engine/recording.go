@@ -15,10 +15,11 @@ type recording struct {
 	replay.Subject
 	left    []op.Result // in the order of the script
 	failure *schedule.Failure
+	aging   op.Aging
 }
 
-func newRecording(outcome *op.Outcome) *recording {
-	return &recording{left: slices.Concat(outcome.History...), failure: outcome.Failure}
+func newRecording(outcome *op.Outcome, aging op.Aging) *recording {
+	return &recording{left: slices.Concat(outcome.History...), failure: outcome.Failure, aging: aging}
 }
 
 func (r *recording) Open(context.Context, replay.Setup) error { return nil }
@@ -32,6 +33,17 @@ func (r *recording) Record(_ context.Context, program *op.Program) (history [][]
 		history, r.left = append(history, results), r.left[len(tape):]
 	}
 	return history, nil
+}
+
+// Apply stands for the aging.
+func (r *recording) Apply(ctx context.Context, _ *op.Program) error {
+	history, err := r.Record(ctx, &op.Program{Tapes: []op.Tape{make(op.Tape, r.aging.End-r.aging.Start)}})
+	for _, result := range slices.Concat(history...) {
+		if result.Err != "" {
+			return &replay.RefusedError{Message: string(result.Err)}
+		}
+	}
+	return err
 }
 
 func (r *recording) Close(context.Context) error {

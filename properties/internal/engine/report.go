@@ -41,6 +41,8 @@ type Report struct {
 	// Failure is why the check ended early, if the subject failed in a way that
 	// is no verdict.
 	Failure error
+	// Uncontrolled says where the subject left the scheduler's control, if it did. No such check is conclusive.
+	Uncontrolled string
 
 	heading    string   // what the subject declares, and how much was searched
 	notes      []string // what the outcomes do not cover
@@ -63,7 +65,7 @@ func (r *Report) Verdict() (worst Verdict) {
 	for _, o := range r.Outcomes {
 		worst = max(worst, o.Verdict)
 	}
-	if worst == Unsupported || r.Failure != nil {
+	if worst == Unsupported || r.Failure != nil || r.Uncontrolled != "" {
 		return max(worst, Inconclusive)
 	}
 	return worst

@@ -6,10 +6,15 @@ import (
 
 	"github.com/headroom/headroom/internal/awake"
 	"github.com/headroom/headroom/properties/internal/generate"
+	"github.com/headroom/headroom/properties/internal/script"
 )
 
-// defaultRounds is the length of a check with no budget.
-const defaultRounds = 3
+// A check with no budget has a fixed number of rounds, so it tries the same on any machine.
+const (
+	defaultRounds, defaultExploredRounds = 3, 12
+	// mostPresses bounds the further rounds for guarantees whose workers have hardly met.
+	mostPresses = 30
+)
 
 // searches returns the stock ones, and then any that a guarantee has of its own.
 func searches() Searches {
@@ -29,7 +34,7 @@ func (c *checker) aims(s *generate.Search) (aims []*Guarantee) {
 	for _, g := range guarantees {
 		// Every script presses a guarantee about how playbacks end, so it keeps
 		// no search going, unless it is asked for by name.
-		if slices.Contains(g.Searches, s) && (g.OnEnd == nil || slices.Contains(c.scope.only, g.Name)) {
+		if slices.Contains(g.Searches, s) && (g.OnEnd == nil || g.ByDetector && c.detectsRaces || slices.Contains(c.scope.only, g.Name)) {
 			aims = append(aims, g)
 		}
 	}
@@ -41,8 +46,11 @@ func (c *checker) aims(s *generate.Search) (aims []*Guarantee) {
 func (c *checker) checkRounds() error {
 	o := c.options
 	least := cmp.Or(o.Rounds, defaultRounds)
-	if o.Interleave {
-		least = o.Rounds // it has a budget
+	switch {
+	case o.Interleave && o.Budget > 0:
+		least = o.Rounds
+	case c.explores():
+		least = cmp.Or(o.Rounds, defaultExploredRounds)
 	}
 	for round := c.marked.NextRound; round < least || c.rounds == 0 || awake.Since(c.began) < o.Budget; round++ {
 		if !o.Shard.Owns(round) {
@@ -61,7 +69,32 @@ func (c *checker) checkRounds() error {
 			c.giveInterim()
 		}
 	}
+	return c.pressHarder()
+}
+
+// pressHarder repeats the searches of each guarantee whose evidence is still too thin, as it may be on a busy machine.
+func (c *checker) pressHarder() error {
+	isThin := func(g *Guarantee) bool {
+		e := c.evidence[g]
+		return c.open(g) && !c.wasCutShort(g) && g.Vacuous != nil && e != nil && e.Checks > 0 && g.Vacuous(e) != ""
+	}
+	for press := 1; press <= mostPresses && slices.ContainsFunc(guarantees, isThin); press++ {
+		for _, s := range searches() {
+			if !c.runs(s) || !slices.ContainsFunc(c.aims(s), isThin) {
+				continue
+			}
+			// A round's number only seeds its scripts, and no other round has a negative one.
+			if err := c.search(s, -(c.round*mostPresses + press)); err != nil {
+				return err
+			}
+		}
+	}
 	return nil
+}
+
+// runs reports whether a search suits the method. The race detector needs no control to find a race in a meeting.
+func (c *checker) runs(s *generate.Search) bool {
+	return !c.abandoned[s] && (s.Controlled == c.explores() || c.detectsRaces && !c.explores())
 }
 
 func (c *checker) checkRound(round int) error {
@@ -74,23 +107,31 @@ func (c *checker) checkRound(round int) error {
 		}
 	}
 	for _, s := range searches() {
-		if s.Controlled != c.explores() || c.abandoned[s] {
+		if !c.runs(s) {
 			continue
 		}
 		if err := c.search(s, round); err != nil || c.satisfied() {
 			return err
 		}
 	}
+	if c.explores() {
+		return c.searchMutants(round)
+	}
 	return nil
+}
+
+func (c *checker) try(s *script.Script) (*Playback, error) {
+	p, err := c.method.observe(c.sparing(s))
+	if err != nil {
+		return nil, err
+	}
+	return p, c.pursue(p)
 }
 
 func (c *checker) search(s *generate.Search, round int) error {
 	aims := c.aims(s)
 	for n := 0; n < s.Scripts && slices.ContainsFunc(aims, c.open) && !c.satisfied(); n++ {
-		p, err := c.method.observe(c.sparing(s.Script(c.options.Seed, round, n, c.offer, c.scope.known.avoid...)))
-		if err == nil {
-			err = c.pursue(p)
-		}
+		p, err := c.try(s.Script(c.options.Seed, round, n, c.offer, c.scope.known.avoid...))
 		if err != nil {
 			return err
 		}
@@ -111,11 +152,7 @@ func (c *checker) shrinkAll(p *Playback) {
 		if p.violations[g] == nil || !c.open(g) || c.satisfied() || c.isEcho(g, p) || !c.against.isNew(p, g) {
 			continue
 		}
-		if p.outcome == nil {
-			stress{c}.shrink(g, p)
-		} else {
-			c.method.shrink(g, p)
-		}
+		c.method.shrink(g, p)
 		c.against.guardShrunk(g, p)
 		c.giveInterim()
 	}
@@ -125,7 +162,7 @@ func (c *checker) shrinkAll(p *Playback) {
 // after another. That cause is then reported in its few steps, and the search
 // for a real race goes on.
 func (c *checker) isEcho(g *Guarantee, p *Playback) bool {
-	if !p.upTo(g).Concurrent() || c.explores() { // whose scripts are short already
+	if !p.upTo(g).Concurrent() || c.explores() || g.ByDetector { // an explorer's scripts are short already
 		return false
 	}
 	inTurn := c.fit(p.upTo(g).InTurn())

@@ -36,13 +36,32 @@ func (c stress) observe(s *script.Script) (*Playback, error) {
 	}
 	c.scripts++
 	c.addEvidence(p)
+	if len(p.violations) > 0 {
+		return p, c.doubtClock(p)
+	}
 	return p, nil
+}
+
+func (c stress) playOnce(s *script.Script) ([]*Playback, error) {
+	p, err := c.playAlone(s, patience)
+	if err != nil {
+		return nil, err
+	}
+	return []*Playback{p}, nil
+}
+
+// renewDetector lets a data race be seen again, which a process reports only once.
+func (c stress) renewDetector() {
+	if c.detectsRaces {
+		c.stopSubject()
+	}
 }
 
 func (c stress) sample(s *script.Script, n int) (sample, error) {
 	wait := patience
 	if n > 0 { // which repeats what has been seen
 		wait = shrinkPatience
+		c.renewDetector()
 	}
 	p, err := c.playAlone(s, wait)
 	if err != nil {
@@ -77,6 +96,9 @@ func (c stress) shrink(g *Guarantee, p *Playback) {
 	script.Shrink(current, func(variant *script.Script) *script.Script {
 		variant = c.fit(variant)
 		for try := 0; try == 0 || try < concurrentTries && variant.Concurrent(); try++ {
+			if g.ByDetector {
+				c.renewDetector()
+			}
 			p, err := c.play(variant, shrinkPatience)
 			failed = err != nil
 			if failed {
@@ -90,7 +112,7 @@ func (c stress) shrink(g *Guarantee, p *Playback) {
 		}
 		return nil
 	}, func() bool {
-		if current.Concurrent() {
+		if current.Concurrent() && !g.ByDetector { // whose variants each take a fresh process
 			return failed || awake.Since(began) > concurrentShrinkTime
 		}
 		return failed || f.spent+awake.Since(began) > sequentialShrinkTime

@@ -1,6 +1,8 @@
 package generate
 
 import (
+	"slices"
+
 	"github.com/headroom/headroom/internal/op"
 	"github.com/headroom/headroom/properties/internal/script"
 )
@@ -45,6 +47,57 @@ func (w *world) meet(writes, reads []move) {
 		}
 	}
 	w.together(pick(w, script.Race, script.Watch), 0, workers...)
+}
+
+// witness adds a writer, and a reader of a few of the answers that its write changes.
+// Each of those answers is plausible with the write and without it. But once one has
+// shown the write, a later one must too. Of a few writes, it takes the one that changes most.
+func (w *world) witness(writes []move, questions []op.Op) {
+	questions = slices.DeleteFunc(questions, func(o op.Op) bool { return !w.offer.Offers(o.Code) })
+	answer := func(m *script.Model, question *op.Op) *op.Result {
+		if question.Code.Writes() {
+			m = m.Clone()
+		}
+		return new(m.Do(question))
+	}
+	var before []*op.Result
+	for i := range questions {
+		before = append(before, answer(w.model, &questions[i]))
+	}
+	var writer, telling []op.Op
+	for range 3 {
+		tape, after := w.tape(1, writes...), w.model.Clone()
+		for i := range tape {
+			after.Play(&tape[i])
+		}
+		var changed []op.Op
+		for i := range questions {
+			if !before[i].Equal(answer(after, &questions[i])) {
+				changed = append(changed, questions[i])
+			}
+		}
+		if len(changed) >= len(telling) {
+			writer, telling = tape, changed
+		}
+	}
+	var reader []op.Op
+	for i := pick(w, 2, 3, 3, 4); i > 0 && len(telling) > 0; i-- {
+		reader = append(reader, pick(w, telling...))
+	}
+	if w.chance(0.7) { // which fills caches
+		w.call(slices.DeleteFunc(slices.Clone(reader), func(o op.Op) bool { return o.Code.Writes() })...)
+	}
+	w.together(pick(w, script.Race, script.Race, script.Race, script.Watch), 0, writer, reader)
+}
+
+// age repeats some writes until a counter of 8 to 16 bits has run over. They must end as they began.
+func (w *world) age(writes ...op.Op) {
+	w.together(script.Burst, pick(w, 300, 1100, 5000, 40_000, 40_000, 70_000)/len(writes), writes)
+}
+
+// nearThreshold returns a count just short of one at which a large structure may grow, shrink or be tidied.
+func (w *world) nearThreshold() int {
+	return pick(w, 16, 32, 64, 64, 64, 100, 128, 128, 256) - pick(w, 0, 0, 1, 2)
 }
 
 // nearGrowth returns a size at which many structures are full, or any small one.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/internal/op"
+	"github.com/headroom/headroom/properties/internal/script"
 )
 
 // nodeMoves draws what happens to a few nodes in one part of a meeting.
@@ -14,37 +15,125 @@ type nodeMoves struct {
 	racks []string
 }
 
-// nodeMeetings has workers meet in a node tracker, at times among so many other
-// nodes that one more makes an index grow.
-func nodeMeetings(w *world) {
+// newNodeMoves opens a tracker with a few nodes.
+func newNodeMoves(w *world) nodeMoves {
 	w.drawNodes(1 + w.Intn(3)).open()
 	m := nodeMoves{w, racks[:pick(w, 1, 1, 2)]}
-	writes := []move{m.add, m.add, m.remove, m.comeOrGo, m.churn, m.churn, m.edit, m.edit, m.resize}
-	if w.offer.Offers(op.TryPlace) {
-		writes = append(writes, m.place, m.place)
-	}
-	reads := []move{m.get, m.lookUp, m.lookUp, m.scan, m.scan, m.best, m.best, m.count}
 	for _, id := range w.nodes {
 		if w.chance(0.65) {
 			w.call(m.addition(id))
 		}
 	}
-	w.call(w.tape(pick(w, 0, 0, 1, 2, 4), slices.Concat(writes, reads)...)...)
+	w.call(w.tape(pick(w, 0, 0, 1, 2, 4), slices.Concat(m.writes(), m.reads())...)...)
+	return m
+}
+
+func (m nodeMoves) writes() []move {
+	writes := []move{m.add, m.add, m.remove, m.comeOrGo, m.churn, m.churn, m.edit, m.edit, m.resize}
+	if m.offer.Offers(op.TryPlace) {
+		writes = append(writes, m.place, m.place)
+	}
+	return writes
+}
+
+func (m nodeMoves) reads() []move {
+	return []move{m.get, m.lookUp, m.lookUp, m.scan, m.scan, m.best, m.best, m.count}
+}
+
+// nodeMeetings has workers meet in a node tracker, at times among so many other
+// nodes that one more makes an index grow.
+func nodeMeetings(w *world) {
+	m := newNodeMoves(w)
+	writes := m.writes()
 	if w.chance(0.3) {
-		for _, id := range numbered("other", max(w.nearGrowth()-w.model.Nodes().Count(), 0)) {
-			w.call(m.addition(id))
-		}
+		m.addOthers(w.nearGrowth() - w.model.Nodes().Count())
 		writes = append(writes, slices.Repeat([]move{m.grow}, len(writes))...)
 	}
 	if w.chance(0.3) {
 		w.call(m.best()...)
 	}
-	w.meet(writes, reads)
+	if w.chance(0.25) {
+		w.witness(writes, m.questions())
+	} else {
+		w.meet(writes, m.reads())
+	}
 	m.look()
 	if w.chance(0.4) { // some damage shows only in what later writes do
 		w.call(w.tape(1+w.Intn(3), writes...)...)
 		m.look()
 	}
+}
+
+// largeNodeMeetings has workers meet in a tracker that has had many nodes, and may have lost most of them.
+func largeNodeMeetings(w *world) {
+	m := newNodeMoves(w)
+	count, extra := w.nearThreshold(), 0
+	loses := w.chance(0.7)
+	if loses {
+		extra = 4
+	}
+	others := m.addOthers(count + extra - pick(w, 0, w.model.Nodes().Count()))
+	if w.chance(0.5) {
+		w.call(m.best()...)
+	}
+	for loses && len(others) > extra {
+		w.call(op.Op{Code: op.RemoveNode, Name: others[0]})
+		others = others[1:]
+	}
+	lose := func() []op.Op { return []op.Op{{Code: op.RemoveNode, Name: pick(w, others...)}} }
+	w.meet([]move{lose, lose, lose, m.grow, m.grow, m.edit}, m.reads())
+	m.look()
+}
+
+// agedNodeMeetings has workers meet after a node has been written thousands of times.
+func agedNodeMeetings(w *world) {
+	m := newNodeMoves(w)
+	roomy, passing := m.addition("old"), m.addition("passing")
+	roomy.Node.Total = roomy.Node.Allocated.Add(m.container.Scale(4))
+	w.call(roomy)
+	w.nodes = append(w.nodes, "old")
+	w.age(pick(w,
+		[]op.Op{{Code: op.TryPlace, Name: "old", Amount: m.container}, {Code: op.Vacate, Name: "old", Amount: m.container}},
+		[]op.Op{m.editNode("old"), m.editNode("old")},
+		[]op.Op{passing, {Code: op.RemoveNode, Name: "passing"}})...)
+	w.meet(m.writes(), m.reads())
+	m.look()
+}
+
+// turnover has hundreds of nodes come and go, while others read.
+func turnover(w *world) {
+	m := newNodeMoves(w)
+	var workers [][]op.Op
+	for leaving := range slices.Chunk(m.addOthers(300), 150) {
+		var tape []op.Op
+		for _, id := range leaving {
+			tape = append(tape, op.Op{Code: op.RemoveNode, Name: id})
+		}
+		workers = append(workers, append(tape, w.tape(pick(w, 0, 50), m.grow)...))
+	}
+	w.together(script.Watch, 0, append(workers, w.tape(pick(w, 1, 3, 20), m.reads()...))...)
+	m.look()
+}
+
+func (m nodeMoves) addOthers(count int) (ids []string) {
+	ids = numbered("other", max(count, 0))
+	for _, id := range ids {
+		m.call(m.addition(id))
+	}
+	return ids
+}
+
+// questions returns every way to learn something of a node.
+func (m nodeMoves) questions() []op.Op {
+	questions := []op.Op{
+		{Code: op.Iterate}, {Code: op.Sorted}, {Code: op.Best, Count: 100}, {Code: op.Best, Sort: op.LeastUtilized, Count: 2},
+		{Code: op.Lookup, Name: m.racks[0]}, {Code: op.CountNodes}, {Code: op.ClusterCapacity},
+	}
+	for _, id := range append([]string{"new1", "new2"}, m.nodes...) {
+		questions = append(questions, op.Op{Code: op.GetNode, Name: id}, op.Op{Code: op.Lookup, Name: "host-" + id},
+			op.Op{Code: op.TryPlace, Name: id, Amount: m.container})
+	}
+	return questions
 }
 
 // some prefers a node that is there, or one that is not.

@@ -55,11 +55,19 @@ var (
 	Rushes         = search("rushes", rushes, 12)
 	RealClock      = search("real-clock", realClock, 1)
 	SingleWrites   = search("single-writes", singleWrites, 8)
+	Turnover       = search("turnover", turnover, 2)
+	AgedUsers      = search("aged-users", agedUserMeetings, 3)
+	AgedNodes      = search("aged-nodes", agedNodeMeetings, 1)
 
-	UserMeetings     = controlled("user-meetings", userMeetings, 150)
-	EdgeMeetings     = controlled("edge-meetings", edgeMeetings, 60)
-	NodeMeetings     = controlled("node-meetings", nodeMeetings, 150)
-	OneWriteMeetings = controlled("one-write-meetings", oneWriteMeetings, 60)
+	UserMeetings      = controlled("user-meetings", userMeetings, 150)
+	EdgeMeetings      = controlled("edge-meetings", edgeMeetings, 60)
+	NodeMeetings      = controlled("node-meetings", nodeMeetings, 150)
+	OneWriteMeetings  = controlled("one-write-meetings", oneWriteMeetings, 60)
+	WitnessedWrites   = controlled("witnessed-writes", witnessedWrites, 50)
+	LargeUserMeetings = controlled("large-user-meetings", largeUserMeetings, 8)
+	LargeNodeMeetings = controlled("large-node-meetings", largeNodeMeetings, 12)
+	AgedUserMeetings  = controlled("aged-user-meetings", agedUserMeetings, 2)
+	AgedNodeMeetings  = controlled("aged-node-meetings", agedNodeMeetings, 1)
 )
 
 // Stock lists them in the order of a round. The sequential ones run first, as they shrink best.
@@ -68,7 +76,14 @@ var Stock = []*Search{
 	ManyUsers, ManyNodes, LongHistory, DepartingUsers, DepartingNodes, Closing,
 	UserBursts, NodeBursts, Toggles, SharedNode, LastWrites, Scans,
 	UserRace, LimitRace, NodeRace, AdmissionRace, PlacementRace, Rushes, SingleWrites, RealClock,
-	UserMeetings, EdgeMeetings, NodeMeetings, OneWriteMeetings,
+	Turnover, AgedUsers, AgedNodes,
+	UserMeetings, EdgeMeetings, NodeMeetings, OneWriteMeetings, WitnessedWrites,
+	LargeUserMeetings, LargeNodeMeetings, AgedUserMeetings, AgedNodeMeetings,
+}
+
+// Scaled are the searches that start from a large or an old state, or pit reads against each other.
+var Scaled = []*Search{
+	AgedUsers, AgedNodes, WitnessedWrites, LargeUserMeetings, LargeNodeMeetings, AgedUserMeetings, AgedNodeMeetings,
 }
 
 // search takes a function that writes a script in a new world.

@@ -17,25 +17,90 @@ type userMoves struct {
 	unit       capacity.Resource // of most charges
 }
 
-// userMeetings has workers meet in a users manager.
-func userMeetings(w *world) {
-	m := newUserMoves(w)
+func (m userMoves) writes() []move {
 	writes := []move{m.lifecycle, m.lifecycle, m.allocate, m.allocate, m.release, m.release, m.leave, m.reconfigure}
-	if w.offer.Offers(op.TryAllocate) {
+	if m.offer.Offers(op.TryAllocate) {
 		writes = append(writes, m.try, m.try, m.try)
 	}
+	return writes
+}
+
+func (m userMoves) reads() []move {
 	reads := []move{m.readLimit, m.decide, m.decide, m.readHeadroom, m.list}
-	if w.offer.Promise.Deadline > 0 {
+	if m.offer.Promise.Deadline > 0 {
 		reads = append(reads, m.tick, m.tick, m.tick)
 	}
+	return reads
+}
+
+// userMeetings has workers meet in a users manager.
+func userMeetings(w *world) {
+	m := newUserMoves(w, 0.2)
 	m.warmUp()
-	m.meet(writes, reads)
+	m.meet(m.writes(), m.reads())
 	m.look()
 	if m.chance(0.5) { // some damage shows only in what later writes do
-		m.call(m.tape(m.Intn(3), writes...)...)
+		m.call(m.tape(m.Intn(3), m.writes()...)...)
 		m.fillUp()
 		m.look()
 	}
+}
+
+// witnessedWrites has a reader meet a write that moves several answers, often in two partitions.
+func witnessedWrites(w *world) {
+	m := newUserMoves(w, 0.7)
+	m.warmUp()
+	questions := []op.Op{{Code: op.Users}, {Code: op.ActiveUsers}}
+	for _, partition := range m.partitions {
+		for _, user := range m.users {
+			at := op.Op{Name: user, Partition: partition}
+			questions = append(questions, limit(op.ActiveLimit, at, m.mode), limit(op.AllLimit, at, m.mode),
+				limit(op.MayAssign, at, m.mode))
+		}
+		questions = append(questions, m.headroom(op.Op{Name: m.users[0], Partition: partition}))
+	}
+	m.witness(append(m.writes(), m.lifecycle, m.lifecycle, m.leave), questions)
+	m.look()
+}
+
+// largeUserMeetings has workers meet in a queue that has had many users, and may have lost most of them.
+func largeUserMeetings(w *world) {
+	m := newUserMoves(w, 0.2)
+	others := numbered("other", w.nearThreshold()+pick(w, 0, 2))
+	for _, user := range others {
+		w.call(charge(op.Allocate, op.Op{Name: user}, w.sliver()))
+	}
+	m.warmUp()
+	leave := func(user string) op.Op {
+		return charge(op.Release, op.Op{Name: user}, m.model.Users(0).Used(user, capacity.DefaultPartition))
+	}
+	for loses := w.chance(0.5); loses && len(others) > 2; others = others[1:] {
+		w.call(leave(others[0]))
+	}
+	lose := func() []op.Op { return []op.Op{leave(pick(w, others...))} }
+	gain := func() []op.Op {
+		return []op.Op{charge(op.Allocate, op.Op{Name: pick(w, "new1", "new2", "new3")}, w.sliver())}
+	}
+	m.meet([]move{lose, lose, gain, gain, m.lifecycle, m.allocate, m.reconfigure}, m.reads())
+	m.look()
+}
+
+// agedUserMeetings has workers meet after thousands of writes, in a queue so large that they move no limit.
+func agedUserMeetings(w *world) {
+	w.drawLargeScale()
+	w.users = userNames(2)
+	m := userMoves{world: w, partitions: partitions[:1], unit: w.sliver()}
+	m.openQueues()
+	at := op.Op{Name: w.users[0]}
+	m.call(append(arrival(at, 1), charge(op.Allocate, at, w.container))...)
+	m.warmUp()
+	m.call(limit(op.ActiveLimit, at, m.mode))
+	charges := []op.Op{charge(op.Allocate, at, m.unit), charge(op.Release, at, m.unit)}
+	passing := op.Op{Name: pick(w, at.Name, "passing")}
+	m.age(pick(w, charges, charges, append(arrival(passing, 9), event(op.Finish, passing, 9)))...)
+	m.call(charges[0])
+	m.meet([]move{m.allocate, m.release}, m.reads())
+	m.look()
 }
 
 // edgeMeetings has workers meet where a container or two decide whether a user may
@@ -68,7 +133,7 @@ func edgeMeetings(w *world) {
 
 // oneWriteMeetings has a reader meet a single write, and the refresh after it.
 func oneWriteMeetings(w *world) {
-	m := newUserMoves(w)
+	m := newUserMoves(w, 0.2)
 	m.warmUp()
 	m.call(m.settle()...)
 	writer, reader := m.tape(pick(w, 1, 1, 2), m.settledWrite), m.tape(1+m.Intn(3), m.readLimit, m.readLimit,
@@ -78,19 +143,20 @@ func oneWriteMeetings(w *world) {
 
 // singleWrites has a reader watch a long series of writes, each of which settles before the next.
 func singleWrites(w *world) {
-	m := newUserMoves(w)
+	m := newUserMoves(w, 0.2)
 	m.call(m.settle()...)
 	writer, reader := m.tape(60, m.settledWrite), m.tape(600, m.readLimit, m.readLimit, m.decide, m.readHeadroom)
 	m.together(script.Watch, 0, writer, reader)
 }
 
 // newUserMoves opens queues whose users are in all sorts of states, often one container from a refusal.
-func newUserMoves(w *world) userMoves {
+// They use a labelled partition with the given chance.
+func newUserMoves(w *world, labelled float64) userMoves {
 	w.drawScale()
 	w.users, w.size = userNames(pick(w, 1, 2, 2, 3)), pick[int64](w, 10, 100, 4000, 100_000, 100_000)
 	m := userMoves{world: w, partitions: []string{capacity.DefaultPartition}}
-	if w.chance(0.2) {
-		m.partitions = pick(w, partitions[:2], partitions[1:2])
+	if w.chance(labelled) {
+		m.partitions = pick(w, partitions[:2], partitions[:2], partitions[1:2])
 	}
 	if w.chance(0.2) {
 		m.mode = capacity.IgnoreExclusivity

@@ -19,10 +19,7 @@ func (possible Nodes) ScanFlaw(o *op.Op, got *op.Result, standardOrder bool) (ex
 	if got.Err != "" {
 		return "no error", script.Answer(o.Code, got)
 	}
-	may, must := possible.wanted(o, got.Nodes)
-	if o.Code == op.Best && !standardOrder && len(got.Nodes) >= o.Count {
-		must = func(*capacity.Node) bool { return false }
-	}
+	may, must := possible.wanted(o, got.Nodes, standardOrder)
 	listed := make(map[string]bool, len(got.Nodes))
 	for _, node := range got.Nodes {
 		switch {
@@ -54,14 +51,25 @@ func (possible Nodes) Has(node *capacity.Node) bool {
 	return slices.ContainsFunc(possible[node.ID], func(n *capacity.Node) bool { return n != nil && *n == *node })
 }
 
+// Shows reports whether what a list says of one node is true of a state of it.
+func (possible Nodes) Shows(o *op.Op, listed []*capacity.Node, id string, state *capacity.Node, standardOrder bool) bool {
+	if i := slices.IndexFunc(listed, func(n *capacity.Node) bool { return n.ID == id }); i >= 0 {
+		return state != nil && *state == *listed[i]
+	}
+	_, must := possible.wanted(o, listed, standardOrder)
+	return state == nil || !must(state)
+}
+
 // wanted returns which nodes a scan may list, and which it must.
-func (possible Nodes) wanted(o *op.Op, listed []*capacity.Node) (may, must func(*capacity.Node) bool) {
+func (possible Nodes) wanted(o *op.Op, listed []*capacity.Node, standardOrder bool) (may, must func(*capacity.Node) bool) {
 	may = func(*capacity.Node) bool { return true }
 	switch {
 	case o.Code == op.GetNode:
 		may = func(n *capacity.Node) bool { return n.ID == o.Name }
 	case o.Code == op.Filter:
 		may = func(n *capacity.Node) bool { return op.HasRoom(n, o.Partition, o.Amount) }
+	case o.Code == op.Best && len(listed) >= o.Count && !standardOrder:
+		return may, func(*capacity.Node) bool { return false }
 	case o.Code == op.Best && len(listed) >= o.Count:
 		compare := rightOrder(o)
 		return may, func(n *capacity.Node) bool { return len(listed) > 0 && compare(n, listed[len(listed)-1]) < 0 }

@@ -1565,12 +1565,16 @@ func (x *Fault) GetDump() string {
 }
 
 type Exploration struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Setup         *Setup                 `protobuf:"bytes,1,opt,name=setup,proto3" json:"setup,omitempty"`
-	Program       *Program               `protobuf:"bytes,2,opt,name=program,proto3" json:"program,omitempty"` // the first tape and the last are played alone, and the others race
-	FirstSeed     uint64                 `protobuf:"varint,3,opt,name=first_seed,json=firstSeed,proto3" json:"first_seed,omitempty"`
-	Schedules     int64                  `protobuf:"varint,4,opt,name=schedules,proto3" json:"schedules,omitempty"`
-	Traced        bool                   `protobuf:"varint,5,opt,name=traced,proto3" json:"traced,omitempty"` // asks for the site of each switch
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Setup     *Setup                 `protobuf:"bytes,1,opt,name=setup,proto3" json:"setup,omitempty"`
+	Program   *Program               `protobuf:"bytes,2,opt,name=program,proto3" json:"program,omitempty"` // the first tape and the last are played alone, and the others race
+	FirstSeed uint64                 `protobuf:"varint,3,opt,name=first_seed,json=firstSeed,proto3" json:"first_seed,omitempty"`
+	Schedules int64                  `protobuf:"varint,4,opt,name=schedules,proto3" json:"schedules,omitempty"`
+	Traced    bool                   `protobuf:"varint,5,opt,name=traced,proto3" json:"traced,omitempty"` // asks for the site of each switch
+	// This part of the first tape is played so many times over.
+	AgingStart    int64 `protobuf:"varint,6,opt,name=aging_start,json=agingStart,proto3" json:"aging_start,omitempty"`
+	AgingEnd      int64 `protobuf:"varint,7,opt,name=aging_end,json=agingEnd,proto3" json:"aging_end,omitempty"`
+	AgingTimes    int64 `protobuf:"varint,8,opt,name=aging_times,json=agingTimes,proto3" json:"aging_times,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1640,9 +1644,33 @@ func (x *Exploration) GetTraced() bool {
 	return false
 }
 
+func (x *Exploration) GetAgingStart() int64 {
+	if x != nil {
+		return x.AgingStart
+	}
+	return 0
+}
+
+func (x *Exploration) GetAgingEnd() int64 {
+	if x != nil {
+		return x.AgingEnd
+	}
+	return 0
+}
+
+func (x *Exploration) GetAgingTimes() int64 {
+	if x != nil {
+		return x.AgingTimes
+	}
+	return 0
+}
+
 type Outcomes struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Outcomes      []*Outcomes_Outcome    `protobuf:"bytes,1,rep,name=outcomes,proto3" json:"outcomes,omitempty"`
+	Marks         []uint32               `protobuf:"fixed32,2,rep,packed,name=marks,proto3" json:"marks,omitempty"` // of the code that the process reached for the first time
+	Outsiders     []string               `protobuf:"bytes,3,rep,name=outsiders,proto3" json:"outsiders,omitempty"`  // where live goroutines were started outside any schedule
+	Lingering     int64                  `protobuf:"varint,4,opt,name=lingering,proto3" json:"lingering,omitempty"` // goroutines that outlived their schedules
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1682,6 +1710,27 @@ func (x *Outcomes) GetOutcomes() []*Outcomes_Outcome {
 		return x.Outcomes
 	}
 	return nil
+}
+
+func (x *Outcomes) GetMarks() []uint32 {
+	if x != nil {
+		return x.Marks
+	}
+	return nil
+}
+
+func (x *Outcomes) GetOutsiders() []string {
+	if x != nil {
+		return x.Outsiders
+	}
+	return nil
+}
+
+func (x *Outcomes) GetLingering() int64 {
+	if x != nil {
+		return x.Lingering
+	}
+	return 0
 }
 
 type Declaration_Option struct {
@@ -2034,6 +2083,7 @@ type Outcomes_Switch struct {
 	Tick          int64                  `protobuf:"varint,2,opt,name=tick,proto3" json:"tick,omitempty"`
 	Blocked       bool                   `protobuf:"varint,3,opt,name=blocked,proto3" json:"blocked,omitempty"`
 	Site          string                 `protobuf:"bytes,4,opt,name=site,proto3" json:"site,omitempty"`
+	Origin        string                 `protobuf:"bytes,5,opt,name=origin,proto3" json:"origin,omitempty"` // of a goroutine
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2092,6 +2142,13 @@ func (x *Outcomes_Switch) GetBlocked() bool {
 func (x *Outcomes_Switch) GetSite() string {
 	if x != nil {
 		return x.Site
+	}
+	return ""
+}
+
+func (x *Outcomes_Switch) GetOrigin() string {
+	if x != nil {
+		return x.Origin
 	}
 	return ""
 }
@@ -2361,21 +2418,30 @@ const file_headroom_proto_rawDesc = "" +
 	"\x05Fault\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12\x12\n" +
-	"\x04dump\x18\x03 \x01(\tR\x04dump\"\xbc\x01\n" +
+	"\x04dump\x18\x03 \x01(\tR\x04dump\"\x9b\x02\n" +
 	"\vExploration\x12(\n" +
 	"\x05setup\x18\x01 \x01(\v2\x12.headroom.v1.SetupR\x05setup\x12.\n" +
 	"\aprogram\x18\x02 \x01(\v2\x14.headroom.v1.ProgramR\aprogram\x12\x1d\n" +
 	"\n" +
 	"first_seed\x18\x03 \x01(\x04R\tfirstSeed\x12\x1c\n" +
 	"\tschedules\x18\x04 \x01(\x03R\tschedules\x12\x16\n" +
-	"\x06traced\x18\x05 \x01(\bR\x06traced\"\xda\x03\n" +
+	"\x06traced\x18\x05 \x01(\bR\x06traced\x12\x1f\n" +
+	"\vaging_start\x18\x06 \x01(\x03R\n" +
+	"agingStart\x12\x1b\n" +
+	"\taging_end\x18\a \x01(\x03R\bagingEnd\x12\x1f\n" +
+	"\vaging_times\x18\b \x01(\x03R\n" +
+	"agingTimes\"\xc4\x04\n" +
 	"\bOutcomes\x129\n" +
-	"\boutcomes\x18\x01 \x03(\v2\x1d.headroom.v1.Outcomes.OutcomeR\boutcomes\x1ab\n" +
+	"\boutcomes\x18\x01 \x03(\v2\x1d.headroom.v1.Outcomes.OutcomeR\boutcomes\x12\x14\n" +
+	"\x05marks\x18\x02 \x03(\aR\x05marks\x12\x1c\n" +
+	"\toutsiders\x18\x03 \x03(\tR\toutsiders\x12\x1c\n" +
+	"\tlingering\x18\x04 \x01(\x03R\tlingering\x1az\n" +
 	"\x06Switch\x12\x16\n" +
 	"\x06thread\x18\x01 \x01(\x03R\x06thread\x12\x12\n" +
 	"\x04tick\x18\x02 \x01(\x03R\x04tick\x12\x18\n" +
 	"\ablocked\x18\x03 \x01(\bR\ablocked\x12\x12\n" +
-	"\x04site\x18\x04 \x01(\tR\x04site\x1a\xee\x01\n" +
+	"\x04site\x18\x04 \x01(\tR\x04site\x12\x16\n" +
+	"\x06origin\x18\x05 \x01(\tR\x06origin\x1a\xee\x01\n" +
 	"\aOutcome\x12\x12\n" +
 	"\x04seed\x18\x01 \x01(\x04R\x04seed\x12.\n" +
 	"\ahistory\x18\x02 \x01(\v2\x14.headroom.v1.HistoryR\ahistory\x128\n" +

@@ -10,7 +10,7 @@ import (
 func FromExploration(setup replay.Setup, e op.Exploration) *pb.Exploration {
 	return &pb.Exploration{
 		Setup: FromSetup(setup), Program: FromProgram(e.Program), FirstSeed: e.FirstSeed, Schedules: int64(e.Schedules),
-		Traced: e.Traced,
+		Traced: e.Traced, AgingStart: int64(e.Aging.Start), AgingEnd: int64(e.Aging.End), AgingTimes: int64(e.Aging.Times),
 	}
 }
 
@@ -18,31 +18,42 @@ func ToExploration(m *pb.Exploration) (replay.Setup, op.Exploration) {
 	return ToSetup(m.GetSetup()), op.Exploration{
 		Program: ToProgram(m.GetProgram()), FirstSeed: m.GetFirstSeed(), Schedules: int(m.GetSchedules()),
 		Traced: m.GetTraced(),
+		Aging:  op.Aging{Start: int(m.GetAgingStart()), End: int(m.GetAgingEnd()), Times: int(m.GetAgingTimes())},
 	}
 }
 
-func FromOutcomes(outcomes []op.Outcome) *pb.Outcomes {
-	return &pb.Outcomes{Outcomes: each(outcomes, func(o op.Outcome) *pb.Outcomes_Outcome {
-		m := &pb.Outcomes_Outcome{Seed: o.Seed, History: FromHistory(o.History)}
-		m.Switches = each(o.Switches, func(s schedule.Switch) *pb.Outcomes_Switch {
-			return &pb.Outcomes_Switch{Thread: int64(s.Thread), Tick: s.Tick, Blocked: s.Blocked, Site: validText(s.Site)}
-		})
-		if f := o.Failure; f != nil {
-			m.Failure, m.Message, m.Dump = pb.Outcomes_Failure(f.Kind), validText(f.Message), validText(f.Dump)
-		}
-		return m
-	})}
+func FromExplored(e op.Explored) *pb.Outcomes {
+	return &pb.Outcomes{
+		Outcomes: each(e.Outcomes, fromOutcome), Marks: e.Marks, Outsiders: each(e.Outsiders, validText),
+		Lingering: int64(e.Lingering),
+	}
 }
 
-// ToOutcomes requires of each one result for each operation of the program.
-func ToOutcomes(message *pb.Outcomes, program *op.Program) (outcomes []op.Outcome, err error) {
+func fromOutcome(o op.Outcome) *pb.Outcomes_Outcome {
+	m := &pb.Outcomes_Outcome{Seed: o.Seed, History: FromHistory(o.History)}
+	m.Switches = each(o.Switches, func(s schedule.Switch) *pb.Outcomes_Switch {
+		return &pb.Outcomes_Switch{
+			Thread: int64(s.Thread), Tick: s.Tick, Blocked: s.Blocked, Site: validText(s.Site), Origin: validText(s.Origin),
+		}
+	})
+	if f := o.Failure; f != nil {
+		m.Failure, m.Message, m.Dump = pb.Outcomes_Failure(f.Kind), validText(f.Message), validText(f.Dump)
+	}
+	return m
+}
+
+// ToExplored requires of each outcome one result for each operation of the program.
+func ToExplored(message *pb.Outcomes, program *op.Program) (e op.Explored, err error) {
+	e = op.Explored{Marks: message.GetMarks(), Outsiders: message.GetOutsiders(), Lingering: int(message.GetLingering())}
 	for _, m := range message.GetOutcomes() {
 		o := op.Outcome{Seed: m.GetSeed()}
 		if o.History, err = ToHistory(m.GetHistory(), program); err != nil {
-			return nil, err
+			return op.Explored{}, err
 		}
 		o.Switches = each(m.GetSwitches(), func(s *pb.Outcomes_Switch) schedule.Switch {
-			return schedule.Switch{Thread: int(s.GetThread()), Tick: s.GetTick(), Blocked: s.GetBlocked(), Site: s.GetSite()}
+			return schedule.Switch{
+				Thread: int(s.GetThread()), Tick: s.GetTick(), Blocked: s.GetBlocked(), Site: s.GetSite(), Origin: s.GetOrigin(),
+			}
 		})
 		if m.GetFailure() != pb.Outcomes_NONE {
 			o.Failure = &schedule.Failure{
@@ -51,7 +62,7 @@ func ToOutcomes(message *pb.Outcomes, program *op.Program) (outcomes []op.Outcom
 				Dump:    m.GetDump(),
 			}
 		}
-		outcomes = append(outcomes, o)
+		e.Outcomes = append(e.Outcomes, o)
 	}
-	return outcomes, nil
+	return e, nil
 }

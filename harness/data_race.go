@@ -1,0 +1,46 @@
+package harness
+
+import (
+	"debug/buildinfo"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/headroom/headroom/loadgen/replay"
+)
+
+// raceLog begins the name of the file to which Go's race detector writes. A file
+// is whole by the time the call returns, which the plugin's stderr may not be.
+const raceLog = "race"
+
+// raceSettings come after the user's own, and so override them.
+func (p *process) raceSettings() string {
+	return "GORACE=" + os.Getenv("GORACE") + ` halt_on_error=0 log_path="` + filepath.Join(p.folder.Path, raceLog) + `"`
+}
+
+// dataRace returns the first race that the detector has reported, as a fault.
+func (p *process) dataRace() error {
+	entries, _ := os.ReadDir(p.folder.Path) // which is gone if the process is
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), raceLog+".") {
+			continue
+		}
+		log, err := os.ReadFile(filepath.Join(p.folder.Path, entry.Name()))
+		if err != nil {
+			return err
+		}
+		if _, reports, found := strings.Cut(string(log), "WARNING: DATA RACE\n"); found {
+			first, _, _ := strings.Cut(reports, "\n==================")
+			return &replay.Fault{Kind: replay.DataRace, Message: "Go's race detector reported one", Dump: first}
+		}
+	}
+	return nil
+}
+
+// DetectsRaces reports whether the plugin is a Go program that was built with -race.
+func (p *Plugin) DetectsRaces() bool {
+	info, err := buildinfo.ReadFile(p.spec.path)
+	return err == nil && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
