@@ -57,6 +57,13 @@ func (r *Run) mayJump() {
 	}
 }
 
+// MayFireTimer lets the next timer fire in half of the schedules, so that what the caller does next meets its work.
+func (r *Run) MayFireTimer() {
+	r.jumps = 1
+	r.mayJump()
+	r.jumps = 0
+}
+
 // skipToNextTimer reports whether there was one, and it was worth waiting for.
 // A ticker must not keep a deadlock alive.
 func (r *Run) skipToNextTimer() bool {

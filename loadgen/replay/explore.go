@@ -72,6 +72,7 @@ func (h *Host) playSchedule(setup Setup, e op.Exploration, seed uint64) (outcome
 		play(0, e.Aging.End, len(tapes[0]))
 		run.Together(workers...)
 		play(last, 0, len(tapes[last]))
+		run.MayFireTimer()
 		closeAll()
 	})
 	return op.Outcome{Seed: seed, History: history, Switches: run.Switches, Failure: failure}, err

@@ -91,11 +91,11 @@ func Build(ctx context.Context, dir, work string) (*Program, error) {
 		}
 		program.Sites = append(program.Sites, sites...)
 	}
-	file, err := o.save()
+	flags, err := o.save()
 	if err != nil {
 		return nil, err
 	}
-	if _, err := goTool(ctx, dir, work, "build", "-overlay", file, "-o", program.Path); err != nil {
+	if _, err := goTool(ctx, dir, work, "build", append(flags, "-o", program.Path)...); err != nil {
 		return nil, fmt.Errorf("the package in %s builds, but not with the stand-ins: %w", dir, err)
 	}
 	return program, nil

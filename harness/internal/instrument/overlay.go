@@ -4,12 +4,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"go/version"
 	"io/fs"
-	"maps"
 	"os"
-	"path"
 	"path/filepath"
-	"slices"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -29,6 +28,8 @@ type overlay struct {
 	main     *listedModule
 	copies   map[string]string // of downloaded modules, by path
 	replaces string            // the lines that point go.mod at them
+
+	isVendored bool // says that the SDK is in the folder vendor
 }
 
 func (o *overlay) add(target string, content []byte) error {
@@ -83,8 +84,9 @@ func (o *overlay) addStandIns(scheduler *listed) error {
 	for _, name := range scheduler.GoFiles {
 		o.Replace[filepath.Join(folder, name)] = "" // which removes it
 	}
-	root, added := filepath.Dir(filepath.Dir(folder)), map[string]bool{}
-	err = fs.WalkDir(internal.Sources, ".", func(file string, entry fs.DirEntry, err error) error {
+	root := filepath.Dir(filepath.Dir(folder))
+	o.isVendored = scheduler.isVendored()
+	return fs.WalkDir(internal.Sources, ".", func(file string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || strings.HasSuffix(file, "_test.go") {
 			return err
 		}
@@ -95,25 +97,9 @@ func (o *overlay) addStandIns(scheduler *listed) error {
 		if !strings.HasPrefix(file, standIns) {
 			return o.add(filepath.Join(root, "internal", file), source)
 		}
-		added[path.Join(module, path.Dir(file))] = true
 		source = bytes.ReplaceAll(source, []byte(module+"/internal/"+standIns), []byte(module+"/"+standIns))
 		return o.add(filepath.Join(root, file), source)
 	})
-	if err != nil || !scheduler.isVendored() {
-		return err
-	}
-	return o.vendor(scheduler, slices.Sorted(maps.Keys(added)))
-}
-
-// vendor lists packages as vendored, beside one of the same module.
-func (o *overlay) vendor(beside *listed, packages []string) error {
-	list := filepath.Join(strings.TrimSuffix(beside.Dir, filepath.FromSlash(beside.ImportPath)), "modules.txt")
-	text, err := os.ReadFile(list)
-	if err != nil {
-		return err
-	}
-	lines := strings.Join(append(packages, beside.ImportPath), "\n")
-	return o.add(list, bytes.Replace(text, []byte(beside.ImportPath), []byte(lines), 1))
 }
 
 func (o *overlay) addFiles(p *listed, files map[string][]byte) error {
@@ -129,20 +115,27 @@ func (o *overlay) addFiles(p *listed, files map[string][]byte) error {
 	return nil
 }
 
-func (o *overlay) save() (string, error) {
-	if o.replaces != "" {
-		requirements, err := os.ReadFile(o.main.GoMod)
-		if err == nil {
-			err = o.add(o.main.GoMod, append(requirements, o.replaces...))
-		}
-		if err != nil {
-			return "", err
-		}
+// save writes the overlay, and returns the flags that make "go build" use it.
+func (o *overlay) save() (flags []string, err error) {
+	requirements, err := os.ReadFile(o.main.GoMod)
+	if err != nil {
+		return nil, err
+	}
+	if o.isVendored {
+		// From Go 1.23 on, vendor/modules.txt must list the stand-ins, and no overlay reaches that
+		// file. So the module claims to be older, and the compiler is told its true language.
+		requirements = goLine.ReplaceAll(requirements, []byte("go 1.22"))
+		flags = append(flags, "-gcflags="+o.main.Path+"/...=-lang="+version.Lang("go"+o.main.GoVersion))
+	}
+	if err := o.add(o.main.GoMod, append(requirements, o.replaces...)); err != nil {
+		return nil, err
 	}
 	content, err := json.Marshal(o)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	file := filepath.Join(o.work, "overlay.json")
-	return file, os.WriteFile(file, content, 0o600)
+	return append(flags, "-overlay", file), os.WriteFile(file, content, 0o600)
 }
+
+var goLine = regexp.MustCompile(`(?m)^go\s+\S+`)

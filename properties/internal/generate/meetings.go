@@ -80,14 +80,25 @@ func (w *world) witness(writes []move, questions []op.Op) {
 			writer, telling = tape, changed
 		}
 	}
-	var reader []op.Op
-	for i := pick(w, 2, 3, 3, 4); i > 0 && len(telling) > 0; i-- {
-		reader = append(reader, pick(w, telling...))
-	}
+	reader := w.crossExamine(telling)
 	if w.chance(0.7) { // which fills caches
 		w.call(slices.DeleteFunc(slices.Clone(reader), func(o op.Op) bool { return o.Code.Writes() })...)
 	}
 	w.together(pick(w, script.Race, script.Race, script.Race, script.Watch), 0, writer, reader)
+}
+
+// crossExamine asks a few of the questions, and then the first again, so that each comes both before and after it.
+// Mostly they are of one kind, since a question that has to wait for the writer would end the meeting.
+func (w *world) crossExamine(questions []op.Op) []op.Op {
+	if len(questions) == 0 {
+		return nil
+	}
+	if kind := pick(w, questions...).Code; w.chance(0.6) {
+		questions = slices.DeleteFunc(questions, func(o op.Op) bool { return o.Code != kind })
+	}
+	w.Shuffle(len(questions), func(i, j int) { questions[i], questions[j] = questions[j], questions[i] })
+	asked := questions[:min(pick(w, 2, 3, 3), len(questions))]
+	return append(asked, asked[0])
 }
 
 // age repeats some writes until a counter of 8 to 16 bits has run over. They must end as they began.

@@ -64,6 +64,7 @@ var (
 	NodeMeetings      = controlled("node-meetings", nodeMeetings, 150)
 	OneWriteMeetings  = controlled("one-write-meetings", oneWriteMeetings, 60)
 	WitnessedWrites   = controlled("witnessed-writes", witnessedWrites, 50)
+	SharedRoom        = controlled("shared-room", sharedRoom, 12)
 	LargeUserMeetings = controlled("large-user-meetings", largeUserMeetings, 8)
 	LargeNodeMeetings = controlled("large-node-meetings", largeNodeMeetings, 12)
 	AgedUserMeetings  = controlled("aged-user-meetings", agedUserMeetings, 2)
@@ -77,13 +78,14 @@ var Stock = []*Search{
 	UserBursts, NodeBursts, Toggles, SharedNode, LastWrites, Scans,
 	UserRace, LimitRace, NodeRace, AdmissionRace, PlacementRace, Rushes, SingleWrites, RealClock,
 	Turnover, AgedUsers, AgedNodes,
-	UserMeetings, EdgeMeetings, NodeMeetings, OneWriteMeetings, WitnessedWrites,
+	UserMeetings, EdgeMeetings, NodeMeetings, OneWriteMeetings, WitnessedWrites, SharedRoom,
 	LargeUserMeetings, LargeNodeMeetings, AgedUserMeetings, AgedNodeMeetings,
 }
 
 // Scaled are the searches that start from a large or an old state, or pit reads against each other.
 var Scaled = []*Search{
-	AgedUsers, AgedNodes, WitnessedWrites, LargeUserMeetings, LargeNodeMeetings, AgedUserMeetings, AgedNodeMeetings,
+	AgedUsers, AgedNodes, WitnessedWrites, SharedRoom,
+	LargeUserMeetings, LargeNodeMeetings, AgedUserMeetings, AgedNodeMeetings,
 }
 
 // search takes a function that writes a script in a new world.

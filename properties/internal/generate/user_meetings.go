@@ -44,6 +44,9 @@ func userMeetings(w *world) {
 		m.fillUp()
 		m.look()
 	}
+	if m.chance(0.2) { // which leaves background work for Close to meet
+		m.call(m.allocate()...)
+	}
 }
 
 // witnessedWrites has a reader meet a write that moves several answers, often in two partitions.
@@ -128,6 +131,37 @@ func edgeMeetings(w *world) {
 	for range 3 {
 		m.call(limit(op.MayAssign, at, m.mode), charge(direction, at, m.unit))
 	}
+	m.look()
+}
+
+// sharedRoom has workers use up, in many small charges, the room that is left before an answer
+// changes. A design that has shared that room out among its processors must not have shared out more.
+func sharedRoom(w *world) {
+	const workers, mostCharges = 3, 18
+	w.drawScale()
+	w.users = userNames(2 + w.Intn(3))
+	w.nearlyFull()
+	m := userMoves{world: w, partitions: partitions[:1]}
+	m.unit = resource(max(w.container.MemoryMB/pick[int64](w, 3, 4, 8, 8), 1), 0)
+	code := pick(w, op.TryAllocate, op.TryAllocate, op.Allocate, op.Release)
+	if !w.offer.Offers(code) {
+		code = op.Allocate
+	}
+	question := limit(op.ActiveLimit, m.at(), m.mode)
+	m.call(question, charge(code, m.at(), m.unit), question)
+
+	after, tapes := w.model.Clone(), make([][]op.Op, workers)
+	before := after.Do(&question).Amount
+	for n := range mostCharges {
+		next := charge(code, m.at(), m.unit)
+		tapes[n%workers] = append(tapes[n%workers], next)
+		isRefused := !after.Do(&next).Granted && code == op.TryAllocate
+		if n >= workers && (isRefused || after.Do(&question).Amount != before) {
+			break
+		}
+	}
+	m.together(script.Race, 0, tapes...)
+	m.call(question)
 	m.look()
 }
 
