@@ -46,6 +46,9 @@ type Promise struct {
 	Nodes     NodePromise `json:"nodes,omitempty"`
 	// Deadline is how long after the last write limits are exact.
 	Deadline time.Duration `json:"deadline_ns,omitempty"`
+	// DeadlinePerUser is added to the Deadline for each user of all queues, by a design whose
+	// background work grows with them. That work takes no virtual time, so there it is not added.
+	DeadlinePerUser time.Duration `json:"deadline_per_user_ns,omitempty"`
 	// Slack bounds the error in a Bounded implementation's usage totals, as a
 	// fraction of the queue's guaranteed capacity: see [Rule.Slack].
 	Slack float64 `json:"slack,omitempty"`
@@ -75,6 +78,9 @@ func (p Promise) String() string {
 	} else {
 		text += fmt.Sprintf(": limits are exact within %v of the last write", p.Deadline)
 	}
+	if p.DeadlinePerUser > 0 {
+		text += fmt.Sprintf(", and %v more for each user", p.DeadlinePerUser)
+	}
 	if p.Guarantee == Bounded && p.Deadline > 0 {
 		text += fmt.Sprintf(", and until then, between writes, usage is off by at most %.4g%% of the queue", 100*p.Slack)
 	}
@@ -90,6 +96,11 @@ func (p Promise) String() string {
 		text += "; every operation of the node tracker is linearizable"
 	}
 	return text
+}
+
+// DeadlineFor returns the deadline on a real clock, for so many users in all queues.
+func (p Promise) DeadlineFor(users int) time.Duration {
+	return p.Deadline + time.Duration(users)*p.DeadlinePerUser
 }
 
 // HasExactNodes reports whether every operation of the node tracker is linearizable.

@@ -23,6 +23,7 @@ func TestPromiseInWords(t *testing.T) {
 		{Promise{Guarantee: Exact}, exact},
 		{Promise{Guarantee: Exact, ExactDecisions: true, AtomicDecisions: true}, exact},
 		{Promise{Guarantee: Eventual, Deadline: time.Second, Slack: 0.5}, eventual},
+		{Promise{Guarantee: Eventual, Deadline: time.Second, DeadlinePerUser: time.Millisecond}, eventual + ", and 1ms more for each user"},
 		{Promise{Guarantee: Eventual, Deadline: time.Second, ExactDecisions: true}, eventual + decisions},
 		{Promise{Guarantee: Eventual, Deadline: time.Second, AtomicDecisions: true}, eventual + atomic},
 		{

@@ -95,7 +95,10 @@ func (r *Rule) Limit(base Resource, weight float32) Resource {
 // Admits reports whether a user may be assigned another container. Its size is
 // not counted, so a user can overshoot the limit by one.
 func (r *Rule) Admits(used, limit Resource) bool {
-	return used.Fits(limit) || r.calculator.Compare(r.cluster, used, limit) <= 0 // the first spares the divisions
+	if r.calculator == DefaultCalculator {
+		return used.MemoryMB <= limit.MemoryMB
+	}
+	return used.Fits(limit) || compareShares(r.cluster, used, limit) <= 0 // the first spares the divisions
 }
 
 // Headroom returns what a user can still get: the least of what remains of

@@ -42,7 +42,7 @@ type NodeTracker interface {
 	// other at most once. What it says of one node agrees with the other calls
 	// on that node. The loop's body must not call the tracker.
 	All() iter.Seq[*Node]
-	// Filter returns the nodes of All that keep accepts.
+	// Filter returns the nodes of All that keep accepts. Keep may call the tracker.
 	Filter(keep func(*Node) bool) []*Node
 	// Sorted returns the nodes of All in order. Ties are broken by id.
 	Sorted(compare func(a, b *Node) int) []*Node

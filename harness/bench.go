@@ -48,8 +48,8 @@ func NewBench(
 }
 
 func enterWithFloor(ctx context.Context, specs []Spec, scope properties.Options) ([]contestant, error) {
-	floor, _ := Find("empty") // which need not be installed
-	return enter(ctx, specs, floor, scope)
+	references, _ := Find(bareReference, "empty") // which need not be installed
+	return enter(ctx, specs, references, scope)
 }
 
 func newBench(

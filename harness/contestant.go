@@ -29,14 +29,17 @@ type contestant struct {
 	inheritance *inheritance       // nil unless the run is against an old build
 }
 
+const bareReference = "empty:bare=true"
+
 // enter starts each plugin once, so that a bad option is an error before any
 // trial. A plugin that fails is still entered, with its failure as its result.
-// Any floor is entered last.
-func enter(ctx context.Context, specs, floor []Spec, scope properties.Options) ([]contestant, error) {
+// Any references are entered last.
+func enter(ctx context.Context, specs, references []Spec, scope properties.Options) ([]contestant, error) {
 	var contestants []contestant
-	for i, spec := range slices.Concat(specs, floor) {
+	for i, spec := range slices.Concat(specs, references) {
 		c := contestant{spec: spec, scope: scope}
-		c.plugin = results.Plugin{Label: spec.Label, ID: spec.id(), Floor: i == len(specs)}
+		c.plugin = results.Plugin{Label: spec.Label, ID: spec.id(), Floor: i >= len(specs)}
+		c.plugin.Bare = c.plugin.Floor && spec.Text == bareReference
 		sameID := func(o contestant) bool { return strings.EqualFold(o.plugin.ID, c.plugin.ID) }
 		for n := 2; slices.ContainsFunc(contestants, sameID); n++ {
 			c.plugin.ID = fmt.Sprintf("%s.%d", spec.id(), n)

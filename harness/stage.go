@@ -23,7 +23,7 @@ type stage struct {
 	record func(a *attempt, round int) error
 }
 
-// longestFloor is long enough for a plugin that does nothing.
+// longestFloor is long enough for a plugin that does next to nothing.
 const longestFloor = 50 * time.Millisecond
 
 // timedStage gives the speeds.

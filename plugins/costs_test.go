@@ -3,6 +3,8 @@ package plugins_test
 
 import (
 	"errors"
+	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os/exec"
 	"runtime"
@@ -190,6 +192,57 @@ func TestLibrariesPullInNeitherGRPCNorTheHarness(t *testing.T) {
 	for _, unwanted := range []string{"grpc", "protobuf", "go-plugin", "headroom/harness", "headroom/loadgen", "headroom/plugins/sdk"} {
 		if strings.Contains(dependencies, unwanted) {
 			t.Errorf("they depend on %s", unwanted)
+		}
+	}
+}
+
+func TestAFiltersPredicateMayCallTheTracker(t *testing.T) {
+	for name, design := range designs(new(virtual.Clock)) {
+		tracker := design.NewNodeTracker(capacity.Cluster{})
+		if err := tracker.Add(capacity.Node{ID: "a"}); err != nil {
+			t.Fatal(err)
+		}
+		kept := make(chan int)
+		go func() {
+			kept <- len(tracker.Filter(func(node *capacity.Node) bool {
+				return tracker.SetAllocated(node.ID, container) == nil && tracker.Count() == 1
+			}))
+		}()
+		select {
+		case n := <-kept:
+			if n != 1 {
+				t.Errorf("%s kept %d nodes", name, n)
+			}
+		case <-time.After(time.Minute):
+			t.Fatalf("%s deadlocks", name)
+		}
+	}
+}
+
+// BenchmarkCalls times each call that no stock workload makes, between two writes.
+func BenchmarkCalls(b *testing.B) {
+	calls := map[string]func(capacity.UsersManager){
+		"nothing":     func(capacity.UsersManager) {},
+		"Headroom":    func(m capacity.UsersManager) { m.Headroom("user-2", "", cluster, cluster) },
+		"ActiveUsers": func(m capacity.UsersManager) { m.ActiveUsers() },
+		"Users":       func(m capacity.UsersManager) { m.Users() },
+		"Reconfigure": func(m capacity.UsersManager) { _ = m.Reconfigure(queue) },
+	}
+	for _, users := range []int{10, 100_000} {
+		for _, name := range []string{"locking", "concurrent", "sharded"} {
+			m := must(designs(new(virtual.Clock))[name].NewUsersManager(queue))
+			for u := range users {
+				join(b, m, "user-"+strconv.Itoa(u))
+			}
+			for _, call := range slices.Sorted(maps.Keys(calls)) {
+				b.Run(fmt.Sprintf("call=%s/users=%d/design=%s", call, users, name), func(b *testing.B) {
+					for do := calls[call]; b.Loop(); {
+						_ = m.Allocate("user-2", "", container)
+						do(m)
+						_ = m.Release("user-2", "", container)
+					}
+				})
+			}
 		}
 	}
 }

@@ -49,9 +49,10 @@ func awaitExactLimits(j engine.Judge, step script.Step) error {
 	for i := range reads {
 		want = append(want, j.Model.Do(&reads[i]))
 	}
+	deadline := j.Offer.Promise.DeadlineFor(j.Model.UserCount())
 	var exactAfter time.Duration
 	for late := 0; ; time.Sleep(pollEvery) {
-		due := time.Since(began) >= j.Offer.Promise.Deadline
+		due := time.Since(began) >= deadline
 		got, err := j.Record(reads)
 		if err != nil {
 			return err

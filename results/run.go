@@ -38,7 +38,7 @@ type Run struct {
 	Searches   []Search          `json:"searches,omitempty"` // one for each plugin whose check has begun
 
 	Method  Method   `json:"method,omitzero"`
-	Plugins []Plugin `json:"plugins,omitempty"` // the baseline first, and any floor last
+	Plugins []Plugin `json:"plugins,omitempty"` // the baseline first, and any references last
 	Cells   []Cell   `json:"cells,omitempty"`
 	// Against names an old build. Only what that build does not share counts against the others.
 	Against string `json:"against,omitempty"`
@@ -104,8 +104,10 @@ type Plugin struct {
 	// Typed is the label without its "#2", if it has one.
 	Typed string `json:"typed,omitempty"`
 	// ID is unique too, and safe in a file name and in Go's benchmark format.
-	ID    string `json:"id"`
-	Floor bool   `json:"floor,omitempty"` // the empty implementation
+	ID string `json:"id"`
+	// Floor marks a reference, which is no design: the empty implementation, or else the one that is Bare.
+	Floor bool `json:"floor,omitempty"`
+	Bare  bool `json:"bare,omitempty"`
 	// Old marks the build that the run is Against. It is no design to choose from if it was Added only for that.
 	Old     bool              `json:"old,omitempty"`
 	Added   bool              `json:"added,omitempty"`
@@ -116,6 +118,20 @@ type Plugin struct {
 	// the admission that it does not offer.
 	Lacks []string `json:"lacks,omitempty"`
 }
+
+// Name returns what tables and charts call the plugin.
+func (p Plugin) Name() string {
+	switch {
+	case p.Bare:
+		return "bare"
+	case p.Floor:
+		return "floor"
+	}
+	return p.Label
+}
+
+// IsEmpty reports whether the plugin does nothing at all, so that its cost says more than its ratio to the baseline.
+func (p Plugin) IsEmpty() bool { return p.Floor && !p.Bare }
 
 // AsTyped returns the name by which checks and simulations know the plugin.
 func (p Plugin) AsTyped() string { return cmp.Or(p.Typed, p.Label) }

@@ -86,7 +86,7 @@ func (r *Run) row(cell *Cell, plugin int, notes *footnotes) []string {
 	row := slices.Repeat([]string{"-"}, 13)
 	name, remarks := p.Label, slices.Clone(s.Warnings)
 	if p.Floor {
-		name = "(floor)"
+		name = "(" + p.Name() + ")"
 	}
 	if blemish := s.Blemish(); blemish != "" {
 		remarks = append(remarks, p.Label+" "+blemish)
@@ -106,7 +106,7 @@ func (r *Run) row(cell *Cell, plugin int, notes *footnotes) []string {
 		}
 		switch {
 		case p.Floor && r.Method.Rate > 0:
-		case p.Floor:
+		case p.IsEmpty():
 			row[3] = display.Nanoseconds(1e9/throughput.Median) + " a " + cell.Unit()
 		case plugin == 0:
 			row[3] = "baseline"

@@ -12,8 +12,8 @@ import (
 
 func main() {
 	options := sharded.DefaultOptions()
-	flag.IntVar(&options.Shards, "shards", options.Shards, "the number of stripes; "+
-		"a users manager has at most one for each processor")
+	flag.IntVar(&options.Shards, "shards", options.Shards, "the number of parts of the node tracker, "+
+		"and the most processors to which a users manager lends credit")
 	sdk.Serve("sharded", func(clock capacity.Clock) (capacity.Implementation, error) {
 		if options.Shards == 0 { // which Open would take for the default, while the run recorded 0
 			return capacity.Implementation{}, errors.New("shards is 0, and must be from 1 to 1024")

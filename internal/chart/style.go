@@ -48,6 +48,12 @@ func (s Style) Plain() Style {
 	return s
 }
 
+// Dotted returns the style with dots for a line, and upright crosses for marks.
+func (s Style) Dotted() Style {
+	s.dashes, s.shape = []vg.Length{1, 2}, draw.PlusGlyph{}
+	return s
+}
+
 // Thin returns the style without marks, and with a hairline.
 func (s Style) Thin() Style {
 	s.width = 0.5

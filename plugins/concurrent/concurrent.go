@@ -26,6 +26,10 @@ type Options struct {
 // DefaultOptions returns the options that the plugin has unless told otherwise.
 func DefaultOptions() Options { return Options{Refresh: 100 * time.Millisecond} }
 
+// deadlinePerUser allows for two refreshes that visit every user, at up to 2 µs each:
+// one that had just passed the write, and the next.
+const deadlinePerUser = 4 * time.Microsecond
+
 // Open returns the implementation. One refresher serves all its queues.
 func Open(clock capacity.Clock, options Options) (capacity.Implementation, error) {
 	refresher, err := refresh.New(clock, options.Refresh)
@@ -34,9 +38,10 @@ func Open(clock capacity.Clock, options Options) (capacity.Implementation, error
 	}
 	implementation := capacity.Implementation{
 		Promise: capacity.Promise{
-			Guarantee:   capacity.Eventual,
-			Deadline:    refresher.Deadline(),
-			WholeLimits: !options.Faithful,
+			Guarantee:       capacity.Eventual,
+			Deadline:        refresher.Deadline(),
+			DeadlinePerUser: deadlinePerUser,
+			WholeLimits:     !options.Faithful,
 		},
 		NewUsersManager: func(q capacity.Queue) (capacity.UsersManager, error) {
 			return newManager(q, refresher, options.Faithful)

@@ -4,9 +4,8 @@ import (
 	"iter"
 	"sync"
 
-	"github.com/puzpuzpuz/xsync/v4"
-
 	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/plugins/internal/index"
 	"github.com/headroom/headroom/plugins/internal/nodeset"
 )
 
@@ -14,7 +13,7 @@ import (
 // iteration may therefore see each node as it was at a different instant.
 type tracker struct {
 	nodeset.Editor
-	byID *xsync.Map[string, *nodeset.Entry]
+	byID index.Index[nodeset.Entry] // changes under mu
 
 	mu     sync.Mutex // guards membership and capacity, and so the rest. It is taken before a node's
 	roster nodeset.Roster
@@ -23,8 +22,8 @@ type tracker struct {
 }
 
 func newTracker(cluster capacity.Cluster, clock capacity.Clock) *tracker {
-	t := &tracker{byID: xsync.NewMap[string, *nodeset.Entry](), totals: nodeset.NewTotals(cluster, clock)}
-	t.Editor = t.edit
+	t := &tracker{totals: nodeset.NewTotals(cluster, clock)}
+	t.Editor = nodeset.Editor{Edit: t.edit, Reshape: t.reshape}
 	return t
 }
 
@@ -35,9 +34,10 @@ func (t *tracker) Add(node capacity.Node) error {
 	e := nodeset.NewEntry(&node)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if _, taken := t.byID.LoadOrStore(node.ID, e); taken {
+	if t.byID.Find(node.ID) != nil {
 		return capacity.ErrDuplicateNode
 	}
+	t.byID.Add(node.ID, e)
 	t.roster.Add(e)
 	for _, by := range nodeset.Names {
 		t.groups.Add(by, by.Of(&node), e)
@@ -52,14 +52,14 @@ func (t *tracker) Add(node capacity.Node) error {
 func (t *tracker) Remove(id string) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	e, found := t.byID.Load(id)
-	if !found {
+	e := t.byID.Find(id)
+	if e == nil {
 		return capacity.ErrUnknownNode
 	}
 	e.Lock()
 	node := e.Retire()
 	e.Unlock()
-	t.byID.Delete(id)
+	t.byID.Remove(id)
 	t.roster.Remove(e)
 	for _, by := range nodeset.Names {
 		t.groups.Remove(by, by.Of(node), e)
@@ -68,22 +68,30 @@ func (t *tracker) Remove(id string) error {
 	return nil
 }
 
-func (t *tracker) edit(id string, edit nodeset.Edit) error {
-	if edit.ChangesCapacity() {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-	}
-	e, found := t.byID.Load(id)
-	if !found {
+func (t *tracker) edit(id string, edit nodeset.Edit, amount capacity.Resource) error {
+	e := t.byID.Find(id)
+	if e == nil {
 		return capacity.ErrUnknownNode
 	}
 	e.Lock()
 	defer e.Unlock()
-	return t.totals.Apply(e, &edit)
+	return e.Apply(edit, amount)
+}
+
+func (t *tracker) reshape(id string, change func(*capacity.Node)) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	e := t.byID.Find(id)
+	if e == nil {
+		return capacity.ErrUnknownNode
+	}
+	e.Lock()
+	defer e.Unlock()
+	return t.totals.Reshape(e, change)
 }
 
 func (t *tracker) Node(id string) *capacity.Node {
-	if e, found := t.byID.Load(id); found {
+	if e := t.byID.Find(id); e != nil {
 		return e.Node()
 	}
 	return nil

@@ -83,9 +83,9 @@ func (m *manager) Release(user, partition string, amount capacity.Resource) erro
 
 func (m *manager) apply(name string, event account.Event, app capacity.AppID) error {
 	u := m.lock(name)
-	before := u.Standing()
+	before := u.Status()
 	err := u.Apply(event, app)
-	if change := u.Standing().CountedSince(before); change != 0 {
+	if change := u.Status().CountedSince(before); change != 0 {
 		m.activeUsers.Add(int64(change))
 	}
 	m.unlock(name, u)

@@ -63,7 +63,7 @@ func (m *manager) noteCharge(a *account.Account, partition string, change *accou
 	}
 }
 
-func (m *manager) noteStanding(user string, a *account.Account, before, after account.Standing) {
+func (m *manager) noteStatus(user string, a *account.Account, before, after account.Status) {
 	clear(m.lastBase)
 	for key := range m.lastLimits {
 		if key[0] == user {
@@ -74,7 +74,7 @@ func (m *manager) noteStanding(user string, a *account.Account, before, after ac
 		m.arm()
 		return
 	}
-	m.latest.Restate(m.rules, user, a, before, after)
+	m.latest.ChangeStatus(m.rules, user, a, before, after)
 	if m.guarantee == capacity.Exact || before != after && m.fault != heldActivity || !m.withinSlack() {
 		m.publish()
 	} else {

@@ -82,7 +82,7 @@ func (m *manager) apply(user string, event account.Event, app capacity.AppID) er
 	if m.fault == lostUser && event == account.Submit {
 		m.letGo() // the user may leave the map, and take the application along
 	}
-	before := m.standing(a)
+	before := m.status(a)
 	err := a.Apply(event, app)
 	switch {
 	case m.fault == resurrectedUser && event == account.Satisfied && !a.Exists():
@@ -94,12 +94,12 @@ func (m *manager) apply(user string, event account.Event, app capacity.AppID) er
 	return err
 }
 
-func (m *manager) standing(a *account.Account) account.Standing {
-	standing := a.Standing()
+func (m *manager) status(a *account.Account) account.Status {
+	status := a.Status()
 	if m.fault == pendingIsActive {
-		standing.Active = standing.Counted
+		status.Active = status.Counted
 	}
-	return standing
+	return status
 }
 
 func (m *manager) charge(user, partition string, amount capacity.Resource, direction account.Direction) error {
@@ -117,7 +117,7 @@ func (m *manager) charge(user, partition string, amount capacity.Resource, direc
 		}
 	}
 	a := m.enrol(user)
-	before := m.standing(a)
+	before := m.status(a)
 	var change account.Change
 	err := a.Charge(direction, partition, amount, &change)
 	if err == nil {
@@ -128,13 +128,13 @@ func (m *manager) charge(user, partition string, amount capacity.Resource, direc
 }
 
 // restate ends every write to an account.
-func (m *manager) restate(user string, a *account.Account, before account.Standing) {
-	after := m.standing(a)
+func (m *manager) restate(user string, a *account.Account, before account.Status) {
+	after := m.status(a)
 	m.activeUsers += after.CountedSince(before)
 	if !after.Exists && m.fault != unlockedDelete {
 		delete(m.users, user)
 	}
-	m.noteStanding(user, a, before, after)
+	m.noteStatus(user, a, before, after)
 	if !after.Exists && m.fault == unlockedDelete {
 		m.mu.Unlock()
 		stumble()

@@ -21,8 +21,8 @@ func (m *manager) lockBase(
 	if !m.noCache {
 		m.mu.RLock()
 		n = m.rules.Number(partition)
-		if memo, limit := &m.ledger.Memos[n], account.LimitOf(scope, mode); memo.Known.Has(limit) {
-			return n, memo.Bases[limit], false
+		if page, limit := &m.ledger.Pages[n], account.LimitOf(scope, mode); page.Known.Has(limit) {
+			return n, page.Bases[limit], false
 		}
 		m.mu.RUnlock()
 	}
@@ -40,7 +40,7 @@ func (m *manager) unlock(writing bool) {
 }
 
 func (m *manager) account(name string) *account.Account {
-	if u := m.users[name]; u != nil {
+	if u := m.users.Find(name); u != nil {
 		return &u.Account
 	}
 	return &account.Nobody
@@ -55,7 +55,7 @@ func (m *manager) Limit(name, partition string, scope capacity.Scope, mode capac
 // weightOf returns the weight in a user's limit, which is 1 unless the user exists.
 func (m *manager) weightOf(name string) float32 {
 	weight := m.rules.Weight(name)
-	if weight != 1 && m.users[name] == nil {
+	if weight != 1 && m.users.Find(name) == nil {
 		return 1
 	}
 	return weight

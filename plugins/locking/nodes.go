@@ -2,8 +2,10 @@ package locking
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/plugins/internal/index"
 	"github.com/headroom/headroom/plugins/internal/nodeset"
 	"github.com/headroom/headroom/plugins/internal/spin"
 )
@@ -12,7 +14,7 @@ type tracker struct {
 	nodeset.Editor
 
 	mu      spin.RWMutex // guards the rest
-	byID    map[string]*nodeset.Entry
+	byID    index.Index[nodeset.Entry]
 	roster  nodeset.Roster
 	groups  nodeset.Groups
 	totals  *nodeset.Totals
@@ -20,8 +22,8 @@ type tracker struct {
 }
 
 func newTracker(cluster capacity.Cluster, clock capacity.Clock) *tracker {
-	t := &tracker{byID: map[string]*nodeset.Entry{}, totals: nodeset.NewTotals(cluster, clock)}
-	t.Editor = t.edit
+	t := &tracker{totals: nodeset.NewTotals(cluster, clock)}
+	t.Editor = nodeset.Editor{Edit: t.edit, Reshape: t.reshape}
 	return t
 }
 
@@ -32,10 +34,10 @@ func (t *tracker) Add(node capacity.Node) error {
 	e := nodeset.NewEntry(&node)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.byID[node.ID] != nil {
+	if t.byID.Find(node.ID) != nil {
 		return capacity.ErrDuplicateNode
 	}
-	t.byID[node.ID] = e
+	t.byID.Add(node.ID, e)
 	t.roster.Add(e)
 	t.ranking.Note(e)
 	for _, by := range nodeset.Names {
@@ -49,12 +51,12 @@ func (t *tracker) Add(node capacity.Node) error {
 func (t *tracker) Remove(id string) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	e := t.byID[id]
+	e := t.byID.Find(id)
 	if e == nil {
 		return capacity.ErrUnknownNode
 	}
 	node := e.Retire()
-	delete(t.byID, id)
+	t.byID.Remove(id)
 	t.roster.Remove(e)
 	t.ranking.Note(e)
 	if t.ranking.Overdue() {
@@ -67,24 +69,35 @@ func (t *tracker) Remove(id string) error {
 	return nil
 }
 
-func (t *tracker) edit(id string, edit nodeset.Edit) error {
+func (t *tracker) edit(id string, edit nodeset.Edit, amount capacity.Resource) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	e := t.byID[id]
+	e := t.byID.Find(id)
 	if e == nil {
 		return capacity.ErrUnknownNode
 	}
-	err := t.totals.Apply(e, &edit)
+	err := e.Apply(edit, amount)
 	if err == nil {
 		t.ranking.Note(e)
 	}
 	return err
 }
 
+func (t *tracker) reshape(id string, change func(*capacity.Node)) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	e := t.byID.Find(id)
+	if e == nil {
+		return capacity.ErrUnknownNode
+	}
+	t.ranking.Note(e)
+	return t.totals.Reshape(e, change)
+}
+
 func (t *tracker) Node(id string) *capacity.Node {
 	t.mu.RLock()
 	defer t.mu.RUnlock()
-	if e := t.byID[id]; e != nil {
+	if e := t.byID.Find(id); e != nil {
 		return e.Node()
 	}
 	return nil
@@ -137,8 +150,9 @@ func (t *tracker) All() iter.Seq[*capacity.Node] {
 	}
 }
 
+// Filter holds the lock to take its snapshot, and not to call keep, which may call the tracker.
 func (t *tracker) Filter(keep func(*capacity.Node) bool) []*capacity.Node {
-	return nodeset.Filter(t.All(), keep)
+	return nodeset.Filter(slices.Values(nodeset.Snapshot(t)), keep)
 }
 
 // Sorted holds the lock to take its snapshot, and not to sort it.

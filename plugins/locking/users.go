@@ -3,6 +3,7 @@ package locking
 import (
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/plugins/internal/account"
+	"github.com/headroom/headroom/plugins/internal/index"
 	"github.com/headroom/headroom/plugins/internal/spin"
 )
 
@@ -10,8 +11,8 @@ type manager struct {
 	mu      spin.RWMutex // guards everything
 	rules   *account.Rules
 	ledger  *account.Ledger
-	users   map[string]*user
 	noCache bool
+	users   index.Index[user]
 }
 
 type user struct {
@@ -20,7 +21,7 @@ type user struct {
 }
 
 func newManager(queue capacity.Queue, options Options) (capacity.UsersManager, error) {
-	m := &manager{users: map[string]*user{}, noCache: options.NoCache}
+	m := &manager{noCache: options.NoCache}
 	if err := m.Reconfigure(queue); err != nil {
 		return nil, err
 	}
@@ -67,8 +68,9 @@ func (m *manager) TryAllocate(
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	u, base := m.user(name), m.base(m.rules.Number(partition), capacity.ActiveUsers, mode)
-	if decision := m.ledger.Decide(name, &u.Account, partition, amount, base, mode); decision != capacity.Granted {
+	u, n := m.user(name), m.rules.Number(partition)
+	base := m.base(n, capacity.ActiveUsers, mode)
+	if decision := m.ledger.Decide(name, n, u.Used(partition), amount, base, mode); decision != capacity.Granted {
 		return decision, nil
 	}
 	if err := m.charge(name, u, partition, amount, account.Allocate); err != nil {
@@ -81,45 +83,47 @@ func (m *manager) apply(name string, event account.Event, app capacity.AppID) er
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	u := m.user(name)
-	before := u.Standing()
+	before := u.Status()
 	err := u.Apply(event, app)
-	m.restate(name, u, before)
+	m.noteStatus(name, u, before)
 	return err
 }
 
 func (m *manager) charge(
 	name string, u *user, partition string, amount capacity.Resource, direction account.Direction,
 ) error {
-	existed := u.Exists()
 	var change account.Change
-	if err := u.Charge(direction, partition, amount, &change); err != nil {
+	if err := u.Plan(direction, partition, amount, &change); err != nil {
 		return err
 	}
+	stays := u.ExistsThroughout(&change)
+	existed := stays || u.Exists()
+	u.Commit(partition, &change)
 	m.ledger.Charge(m.rules.Number(partition), &u.Account, &change)
-	if u.Exists() != existed {
-		m.restate(name, u, account.Standing{Exists: existed})
+	if !stays && u.Exists() != existed {
+		m.noteStatus(name, u, account.Status{Exists: existed})
 	}
 	return nil
 }
 
-// user returns a user, or a new one that restate will keep.
+// user returns a user, or a new one that noteStatus will keep.
 func (m *manager) user(name string) *user {
-	if u := m.users[name]; u != nil {
+	if u := m.users.Find(name); u != nil {
 		return u
 	}
 	return new(user)
 }
 
-func (m *manager) restate(name string, u *user, before account.Standing) {
-	after := u.Standing()
+func (m *manager) noteStatus(name string, u *user, before account.Status) {
+	after := u.Status()
 	if after == before {
 		return
 	}
-	m.ledger.Restate(name, &u.Account, before, after)
+	m.ledger.ChangeStatus(name, &u.Account, before, after)
 	if !after.Exists {
-		delete(m.users, name)
+		m.users.Remove(name)
 	} else if !before.Exists {
-		m.users[name] = u
+		m.users.Add(name, u)
 	}
 }
 
@@ -132,8 +136,8 @@ func (m *manager) ActiveUsers() int {
 func (m *manager) Users() []capacity.User {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	users := make([]capacity.User, 0, len(m.users))
-	for name, u := range m.users {
+	users := make([]capacity.User, 0, m.users.Len())
+	for name, u := range m.users.All {
 		users = append(users, u.Snapshot(name, m.rules))
 	}
 	return users
@@ -147,7 +151,7 @@ func (m *manager) Reconfigure(queue capacity.Queue) error {
 	ledger := account.NewLedger(rules)
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for name, u := range m.users {
+	for name, u := range m.users.All {
 		ledger.Include(rules, name, &u.Account)
 	}
 	m.rules, m.ledger = rules, ledger

@@ -5,6 +5,9 @@ import (
 	"github.com/headroom/headroom/plugins/internal/account"
 )
 
+// A charge tries for credit twice: first with no shared lock, and again with
+// the ledger's, since whoever held that may have just lent.
+
 func (m *manager) Allocate(user, partition string, amount capacity.Resource) error {
 	return m.charge(user, partition, amount, account.Allocate)
 }
@@ -13,68 +16,64 @@ func (m *manager) Release(user, partition string, amount capacity.Resource) erro
 	return m.charge(user, partition, amount, account.Release)
 }
 
-// request is a charge that is under way, with its user locked.
-type request struct {
-	*user
-	name, partition string
-	account.Change
-}
-
-// begin fills in r where it is, as copying a request would cost a tenth of a charge.
-func (m *manager) begin(r *request, name, partition string) {
-	r.user, r.name, r.partition = m.lockUser(name), name, partition
-}
-
-// A charge tries for credit twice: first with no shared lock, and again with
-// the ledger's, since whoever held that may have just dealt.
-
 func (m *manager) charge(name, partition string, amount capacity.Resource, direction account.Direction) error {
-	var r request
-	m.begin(&r, name, partition)
-	defer m.unlockUser(name, r.user)
-	if err := r.Plan(direction, partition, amount, &r.Change); err != nil {
+	b := m.bank.Load()
+	p := &b.partitions[b.rules.Number(partition)]
+	if seen := p.load(); seen.isLent() {
+		if u := m.users.Find(name); u != nil {
+			var change account.Change
+			u.mu.Lock()
+			isDone := u.Plan(direction, partition, amount, &change) == nil && m.spend(p, seen, u, partition, &change)
+			u.mu.Unlock()
+			if isDone {
+				return nil
+			}
+		}
+	}
+	return m.chargeLedger(name, partition, amount, direction)
+}
+
+func (m *manager) chargeLedger(name, partition string, amount capacity.Resource, direction account.Direction) error {
+	b, u := m.lockBoth(name)
+	defer m.unlockBoth(name, u)
+	var change account.Change
+	if err := u.Plan(direction, partition, amount, &change); err != nil {
 		return err
 	}
-	if !m.books.Load().chargeOnCredit(&r) {
-		m.chargeLedger(&r)
+	n := b.rules.Number(partition)
+	p := &b.partitions[n]
+	if seen := p.load(); !seen.isLent() || !m.spend(p, seen, u, partition, &change) {
+		b.settle(n)
+		b.charge(name, u, partition, &change)
 	}
 	return nil
 }
 
-func (m *manager) chargeLedger(r *request) {
-	b := m.lockLedger()
-	defer m.ledger.Unlock()
-	if b.chargeOnCredit(r) {
-		return
-	}
-	b.recall(b.rules.Number(r.partition))
-	b.charge(r.name, &r.Account, r.partition, &r.Change)
-}
+// tillsTried counts a processor's own till and its neighbours'. To use one of those moves
+// one cache line between cores, where to settle would move them all.
+const tillsTried = 3
 
-func (b *books) chargeOnCredit(r *request) bool {
-	n := b.rules.Number(r.partition)
-	seen := b.partitions[n].load()
-	return seen.isDealt() && b.spend(n, seen, r)
-}
-
-// spend makes a change without the ledger, if the partition is still in the
-// state that the caller saw and its stripe has the credit.
-func (b *books) spend(n int, seen state, r *request) bool {
-	if !r.ExistsThroughout(&r.Change) {
+// spend changes a locked user's holding without the ledger, if the partition is still in the
+// state that the caller saw, and a till has the credit.
+func (m *manager) spend(p *partition, seen state, u *user, partition string, change *account.Change) bool {
+	if !u.ExistsThroughout(change) {
 		return false
 	}
 	var drift capacity.Drift
-	drift.Set(b.rules.Of[n], &r.Before, &r.After, r.Active())
-	p := &b.partitions[n]
-	s := p.lockStripe()
-	covered := p.load() == seen && p.credit.Holds(&s.drift, &drift)
-	if covered {
-		s.drift.Add(&drift)
-		s.writes++
-		r.Commit(r.partition, &r.Change)
+	drift.Set(p.rule, &change.Before, &change.After, u.Active())
+	own := m.processor()
+	for processor := own; processor < own+min(tillsTried, seen.tillsLent()); processor++ {
+		t := p.tillOf(processor, seen)
+		t.mu.Lock()
+		if p.load() == seen && p.credit.Spend(&t.spent, &drift) {
+			t.writes++
+			u.commit(partition, change)
+			t.mu.Unlock()
+			return true
+		}
+		t.mu.Unlock()
 	}
-	s.mu.Unlock()
-	return covered
+	return false
 }
 
 func (m *manager) TryAllocate(
@@ -83,51 +82,67 @@ func (m *manager) TryAllocate(
 	if !amount.InRange() {
 		return capacity.Undecided, capacity.ErrBadAmount
 	}
-	var r request
-	m.begin(&r, name, partition)
-	defer m.unlockUser(name, r.user)
-	r.Before = r.Used(partition)
-	r.After = r.Before.Add(amount)
-	if decision := m.books.Load().tryOnCredit(&r, mode); decision != capacity.Undecided {
+	if decision := m.tryPosted(name, partition, amount, mode); decision != capacity.Undecided {
 		return decision, nil
 	}
-	return m.tryLedger(&r, amount, mode)
+	return m.tryLedger(name, partition, amount, mode)
 }
 
-// tryOnCredit decides by what is published, or leaves it to the ledger.
-func (b *books) tryOnCredit(r *request, mode capacity.Mode) capacity.Decision {
-	n := b.rules.Number(r.partition)
-	switch base, seen, published := b.partitions[n].base(account.LimitOf(capacity.ActiveUsers, mode)); {
-	case !published:
+// tryPosted decides by what is posted and lent, or leaves it to the ledger.
+func (m *manager) tryPosted(name, partition string, amount capacity.Resource, mode capacity.Mode) capacity.Decision {
+	u, b := m.users.Find(name), m.bank.Load()
+	n, limit := b.rules.Number(partition), account.LimitOf(capacity.ActiveUsers, mode)
+	p := &b.partitions[n]
+	seen := p.load()
+	if u == nil || !seen.posted().Has(limit) {
 		return capacity.Undecided
-	case !b.rules.Admits(r.name, r.Before, n, base):
+	}
+	base := p.base(limit)
+	if held := u.heldAtRefusal(partition); !held.IsZero() && !b.rules.Admits(name, held, n, base) && p.load() == seen {
 		return capacity.OverUserLimit
-	case seen&fitsMaximum[mode] != 0 && r.After.InRange() && b.spend(n, seen, r):
+	}
+	if seen&fitsMaximum[mode] == 0 {
+		return capacity.Undecided
+	}
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	held := u.Used(partition)
+	change := account.Change{Before: held, After: held.Add(amount)}
+	switch isWithinLimit := b.rules.Admits(name, held, n, base); {
+	case isWithinLimit && change.After.InRange() && m.spend(p, seen, u, partition, &change):
 		return capacity.Granted
+	case !isWithinLimit && p.load() == seen:
+		u.noteRefusal(partition, held)
+		return capacity.OverUserLimit
 	}
 	return capacity.Undecided
 }
 
 // tryLedger decides by the true totals.
-func (m *manager) tryLedger(r *request, amount capacity.Resource, mode capacity.Mode) (capacity.Decision, error) {
-	b := m.lockLedger()
-	defer m.ledger.Unlock()
-	n := b.rules.Number(r.partition)
-	if b.partitions[n].load().isDealt() {
-		if decision := b.tryOnCredit(r, mode); decision != capacity.Undecided {
-			return decision, nil
+func (m *manager) tryLedger(name, partition string, amount capacity.Resource, mode capacity.Mode) (capacity.Decision, error) {
+	b, u := m.lockBoth(name)
+	defer m.unlockBoth(name, u)
+	n, limit := b.rules.Number(partition), account.LimitOf(capacity.ActiveUsers, mode)
+	p, held := &b.partitions[n], u.Used(partition)
+	change := account.Change{Before: held, After: held.Add(amount)}
+	if seen := p.load(); seen&fitsMaximum[mode] != 0 && seen.posted().Has(limit) && change.After.InRange() {
+		if b.rules.Admits(name, held, n, p.base(limit)) && m.spend(p, seen, u, partition, &change) {
+			return capacity.Granted, nil
 		}
 	}
-	b.recall(n)
-	b.partitions[n].admits[mode] = true
-	base := b.ledger.Base(n, account.LimitOf(capacity.ActiveUsers, mode))
-	if decision := b.ledger.Decide(r.name, &r.Account, r.partition, amount, base, mode); decision != capacity.Granted {
-		b.deal(n)
+	b.settle(n)
+	p.admits[mode] = true
+	decision := b.ledger.Decide(name, n, held, amount, b.ledger.Base(n, limit), mode)
+	if decision == capacity.Granted && change.After.InRange() {
+		b.charge(name, u, partition, &change)
 		return decision, nil
 	}
-	if !r.After.InRange() {
+	b.lend(n)
+	switch decision {
+	case capacity.Granted:
 		return capacity.Undecided, capacity.ErrBadAmount
+	case capacity.OverUserLimit:
+		u.noteRefusal(partition, held)
 	}
-	b.charge(r.name, &r.Account, r.partition, &r.Change)
-	return capacity.Granted, nil
+	return decision, nil
 }

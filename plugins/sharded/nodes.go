@@ -5,29 +5,27 @@ import (
 	"iter"
 	"sync"
 
-	"github.com/puzpuzpuz/xsync/v4"
-
 	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/plugins/internal/index"
 	"github.com/headroom/headroom/plugins/internal/nodeset"
 	"github.com/headroom/headroom/plugins/internal/spin"
 )
 
 // tracker gives each node a lock, which is all that a heartbeat or a placement
-// takes. Additions and removals are striped by id, and the host and rack
+// takes. Additions and removals are sharded by id, and the host and rack
 // indexes by name.
 //
 // Locks are taken in the order shard, then a name or the ranking, then node, then totals.
 type tracker struct {
 	nodeset.Editor
-	byID   *xsync.Map[string, *nodeset.Entry]
 	seed   maphash.Seed
 	shards []nodeShard
 	names  []nameShard
 
 	totals *nodeset.Totals
 
-	_  [64]byte
-	mu spin.Mutex // guards totals
+	byID index.Index[nodeset.Entry]
+	mu   spin.Mutex // guards totals, and changes to byID
 
 	_         [64]byte
 	rankingMu sync.Mutex
@@ -48,34 +46,27 @@ type nameShard struct {
 
 func newTracker(cluster capacity.Cluster, clock capacity.Clock, shards int) *tracker {
 	t := &tracker{
-		byID: xsync.NewMap[string, *nodeset.Entry](),
 		seed: maphash.MakeSeed(), shards: make([]nodeShard, shards), names: make([]nameShard, shards),
 		totals: nodeset.NewTotals(cluster, clock),
 	}
-	t.Editor = t.edit
+	t.Editor = nodeset.Editor{Edit: t.edit, Reshape: t.reshape}
 	return t
 }
 
-func (t *tracker) stripe(name string) uint64 {
+func (t *tracker) shardOf(name string) uint64 {
 	return maphash.String(t.seed, name) >> 32 * uint64(len(t.shards)) >> 32
 }
 
 func (t *tracker) lockShard(id string) *nodeShard {
-	s := &t.shards[t.stripe(id)]
+	s := &t.shards[t.shardOf(id)]
 	s.mu.Lock()
 	return s
 }
 
 func (t *tracker) lockName(name string) *nameShard {
-	s := &t.names[t.stripe(name)]
+	s := &t.names[t.shardOf(name)]
 	s.mu.Lock()
 	return s
-}
-
-func (t *tracker) recount(before, after *capacity.Node) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.totals.Replace(before, after)
 }
 
 func (t *tracker) Add(node capacity.Node) error {
@@ -85,7 +76,7 @@ func (t *tracker) Add(node capacity.Node) error {
 	e := nodeset.NewEntry(&node)
 	s := t.lockShard(node.ID)
 	defer s.mu.Unlock()
-	if _, taken := t.byID.Load(node.ID); taken {
+	if t.byID.Find(node.ID) != nil {
 		return capacity.ErrDuplicateNode
 	}
 	s.roster.Add(e)
@@ -94,8 +85,10 @@ func (t *tracker) Add(node capacity.Node) error {
 		names.Add(by, by.Of(&node), e)
 		names.mu.Unlock()
 	}
-	t.recount(nil, &node)
-	t.byID.Store(node.ID, e)
+	t.mu.Lock()
+	t.totals.Replace(nil, &node)
+	t.byID.Add(node.ID, e)
+	t.mu.Unlock()
 	e.Lock()
 	t.ranking.Note(e)
 	e.Admit()
@@ -115,37 +108,51 @@ func (t *tracker) Remove(id string) error {
 func (t *tracker) remove(id string) error {
 	s := t.lockShard(id)
 	defer s.mu.Unlock()
-	e, found := t.byID.Load(id)
-	if !found {
+	e := t.byID.Find(id)
+	if e == nil {
 		return capacity.ErrUnknownNode
 	}
 	e.Lock()
 	node := e.Retire()
 	t.ranking.Note(e)
 	e.Unlock()
-	t.byID.Delete(id)
 	s.roster.Remove(e)
 	for _, by := range nodeset.Names {
 		names := t.lockName(by.Of(node))
 		names.Remove(by, by.Of(node), e)
 		names.mu.Unlock()
 	}
-	t.recount(node, nil)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.totals.Replace(node, nil)
+	t.byID.Remove(id)
 	return nil
 }
 
-func (t *tracker) edit(id string, edit nodeset.Edit) error {
-	e, found := t.byID.Load(id)
-	if !found {
+func (t *tracker) edit(id string, edit nodeset.Edit, amount capacity.Resource) error {
+	e := t.byID.Find(id)
+	if e == nil {
+		return capacity.ErrUnknownNode
+	}
+	e.Lock()
+	err := e.Apply(edit, amount)
+	if err == nil {
+		t.ranking.Note(e)
+	}
+	e.Unlock()
+	return err
+}
+
+func (t *tracker) reshape(id string, change func(*capacity.Node)) error {
+	e := t.byID.Find(id)
+	if e == nil {
 		return capacity.ErrUnknownNode
 	}
 	e.Lock()
 	defer e.Unlock()
-	if edit.ChangesCapacity() {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-	}
-	err := t.totals.Apply(e, &edit)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	err := t.totals.Reshape(e, change)
 	if err == nil {
 		t.ranking.Note(e)
 	}
@@ -153,7 +160,7 @@ func (t *tracker) edit(id string, edit nodeset.Edit) error {
 }
 
 func (t *tracker) Node(id string) *capacity.Node {
-	if e, found := t.byID.Load(id); found {
+	if e := t.byID.Find(id); e != nil {
 		return e.Node()
 	}
 	return nil

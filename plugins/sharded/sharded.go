@@ -2,37 +2,50 @@
 // users manager is linearizable, and most writes touch nothing that the whole
 // queue shares.
 //
-// # How it works
+// # An example
 //
-// A limit is rounded to whole containers, so it is a step function of the
-// queue's totals. The ledger publishes the exact limit, and works out a box of
-// totals in which the limit cannot change and the queue cannot pass its
-// maximum. It deals that box out as credit, to one stripe for each processor.
+// Ten users ask, and hold 103 containers between them. Each may have
+// (103 + 1) / 10, which is rounded up to 11. That stays so while they hold from
+// 100 to 109, so the limit has a margin of 3 containers down and 6 up.
 //
-// A write locks its user, and then the stripe of its processor, which no other
-// wants. If the stripe has the credit, the write is done. If not, it locks the
-// ledger, recalls the stripes, decides by the exact totals, and deals again.
-// Where credit does not last, as in a full queue, the ledger stops dealing for a
-// while, and a write costs one shared lock.
+// The ledger posts the limit of 11, and lends the margin to two tills, one for
+// each processor. Each gets a credit of 1 down and 3 up. Processor A now grants
+// three containers and B two, each from its own till, and neither touches the
+// other's memory. A's fourth grant finds its own credit spent, and takes the last of B's.
+// For a fifth, A locks the ledger and settles both tills, which gives the true
+// total of 109. It decides by that, and records 110. So it posts a limit of 12,
+// which holds from 110 to 119, and lends each till none down and 4 up.
 //
-// The weights are not dealt out, so an application's event locks the ledger. If
-// its user holds nothing and the box has room for the new weights, the credit
-// stays where it is.
+// # The words
+//
+//   - An account has one user's applications and holdings.
+//   - The ledger has the queue's totals, under one lock.
+//   - A margin is how far those can move before a limit would change, or the queue could pass its maximum.
+//   - To post a limit is to show it to readers, who need no lock.
+//   - A till gathers the writes of one processor, and its credit is its part of the margin.
+//   - To lend is to give the tills credit. To settle is to take it back, and add what they spent to the ledger.
+//   - The bank is the ledger with its tills and its posted limits.
+//
+// Where credit does not last, as in a full queue, the bank stops lending for a
+// while, and every write locks the ledger. A margin that is too narrow for all
+// processors goes to fewer tills, which they share. Weights are not lent, so an
+// application's event always locks the ledger. If its user holds nothing, and the
+// margin covers the new weights, the tills keep their credit.
 //
 // # The invariant
 //
-// In each partition, the true totals are the ledger's plus the drift of every
-// stripe. Each drift is within the credit, and zero while none is dealt. So:
+// In each partition, the true totals are the ledger's plus what every till has
+// spent. That is within its credit, and zero while nothing is lent. So:
 //
-//   - A published limit is the exact limit, at every instant while it is
-//     published. It is withdrawn before any change that could move it is seen.
-//   - An amount that fits a stripe's credit fits the queue's maximum. Spent
+//   - A posted limit is the exact limit, at every instant while it is
+//     posted. It is taken down before any change that could move it is seen.
+//   - An amount within a till's credit fits the queue's maximum. Spent
 //     credit is never a refusal: only the ledger refuses for the maximum.
 //
 // An account changes only under its user's lock together with the ledger's, or
-// with that of a stripe that has credit. So either the user's lock, or the
-// ledger's after a recall, is enough to read it. Locks are taken in the order
-// user, ledger, stripe.
+// with that of a till that has credit. So either the user's lock, or the
+// ledger's once it has settled, is enough to read it. Locks are taken in the order
+// ledger, user, till.
 //
 // # Nodes
 //
@@ -54,8 +67,8 @@ const maxShards = 1024
 
 // Options tune the design. The zero value is the default.
 type Options struct {
-	// Shards, up to 1,024, is the number of stripes of the node tracker's indexes. A users
-	// manager has as many, but no more than there are processors. Zero means 16.
+	// Shards, up to 1,024, is the number of parts of the node tracker's indexes. A users
+	// manager has as many tills, but no more than there are processors. Zero means 16.
 	Shards int
 }
 
@@ -69,7 +82,7 @@ func Open(clock capacity.Clock, options Options) (capacity.Implementation, error
 	if options.Shards < 1 || options.Shards > maxShards {
 		return capacity.Implementation{}, fmt.Errorf("shards is %d, and must be from 1 to %d", options.Shards, maxShards)
 	}
-	stripes := min(options.Shards, runtime.GOMAXPROCS(0))
+	tills := min(options.Shards, runtime.GOMAXPROCS(0))
 	return capacity.Implementation{
 		Promise: capacity.Promise{
 			Guarantee:       capacity.Exact,
@@ -78,7 +91,7 @@ func Open(clock capacity.Clock, options Options) (capacity.Implementation, error
 			AtomicDecisions: true,
 			WholeLimits:     true,
 		},
-		NewUsersManager: func(q capacity.Queue) (capacity.UsersManager, error) { return newManager(q, stripes) },
+		NewUsersManager: func(q capacity.Queue) (capacity.UsersManager, error) { return newManager(q, tills, processor) },
 		NewNodeTracker:  func(c capacity.Cluster) capacity.NodeTracker { return newTracker(c, clock, options.Shards) },
 		Close:           func() {},
 	}, nil

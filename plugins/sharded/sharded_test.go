@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"strconv"
 	"testing"
+	"time"
 	"unsafe"
 
 	"github.com/headroom/headroom/capacity"
@@ -15,12 +16,21 @@ import (
 
 func TestHotStateFillsWholeCacheLines(t *testing.T) {
 	for name, size := range map[string]uintptr{
-		"stripe": unsafe.Sizeof(stripe{}), "user": unsafe.Sizeof(user{}), "partition": unsafe.Sizeof(partition{}),
+		"till": unsafe.Sizeof(till{}), "user": unsafe.Sizeof(user{}), "partition": unsafe.Sizeof(partition{}),
 		"node": unsafe.Sizeof(nodeset.Entry{}), "node shard": unsafe.Sizeof(nodeShard{}), "name shard": unsafe.Sizeof(nameShard{}),
 	} {
 		if size%64 != 0 {
 			t.Errorf("%s takes %d bytes", name, size)
 		}
+	}
+}
+
+// inTurn plays so many processors, one after another.
+func inTurn(processors int) func() int {
+	calls := 0
+	return func() int {
+		calls++
+		return calls % processors
 	}
 }
 
@@ -35,14 +45,14 @@ func randomQueue(random *rand.Rand) capacity.Queue {
 	}
 }
 
-// Small steps wander to the edges of the box and of the maximum, on many stripes.
+// Small steps wander to the edges of the margin and of the maximum, on many tills.
 func TestDecisionsOnCreditAreExact(t *testing.T) {
-	const users, stripes, steps = 24, 3, 6000
+	const users, tills, steps = 24, 3, 6000
 	onCredit := 0
 	for seed := range uint64(24) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		queue := randomQueue(random)
-		opened, _ := newManager(queue, stripes)
+		opened, _ := newManager(queue, tills, inTurn(tills))
 		got, want := opened.(*manager), model.NewUsersManager(queue)
 		for _, m := range []capacity.UsersManager{got, want} {
 			for u := range users {
@@ -54,7 +64,6 @@ func TestDecisionsOnCreditAreExact(t *testing.T) {
 			}
 		}
 		for step := range steps {
-			tokens.Get() // the next call takes a new token, and so another stripe
 			name, partition := strconv.Itoa(random.IntN(users)), []string{"", "", "", "gpu"}[random.IntN(4)]
 			amount := capacity.Resource{MemoryMB: random.Int64N(1500), VCores: random.Int64N(2)}
 			scope, mode, kind := capacity.Scope(seed/2%2), capacity.Mode(seed%2*uint64(random.IntN(2))), random.IntN(400)
@@ -80,8 +89,8 @@ func TestDecisionsOnCreditAreExact(t *testing.T) {
 			if gotDecision != wantDecision || !errors.Is(gotErr, wantErr) || gotLimit != wantLimit {
 				t.Fatalf("seed %d, step %d: %v, %v and a limit of %v; want %v, %v and %v", seed, step, gotDecision, gotErr, gotLimit, wantDecision, wantErr, wantLimit)
 			}
-			for i := range stripes {
-				if got.books.Load().partitions[1].stripes[i].writes > 0 {
+			for i := range tills {
+				if got.bank.Load().partitions[1].tills[i].writes > 0 {
 					onCredit++
 					break
 				}
@@ -93,14 +102,14 @@ func TestDecisionsOnCreditAreExact(t *testing.T) {
 	}
 }
 
-// Visitors and usage wander together to the corners of the box, in two partitions.
-func TestLimitsAreExactWhileVisitorsComeAndGo(t *testing.T) {
-	const residents, visitors, stripes, steps, seeds = 60, 30, 3, 2000, 24
-	withoutRecall := 0
+// Weights and usage wander together to the corners of the margin, in two partitions.
+func TestLimitsAreExactWhileUsersComeAndGo(t *testing.T) {
+	const residents, visitors, tills, steps, seeds = 60, 30, 3, 2000, 24
+	unsettled := 0
 	for seed := range uint64(seeds) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		queue := randomQueue(random)
-		opened, _ := newManager(queue, stripes)
+		opened, _ := newManager(queue, tills, inTurn(tills))
 		got, want := opened.(*manager), model.NewUsersManager(queue)
 		both := func(call func(m capacity.UsersManager) error) {
 			if gotErr, wantErr := call(got), call(want); !errors.Is(gotErr, wantErr) {
@@ -118,15 +127,14 @@ func TestLimitsAreExactWhileVisitorsComeAndGo(t *testing.T) {
 			}
 		}
 		for step := range steps {
-			tokens.Get() // the next call takes a new token, and so another stripe
 			visitor, resident := strconv.Itoa(random.IntN(visitors)), strconv.Itoa(visitors+random.IntN(residents))
 			if random.IntN(50) == 0 {
 				visitor = resident // which brings its usage along
 			}
 			partition := []string{"", "gpu"}[random.IntN(2)]
 			amount := capacity.Resource{MemoryMB: random.Int64N(1500), VCores: random.Int64N(2)}
-			home := &got.books.Load().partitions[1]
-			state, weights := home.load(), got.books.Load().ledger.Weights
+			home := &got.bank.Load().partitions[1]
+			state, weights := home.load(), got.bank.Load().ledger.Weights
 			calls := []func(m capacity.UsersManager) error{
 				func(m capacity.UsersManager) error { return m.Ask(visitor, 0) },
 				func(m capacity.UsersManager) error { return m.Satisfied(visitor, 0) },
@@ -134,8 +142,8 @@ func TestLimitsAreExactWhileVisitorsComeAndGo(t *testing.T) {
 				func(m capacity.UsersManager) error { return m.Release(resident, partition, amount) },
 			}
 			both(calls[random.IntN(len(calls))])
-			if state.isDealt() && home.load() == state && got.books.Load().ledger.Weights != weights {
-				withoutRecall++
+			if state.isLent() && home.load() == state && got.bank.Load().ledger.Weights != weights {
+				unsettled++
 			}
 			for _, partition := range []string{"", "gpu"} {
 				scope, mode := capacity.Scope(seed%8/7*uint64(step%2)), capacity.Mode(seed%2*uint64(random.IntN(2)))
@@ -146,7 +154,7 @@ func TestLimitsAreExactWhileVisitorsComeAndGo(t *testing.T) {
 			}
 		}
 	}
-	if t.Log(withoutRecall, "visits recalled no credit"); withoutRecall < seeds*steps/200 {
+	if t.Log(unsettled, "changes of weights left the tills their credit"); unsettled < seeds*steps/200 {
 		t.Error("that is too few to prove anything")
 	}
 }
@@ -157,10 +165,10 @@ func TestAReaderNeverSeesHalfALimit(t *testing.T) {
 	go func() {
 		defer close(done)
 		for n := range int64(200_000) {
-			memo := account.Memo{}
-			p.withdraw(&memo)
-			memo.Known, memo.Bases[0] = 1, capacity.Resource{MemoryMB: n, VCores: n}.With(3, n)
-			p.publish(&memo, 0)
+			page := account.Page{}
+			p.takeDown(&page)
+			page.Known, page.Bases[0] = 1, capacity.Resource{MemoryMB: n, VCores: n}.With(3, n)
+			p.post(&page, 0)
 		}
 	}()
 	for running := true; running; {
@@ -169,8 +177,81 @@ func TestAReaderNeverSeesHalfALimit(t *testing.T) {
 			running = false
 		default:
 		}
-		if r, _, published := p.base(0); published && (r.VCores != r.MemoryMB || r.At(3) != r.MemoryMB) {
+		seen := p.load()
+		if r := p.base(0); seen.posted().Has(0) && p.load() == seen && (r.VCores != r.MemoryMB || r.At(3) != r.MemoryMB) {
 			t.Fatalf("read %v", r)
 		}
+	}
+}
+
+func TestCreditSurvivesManyProcessors(t *testing.T) {
+	const writes = 50_000
+	container := capacity.Resource{MemoryMB: 1024, VCores: 1}
+	quota := container.Scale(100_000)
+	queue := capacity.Queue{
+		MinAllocation: container, Factor: 1, Partitions: map[string]capacity.Partition{"": {Total: quota, Min: quota, Max: quota}},
+	}
+	for _, users := range []int{30, 100, 1000} {
+		for _, processors := range []int{2, 16, 64} {
+			current := 0
+			opened, _ := newManager(queue, processors, func() int { return current })
+			m, random := opened.(*manager), rand.New(rand.NewPCG(1, 0))
+			for u := range users {
+				name := strconv.Itoa(u)
+				if err := errors.Join(m.Submit(name, 0), m.Start(name, 0), m.Ask(name, 0), m.Allocate(name, "", container.Scale(50))); err != nil {
+					t.Fatal(err)
+				}
+			}
+			p, offLedger, tillsLent := &m.bank.Load().partitions[1], 0, 0
+			for write := range writes {
+				current = write % processors
+				name := strconv.Itoa(random.IntN(users))
+				m.Limit(name, "", capacity.ActiveUsers, capacity.RespectExclusivity)
+				charge, before := m.Allocate, p.load()
+				if random.IntN(2) == 0 {
+					charge = m.Release
+				}
+				if charge(name, "", container) == nil && before.isLent() && p.load() == before {
+					offLedger++
+					tillsLent += before.tillsLent()
+				}
+			}
+			t.Logf("%d users, %d processors: %d%% of writes stay off the ledger, on %.1f tills",
+				users, processors, 100*offLedger/writes, float64(tillsLent)/float64(offLedger))
+			if offLedger < writes*8/10 {
+				t.Error("that is under 80%")
+			}
+			if users == 1000 && processors > 2 && tillsLent < 8*offLedger {
+				t.Error("a wide margin feeds too few tills")
+			}
+		}
+	}
+}
+
+func TestARepeatedRefusalTakesNoLock(t *testing.T) {
+	queue := randomQueue(rand.New(rand.NewPCG(1, 0)))
+	opened, _ := newManager(queue, 2, processor)
+	m, amount := opened.(*manager), queue.MinAllocation
+	try := func() capacity.Decision {
+		decision, _ := m.TryAllocate("ann", "", amount, capacity.RespectExclusivity)
+		return decision
+	}
+	if err := errors.Join(m.Submit("ann", 0), m.Allocate("ann", "", amount.Scale(850))); err != nil || try() != capacity.OverUserLimit {
+		t.Fatal("ann is not refused", err)
+	}
+	_, u := m.lockBoth("ann")
+	decided := make(chan capacity.Decision)
+	go func() { decided <- try() }()
+	select {
+	case decision := <-decided:
+		if decision != capacity.OverUserLimit {
+			t.Errorf("the second try is %v", decision)
+		}
+	case <-time.After(time.Minute):
+		t.Fatal("the second try waits for a lock")
+	}
+	m.unlockBoth("ann", u)
+	if err := m.Release("ann", "", amount.Scale(850)); err != nil || try() != capacity.Granted {
+		t.Error("the refusal outlived the holding", err)
 	}
 }

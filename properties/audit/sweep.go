@@ -29,9 +29,9 @@ func (a *auditor) awaitLimits(lastWrite time.Time) error {
 	if questions == nil {
 		return nil
 	}
-	deadline := a.offer.Promise.Deadline
-	if a.offer.Promise.Guarantee == capacity.Exact {
-		deadline = 0
+	var deadline time.Duration
+	if promise := a.offer.Promise; promise.Guarantee != capacity.Exact {
+		deadline = promise.DeadlineFor(a.model.UserCount())
 	}
 	due := lastWrite.Add(min(deadline, longestWait))
 	if a.Depth == Thorough && deadline <= longestWait {

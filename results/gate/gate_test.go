@@ -95,6 +95,10 @@ func TestOutcomes(t *testing.T) {
 			*r.Plugins[oldBuild].Promise = capacity.Promise{Guarantee: capacity.Eventual, WholeLimits: true}
 			lessen(r)
 		}, Failed, "promises less"},
+		"a deadline that grows": {quiet, func(r *results.Run) {
+			*r.Plugins[oldBuild].Promise = capacity.Promise{Guarantee: capacity.Eventual, Deadline: 1}
+			*r.Plugins[newBuild].Promise = capacity.Promise{Guarantee: capacity.Eventual, Deadline: 1, DeadlinePerUser: 1}
+		}, Failed, "promises less"},
 		"an accepted promise":    {quiet, func(r *results.Run) { lessen(r); r.Gate.GuardsPromise = false }, Passed, "promises less"},
 		"lost admission":         {quiet, func(r *results.Run) { r.Plugins[newBuild].Lacks = []string{"try-place"} }, Failed, "lacks try-place"},
 		"no admission in either": {quiet, racing(results.ByCheckThenAct), Passed, "Like the old build, it lacks admission"},

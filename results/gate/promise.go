@@ -32,7 +32,7 @@ func promisesLess(is, was capacity.Promise) bool {
 		return true
 	case is.Guarantee == capacity.Exact:
 		return false
-	case is.Guarantee > was.Guarantee || is.Deadline > was.Deadline:
+	case is.Guarantee > was.Guarantee || is.Deadline > was.Deadline || is.DeadlinePerUser > was.DeadlinePerUser:
 		return true
 	case is.Guarantee == was.Guarantee && is.Slack > was.Slack:
 		return true

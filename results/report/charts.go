@@ -40,18 +40,13 @@ func cpuAStep(cell *results.Cell, plugin int) results.Estimate {
 	return cell.Series[plugin].Estimate(func(t results.Trial) float64 { return float64(t.CPU) / float64(t.Ops()) })
 }
 
-func label(p results.Plugin) string {
-	if p.Floor {
-		return "floor"
-	}
-	return p.Label
-}
-
 // lines returns a line for each plugin that has points, in that plugin's style.
 func lines(run *results.Run, points func(plugin int) []chart.Point) (all []chart.Line) {
 	for i, p := range run.Plugins {
-		line := chart.Line{Name: label(p), Style: chart.Plugin(i), Points: points(i)}
-		if p.Floor {
+		line := chart.Line{Name: p.Name(), Style: chart.Plugin(i), Points: points(i)}
+		if p.Bare {
+			line.Style = chart.Reference.Dotted()
+		} else if p.Floor {
 			line.Style = chart.Reference
 		}
 		if line.Points != nil {
@@ -163,7 +158,8 @@ func throughput(run *results.Run) section {
 	single := slices.DeleteFunc(run.AllCells(), func(cell *results.Cell) bool { return swept[cell] })
 	return section{Title: "Throughput", Text: []string{
 		"Steps a second of all workers together, with 95% intervals. " +
-			"The floor is the same tapes against an empty implementation: the harness's own cost.",
+			"The floor is the same tapes against an empty implementation: the harness's own cost. " +
+			"Bare is only a lock and a counter for each user and node: about the most that a design could reach.",
 	}}.drawn(append(charts, rowCharts(run, single, chart.Chart{Title: "At one count of workers", Y: stepsAxis},
 		stepsASecond)...))
 }

@@ -56,7 +56,7 @@ func entrants(run *results.Run) table.Table {
 		for _, option := range slices.Sorted(maps.Keys(p.Options)) {
 			options = append(options, option+"="+p.Options[option])
 		}
-		t.Add(label(p), p.Runtime, strings.Join(options, " "))
+		t.Add(p.Name(), p.Runtime, strings.Join(options, " "))
 	}
 	return t
 }

@@ -16,7 +16,7 @@ func (timed timings) summary() table.Table {
 	run := timed.run
 	t := table.Table{Head: []string{"cell"}}
 	for _, p := range run.Plugins {
-		t.Head = append(t.Head, label(p))
+		t.Head = append(t.Head, p.Name())
 	}
 	t.Head[1] += " (baseline)"
 	t.Head = append(t.Head, timed.leader)
@@ -28,7 +28,7 @@ func (timed timings) summary() table.Table {
 		for i, p := range run.Plugins {
 			series := &cell.Series[i]
 			text := rate(series)
-			if ratio := series.Ratio(&cell.Series[0]); i > 0 && !p.Floor && ratio.N > 0 {
+			if ratio := series.Ratio(&cell.Series[0]); i > 0 && !p.IsEmpty() && ratio.N > 0 {
 				text += ", " + ratio.AsRatio()
 			}
 			if timed.ruledOut[i] && len(series.Valid()) > 0 {
@@ -135,7 +135,7 @@ func costs(run *results.Run, cell *results.Cell) table.Table {
 		if !p.Floor {
 			refused = median("%.0f%%", func(t results.Trial) float64 { return 100 * float64(t.Refused) / float64(t.Asked) })
 		}
-		t.Add(label(p), display.Count(len(series.Valid())), rate(series), interval, cpu,
+		t.Add(p.Name(), display.Count(len(series.Valid())), rate(series), interval, cpu,
 			median("%.2f", func(t results.Trial) float64 { return float64(t.Allocations) / float64(t.Ops()) }), refused,
 			median("%.0f", func(t results.Trial) float64 { return float64(t.UsersTouched) }),
 			median("%.2f", func(t results.Trial) float64 { return float64(t.FewestSteps) / float64(t.MostSteps) }))
@@ -151,7 +151,7 @@ func latencies(run *results.Run, cell *results.Cell) table.Table {
 			if h == nil || cell.Series[i].Voided() != "" {
 				continue
 			}
-			row := []string{step, label(p)}
+			row := []string{step, p.Name()}
 			for _, percentile := range []float64{50, 99, 99.9, 100} {
 				text := display.Nanoseconds(float64(h.ValueAtQuantile(percentile)))
 				if percentile < 100 && float64(h.TotalCount())*(100-percentile) < 99.9 { // it would be the maximum again

@@ -48,7 +48,7 @@ func speed(run *results.Run, cell *results.Cell, plugin int) string {
 	switch {
 	case plugin == 0:
 		return display.Rate(rate(series)) + " " + cell.Unit() + "s/s"
-	case run.Plugins[plugin].Floor:
+	case run.Plugins[plugin].IsEmpty():
 		return display.Nanoseconds(1e9 / rate(series))
 	}
 	return series.Ratio(&cell.Series[0]).AsRatio()
@@ -64,10 +64,7 @@ func size(count int) string {
 func speeds(run *results.Run, workloads []string) string {
 	t := table.Table{Head: []string{"workload", "users", "nodes", "workers"}}
 	for _, plugin := range run.Plugins {
-		if plugin.Floor {
-			plugin.Label = "floor"
-		}
-		t.Head = append(t.Head, plugin.Label)
+		t.Head = append(t.Head, plugin.Name())
 	}
 	var shown []*results.Cell
 	for i := range run.Cells {

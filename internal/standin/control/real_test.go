@@ -47,7 +47,7 @@ var language = world{
 		v, open := <-c
 		return v, open
 	},
-	trySend:    func(c chan int, v int) bool { return offer(c, v) },
+	trySend:    offer,
 	tryReceive: func(c chan int) (int, bool, bool) { return poll(c) },
 	close:      func(c chan int) { close(c) },
 	newTimer: func(d time.Duration) (<-chan time.Time, timer) {

@@ -1,6 +1,6 @@
 // Package maphash stands in for the standard one in a plugin that is built for
 // controlled interleavings. The real one differs from process to process, so a
-// replay would find a key in another bucket or stripe.
+// replay would find a key in another bucket or shard.
 package maphash
 
 import (

@@ -1,9 +1,8 @@
-// Package account holds the bookkeeping that the users managers share, so that
-// they differ only in how they synchronize. Nothing here locks.
+// Package account holds the bookkeeping that the users managers share. Nothing here locks.
 //
 // An [Account] is one user. [Rules] are the queue's settings, and [Totals] are
 // the sums over accounts that the formula reads. A write changes its account and
-// then tells the totals how: a [Change] for a holding, a change of [Standing] for
+// then tells the totals how: a [Change] for a holding, a change of [Status] for
 // an application. A [Ledger] adds to the totals a memory of their limits.
 package account
 
@@ -166,8 +165,9 @@ func (a *Account) Commit(partition string, change *Change) {
 }
 
 // ExistsThroughout reports whether the user surely exists both before and after a change.
+// It looks at running first, which shares a cache line with what a charge writes.
 func (a *Account) ExistsThroughout(change *Change) bool {
-	return len(a.apps) > 0 || !change.Before.IsZero() && !change.After.IsZero()
+	return a.running > 0 || len(a.apps) > 0 || !change.Before.IsZero() && !change.After.IsZero()
 }
 
 // Exists reports whether the user has an application or holds a resource.
@@ -180,15 +180,15 @@ func (a *Account) holdsAnything() bool {
 // Active reports whether one of the user's applications asks.
 func (a *Account) Active() bool { return a.asking > 0 }
 
-// Standing is what the queue's totals know of a user, besides its holdings.
-type Standing struct {
+// Status is what the queue's totals know of a user, besides its holdings.
+type Status struct {
 	Exists, Active bool
 	Counted        bool // among [capacity.UsersManager.ActiveUsers]
 }
 
-// Standing returns the user's present standing.
-func (a *Account) Standing() Standing {
-	return Standing{a.Exists(), a.asking > 0, a.asking > 0 || a.running == 0 && len(a.apps) > 0}
+// Status returns the user's present status.
+func (a *Account) Status() Status {
+	return Status{a.Exists(), a.asking > 0, a.asking > 0 || a.running == 0 && len(a.apps) > 0}
 }
 
 // Snapshot copies the user's state.

@@ -9,18 +9,18 @@ import (
 
 func containers(n int64) capacity.Resource { return capacity.Resource{MemoryMB: 1024 * n, VCores: n} }
 
-func TestAnApplicationsLifeSetsTheStanding(t *testing.T) {
+func TestAnApplicationsLifeSetsTheStatus(t *testing.T) {
 	var (
-		absent  = Standing{}
-		pending = Standing{Exists: true, Counted: true}
-		idle    = Standing{Exists: true}
-		asking  = Standing{Exists: true, Active: true, Counted: true}
+		absent  = Status{}
+		pending = Status{Exists: true, Counted: true}
+		idle    = Status{Exists: true}
+		asking  = Status{Exists: true, Active: true, Counted: true}
 	)
 	var account Account
 	for i, step := range []struct {
 		event   Event
 		refusal error
-		want    Standing
+		want    Status
 	}{
 		{Start, capacity.ErrUnknownApplication, absent},
 		{Submit, nil, pending},
@@ -34,8 +34,8 @@ func TestAnApplicationsLifeSetsTheStanding(t *testing.T) {
 		{Ask, nil, asking},
 		{Finish, nil, absent},
 	} {
-		if err := account.Apply(step.event, 7); !errors.Is(err, step.refusal) || account.Standing() != step.want {
-			t.Errorf("step %d: got %v and %+v, want %v and %+v", i, err, account.Standing(), step.refusal, step.want)
+		if err := account.Apply(step.event, 7); !errors.Is(err, step.refusal) || account.Status() != step.want {
+			t.Errorf("step %d: got %v and %+v, want %v and %+v", i, err, account.Status(), step.refusal, step.want)
 		}
 	}
 }

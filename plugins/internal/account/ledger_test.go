@@ -18,9 +18,9 @@ func name(user int) string { return fmt.Sprint("user", user) }
 
 func (b *books) apply(user int, event Event) {
 	account := &b.accounts[user]
-	before := account.Standing()
+	before := account.Status()
 	if account.Apply(event, 1) == nil {
-		b.Restate(name(user), account, before, account.Standing())
+		b.ChangeStatus(name(user), account, before, account.Status())
 	}
 }
 
@@ -73,7 +73,7 @@ func TestARememberedLimitIsThatOfTheAccounts(t *testing.T) {
 
 			scope := []capacity.Scope{capacity.ActiveUsers, capacity.AllUsers}[step/1000%2]
 			limit := LimitOf(scope, capacity.RespectExclusivity)
-			if b.Memos[partition].Known.Has(limit) {
+			if b.Pages[partition].Known.Has(limit) {
 				remembered++
 			}
 			totals := b.recount()

@@ -76,7 +76,10 @@ func (r *Rules) Weight(user string) float32 {
 // that does not exist holds nothing, and so is within it by any weight.
 func (r *Rules) Admits(user string, used capacity.Resource, partition int, base capacity.Resource) bool {
 	rule := r.Of[partition]
-	return rule.Admits(used, rule.Limit(base, r.Weight(user)))
+	if r.MayHaveWeight(user) { // otherwise the limit differs from its base in nothing that the calculator reads
+		base = rule.Limit(base, r.Queue.Weight(user))
+	}
+	return rule.Admits(used, base)
 }
 
 // counted returns how many of a resource's dimensions the calculator reads.

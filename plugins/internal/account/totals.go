@@ -25,7 +25,7 @@ func (t *Totals) Include(rules *Rules, name string, a *Account) {
 	for partition, used := range a.Holdings {
 		t.Charge(rules, rules.Number(partition), a, &Change{After: used})
 	}
-	t.weigh(rules, name, Standing{}, a.Standing())
+	t.weigh(rules, name, Status{}, a.Status())
 }
 
 // Charge records a change in one holding of a.
@@ -35,8 +35,8 @@ func (t *Totals) Charge(rules *Rules, partition int, a *Account, change *Change)
 	}
 }
 
-// Restate records that a has gone from one standing to another.
-func (t *Totals) Restate(rules *Rules, name string, a *Account, before, after Standing) {
+// ChangeStatus records that a has gone from one status to another.
+func (t *Totals) ChangeStatus(rules *Rules, name string, a *Account, before, after Status) {
 	t.weigh(rules, name, before, after)
 	if before.Active == after.Active {
 		return
@@ -51,7 +51,7 @@ func (t *Totals) Restate(rules *Rules, name string, a *Account, before, after St
 	}
 }
 
-func (t *Totals) weigh(rules *Rules, name string, before, after Standing) {
+func (t *Totals) weigh(rules *Rules, name string, before, after Status) {
 	t.ActiveUsers += after.CountedSince(before)
 	if before.Exists == after.Exists && before.Active == after.Active {
 		return
@@ -67,4 +67,4 @@ func (t *Totals) weigh(rules *Rules, name string, before, after Standing) {
 }
 
 // CountedSince returns the change in the active-user count.
-func (s Standing) CountedSince(before Standing) int { return one(s.Counted) - one(before.Counted) }
+func (s Status) CountedSince(before Status) int { return one(s.Counted) - one(before.Counted) }

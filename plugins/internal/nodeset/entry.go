@@ -1,5 +1,4 @@
-// Package nodeset holds the indexes that the node trackers share, so that they
-// differ only in how they synchronize.
+// Package nodeset holds the indexes that the node trackers share.
 //
 // A write changes a node's [Entry] in place, and allocates nothing. The work of
 // showing it is put off until somebody looks: the first reader makes the
@@ -103,32 +102,26 @@ func (e *Entry) Retire() *capacity.Node {
 }
 
 // Apply makes an edit, or returns an error and changes nothing.
-func (e *Entry) Apply(edit *Edit) error {
+func (e *Entry) Apply(edit Edit, amount capacity.Resource) error {
 	if e.stage != present {
 		return capacity.ErrUnknownNode
 	}
-	switch edit.Kind {
+	switch edit {
 	case Place:
-		sum := e.allocated.Add(edit.Amount)
+		sum := e.allocated.Add(amount)
 		if !sum.Fits(e.total) {
 			return errNoRoom
 		}
 		e.allocated = sum
 	case Vacate:
-		if !edit.Amount.Fits(e.allocated) {
+		if !amount.Fits(e.allocated) {
 			return capacity.ErrOverRelease
 		}
-		e.allocated = e.allocated.Sub(edit.Amount)
+		e.allocated = e.allocated.Sub(amount)
 	case SetAllocated:
-		e.allocated = edit.Amount
+		e.allocated = amount
 	case SetUtilized:
-		e.utilized = edit.Amount
-	case Resize:
-		e.rest = new(*e.rest)
-		e.rest.Total, e.total = edit.Amount, edit.Amount
-	case Relabel:
-		e.rest = new(*e.rest)
-		e.rest.Partition = edit.Partition
+		e.utilized = amount
 	}
 	e.changed()
 	return nil

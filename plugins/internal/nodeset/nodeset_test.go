@@ -31,16 +31,21 @@ func TestASnapshotOutlivesAnEditAndARefusalChangesNothing(t *testing.T) {
 	before := entry.Node()
 	for _, step := range []struct {
 		edit    Edit
+		amount  int64
 		refusal error
 	}{
-		{Edit{Kind: Place, Amount: containers(4)}, nil},
-		{Edit{Kind: Place, Amount: containers(1)}, errNoRoom},
-		{Edit{Kind: Vacate, Amount: containers(5)}, capacity.ErrOverRelease},
-		{Edit{Kind: Relabel, Partition: "gpu"}, nil},
+		{Place, 4, nil},
+		{Place, 1, errNoRoom},
+		{Vacate, 5, capacity.ErrOverRelease},
 	} {
-		if err := entry.Apply(&step.edit); !errors.Is(err, step.refusal) {
-			t.Errorf("%+v: got %v, want %v", step.edit, err, step.refusal)
+		if err := entry.Apply(step.edit, containers(step.amount)); !errors.Is(err, step.refusal) {
+			t.Errorf("%+v: got %v", step, err)
 		}
+	}
+	totals := NewTotals(capacity.Cluster{}, capacity.RealClock{})
+	totals.Replace(nil, before)
+	if err := totals.Reshape(entry, func(node *capacity.Node) { node.Partition = "gpu" }); err != nil {
+		t.Fatal(err)
 	}
 	if !before.Allocated.IsZero() || before.Partition != "" {
 		t.Errorf("the earlier snapshot changed to %+v", before)
@@ -66,8 +71,8 @@ func TestTheRankingFindsWhatASortWould(t *testing.T) {
 			entry.Retire()
 			delete(entries, id)
 		default:
-			kind := []Kind{SetAllocated, SetUtilized}[random.IntN(2)]
-			if err := entry.Apply(&Edit{Kind: kind, Amount: containers(random.Int64N(8))}); err != nil {
+			edit := []Edit{SetAllocated, SetUtilized}[random.IntN(2)]
+			if err := entry.Apply(edit, containers(random.Int64N(8))); err != nil {
 				t.Fatal(err)
 			}
 		}

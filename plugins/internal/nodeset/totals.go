@@ -50,17 +50,18 @@ func (t *Totals) Replace(before, after *capacity.Node) {
 	}
 }
 
-// Apply is [Entry.Apply], and also counts a change of size or partition.
-func (t *Totals) Apply(e *Entry, edit *Edit) error {
-	if !edit.ChangesCapacity() {
-		return e.Apply(edit)
+// Reshape changes the size or the partition of a node, and counts it anew. Like
+// [Entry.Apply], it is for a caller that keeps other writers of that node out.
+func (t *Totals) Reshape(e *Entry, change func(*capacity.Node)) error {
+	if e.stage != present {
+		return capacity.ErrUnknownNode
 	}
-	before := e.rest
-	err := e.Apply(edit)
-	if err == nil {
-		t.Replace(before, e.rest)
-	}
-	return err
+	before, after := e.rest, new(*e.rest)
+	change(after)
+	e.rest, e.total = after, after.Total
+	e.changed()
+	t.Replace(before, after)
+	return nil
 }
 
 func (t *Totals) count(node *capacity.Node, sign int) {

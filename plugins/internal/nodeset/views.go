@@ -18,15 +18,15 @@ func Filter(all iter.Seq[*capacity.Node], keep func(*capacity.Node) bool) (nodes
 	return nodes
 }
 
-// snapshot collects all of t's nodes. They are immutable, so no key can change
+// Snapshot collects all of t's nodes. They are immutable, so no key can change
 // while they are sorted.
-func snapshot(t capacity.NodeTracker) []*capacity.Node {
+func Snapshot(t capacity.NodeTracker) []*capacity.Node {
 	return slices.AppendSeq(make([]*capacity.Node, 0, t.Count()), t.All())
 }
 
 // Sorted is [capacity.NodeTracker.Sorted].
 func Sorted(t capacity.NodeTracker, compare func(a, b *capacity.Node) int) []*capacity.Node {
-	nodes := snapshot(t)
+	nodes := Snapshot(t)
 	slices.SortFunc(nodes, func(a, b *capacity.Node) int {
 		if order := compare(a, b); order != 0 {
 			return order
@@ -42,7 +42,7 @@ func Lookup(t capacity.NodeTracker, name string, group func(name string) []*capa
 	case "":
 		return nil, capacity.ErrEmptyName
 	case "*":
-		return snapshot(t), nil
+		return Snapshot(t), nil
 	}
 	return group(name), nil
 }

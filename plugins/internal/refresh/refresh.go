@@ -33,7 +33,7 @@ func New(clock capacity.Clock, interval time.Duration) (*Refresher, error) {
 }
 
 // Deadline is how soon after a write its task is done: one interval to fall
-// due, and one more to run in.
+// due, and one more to run in, if the tasks take no longer than that.
 func (r *Refresher) Deadline() time.Duration { return 2 * r.interval }
 
 // Stop returns once no task is running and none will.

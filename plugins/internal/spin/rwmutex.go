@@ -68,13 +68,17 @@ func (l *RWMutex) spin(try func() bool) bool {
 	}
 	mine := max(time.Since(epoch), time.Duration(l.booked.Load())+turn)
 	l.booked.Store(int64(mine))
-	for time.Since(epoch) < mine {
-		continue
-	}
+	spinUntil(mine)
 	if spinBriefly(try) {
 		return true
 	}
 	l.booked.Store(0) // keeping away gains nothing while the lock is held this long
 	runtime.Gosched()
 	return try()
+}
+
+func spinUntil(sinceEpoch time.Duration) {
+	for time.Since(epoch) < sinceEpoch {
+		continue
+	}
 }

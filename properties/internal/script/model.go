@@ -38,6 +38,14 @@ func (m *Model) Users(queue int) *model.UsersManager {
 // Nodes returns the tracker.
 func (m *Model) Nodes() *model.NodeTracker { return m.player.Tracker.(*model.NodeTracker) }
 
+// UserCount returns the number of users in all queues.
+func (m *Model) UserCount() (count int) {
+	for queue := range m.player.Managers {
+		count += len(m.Users(queue).Users())
+	}
+	return count
+}
+
 // Now returns the virtual time.
 func (m *Model) Now() time.Time { return m.player.Clock.Now() }
 

@@ -11,12 +11,11 @@
 package pb
 
 import (
+	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
+	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
-
-	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
-	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 )
 
 const (
@@ -369,7 +368,8 @@ type Declaration struct {
 	Simulator       int64             `protobuf:"varint,11,opt,name=simulator,proto3" json:"simulator,omitempty"`
 	AtomicDecisions bool              `protobuf:"varint,12,opt,name=atomic_decisions,json=atomicDecisions,proto3" json:"atomic_decisions,omitempty"`
 	WholeLimits     bool              `protobuf:"varint,13,opt,name=whole_limits,json=wholeLimits,proto3" json:"whole_limits,omitempty"`
-	Nodes           Declaration_Nodes `protobuf:"varint,14,opt,name=nodes,proto3,enum=headroom.v1.Declaration_Nodes" json:"nodes,omitempty"` // what the node tracker promises
+	Nodes           Declaration_Nodes `protobuf:"varint,14,opt,name=nodes,proto3,enum=headroom.v1.Declaration_Nodes" json:"nodes,omitempty"`           // what the node tracker promises
+	DeadlinePerUser int64             `protobuf:"varint,15,opt,name=deadline_per_user,json=deadlinePerUser,proto3" json:"deadline_per_user,omitempty"` // added to the deadline on a real clock, for each user of all queues
 	unknownFields   protoimpl.UnknownFields
 	sizeCache       protoimpl.SizeCache
 }
@@ -500,6 +500,13 @@ func (x *Declaration) GetNodes() Declaration_Nodes {
 		return x.Nodes
 	}
 	return Declaration_AS_GUARANTEE
+}
+
+func (x *Declaration) GetDeadlinePerUser() int64 {
+	if x != nil {
+		return x.DeadlinePerUser
+	}
+	return 0
 }
 
 type Resource struct {
@@ -2249,7 +2256,7 @@ const file_headroom_proto_rawDesc = "" +
 	"\x06values\x18\x01 \x03(\v2 .headroom.v1.Options.ValuesEntryR\x06values\x1a9\n" +
 	"\vValuesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xc1\x05\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xed\x05\n" +
 	"\vDeclaration\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\aruntime\x18\x02 \x01(\tR\aruntime\x12@\n" +
@@ -2265,7 +2272,8 @@ const file_headroom_proto_rawDesc = "" +
 	"\tsimulator\x18\v \x01(\x03R\tsimulator\x12)\n" +
 	"\x10atomic_decisions\x18\f \x01(\bR\x0fatomicDecisions\x12!\n" +
 	"\fwhole_limits\x18\r \x01(\bR\vwholeLimits\x124\n" +
-	"\x05nodes\x18\x0e \x01(\x0e2\x1e.headroom.v1.Declaration.NodesR\x05nodes\x1aH\n" +
+	"\x05nodes\x18\x0e \x01(\x0e2\x1e.headroom.v1.Declaration.NodesR\x05nodes\x12*\n" +
+	"\x11deadline_per_user\x18\x0f \x01(\x03R\x0fdeadlinePerUser\x1aH\n" +
 	"\x06Option\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value\x12\x14\n" +

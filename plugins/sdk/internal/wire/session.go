@@ -20,6 +20,7 @@ func FromDeclaration(d replay.Declaration) *pb.Declaration {
 		Guarantee: pb.Declaration_Guarantee(d.Promise.Guarantee), Deadline: int64(d.Promise.Deadline),
 		Slack: d.Promise.Slack, ExactDecisions: d.Promise.ExactDecisions, AtomicDecisions: d.Promise.AtomicDecisions,
 		WholeLimits: d.Promise.WholeLimits, Nodes: pb.Declaration_Nodes(d.Promise.Nodes),
+		DeadlinePerUser: int64(d.Promise.DeadlinePerUser),
 		Options: each(d.Options, func(o replay.Option) *pb.Declaration_Option {
 			return &pb.Declaration_Option{Name: o.Name, Value: o.Value, Usage: o.Usage}
 		}),
@@ -35,6 +36,7 @@ func ToDeclaration(m *pb.Declaration) (replay.Declaration, error) {
 			Guarantee: capacity.Guarantee(m.GetGuarantee()), Deadline: time.Duration(m.GetDeadline()),
 			Slack: m.GetSlack(), ExactDecisions: m.GetExactDecisions(), AtomicDecisions: m.GetAtomicDecisions(),
 			WholeLimits: m.GetWholeLimits(), Nodes: capacity.NodePromise(m.GetNodes()),
+			DeadlinePerUser: time.Duration(m.GetDeadlinePerUser()),
 		},
 		Options: each(m.GetOptions(), func(o *pb.Declaration_Option) replay.Option {
 			return replay.Option{Name: o.GetName(), Value: o.GetValue(), Usage: o.GetUsage()}
@@ -47,6 +49,9 @@ func ToDeclaration(m *pb.Declaration) (replay.Declaration, error) {
 	if p := d.Promise; !known || p.Deadline < 0 || !(p.Slack >= 0 && p.Slack <= 1) || d.ExtraWarmup < 0 {
 		return d, fmt.Errorf("it declares guarantee %d, deadline %v, slack %v and extra warm-up %v",
 			m.GetGuarantee(), p.Deadline, p.Slack, d.ExtraWarmup)
+	}
+	if each := d.Promise.DeadlinePerUser; each < 0 || each > time.Second || each > 0 && d.Promise.Deadline == 0 {
+		return d, fmt.Errorf("it declares %v of deadline for each user, which must be from 0 to 1s, and needs a deadline", each)
 	}
 	return d.WithOptIns(m.GetOffers()), nil
 }

@@ -77,7 +77,7 @@ func TestWhatIsSentArrivesWhole(t *testing.T) {
 		Name: "name", Runtime: "runtime", Lacks: []string{"best", "try-place"}, ExtraWarmup: 1, Simulator: 2,
 		Options: []replay.Option{{Name: "option", Value: "value", Usage: "usage"}},
 		Promise: capacity.Promise{
-			Guarantee: capacity.Bounded, Deadline: 3, Slack: 0.5, ExactDecisions: true, AtomicDecisions: true, WholeLimits: true,
+			Guarantee: capacity.Bounded, Deadline: 3, DeadlinePerUser: 2, Slack: 0.5, ExactDecisions: true, AtomicDecisions: true, WholeLimits: true,
 			Nodes: capacity.ExactNodes,
 		},
 	}

@@ -2,70 +2,70 @@ package account
 
 import "github.com/headroom/headroom/capacity"
 
-// Drawing a box is a guess and a proof. The guess may be rough, since only a box
-// that [capacity.Rule.IsSteady] certifies is ever used.
+// Finding a margin is a guess and a proof. The guess may be rough, since only a
+// margin that [capacity.Rule.IsSteady] proves is ever used.
 
 const (
-	firstReach    = 1.0 / 16
-	shortestReach = 1.0 / (1 << 30)
-	longestReach  = 1 << 10
-	drawTries     = 3 // each narrower than the last
-	// unbounded is the extent of a box in a direction that moves no limit.
+	firstScale    = 1.0 / 16
+	smallestScale = 1.0 / (1 << 30)
+	largestScale  = 1 << 10
+	guesses       = 3 // each narrower than the last
+	// unbounded is the extent of a margin in a direction that moves no limit.
 	unbounded = 1 << 56
-	// mostVisitors keeps a box's room for weights from overflowing.
-	mostVisitors = 1 << 20
+	// mostUsers keeps the margin of the weights from overflowing.
+	mostUsers = 1 << 20
 )
 
 var everything = capacity.Resource{MemoryMB: unbounded, VCores: unbounded}.With(2, unbounded).With(3, unbounded)
 
-// draw gives a partition a box in which all its known limits are constant, if it can.
-func (l *Ledger) draw(partition int) {
-	m := &l.Memos[partition]
-	down, up := l.guessPool(partition, leeway{})
-	var weights leeway
-	if m.forVisitors > 0 {
-		m.forVisitors--
+// findMargin gives a partition a margin within which all its known limits are constant, if it can.
+func (l *Ledger) findMargin(partition int) {
+	page := &l.Pages[partition]
+	down, up := l.guessPool(partition, weightMargin{})
+	var weights weightMargin
+	if page.marginsWithWeights > 0 {
+		page.marginsWithWeights--
 		weights = l.guessWeights(partition, down, up)
 		down, up = l.guessPool(partition, weights)
 	}
-	reach := l.Rules.Of[partition].Slack(m.reach)
-	for try := range drawTries {
-		switch try {
+	slack := l.Rules.Of[partition].Slack(page.scale)
+	for guess := range guesses {
+		switch guess {
 		case 1:
-			reach.Shares /= 4
+			slack.Shares /= 4
 		case 2:
-			reach.Shares /= 4
-			down, up = down.Least(reach.Amount).Scale(1.0/8), up.Least(reach.Amount).Scale(1.0/8)
-			weights = leeway{}
+			slack.Shares /= 4
+			down, up = down.Least(slack.Amount).Scale(1.0/8), up.Least(slack.Amount).Scale(1.0/8)
+			weights = weightMargin{}
 		}
 		down, up = evenWidth(down, up)
-		if l.certify(partition, down, up, reach.Shares, weights) {
-			m.box, m.weights = l.boxOf(down, up, reach.Shares), weights
-			m.moved, m.served, m.Boxed = capacity.Drift{}, 0, true
+		if l.isSteady(partition, down, up, slack.Shares, weights) {
+			page.margin, page.weights = l.marginOf(down, up, slack.Shares), weights
+			page.spent, page.writes, page.HasMargin = capacity.Drift{}, 0, true
 			return
 		}
-		m.reach = max(m.reach/2, shortestReach)
+		page.scale = max(page.scale/2, smallestScale)
 	}
-	m.pace.Ended(-boxCost)
+	page.backoff.Ended(-marginCost)
 }
 
 // guessPool returns how far the usage that the active users share could fall and
 // rise before their even share, (pool + step) / weights, rounds to another base.
 // If it is outside that range already, then MULP or a cap decides, and the pool
 // can go on that way for ever.
-func (l *Ledger) guessPool(partition int, weights leeway) (down, up capacity.Resource) {
-	m, pool := &l.Memos[partition], l.Usage[partition].Active
+func (l *Ledger) guessPool(partition int, weights weightMargin) (down, up capacity.Resource) {
+	page, pool := &l.Pages[partition], l.Usage[partition].Active
 	if l.Rules.Formula == capacity.Branch2 {
 		pool = l.Usage[partition].All
 	}
-	const margin = 1e-6 // for the formula's float32, as 1 is for rounding
-	heaviest := (l.activeWeight + float64(weights.heavier)/float64(oneUser)) * (1 + margin)
-	lightest := (l.activeWeight - float64(weights.lighter)/float64(oneUser)) * (1 - margin)
+	const tolerance = 1e-6 // for the formula's float32, as 1 is for rounding
+	heaviest := (l.activeWeight + float64(weights.up)/float64(oneUser)) * (1 + tolerance)
+	lightest := (l.activeWeight - float64(weights.down)/float64(oneUser)) * (1 - tolerance)
 	down, up = everything, everything
 	for mode := range capacity.Mode(2) {
 		limit := LimitOf(capacity.ActiveUsers, mode)
-		for i := 0; i < l.Rules.counted() && m.Known.Has(limit) && l.activeWeight > 0; i++ {
-			step, base := l.Rules.MinAllocation.At(i), float64(m.Bases[limit].At(i))
+		for i := 0; i < l.Rules.counted() && page.Known.Has(limit) && l.activeWeight > 0; i++ {
+			step, base := l.Rules.MinAllocation.At(i), float64(page.Bases[limit].At(i))
 			shared, lowerBase := float64(pool.At(i)+step), base-float64(max(step, 1))
 			if fall := shared - lowerBase*heaviest - 1; fall >= 0 {
 				down = down.With(i, int64(min(fall, float64(down.At(i)))))
@@ -84,21 +84,21 @@ func (l *Ledger) guessPool(partition int, weights leeway) (down, up capacity.Res
 
 // guessWeights turns most of the pool's room into room for whole users. One user
 // fewer raises the even share about as much as one base more in the pool does.
-func (l *Ledger) guessWeights(partition int, down, up capacity.Resource) leeway {
+func (l *Ledger) guessWeights(partition int, down, up capacity.Resource) weightMargin {
 	const taken = 0.75
-	m := &l.Memos[partition]
-	fewer := min(l.activeWeight/2, mostVisitors)
+	page := &l.Pages[partition]
+	fewer := min(l.activeWeight/2, mostUsers)
 	more := fewer
 	for mode := range capacity.Mode(2) {
 		limit := LimitOf(capacity.ActiveUsers, mode)
-		for i := 0; i < l.Rules.counted() && m.Known.Has(limit); i++ {
-			if base := float64(m.Bases[limit].At(i)); base > 0 {
+		for i := 0; i < l.Rules.counted() && page.Known.Has(limit); i++ {
+			if base := float64(page.Bases[limit].At(i)); base > 0 {
 				fewer = min(fewer, taken*float64(up.At(i))/base)
 				more = min(more, taken*float64(down.At(i))/base)
 			}
 		}
 	}
-	return leeway{lighter: int64(fewer) * oneUser, heavier: int64(more) * oneUser}
+	return weightMargin{down: int64(fewer) * oneUser, up: int64(more) * oneUser}
 }
 
 // evenWidth trims a range so that it has a centre, which IsSteady needs.
@@ -114,8 +114,9 @@ func evenWidth(down, up capacity.Resource) (capacity.Resource, capacity.Resource
 	return down, up
 }
 
-func (l *Ledger) certify(partition int, down, up capacity.Resource, shares int64, weights leeway) bool {
-	m, centre := &l.Memos[partition], l.Usage[partition]
+// isSteady is the proof that no known limit changes within a margin.
+func (l *Ledger) isSteady(partition int, down, up capacity.Resource, shares int64, weights weightMargin) bool {
+	page, centre := &l.Pages[partition], l.Usage[partition]
 	slack := capacity.Slack{Shares: shares}
 	for i := range capacity.Dimensions {
 		slack.Amount = slack.Amount.With(i, (down.At(i)+up.At(i))/2)
@@ -123,18 +124,18 @@ func (l *Ledger) certify(partition int, down, up capacity.Resource, shares int64
 	shift := up.Sub(slack.Amount)
 	centre.All, centre.Active = centre.All.Add(shift), centre.Active.Add(shift)
 	lightest, heaviest := l.Weights, l.Weights
-	lightest.Active, heaviest.Active = lightest.Active.Add(-weights.lighter), heaviest.Active.Add(weights.heavier)
+	lightest.Active, heaviest.Active = lightest.Active.Add(-weights.down), heaviest.Active.Add(weights.up)
 	rule := l.Rules.Of[partition]
 	for limit := range Limit(Limits) {
-		if m.Known.Has(limit) && !rule.IsSteady(&centre, &slack, &lightest, &heaviest, limit.scope(), limit.mode()) {
+		if page.Known.Has(limit) && !rule.IsSteady(&centre, &slack, &lightest, &heaviest, limit.scope(), limit.mode()) {
 			return false
 		}
 	}
 	return true
 }
 
-// boxOf bounds only the usage that the formula reads.
-func (l *Ledger) boxOf(down, up capacity.Resource, shares int64) Box {
+// marginOf bounds only the usage that the formula reads.
+func (l *Ledger) marginOf(down, up capacity.Resource, shares int64) Margin {
 	if l.Rules.Calculator == capacity.DefaultCalculator {
 		down, up = everything.With(0, down.MemoryMB), everything.With(0, up.MemoryMB)
 	}
@@ -144,5 +145,5 @@ func (l *Ledger) boxOf(down, up capacity.Resource, shares int64) Box {
 		below.All, below.Active = down, everything
 		above.All, above.Active = up, everything
 	}
-	return Box{minus(new(capacity.Drift), &below), above}
+	return Margin{minus(new(capacity.Drift), &below), above}
 }

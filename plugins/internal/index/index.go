@@ -1,0 +1,138 @@
+// Package index finds users and nodes by name. It is a hash table that any number of goroutines
+// can search with no lock and no write, while one at a time changes it.
+//
+// A placement looks up four or five names, and a concurrent map spent a third of its time on them.
+package index
+
+import (
+	"hash/maphash"
+	"math/bits"
+	"sync/atomic"
+)
+
+// Index maps names to values. Find may be called at any time, and is linearizable.
+// Every other method needs a lock of the caller's. The zero value is empty.
+type Index[T any] struct {
+	// table is replaced to grow or shrink. The old one never changes again, so a
+	// search that still has it gets the answer of the instant when it was replaced.
+	table atomic.Pointer[table[T]]
+
+	_       [56]byte // keeps the counts off the cache line that every search reads
+	live    int
+	used    int      // slots that are not nil
+	removed entry[T] // marks a slot whose entry is gone, so that a search goes on past it
+}
+
+// table keeps each entry in the first free slot from its hash on. At least half of its slots are nil.
+type table[T any] struct {
+	seed  maphash.Seed
+	slots []atomic.Pointer[entry[T]] // a power of two of them
+}
+
+// entry never changes, so its cache line can be in every core at once.
+type entry[T any] struct {
+	hash  uint64
+	name  string
+	value *T
+}
+
+const (
+	fewestSlots = 8
+	// isName is set in the hash of every name, so none matches the mark of a removed entry.
+	isName = 1 << 63
+)
+
+// Find returns the value of a name, or nil.
+func (x *Index[T]) Find(name string) *T {
+	t := x.table.Load()
+	if t == nil {
+		return nil
+	}
+	hash := t.hash(name)
+	for i := hash; ; i++ {
+		switch e := t.slot(i).Load(); {
+		case e == nil:
+			return nil
+		case e.hash == hash && e.name == name:
+			return e.value
+		}
+	}
+}
+
+func (t *table[T]) hash(name string) uint64 { return maphash.String(t.seed, name) | isName }
+
+func (t *table[T]) slot(i uint64) *atomic.Pointer[entry[T]] {
+	return &t.slots[i&uint64(len(t.slots)-1)]
+}
+
+// Add enters a name that the index does not have.
+func (x *Index[T]) Add(name string, value *T) {
+	t := x.table.Load()
+	if t == nil || 2*x.used >= len(t.slots) {
+		t = x.rebuild(t)
+	}
+	x.put(t, &entry[T]{t.hash(name), name, value})
+	x.live++
+}
+
+func (x *Index[T]) put(t *table[T], e *entry[T]) {
+	i := e.hash
+	for x.isLive(t.slot(i).Load()) {
+		i++
+	}
+	if t.slot(i).Swap(e) == nil {
+		x.used++
+	}
+}
+
+func (x *Index[T]) isLive(e *entry[T]) bool { return e != nil && e != &x.removed }
+
+// Remove takes out a name that the index has.
+func (x *Index[T]) Remove(name string) {
+	t := x.table.Load()
+	hash := t.hash(name)
+	i := hash
+	for e := t.slot(i).Load(); e.hash != hash || e.name != name; e = t.slot(i).Load() {
+		i++
+	}
+	if t.slot(i+1).Load() == nil { // so no search needs to get past this slot
+		t.slot(i).Store(nil)
+		x.used--
+	} else {
+		t.slot(i).Store(&x.removed)
+	}
+	x.live--
+	if len(t.slots) > fewestSlots && 16*x.live < len(t.slots) {
+		x.rebuild(t)
+	}
+}
+
+// rebuild moves the entries into a new table, of which they fill a sixth to a third.
+func (x *Index[T]) rebuild(old *table[T]) *table[T] {
+	if old == nil {
+		old = &table[T]{seed: maphash.MakeSeed()}
+	}
+	size := max(1<<bits.Len(uint(3*x.live)), fewestSlots)
+	t := &table[T]{old.seed, make([]atomic.Pointer[entry[T]], size)}
+	x.used = 0
+	for i := range old.slots {
+		if e := old.slots[i].Load(); x.isLive(e) {
+			x.put(t, e)
+		}
+	}
+	x.table.Store(t)
+	return t
+}
+
+// Len returns the number of names.
+func (x *Index[T]) Len() int { return x.live }
+
+// All yields every name and its value, in no particular order.
+func (x *Index[T]) All(yield func(string, *T) bool) {
+	t := x.table.Load()
+	for i := 0; t != nil && i < len(t.slots); i++ {
+		if e := t.slots[i].Load(); x.isLive(e) && !yield(e.name, e.value) {
+			return
+		}
+	}
+}
