@@ -5,7 +5,6 @@
 package index
 
 import (
-	"hash/maphash"
 	"math/bits"
 	"sync/atomic"
 )
@@ -25,22 +24,22 @@ type Index[T any] struct {
 
 // table keeps each entry in the first free slot from its hash on. At least half of its slots are nil.
 type table[T any] struct {
-	seed  maphash.Seed
+	hasher
 	slots []atomic.Pointer[entry[T]] // a power of two of them
 }
 
 // entry never changes, so its cache line can be in every core at once.
 type entry[T any] struct {
-	hash  uint64
+	key   key
 	name  string
 	value *T
 }
 
-const (
-	fewestSlots = 8
-	// isName is set in the hash of every name, so none matches the mark of a removed entry.
-	isName = 1 << 63
-)
+func (e *entry[T]) has(k key, name string) bool {
+	return e.key == k && len(e.name) == len(name) && (len(name) <= longestWhole || e.name == name)
+}
+
+const fewestSlots = 8
 
 // Find returns the value of a name, or nil.
 func (x *Index[T]) Find(name string) *T {
@@ -48,18 +47,16 @@ func (x *Index[T]) Find(name string) *T {
 	if t == nil {
 		return nil
 	}
-	hash := t.hash(name)
-	for i := hash; ; i++ {
+	k := t.key(name)
+	for i := t.hash(k); ; i++ {
 		switch e := t.slot(i).Load(); {
 		case e == nil:
 			return nil
-		case e.hash == hash && e.name == name:
+		case e.has(k, name):
 			return e.value
 		}
 	}
 }
-
-func (t *table[T]) hash(name string) uint64 { return maphash.String(t.seed, name) | isName }
 
 func (t *table[T]) slot(i uint64) *atomic.Pointer[entry[T]] {
 	return &t.slots[i&uint64(len(t.slots)-1)]
@@ -71,12 +68,12 @@ func (x *Index[T]) Add(name string, value *T) {
 	if t == nil || 2*x.used >= len(t.slots) {
 		t = x.rebuild(t)
 	}
-	x.put(t, &entry[T]{t.hash(name), name, value})
+	x.put(t, &entry[T]{t.key(name), name, value})
 	x.live++
 }
 
 func (x *Index[T]) put(t *table[T], e *entry[T]) {
-	i := e.hash
+	i := t.hash(e.key)
 	for x.isLive(t.slot(i).Load()) {
 		i++
 	}
@@ -90,9 +87,9 @@ func (x *Index[T]) isLive(e *entry[T]) bool { return e != nil && e != &x.removed
 // Remove takes out a name that the index has.
 func (x *Index[T]) Remove(name string) {
 	t := x.table.Load()
-	hash := t.hash(name)
-	i := hash
-	for e := t.slot(i).Load(); e.hash != hash || e.name != name; e = t.slot(i).Load() {
+	k := t.key(name)
+	i := t.hash(k)
+	for !t.slot(i).Load().has(k, name) {
 		i++
 	}
 	if t.slot(i+1).Load() == nil { // so no search needs to get past this slot
@@ -110,10 +107,10 @@ func (x *Index[T]) Remove(name string) {
 // rebuild moves the entries into a new table, of which they fill a sixth to a third.
 func (x *Index[T]) rebuild(old *table[T]) *table[T] {
 	if old == nil {
-		old = &table[T]{seed: maphash.MakeSeed()}
+		old = &table[T]{hasher: newHasher()}
 	}
 	size := max(1<<bits.Len(uint(3*x.live)), fewestSlots)
-	t := &table[T]{old.seed, make([]atomic.Pointer[entry[T]], size)}
+	t := &table[T]{old.hasher, make([]atomic.Pointer[entry[T]], size)}
 	x.used = 0
 	for i := range old.slots {
 		if e := old.slots[i].Load(); x.isLive(e) {

@@ -1,9 +1,11 @@
 package index
 
 import (
+	"fmt"
 	"maps"
 	"math/rand/v2"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -14,7 +16,12 @@ func TestItAgreesWithAMapAsItGrowsAndShrinks(t *testing.T) {
 	want := map[string]*int{}
 	random := rand.New(rand.NewPCG(1, 0))
 	for step := range 60_000 {
-		name, isFilling := strconv.Itoa(random.IntN(1000))[1:]+strconv.Itoa(random.IntN(10))[random.IntN(2):], step/10_000%2 == 0
+		// The names have every length around those of a key, and differ in one byte at any place.
+		text := []byte(strings.Repeat("\x00", random.IntN(24)))
+		if len(text) > 0 {
+			text[random.IntN(len(text))] = byte(random.IntN(4))
+		}
+		name, isFilling := string(text), step/10_000%2 == 0
 		switch {
 		case want[name] == nil && isFilling:
 			want[name] = new(step)
@@ -59,6 +66,25 @@ func TestANameIsFoundWhileOthersComeAndGo(t *testing.T) {
 	for !done.Load() {
 		if x.Find("stays") != stayer || x.Find("never") != nil {
 			t.Fatal("a search went wrong")
+		}
+	}
+}
+
+func TestSimilarNamesSpreadOverTheSlots(t *testing.T) {
+	const names = 5000
+	for _, format := range []string{"%d", "u%04d", "user-%d", "%05d-service", "worker-%d.example.org:8041"} {
+		var x Index[int]
+		for i := range names {
+			x.Add(fmt.Sprintf(format, i), new(int))
+		}
+		table, probes := x.table.Load(), 0
+		for name := range x.All {
+			for i := table.hash(table.key(name)); table.slot(i).Load().name != name; i++ {
+				probes++
+			}
+		}
+		if probes > names { // a random hash needs about a fifth of that
+			t.Errorf("%s: %d searches pass %d other names", format, names, probes)
 		}
 	}
 }
