@@ -227,6 +227,12 @@ func BenchmarkCalls(b *testing.B) {
 		"ActiveUsers": func(m capacity.UsersManager) { m.ActiveUsers() },
 		"Users":       func(m capacity.UsersManager) { m.Users() },
 		"Reconfigure": func(m capacity.UsersManager) { _ = m.Reconfigure(queue) },
+		"ReconfigureTwiceForANode": func(m capacity.UsersManager) {
+			grown := queue
+			grown.Partitions = maps.Clone(queue.Partitions)
+			grown.Partitions["gpu"] = capacity.Partition{Total: cluster.Add(container)}
+			_, _ = m.Reconfigure(grown), m.Reconfigure(queue)
+		},
 	}
 	for _, users := range []int{10, 100_000} {
 		for _, name := range []string{"locking", "concurrent", "sharded"} {

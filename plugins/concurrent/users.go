@@ -163,9 +163,10 @@ func (m *manager) used(name, partition string) capacity.Resource {
 func (m *manager) ActiveUsers() int { return int(m.activeUsers.Load()) }
 
 func (m *manager) Users() []capacity.User {
-	rules, users := m.rules.Load(), make([]capacity.User, 0, max(m.users.Size(), 0)) // Size can be negative among writers
-	m.each(func(name string, a *account.Account) { users = append(users, a.Snapshot(name, rules)) })
-	return users
+	rules := m.rules.Load()
+	statements := make([]account.Statement, 0, max(m.users.Size(), 0)) // Size can be negative among writers
+	m.each(func(name string, a *account.Account) { statements = append(statements, a.Statement(name)) })
+	return account.Users(rules, statements)
 }
 
 func (m *manager) Reconfigure(queue capacity.Queue) error {

@@ -149,15 +149,16 @@ func (m *manager) ActiveUsers() int {
 	return m.activeUsers
 }
 
-func (m *manager) Users() (users []capacity.User) {
+func (m *manager) Users() []capacity.User {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	var statements []account.Statement
 	for name, a := range m.users {
 		if a.Exists() {
-			users = append(users, a.Snapshot(name, m.rules))
+			statements = append(statements, a.Statement(name))
 		}
 	}
-	return users
+	return account.Users(m.rules, statements)
 }
 
 func (m *manager) Reconfigure(queue capacity.Queue) error {

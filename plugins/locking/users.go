@@ -133,14 +133,16 @@ func (m *manager) ActiveUsers() int {
 	return m.ledger.ActiveUsers
 }
 
-func (m *manager) Users() []capacity.User {
+func (m *manager) Users() []capacity.User { return account.Users(m.statements()) }
+
+func (m *manager) statements() (*account.Rules, []account.Statement) {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	users := make([]capacity.User, 0, m.users.Len())
+	statements := make([]account.Statement, 0, m.users.Len())
 	for name, u := range m.users.All {
-		users = append(users, u.Snapshot(name, m.rules))
+		statements = append(statements, u.Statement(name))
 	}
-	return users
+	return m.rules, statements
 }
 
 func (m *manager) Reconfigure(queue capacity.Queue) error {
@@ -151,8 +153,10 @@ func (m *manager) Reconfigure(queue capacity.Queue) error {
 	ledger := account.NewLedger(rules)
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for name, u := range m.users.All {
-		ledger.Include(rules, name, &u.Account)
+	if !ledger.Adopt(m.ledger) {
+		for name, u := range m.users.All {
+			ledger.Include(rules, name, &u.Account)
+		}
 	}
 	m.rules, m.ledger = rules, ledger
 	return nil

@@ -17,25 +17,25 @@ func (m *manager) Release(user, partition string, amount capacity.Resource) erro
 }
 
 func (m *manager) charge(name, partition string, amount capacity.Resource, direction account.Direction) error {
-	b := m.bank.Load()
+	u, b := m.users.Find(name), m.bank.Load()
 	p := &b.partitions[b.rules.Number(partition)]
-	if seen := p.load(); seen.isLent() {
-		if u := m.users.Find(name); u != nil {
-			var change account.Change
-			u.mu.Lock()
-			isDone := u.Plan(direction, partition, amount, &change) == nil && m.spend(p, seen, u, partition, &change)
-			u.mu.Unlock()
-			if isDone {
-				return nil
-			}
+	if seen := p.load(); u != nil && seen.isLent() {
+		var change account.Change
+		u.mu.Lock()
+		isDone := u.Plan(direction, partition, amount, &change) == nil && m.spend(p, seen, u, partition, &change)
+		u.mu.Unlock()
+		if isDone {
+			return nil
 		}
 	}
-	return m.chargeLedger(name, partition, amount, direction)
+	b, u = m.lockBoth(name, u)
+	defer m.unlockBoth(name, u)
+	return m.chargeLedger(b, u, name, partition, amount, direction)
 }
 
-func (m *manager) chargeLedger(name, partition string, amount capacity.Resource, direction account.Direction) error {
-	b, u := m.lockBoth(name)
-	defer m.unlockBoth(name, u)
+func (m *manager) chargeLedger(
+	b *bank, u *user, name, partition string, amount capacity.Resource, direction account.Direction,
+) error {
 	var change account.Change
 	if err := u.Plan(direction, partition, amount, &change); err != nil {
 		return err
@@ -82,15 +82,16 @@ func (m *manager) TryAllocate(
 	if !amount.InRange() {
 		return capacity.Undecided, capacity.ErrBadAmount
 	}
-	if decision := m.tryPosted(name, partition, amount, mode); decision != capacity.Undecided {
+	u := m.users.Find(name)
+	if decision := m.tryPosted(u, name, partition, amount, mode); decision != capacity.Undecided {
 		return decision, nil
 	}
-	return m.tryLedger(name, partition, amount, mode)
+	return m.tryLedger(u, name, partition, amount, mode)
 }
 
 // tryPosted decides by what is posted and lent, or leaves it to the ledger.
-func (m *manager) tryPosted(name, partition string, amount capacity.Resource, mode capacity.Mode) capacity.Decision {
-	u, b := m.users.Find(name), m.bank.Load()
+func (m *manager) tryPosted(u *user, name, partition string, amount capacity.Resource, mode capacity.Mode) capacity.Decision {
+	b := m.bank.Load()
 	n, limit := b.rules.Number(partition), account.LimitOf(capacity.ActiveUsers, mode)
 	p := &b.partitions[n]
 	seen := p.load()
@@ -119,8 +120,10 @@ func (m *manager) tryPosted(name, partition string, amount capacity.Resource, mo
 }
 
 // tryLedger decides by the true totals.
-func (m *manager) tryLedger(name, partition string, amount capacity.Resource, mode capacity.Mode) (capacity.Decision, error) {
-	b, u := m.lockBoth(name)
+func (m *manager) tryLedger(
+	found *user, name, partition string, amount capacity.Resource, mode capacity.Mode,
+) (capacity.Decision, error) {
+	b, u := m.lockBoth(name, found)
 	defer m.unlockBoth(name, u)
 	n, limit := b.rules.Number(partition), account.LimitOf(capacity.ActiveUsers, mode)
 	p, held := &b.partitions[n], u.Used(partition)

@@ -35,7 +35,7 @@ func (m *manager) MayAssign(name, partition string, mode capacity.Mode) bool {
 		u.mu.Unlock()
 	}
 	if !seen.posted().Has(limit) || p.load() != seen {
-		b, u = m.lockBoth(name)
+		b, u = m.lockBoth(name, u)
 		defer m.unlockBoth(name, u)
 		n = b.rules.Number(partition)
 		base, held = b.base(n, limit), u.Used(partition)
@@ -45,7 +45,7 @@ func (m *manager) MayAssign(name, partition string, mode capacity.Mode) bool {
 
 // Headroom needs the queue's true usage, so it locks the ledger and looks into every till.
 func (m *manager) Headroom(name, partition string, queueLimit, free capacity.Resource) capacity.Resource {
-	b, u := m.lockBoth(name)
+	b, u := m.lockBoth(name, m.users.Find(name))
 	defer m.unlockBoth(name, u)
 	n := b.rules.Number(partition)
 	rule, base := b.rules.Of[n], b.base(n, account.LimitOf(capacity.ActiveUsers, capacity.RespectExclusivity))

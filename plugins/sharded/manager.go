@@ -36,12 +36,28 @@ func (m *manager) lockLedger() *bank {
 	return m.bank.Load()
 }
 
-// lockBoth locks the ledger and a user, which need not exist. A new one is entered before it is
+// lockBoth locks the ledger and a user, which need not exist. It is given what a search for the user has
+// just found, so that the ledger need not wait for a search. A new user is entered before it is
 // written, or a reader could see the limit that it has caused, and yet not find the user.
-func (m *manager) lockBoth(name string) (*bank, *user) {
-	b, u := m.lockLedger(), m.users.Find(name)
+func (m *manager) lockBoth(name string, found *user) (*bank, *user) {
+	var fresh *user
+	if found == nil {
+		fresh = new(user) // before the lock, since to allocate can take microseconds
+	}
+	b := m.lockLedger()
+	if found != nil {
+		found.mu.Lock()
+		if found.Exists() { // and so is still in the index
+			return b, found
+		}
+		found.mu.Unlock()
+	}
+	u := m.users.Find(name)
 	if u == nil {
-		u = new(user)
+		u = fresh
+		if u == nil {
+			u = new(user)
+		}
 		m.users.Add(name, u)
 	}
 	u.mu.Lock()
@@ -78,7 +94,7 @@ func (m *manager) Finish(user string, app capacity.AppID) error {
 }
 
 func (m *manager) apply(name string, event account.Event, app capacity.AppID) error {
-	b, u := m.lockBoth(name)
+	b, u := m.lockBoth(name, m.users.Find(name))
 	defer m.unlockBoth(name, u)
 	before := u.Status()
 	err := u.Apply(event, app)
@@ -92,15 +108,17 @@ func (m *manager) ActiveUsers() int {
 	return b.ledger.ActiveUsers
 }
 
-func (m *manager) Users() []capacity.User {
+func (m *manager) Users() []capacity.User { return account.Users(m.statements()) }
+
+func (m *manager) statements() (*account.Rules, []account.Statement) {
 	b := m.lockLedger()
 	defer m.ledger.Unlock()
 	b.settleAll()
-	users := make([]capacity.User, 0, m.users.Len())
+	statements := make([]account.Statement, 0, m.users.Len())
 	for name, u := range m.users.All {
-		users = append(users, u.Snapshot(name, b.rules))
+		statements = append(statements, u.Statement(name))
 	}
-	return users
+	return b.rules, statements
 }
 
 func (m *manager) Reconfigure(queue capacity.Queue) error {
@@ -112,9 +130,13 @@ func (m *manager) Reconfigure(queue capacity.Queue) error {
 	b := m.lockLedger()
 	defer m.ledger.Unlock()
 	b.settleAll()
-	for name, u := range m.users.All {
-		next.ledger.Include(rules, name, &u.Account)
-		next.noteExistence(name, true)
+	if !next.ledger.Adopt(b.ledger) {
+		for name, u := range m.users.All {
+			next.ledger.Include(rules, name, &u.Account)
+		}
+	}
+	for name := range next.weighted {
+		next.noteExistence(name, m.users.Find(name) != nil)
 	}
 	b.takeDownAll() // or a reader could judge a later holding by an old limit
 	m.bank.Store(next)

@@ -239,7 +239,7 @@ func TestARepeatedRefusalTakesNoLock(t *testing.T) {
 	if err := errors.Join(m.Submit("ann", 0), m.Allocate("ann", "", amount.Scale(850))); err != nil || try() != capacity.OverUserLimit {
 		t.Fatal("ann is not refused", err)
 	}
-	_, u := m.lockBoth("ann")
+	_, u := m.lockBoth("ann", nil)
 	decided := make(chan capacity.Decision)
 	go func() { decided <- try() }()
 	select {

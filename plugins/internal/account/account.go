@@ -165,13 +165,13 @@ func (a *Account) Commit(partition string, change *Change) {
 }
 
 // ExistsThroughout reports whether the user surely exists both before and after a change.
-// It looks at running first, which shares a cache line with what a charge writes.
+// Like Exists, it looks at running first, which shares a cache line with what a charge writes.
 func (a *Account) ExistsThroughout(change *Change) bool {
 	return a.running > 0 || len(a.apps) > 0 || !change.Before.IsZero() && !change.After.IsZero()
 }
 
 // Exists reports whether the user has an application or holds a resource.
-func (a *Account) Exists() bool { return len(a.apps) > 0 || a.holdsAnything() }
+func (a *Account) Exists() bool { return a.running > 0 || len(a.apps) > 0 || a.holdsAnything() }
 
 func (a *Account) holdsAnything() bool {
 	return !a.home.IsZero() || slices.ContainsFunc(a.away, func(h holding) bool { return !h.used.IsZero() })
@@ -189,18 +189,6 @@ type Status struct {
 // Status returns the user's present status.
 func (a *Account) Status() Status {
 	return Status{a.Exists(), a.asking > 0, a.asking > 0 || a.running == 0 && len(a.apps) > 0}
-}
-
-// Snapshot copies the user's state.
-func (a *Account) Snapshot(name string, rules *Rules) capacity.User {
-	user := capacity.User{
-		Name: name, Weight: rules.Weight(name), Used: map[string]capacity.Resource{},
-		Pending: len(a.apps) - int(a.running), Running: int(a.running), Asking: int(a.asking),
-	}
-	for partition, used := range a.Holdings {
-		user.Used[partition] = used
-	}
-	return user
 }
 
 // Holdings yields each partition in which the user holds anything.

@@ -1,6 +1,10 @@
 package account
 
-import "github.com/headroom/headroom/capacity"
+import (
+	"slices"
+
+	"github.com/headroom/headroom/capacity"
+)
 
 // Ledger keeps a queue's totals, and remembers the limits that follow from them.
 //
@@ -59,6 +63,17 @@ func NewLedger(rules *Rules) *Ledger {
 		l.Pages[n].scale = firstScale
 	}
 	return l
+}
+
+// Adopt gives a new ledger the totals of the one that it replaces, and reports whether
+// it could. If not, every account must be included again.
+func (l *Ledger) Adopt(old *Ledger) bool {
+	if old == nil || !l.Rules.sumsLike(old.Rules) {
+		return false
+	}
+	l.Totals = old.Totals
+	l.Usage = slices.Clone(old.Usage)
+	return true
 }
 
 // Base returns a limit's base, and makes it known.

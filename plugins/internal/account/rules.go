@@ -34,6 +34,7 @@ func NewRules(queue capacity.Queue) (*Rules, error) {
 	for _, taken := queue.Partitions[unknown]; taken; _, taken = queue.Partitions[unknown] {
 		unknown += "?"
 	}
+	queue.Weights, queue.Partitions = maps.Clone(queue.Weights), maps.Clone(queue.Partitions)
 	r := &Rules{Queue: queue, numbers: map[string]int{}}
 	r.add(unknown)
 	for user := range queue.Weights {
@@ -80,6 +81,14 @@ func (r *Rules) Admits(user string, used capacity.Resource, partition int, base 
 		base = rule.Limit(base, r.Queue.Weight(user))
 	}
 	return rule.Admits(used, base)
+}
+
+// sumsLike reports whether any accounts have the same [Totals] under both rules.
+// They do if only MULP, the factor, the formula or the queue's quotas differ.
+func (r *Rules) sumsLike(other *Rules) bool {
+	sameSize := func(a, b capacity.Partition) bool { return a.Total == b.Total }
+	return r.Calculator == other.Calculator && maps.Equal(r.Weights, other.Weights) &&
+		maps.EqualFunc(r.Partitions, other.Partitions, sameSize)
 }
 
 // counted returns how many of a resource's dimensions the calculator reads.

@@ -20,7 +20,7 @@ type HotMutex struct {
 
 const (
 	// Two meetings are in quick succession if less than this lies between them.
-	quick = 1500 * time.Nanosecond
+	quick = 2 * time.Microsecond
 	// So many of those in a row make a lock hot.
 	hotStreak = 7
 )

@@ -1,0 +1,38 @@
+package account
+
+import (
+	"slices"
+
+	"github.com/headroom/headroom/capacity"
+)
+
+// Statement is a copy of an account. It is quick to make under a lock, and
+// becomes a [capacity.User], with its map, after the lock is let go.
+type Statement struct {
+	name                     string
+	pending, running, asking int32
+	home                     capacity.Resource
+	away                     []holding
+}
+
+// Statement copies the user's state.
+func (a *Account) Statement(name string) Statement {
+	return Statement{name, int32(len(a.apps)) - a.running, a.running, a.asking, a.home, slices.Clone(a.away)}
+}
+
+// Users is [capacity.UsersManager.Users].
+func Users(rules *Rules, statements []Statement) []capacity.User {
+	users := make([]capacity.User, len(statements))
+	for i := range statements {
+		s := &statements[i]
+		users[i] = capacity.User{
+			Name: s.name, Weight: rules.Weight(s.name), Used: map[string]capacity.Resource{},
+			Pending: int(s.pending), Running: int(s.running), Asking: int(s.asking),
+		}
+		holder := Account{home: s.home, away: s.away}
+		for partition, used := range holder.Holdings {
+			users[i].Used[partition] = used
+		}
+	}
+	return users
+}
