@@ -6,6 +6,7 @@ package index
 
 import (
 	"math/bits"
+	"slices"
 	"sync/atomic"
 )
 
@@ -16,8 +17,10 @@ type Index[T any] struct {
 	// search that still has it gets the answer of the instant when it was replaced.
 	table atomic.Pointer[table[T]]
 
-	_       [56]byte // keeps the counts off the cache line that every search reads
-	live    int
+	_ [56]byte // keeps the rest off the cache line that every search reads
+	// entries are mostly in the order in which they were added, and so in which they lie in
+	// memory. To visit them so is several times as fast as in the order of the table.
+	entries []*entry[T]
 	used    int      // slots that are not nil
 	removed entry[T] // marks a slot whose entry is gone, so that a search goes on past it
 }
@@ -28,11 +31,12 @@ type table[T any] struct {
 	slots []atomic.Pointer[entry[T]] // a power of two of them
 }
 
-// entry never changes, so its cache line can be in every core at once.
+// entry hardly changes, so its cache line can be in every core at once.
 type entry[T any] struct {
 	key   key
 	name  string
 	value *T
+	place int // in Index.entries. A search does not read it
 }
 
 func (e *entry[T]) has(k key, name string) bool {
@@ -68,21 +72,20 @@ func (x *Index[T]) Add(name string, value *T) {
 	if t == nil || 2*x.used >= len(t.slots) {
 		t = x.rebuild(t)
 	}
-	x.put(t, &entry[T]{t.key(name), name, value})
-	x.live++
+	e := &entry[T]{t.key(name), name, value, len(x.entries)}
+	x.entries = append(x.entries, e)
+	x.put(t, e)
 }
 
 func (x *Index[T]) put(t *table[T], e *entry[T]) {
 	i := t.hash(e.key)
-	for x.isLive(t.slot(i).Load()) {
+	for taken := t.slot(i).Load(); taken != nil && taken != &x.removed; taken = t.slot(i).Load() {
 		i++
 	}
 	if t.slot(i).Swap(e) == nil {
 		x.used++
 	}
 }
-
-func (x *Index[T]) isLive(e *entry[T]) bool { return e != nil && e != &x.removed }
 
 // Remove takes out a name that the index has.
 func (x *Index[T]) Remove(name string) {
@@ -92,16 +95,25 @@ func (x *Index[T]) Remove(name string) {
 	for !t.slot(i).Load().has(k, name) {
 		i++
 	}
+	x.unlist(t.slot(i).Load())
 	if t.slot(i+1).Load() == nil { // so no search needs to get past this slot
 		t.slot(i).Store(nil)
 		x.used--
 	} else {
 		t.slot(i).Store(&x.removed)
 	}
-	x.live--
-	if len(t.slots) > fewestSlots && 16*x.live < len(t.slots) {
+	if len(t.slots) > fewestSlots && 16*x.Len() < len(t.slots) {
+		x.entries = slices.Clone(x.entries)
 		x.rebuild(t)
 	}
+}
+
+func (x *Index[T]) unlist(e *entry[T]) {
+	last := len(x.entries) - 1
+	moved := x.entries[last]
+	x.entries[e.place], moved.place = moved, e.place
+	x.entries[last] = nil
+	x.entries = x.entries[:last]
 }
 
 // rebuild moves the entries into a new table, of which they fill a sixth to a third.
@@ -109,26 +121,23 @@ func (x *Index[T]) rebuild(old *table[T]) *table[T] {
 	if old == nil {
 		old = &table[T]{hasher: newHasher()}
 	}
-	size := max(1<<bits.Len(uint(3*x.live)), fewestSlots)
+	size := max(1<<bits.Len(uint(3*x.Len())), fewestSlots)
 	t := &table[T]{old.hasher, make([]atomic.Pointer[entry[T]], size)}
 	x.used = 0
-	for i := range old.slots {
-		if e := old.slots[i].Load(); x.isLive(e) {
-			x.put(t, e)
-		}
+	for _, e := range x.entries {
+		x.put(t, e)
 	}
 	x.table.Store(t)
 	return t
 }
 
 // Len returns the number of names.
-func (x *Index[T]) Len() int { return x.live }
+func (x *Index[T]) Len() int { return len(x.entries) }
 
 // All yields every name and its value, in no particular order.
 func (x *Index[T]) All(yield func(string, *T) bool) {
-	t := x.table.Load()
-	for i := 0; t != nil && i < len(t.slots); i++ {
-		if e := t.slots[i].Load(); x.isLive(e) && !yield(e.name, e.value) {
+	for _, e := range x.entries {
+		if !yield(e.name, e.value) {
 			return
 		}
 	}

@@ -23,6 +23,9 @@ const (
 	quick = 2 * time.Microsecond
 	// So many of those in a row make a lock hot.
 	hotStreak = 7
+	// A waiter spins this many times as long as for a Mutex. One that blocks waits for
+	// every other goroutine to have its core first, which can take milliseconds.
+	patience = 4
 )
 
 func (l *HotMutex) Lock() {
@@ -47,8 +50,10 @@ func (l *HotMutex) spin() bool {
 	}
 	l.met.Store(int64(mine - mine%(hotStreak+1) + streak))
 	spinUntil(mine)
-	if spinBriefly(l.lock.TryLock) {
-		return true
+	for range patience {
+		if spinBriefly(l.lock.TryLock) {
+			return true
+		}
 	}
 	l.met.Store(0) // keeping away gains nothing while the lock is held this long
 	return false
