@@ -1,8 +1,6 @@
 package generate
 
 import (
-	"slices"
-
 	"github.com/headroom/headroom/internal/op"
 	"github.com/headroom/headroom/properties/internal/script"
 )
@@ -47,58 +45,6 @@ func (w *world) meet(writes, reads []move) {
 		}
 	}
 	w.together(pick(w, script.Race, script.Watch), 0, workers...)
-}
-
-// witness adds a writer, and a reader of a few of the answers that its write changes.
-// Each of those answers is plausible with the write and without it. But once one has
-// shown the write, a later one must too. Of a few writes, it takes the one that changes most.
-func (w *world) witness(writes []move, questions []op.Op) {
-	questions = slices.DeleteFunc(questions, func(o op.Op) bool { return !w.offer.Offers(o.Code) })
-	answer := func(m *script.Model, question *op.Op) *op.Result {
-		if question.Code.Writes() {
-			m = m.Clone()
-		}
-		return new(m.Do(question))
-	}
-	var before []*op.Result
-	for i := range questions {
-		before = append(before, answer(w.model, &questions[i]))
-	}
-	var writer, telling []op.Op
-	for range 3 {
-		tape, after := w.tape(1, writes...), w.model.Clone()
-		for i := range tape {
-			after.Play(&tape[i])
-		}
-		var changed []op.Op
-		for i := range questions {
-			if !before[i].Equal(answer(after, &questions[i])) {
-				changed = append(changed, questions[i])
-			}
-		}
-		if len(changed) >= len(telling) {
-			writer, telling = tape, changed
-		}
-	}
-	reader := w.crossExamine(telling)
-	if w.chance(0.7) { // which fills caches
-		w.call(slices.DeleteFunc(slices.Clone(reader), func(o op.Op) bool { return o.Code.Writes() })...)
-	}
-	w.together(pick(w, script.Race, script.Race, script.Race, script.Watch), 0, writer, reader)
-}
-
-// crossExamine asks a few of the questions, and then the first again, so that each comes both before and after it.
-// Mostly they are of one kind, since a question that has to wait for the writer would end the meeting.
-func (w *world) crossExamine(questions []op.Op) []op.Op {
-	if len(questions) == 0 {
-		return nil
-	}
-	if kind := pick(w, questions...).Code; w.chance(0.6) {
-		questions = slices.DeleteFunc(questions, func(o op.Op) bool { return o.Code != kind })
-	}
-	w.Shuffle(len(questions), func(i, j int) { questions[i], questions[j] = questions[j], questions[i] })
-	asked := questions[:min(pick(w, 2, 3, 3), len(questions))]
-	return append(asked, asked[0])
 }
 
 // age repeats some writes until a counter of 8 to 16 bits has run over. They must end as they began.

@@ -64,6 +64,18 @@ func nodeMeetings(w *world) {
 	}
 }
 
+// scannedChurn has one list meet nodes that leave and come back, in each other's places.
+func scannedChurn(w *world) {
+	w.drawNodes(2 + w.Intn(3)).open()
+	m := nodeMoves{w, racks[:1]}
+	for _, id := range w.nodes {
+		w.call(m.addition(id))
+	}
+	w.call(w.tape(w.Intn(3), m.remove)...)
+	w.together(script.Watch, 0, w.tape(2+w.Intn(3), m.comeOrGo, m.remove, m.add), w.tape(1, m.scan, m.scan, m.lookUp, m.best))
+	m.look()
+}
+
 // largeNodeMeetings has workers meet in a tracker that has had many nodes, and may have lost most of them.
 func largeNodeMeetings(w *world) {
 	m := newNodeMoves(w)

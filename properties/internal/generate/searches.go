@@ -63,8 +63,10 @@ var (
 	EdgeMeetings      = controlled("edge-meetings", edgeMeetings, 60)
 	NodeMeetings      = controlled("node-meetings", nodeMeetings, 150)
 	OneWriteMeetings  = controlled("one-write-meetings", oneWriteMeetings, 60)
-	WitnessedWrites   = controlled("witnessed-writes", witnessedWrites, 50)
-	SharedRoom        = controlled("shared-room", sharedRoom, 12)
+	WitnessedWrites   = controlled("witnessed-writes", witnessedWrites, 40)
+	WitnessedShares   = controlled("witnessed-shares", witnessedShares, 60)
+	SharedRoom        = controlled("shared-room", sharedRoom, 20)
+	ScannedChurn      = controlled("scanned-churn", scannedChurn, 20)
 	LargeUserMeetings = controlled("large-user-meetings", largeUserMeetings, 8)
 	LargeNodeMeetings = controlled("large-node-meetings", largeNodeMeetings, 12)
 	AgedUserMeetings  = controlled("aged-user-meetings", agedUserMeetings, 2)
@@ -78,13 +80,13 @@ var Stock = []*Search{
 	UserBursts, NodeBursts, Toggles, SharedNode, LastWrites, Scans,
 	UserRace, LimitRace, NodeRace, AdmissionRace, PlacementRace, Rushes, SingleWrites, RealClock,
 	Turnover, AgedUsers, AgedNodes,
-	UserMeetings, EdgeMeetings, NodeMeetings, OneWriteMeetings, WitnessedWrites, SharedRoom,
+	UserMeetings, EdgeMeetings, NodeMeetings, OneWriteMeetings, WitnessedWrites, WitnessedShares, SharedRoom, ScannedChurn,
 	LargeUserMeetings, LargeNodeMeetings, AgedUserMeetings, AgedNodeMeetings,
 }
 
 // Scaled are the searches that start from a large or an old state, or pit reads against each other.
 var Scaled = []*Search{
-	AgedUsers, AgedNodes, WitnessedWrites, SharedRoom,
+	AgedUsers, AgedNodes, WitnessedWrites, WitnessedShares, SharedRoom, ScannedChurn,
 	LargeUserMeetings, LargeNodeMeetings, AgedUserMeetings, AgedNodeMeetings,
 }
 

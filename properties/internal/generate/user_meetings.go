@@ -49,23 +49,6 @@ func userMeetings(w *world) {
 	}
 }
 
-// witnessedWrites has a reader meet a write that moves several answers, often in two partitions.
-func witnessedWrites(w *world) {
-	m := newUserMoves(w, 0.7)
-	m.warmUp()
-	questions := []op.Op{{Code: op.Users}, {Code: op.ActiveUsers}}
-	for _, partition := range m.partitions {
-		for _, user := range m.users {
-			at := op.Op{Name: user, Partition: partition}
-			questions = append(questions, limit(op.ActiveLimit, at, m.mode), limit(op.AllLimit, at, m.mode),
-				limit(op.MayAssign, at, m.mode))
-		}
-		questions = append(questions, m.headroom(op.Op{Name: m.users[0], Partition: partition}))
-	}
-	m.witness(append(m.writes(), m.lifecycle, m.lifecycle, m.leave), questions)
-	m.look()
-}
-
 // largeUserMeetings has workers meet in a queue that has had many users, and may have lost most of them.
 func largeUserMeetings(w *world) {
 	m := newUserMoves(w, 0.2)
@@ -137,12 +120,12 @@ func edgeMeetings(w *world) {
 // sharedRoom has workers use up, in many small charges, the room that is left before an answer
 // changes. A design that has shared that room out among its processors must not have shared out more.
 func sharedRoom(w *world) {
-	const workers, mostCharges = 3, 18
+	const workers, mostInRace, mostCharges = 3, 18, 600
 	w.drawScale()
 	w.users = userNames(2 + w.Intn(3))
 	w.nearlyFull()
 	m := userMoves{world: w, partitions: partitions[:1]}
-	m.unit = resource(max(w.container.MemoryMB/pick[int64](w, 3, 4, 8, 8), 1), 0)
+	m.unit = resource(max(w.container.MemoryMB/pick[int64](w, 3, 8, 8, 32, 32, 128), 1), 0)
 	code := pick(w, op.TryAllocate, op.TryAllocate, op.Allocate, op.Release)
 	if !w.offer.Offers(code) {
 		code = op.Allocate
@@ -150,15 +133,23 @@ func sharedRoom(w *world) {
 	question := limit(op.ActiveLimit, m.at(), m.mode)
 	m.call(question, charge(code, m.at(), m.unit), question)
 
-	after, tapes := w.model.Clone(), make([][]op.Op, workers)
+	after := w.model.Clone()
 	before := after.Do(&question).Amount
-	for n := range mostCharges {
+	var charges []op.Op
+	for len(charges) < mostCharges {
 		next := charge(code, m.at(), m.unit)
-		tapes[n%workers] = append(tapes[n%workers], next)
+		charges = append(charges, next)
 		isRefused := !after.Do(&next).Granted && code == op.TryAllocate
-		if n >= workers && (isRefused || after.Do(&question).Amount != before) {
+		if len(charges) > workers && (isRefused || after.Do(&question).Amount != before) {
 			break
 		}
+	}
+	// The first ones need no workers, since a schedule can move one caller from processor to processor.
+	alone := max(len(charges)-mostInRace, 0)
+	m.call(charges[:alone]...)
+	tapes := make([][]op.Op, workers)
+	for n, next := range charges[alone:] {
+		tapes[n%workers] = append(tapes[n%workers], next)
 	}
 	m.together(script.Race, 0, tapes...)
 	m.call(question)

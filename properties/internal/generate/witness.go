@@ -1,0 +1,139 @@
+package generate
+
+import (
+	"slices"
+
+	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/internal/op"
+	"github.com/headroom/headroom/properties/internal/script"
+)
+
+// witnessedWrites has a reader meet a write that moves several answers, in a queue in any state.
+func witnessedWrites(w *world) {
+	m := newUserMoves(w, 0.7)
+	m.warmUp()
+	m.witness(append(m.writes(), m.lifecycle, m.lifecycle, m.leave), m.questions())
+	m.look()
+}
+
+// witnessedShares does so where the even share decides every limit in two partitions.
+// There each user bears on every other's answers, and nearly any write moves many.
+func witnessedShares(w *world) {
+	w.drawScale()
+	w.users = userNames(pick(w, 2, 3))
+	m := userMoves{world: w, partitions: partitions[:2], unit: w.container}
+	quota := w.container.Scale(100)
+	whole := capacity.Partition{Total: quota, Min: quota, Max: quota}
+	w.open(capacity.Queue{
+		Calculator: capacity.Calculator(w.Intn(2)), MinAllocation: w.container, Factor: capacity.NoFactor,
+		Partitions: map[string]capacity.Partition{m.partitions[0]: whole, m.partitions[1]: whole},
+	})
+	for _, user := range w.users {
+		w.call(arrival(op.Op{Name: user}, 1)[:pick(w, 2, 3, 3, 3)]...)
+		for _, partition := range m.partitions {
+			w.call(charge(op.Allocate, op.Op{Name: user, Partition: partition}, w.container.Scale(float64(3+w.Intn(12)))))
+		}
+	}
+	w.call(w.settle()...)
+	w.users = append(w.users, stranger)
+	large := func(code op.Code, user string) []op.Op {
+		at := op.Op{Name: user, Partition: pick(w, m.partitions...)}
+		return []op.Op{charge(code, at, w.container.Scale(pick(w, 3.0, 3, 12, 40)))}
+	}
+	allocate := func() []op.Op { return large(op.Allocate, pick(w, w.users...)) }
+	release := func() []op.Op { return large(op.Release, w.users[0]) }
+	enter := func() []op.Op { return large(op.Allocate, stranger) }
+	m.witness([]move{m.lifecycle, m.lifecycle, m.lifecycle, m.leave, allocate, allocate, release, enter, enter}, m.questions())
+	m.look()
+}
+
+// questions returns every way to learn something of the users.
+func (m userMoves) questions() []op.Op {
+	questions := []op.Op{{Code: op.Users}, {Code: op.ActiveUsers}}
+	for _, partition := range m.partitions {
+		for _, user := range m.users {
+			at := op.Op{Name: user, Partition: partition}
+			questions = append(questions, limit(op.ActiveLimit, at, m.mode), limit(op.AllLimit, at, m.mode),
+				limit(op.MayAssign, at, m.mode))
+		}
+		questions = append(questions, m.headroom(op.Op{Name: m.users[0], Partition: partition}))
+	}
+	return questions
+}
+
+// witness adds a writer, and a reader of a few of the answers that its write changes.
+// Each of those answers is plausible with the write and without it. But once one has
+// shown the write, a later one must too. Of a few writes of one kind, it takes the one that changes most.
+//
+// At times the reader asks what the write does not change, about the same user or node.
+// An answer that is put together from before the write and after it may be neither.
+func (w *world) witness(writes []move, questions []op.Op) {
+	questions = slices.DeleteFunc(questions, func(o op.Op) bool { return !w.offer.Offers(o.Code) })
+	answer := func(m *script.Model, question *op.Op) *op.Result {
+		if question.Code.Writes() {
+			m = m.Clone()
+		}
+		return new(m.Do(question))
+	}
+	var before []*op.Result
+	for i := range questions {
+		before = append(before, answer(w.model, &questions[i]))
+	}
+	var writer, telling []op.Op
+	kind := pick(w, writes...)
+	for range 4 {
+		tape, after := w.tape(1, kind), w.model.Clone()
+		for i := range tape {
+			after.Play(&tape[i])
+		}
+		var changed []op.Op
+		for i := range questions {
+			if !before[i].Equal(answer(after, &questions[i])) {
+				changed = append(changed, questions[i])
+			}
+		}
+		if len(changed) >= len(telling) {
+			writer, telling = tape, changed
+		}
+	}
+	if len(writer) > 0 && w.chance(0.35) {
+		telling = slices.DeleteFunc(questions, func(o op.Op) bool {
+			return o.Name != writer[0].Name || o.Partition != writer[0].Partition ||
+				slices.ContainsFunc(telling, func(t op.Op) bool { return t.Code == o.Code && t.Name == o.Name })
+		})
+	}
+	reader := w.crossExamine(telling)
+	if w.chance(0.85) { // which fills caches
+		w.call(slices.DeleteFunc(slices.Clone(reader), func(o op.Op) bool { return o.Code.Writes() })...)
+	}
+	w.together(pick(w, script.Race, script.Race, script.Race, script.Watch), 0, writer, reader)
+}
+
+// crossExamine asks a few of the questions, and then the first again, so that each comes both before and after it.
+func (w *world) crossExamine(questions []op.Op) []op.Op {
+	if len(questions) == 0 {
+		return nil
+	}
+	w.Shuffle(len(questions), func(i, j int) { questions[i], questions[j] = questions[j], questions[i] })
+	if w.chance(0.7) {
+		questions = unlike(questions)
+	}
+	asked := questions[:min(pick(w, 2, 3, 3), len(questions))]
+	return append(asked, asked[0])
+}
+
+// unlike keeps one question of each kind about each partition, since a design keeps unlike answers in different places.
+// It leaves out those about a whole queue, which mostly have to wait for the writer, and so would end the meeting.
+func unlike(questions []op.Op) (kept []op.Op) {
+	for _, question := range questions {
+		isLike := func(o op.Op) bool { return o.Code == question.Code && o.Partition == question.Partition }
+		isOfQueue := slices.Contains([]op.Code{op.Users, op.ActiveUsers, op.Headroom}, question.Code)
+		if !isOfQueue && !slices.ContainsFunc(kept, isLike) {
+			kept = append(kept, question)
+		}
+	}
+	if kept == nil {
+		return questions
+	}
+	return kept
+}
