@@ -125,7 +125,8 @@ func (p *partition) tillsToFeed(margin *account.Margin) int {
 	if len(p.tills) <= fewest {
 		return len(p.tills)
 	}
-	fed := math.Sqrt(float64(margin.Width(p.lastAmount))) / 2
+	size := p.lastAmount.Most(capacity.Resource{}.Sub(p.lastAmount))
+	fed := math.Sqrt(float64(margin.Width(size))) / 2
 	return int(min(max(fed, fewest), float64(len(p.tills))))
 }
 
@@ -159,11 +160,12 @@ func (b *bank) recompute(n int) {
 
 // charge records a change in a locked user's holding, in a partition that is settled, and lends again.
 func (b *bank) charge(name string, u *user, partition string, change *account.Change) {
-	n, before := b.rules.Number(partition), u.Status()
+	n, stays := b.rules.Number(partition), u.ExistsThroughout(change)
+	existed := stays || u.Exists()
 	u.commit(partition, change)
-	b.partitions[n].lastAmount = change.After.Sub(change.Before).Most(change.Before.Sub(change.After))
+	b.partitions[n].lastAmount = change.After.Sub(change.Before)
 	limitsStand := b.ledger.Charge(n, &u.Account, change)
-	if b.noteStatus(name, &u.Account, before) {
+	if !stays && b.noteStatus(name, &u.Account, account.Status{Exists: existed}) {
 		return
 	}
 	if !limitsStand {

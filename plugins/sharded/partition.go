@@ -24,7 +24,7 @@ type partition struct {
 	_      [8]byte
 
 	// The rest is under the ledger's lock.
-	lastAmount capacity.Resource // of a write that came to the ledger, as a sample of their size
+	lastAmount capacity.Resource // that came to the ledger, as a sample of their size. A release is negative
 	recomputed int               // times since wanted was last emptied
 	backoff    account.Backoff   // of lending
 	admits     [2]bool           // by mode: TryAllocate has been called, so credit must respect that maximum
