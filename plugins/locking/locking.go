@@ -3,11 +3,12 @@
 //
 // A users manager holds each user's account and a ledger of running totals. The
 // invariant, whenever its lock is free, is that the totals are the sums of the
-// accounts. So no call visits every user, except a change of settings. The
-// ledger also remembers the limits, until a write could have moved them.
+// accounts. So no call visits every user, except to list them, or to change
+// how their shares are summed. The ledger also remembers the limits, until a
+// write could have moved them.
 //
-// The other designs use the same bookkeeping, so a ratio to this one measures
-// their synchronization and nothing else.
+// The other designs use the same accounts and the same index, so a gain in
+// those reaches the baseline too.
 package locking
 
 import "github.com/headroom/headroom/capacity"

@@ -22,7 +22,8 @@ func (r *Result) Table() table.Table {
 		if m.Rounds == 0 {
 			continue
 		}
-		figure, loss := display.Rate, func(x float64) string { return fmt.Sprintf("%+.1f%%", 100*x) }
+		figure := display.Rate
+		loss := func(x float64) string { return strings.Replace(fmt.Sprintf("%+.1f%%", 100*x), "-0.0%", "+0.0%", 1) }
 		threshold := fmt.Sprintf("%.4g%%", 100*m.Threshold)
 		if m.Kind == Allocations {
 			figure = func(x float64) string { return fmt.Sprintf("%.3f", x) }
