@@ -18,8 +18,11 @@ test: build ## Run the tests
 test-long: build ## Run the tests of the commands that are too slow for make test
 	$(GO_TEST) -tags long -run TestLong ./cmd/headroom
 
+# The detector makes these slow, and has nothing to find in them.
+ON_ONE_THREAD = ^Test(Tapes|Steps|SeedDecides|StockLimits)
+
 test-race: ## Run the properties and the designs' own tests under the race detector (needs a C compiler)
-	$(GO_TEST) -race ./properties ./plugins ./plugins/sharded ./loadgen ./loadgen/replay
+	$(GO_TEST) -race -skip '$(ON_ONE_THREAD)' ./properties ./plugins ./plugins/sharded ./loadgen ./loadgen/replay
 
 test-compat: ## Show that what was written against the latest release still works (needs the git history)
 	$(GO_TEST) -timeout 20m -tags compat ./tools/compat
@@ -46,13 +49,13 @@ calibrate: build ## Count how often gate, bench and compare err, in about 45 min
 faults: build ## Show that check catches each planted fault and race (needs git); pass -seed N, -budget D, -stress=false or names in ARGS
 	@go run ./tools/faults $(ARGS)
 
-flaws: build ## Show that gate and verdict rule out each planted flaw that a check passes
-	$(GO_TEST) -timeout 20m -parallel 2 -tags flaws -run Flaws ./cmd/headroom
+flaws: build ## Show that gate and verdict rule out each planted flaw that a check passes; pass flags of go test in ARGS
+	$(GO_TEST) -timeout 20m -parallel 2 -tags flaws -run Flaws ./cmd/headroom $(ARGS)
 
-interleave: build ## Check the three designs under controlled interleavings; pass flags of check in ARGS
-	set -e; for design in locking concurrent sharded; do \
-		bin/headroom check --interleave cmd/headroom-plugin-$$design $(ARGS); \
-	done
+interleave: interleave-locking interleave-concurrent interleave-sharded ## Check the three designs under controlled interleavings; pass flags of check in ARGS
+
+interleave-%: build
+	bin/headroom check --interleave cmd/headroom-plugin-$* $(ARGS)
 
 figures: ## Redraw the manual's tables and pictures from the runs in docs/runs (needs Chromium)
 	go run ./tools/figures

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -82,20 +83,33 @@ func keeps(now map[string]string, field, kind string) bool {
 	})
 }
 
+// shortTrace writes a trace in which six users contend. The release's plugins are simulated over the
+// protocol, which takes a minute with the stock trace.
+func shortTrace(t *testing.T) string {
+	var jobs strings.Builder
+	jobs.WriteString("; MaxProcs: 32\n")
+	for job := 1; job <= 60; job++ {
+		fmt.Fprintf(&jobs, "%d %d 0 100 8 -1 -1 8 -1 -1 1 %d 1 -1 -1 -1 -1 -1\n", job, 10*job, 1+job%6)
+	}
+	return write(t, filepath.Join(t.TempDir(), "jobs.swf"), jobs.String())
+}
+
 // Both harnesses run the release's plugins, so those must still work as well.
 func TestJSONKeepsItsFieldsAndItsRunsOpen(t *testing.T) {
 	t.Parallel()
-	state := released.path("capacity/explain/testdata/rest/user-limit")
+	state, trace := released.path("capacity/explain/testdata/rest/user-limit"), shortTrace(t)
 	for _, c := range []struct {
 		want statuses
 		args []string
 	}{
-		{fine, []string{"simulate", "--plugins", released.plugins("locking", "concurrent"), "--preemption", "balance"}},
+		{fine, []string{"simulate", "--plugins", released.plugins("locking", "concurrent"), "--preemption", "balance",
+			"--trace", trace}},
 		{fine, []string{"explain", "--state", state}},
 		{fine, []string{"explain", "--config", state + "/capacity-scheduler.xml", "--cluster", "memory=100Gi,vcores=100",
 			"--queue", "root.a", "--user", "ann=memory=40Gi", "--user", "bob"}},
 		{violated, []string{"check", "--plugins", released.plugins("faulty:fault=no-floor"), "--fail-fast"}},
-		{judged, append([]string{"verdict", "--plugins", released.plugins("concurrent"), "--workload", "place"}, brief...)},
+		{judged, append([]string{"verdict", "--plugins", released.plugins("concurrent"), "--workload", "place",
+			"--trace", trace}, brief...)},
 		{judged, []string{"gate", released.plugins("example"), released.plugins("example"), "--workload", "heartbeat",
 			"--users", "50", "--duration", "40ms", "--threshold", "90%"}},
 	} {
