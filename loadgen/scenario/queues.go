@@ -11,6 +11,7 @@ import (
 	"github.com/headroom/headroom/cluster/dump"
 	"github.com/headroom/headroom/cluster/scheduler"
 	"github.com/headroom/headroom/cluster/settings"
+	"github.com/headroom/headroom/internal/display"
 	"github.com/headroom/headroom/loadgen/trace"
 )
 
@@ -146,8 +147,8 @@ func (d *dealer) rule() string {
 	case len(d.open) == 1 && d.ownQueue == 0:
 		return "every job is in " + d.queues[d.open[0]].Path
 	case d.ownQueue+d.otherQueue > 0:
-		return fmt.Sprintf("%d jobs are in the queue that they name, and %d name none that is a running leaf; "+
-			"for the others, %s", d.ownQueue, d.otherQueue, dealing)
+		return fmt.Sprintf("%s named a running leaf, and %s named another queue; where a job named no such leaf, %s",
+			display.Plural(d.ownQueue, "job"), display.Count(d.otherQueue), dealing)
 	}
 	return dealing
 }

@@ -44,7 +44,7 @@ func TestJobsFindTheirQueues(t *testing.T) {
 		{Options{Trace: swf}, "a b b a b a", "each user"},
 		{Options{Trace: swf, ByGroup: true}, "a a b a b b", "each group"},
 		{Options{Trace: file(t, named("x", "b"), named("x", "root.a"))}, "b a", "the queue that it names"},
-		{Options{Trace: file(t, named("x", "b"), named("x", "stopped"), named("y", "other"))}, "b a b", "2 name none"},
+		{Options{Trace: file(t, named("x", "b"), named("x", "stopped"), named("y", "other"))}, "b a b", "1 job named a running leaf, and 2 named another"},
 	} {
 		c.options.Configs, c.options.Cluster = queues(t), "memory=100Gi,vcores=100"
 		s, description, err := Build(c.options)
