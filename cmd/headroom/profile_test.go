@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -16,35 +17,6 @@ import (
 
 	"github.com/headroom/headroom/results"
 )
-
-func readProfile(t *testing.T, path string) *profile.Profile {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	p, err := profile.ParseData(data)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return p
-}
-
-// heaviestFunction returns what "pprof -top" lists first. That tool takes half a minute to build on a new machine.
-func heaviestFunction(t *testing.T, path string) (heaviest string) {
-	p := readProfile(t, path)
-	if err := p.RemoveUninteresting(); err != nil {
-		t.Fatal(err)
-	}
-	flat := map[string]int64{}
-	for _, sample := range p.Sample {
-		name := sample.Location[0].Line[0].Function.Name
-		flat[name] += sample.Value[len(sample.Value)-1]
-		if flat[name] > flat[heaviest] {
-			heaviest = name
-		}
-	}
-	return heaviest
-}
 
 // TestProfile profiles a planted hot lock once, and examines all that comes of it.
 func TestProfile(t *testing.T) {
@@ -80,8 +52,9 @@ func TestProfile(t *testing.T) {
 		for plugin, want := range map[int]string{0: "main.(*manager).limitUnderHotLock", 2: "plugins/locking.(*manager)."} {
 			for _, kind := range []string{"mutex", "block"} {
 				file := filepath.Join(run, "profiles", cell.ID(), store.Run.Plugins[plugin].ID, kind+".pb.gz")
-				if first := heaviestFunction(t, file); !strings.Contains(first, want) {
-					t.Errorf("%s comes first in the %s profile, and not %s", first, kind, want)
+				top, err := exec.CommandContext(t.Context(), "go", "tool", "pprof", "-top", file).CombinedOutput()
+				if first := regexp.MustCompile(`cum%\n.*`).Find(top); err != nil || !strings.Contains(string(first), want) {
+					t.Errorf("%v: %s does not come first in:\n%s", err, want, top)
 				}
 			}
 		}
@@ -101,7 +74,14 @@ func TestProfile(t *testing.T) {
 
 	t.Run("the files hold the window only", func(t *testing.T) {
 		for _, kind := range []string{"mutex", "block", "cpu", "allocs"} {
-			p := readProfile(t, filepath.Join(run, "profiles", cell.ID(), store.Run.Plugins[0].ID, kind+".pb.gz"))
+			data, err := os.ReadFile(filepath.Join(run, "profiles", cell.ID(), store.Run.Plugins[0].ID, kind+".pb.gz"))
+			if err != nil {
+				t.Fatal(err)
+			}
+			p, err := profile.ParseData(data)
+			if err != nil {
+				t.Fatal(err)
+			}
 			for _, sample := range p.Sample {
 				for _, location := range sample.Location {
 					for _, line := range location.Line {

@@ -51,14 +51,14 @@ func TestDeparturesReplay(t *testing.T) {
 
 func TestCheckFindsDeparturesByItself(t *testing.T) {
 	t.Parallel()
-	headroom(t, 1, "check --plugins hadoop --only users-model,node-indexes,node-views,max-allocation,no-deadlock,node-size,clean-close",
+	headroom(t, 1, "check --plugins hadoop",
 		`users-model +violated +in \d steps`, `node-indexes +violated +in \d steps`, `node-views +violated +in \d steps`,
 		`max-allocation +held`, `no-deadlock +held`, `node-size +held`, `clean-close +held`)
 }
 
 func TestBenchLeavesHadoopsAccountsExact(t *testing.T) {
 	t.Parallel()
-	output := headroom(t, 0, "bench --plugins hadoop,locking --workload user-churn,node-churn,scheduler --workers 4 --users 100 --nodes 100 --trials 1 --duration 100ms")
+	output := headroom(t, 0, "bench --plugins hadoop,locking --workload user-churn,node-churn,scheduler --workers 4 --users 100 --nodes 100 --trials 1")
 	if rows := regexp.MustCompile(`(?m)^ +hadoop( \[[\d, ]+\])* +[\d.]+[kM]? `).FindAllString(output, -1); len(rows) != 3 {
 		t.Errorf("hadoop has a speed in %d of 3 workloads:\n%s", len(rows), output)
 	}

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/headroom/headroom/internal/display"
@@ -11,6 +12,14 @@ import (
 // Sentence gives the outcome and its reason.
 func (r *Result) Sentence() string {
 	return fmt.Sprintf("%s: %s.", strings.ToUpper(string(r.Outcome)), r.Reason)
+}
+
+// signed writes a number with its sign. One that rounds to zero has no minus, which would read as a gain.
+func signed(x float64, decimals int) string {
+	if math.Round(x*math.Pow10(decimals)) == 0 {
+		x = 0
+	}
+	return fmt.Sprintf("%+.*f", decimals, x)
 }
 
 // Table has a row for each measure that had a round.
@@ -23,16 +32,16 @@ func (r *Result) Table() table.Table {
 			continue
 		}
 		figure := display.Rate
-		loss := func(x float64) string { return strings.Replace(fmt.Sprintf("%+.1f%%", 100*x), "-0.0%", "+0.0%", 1) }
+		loss := func(x float64) string { return signed(100*x, 1) + "%" }
 		threshold := fmt.Sprintf("%.4g%%", 100*m.Threshold)
 		if m.Kind == Allocations {
 			figure = func(x float64) string { return fmt.Sprintf("%.3f", x) }
-			loss = func(x float64) string { return strings.Replace(fmt.Sprintf("%+.3f", x), "-0.000", "+0.000", 1) }
+			loss = func(x float64) string { return signed(x, 3) }
 			threshold = figure(m.Threshold)
 		}
 		if m.Kind == Memory {
 			figure = func(x float64) string { return fmt.Sprintf("%.0fkB", x/1000) }
-			loss = func(x float64) string { return strings.Replace(fmt.Sprintf("%+.0fkB", x/1000), "-0k", "+0k", 1) }
+			loss = func(x float64) string { return signed(x/1000, 0) + "kB" }
 			threshold = figure(m.Threshold)
 		}
 		interval := "-"

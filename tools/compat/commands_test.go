@@ -27,7 +27,7 @@ var lighter = map[string][]string{
 	"bench":      {"--users", "50", "--nodes", "20", "--trials", "1", "--duration", "10ms"},
 	"profile":    {"--users", "50", "--nodes", "20", "--trials", "1", "--duration", "40ms"},
 	"verdict":    append([]string{"--workload", "place", "--shard", "3/3"}, brief...),
-	"gate":       {"--workload", "heartbeat", "--users", "50", "--duration", "40ms", "--budget", "5s", "--only", "conservation"},
+	"gate":       {"--workload", "heartbeat", "--users", "50", "--duration", "40ms", "--budget", "5s"},
 	"check":      {"--shard", "1/3", "--budget", "1ms"},
 	"interleave": {"--budget", "1s"},
 }
