@@ -108,7 +108,7 @@ func TestJSONKeepsItsFieldsAndItsRunsOpen(t *testing.T) {
 		{fine, []string{"explain", "--config", state + "/capacity-scheduler.xml", "--cluster", "memory=100Gi,vcores=100",
 			"--queue", "root.a", "--user", "ann=memory=40Gi", "--user", "bob"}},
 		{violated, []string{"check", "--plugins", released.plugins("faulty:fault=no-floor"), "--fail-fast"}},
-		{judged, append([]string{"verdict", "--plugins", released.plugins("concurrent"), "--workload", "place",
+		{judged, append([]string{"verdict", "--plugins", released.plugins("locking"), "--workload", "place",
 			"--trace", trace}, brief...)},
 		{judged, []string{"gate", released.plugins("example"), released.plugins("example"), "--workload", "heartbeat",
 			"--users", "50", "--duration", "40ms", "--threshold", "90%"}},
