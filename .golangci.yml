@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [hadoop, compat, tutorial, flaws, long]
+  build-tags: [hadoop, compat, tutorial, flaws, long, upstream]
 linters:
   default: standard
   enable: [copyloopvar, errorlint, gocritic, misspell, nilerr, unconvert, unparam, wastedassign]

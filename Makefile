@@ -1,6 +1,6 @@
 .DEFAULT_GOAL := help
 .PHONY: build bench test test-long test-race test-compat lint proto profile calibrate faults flaws interleave tradeoff java test-java \
-	hadoop test-hadoop yunikorn test-yunikorn dist test-install test-tutorial test-slurm figures measure help
+	hadoop test-hadoop test-jar test-upstream yunikorn test-yunikorn dist test-install test-tutorial test-slurm figures measure help
 
 build: ## Build every Go program into bin/
 	go build -o bin/ ./cmd/...
@@ -30,7 +30,7 @@ test-compat: ## Show that what was written against the latest release still work
 LINTER ?= golangci-lint
 
 lint: ## Run go vet and golangci-lint
-	go vet -tags hadoop,compat,tutorial,flaws,long ./...
+	go vet -tags hadoop,compat,tutorial,flaws,long,upstream ./...
 	$(LINTER) run ./... ./cmd/headroom/testdata/planted ./plugins/sdk/testdata/broken
 
 proto: ## Regenerate the protocol's Go code (needs protoc)
@@ -82,20 +82,33 @@ test-java: build java ## Build the Java SDK's example, and check, benchmark and 
 	$(MVN) -f plugins/java/example package
 	$(GO_TEST) -tags hadoop ./plugins/java
 
-hadoop: java ## Build the Hadoop plugin and bin/headroom-yarn.jar (needs JDK 17 and Maven); choose a release with HADOOP_VERSION
+hadoop: java ## Build the Hadoop plugin and the jars for a ResourceManager (needs JDK 17 and Maven); choose the plugin's release with HADOOP_VERSION
 	rm -rf plugins/hadoop/target/dependency
 	$(MAVEN) -DskipTests package
 	rm -rf bin/hadoop
 	mkdir -p bin/hadoop
 	cp plugins/hadoop/target/*.jar plugins/hadoop/target/dependency/*.jar bin/hadoop/
 	cp plugins/hadoop/headroom-plugin-hadoop bin/
-	$(MAVEN_YARN) -Dmaven.test.skip package
-	cp yarn/target/headroom-yarn.jar bin/
+	$(MAVEN_YARN) -Dmaven.test.skip -Dhadoop.version=3.5.0 package
+	cp yarn/target/3.5.0/headroom-yarn.jar bin/
+	$(MAVEN_YARN) -Dmaven.test.skip -Dhadoop.version=3.3.6 package
+	cp yarn/target/3.3.6/headroom-yarn.jar bin/headroom-yarn-3.3.jar
 
-test-hadoop: build hadoop ## Run the tests that need Java
+test-hadoop: build hadoop ## Run the tests of the Hadoop plugin, and of the commands that need Java
 	$(MAVEN) test
-	$(MAVEN_YARN) test
 	$(GO_TEST) -timeout 20m -tags hadoop ./plugins/hadoop ./capacity/config ./cluster/explain
+
+RELEASES ?= 3.3.6 3.4.3 3.5.0
+
+test-jar: $(RELEASES:%=test-jar-%) ## Test the jar on each of RELEASES; pass options of Maven, such as -Dseeds=2000 or -Djvm=PATH, in ARGS
+
+# One jar serves 3.4 and 3.5, so what is tested on any of those must be the very classes that it has.
+test-jar-%: hadoop
+	$(MAVEN_YARN) -Dhadoop.version=$* test $(ARGS)
+	[ $* = 3.3.6 ] || diff -r yarn/target/$*/classes yarn/target/3.5.0/classes
+
+test-upstream: hadoop ## Run Hadoop's own scheduler tests with the jar on, for each of RELEASES (needs Linux); pass flags of go test in ARGS
+	RELEASES='$(RELEASES)' $(GO_TEST) -v -timeout 3h -tags upstream ./yarn/upstream $(ARGS)
 
 yunikorn: build ## Build the YuniKorn plugin, which is a module of its own
 	go build -C plugins/yunikorn -o ../../bin/headroom-plugin-yunikorn

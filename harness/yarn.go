@@ -194,7 +194,8 @@ func (y *Yarn) Run(ctx context.Context, store *results.Store) error {
 
 func (y *Yarn) measure(planned yarnCell) (*results.YarnCell, error) {
 	cell := &results.YarnCell{
-		Load: planned.Load, Ordering: planned.Ordering, Users: len(planned.Users), Nodes: planned.Nodes,
+		Load: planned.Load, Ordering: planned.Ordering, Users: len(planned.Users), Apps: planned.Apps,
+		Queues: planned.shape, Nodes: planned.Nodes,
 	}
 	if _, err := y.receive(); err != nil {
 		return nil, err

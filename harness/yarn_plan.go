@@ -13,7 +13,6 @@ import (
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/capacity/config"
 	"github.com/headroom/headroom/internal/digest"
-	"github.com/headroom/headroom/loadgen"
 	"github.com/headroom/headroom/results"
 )
 
@@ -21,9 +20,12 @@ import (
 type YarnOptions struct {
 	Variants         []string // the baseline first
 	Loads, Orderings []string
-	Users            []int
-	Configs          []string // files that give the queues
-	Trials           int
+	// Users, Apps for each user, and generated Queues make a cell in every combination. Any of them may be empty.
+	Users, Apps []int
+	Queues      []string
+	Nodes       int      // 0 for as many as the applications need
+	Configs     []string // files that give the queues
+	Trials      int
 	// Slice is how long the slowest variant runs in a trial, and WarmUp the longest wait for the compiler.
 	Slice, WarmUp  time.Duration
 	Async, Profile bool
@@ -48,8 +50,10 @@ type yarnVariant struct {
 	Name      string   `json:"name"`
 	Scheduler string   `json:"scheduler"`
 	Jars      []string `json:"jars,omitempty"`
-	Hadoop    string   `json:"hadoop,omitempty"`
-	Set       []string `json:"set,omitempty"`
+	// JarFor33 takes the place of Jars on Hadoop 3.3.
+	JarFor33 string   `json:"jar_for33,omitempty"`
+	Hadoop   string   `json:"hadoop,omitempty"`
+	Set      []string `json:"set,omitempty"`
 }
 
 type yarnCell struct {
@@ -57,6 +61,12 @@ type yarnCell struct {
 	Ordering string          `json:"ordering"`
 	Nodes    int             `json:"nodes"`
 	Users    []yarnSubmitter `json:"users"`
+	Apps     int             `json:"apps"`
+	// Generated has the keys of the queues, unless the plan has the user's.
+	Generated map[string]string `json:"generated,omitempty"`
+	Leaves    int               `json:"leaves,omitempty"`
+
+	shape string // of the generated queues
 }
 
 type yarnSubmitter struct {
@@ -68,25 +78,25 @@ const (
 	stockScheduler    = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler"
 	headroomScheduler = "io.github.headroom.headroom.yarn.HeadroomScheduler"
 
-	maxYarnUsers    = 20_000
 	maxYarnVariants = 8
-	fewestYarnNodes = 400
-	nodeContainers  = 50 // each of 1 GiB and one vcore
-	// Half of the cluster must give each user two containers, so that one can be beyond its limit.
-	containersForAUser = 4
-	// rehearsalUsers are enough to take every path, and few enough for stock to be quick.
-	rehearsalUsers = 100
 )
 
 func (o YarnOptions) check() error {
 	switch {
 	case len(o.Variants) == 0 || len(o.Variants) > maxYarnVariants:
 		return fmt.Errorf("--variants needs from 1 to %d names, as in --variants stock,headroom", maxYarnVariants)
-	case len(o.Users) == 0 || slices.Min(o.Users) < 1 || slices.Max(o.Users) > maxYarnUsers:
-		return fmt.Errorf("--users is %v, and each count must be from 1 to %d", o.Users, maxYarnUsers)
+	case o.Nodes < 0 || o.Nodes > maxYarnNodes:
+		return fmt.Errorf("--nodes is %d, and must be from 1 to %d", o.Nodes, maxYarnNodes)
 	}
-	return errors.Join(among("--load", o.Loads, "room", "limit", "full"),
-		among("--ordering", o.Orderings, "fifo", "fair"))
+	return errors.Join(checkCounts("--users", o.Users), checkCounts("--apps", o.Apps),
+		among("--load", o.Loads, "room", "limit", "full"), among("--ordering", o.Orderings, "fifo", "fair"))
+}
+
+func checkCounts(flag string, counts []int) error {
+	if slices.ContainsFunc(counts, func(count int) bool { return count < 1 || count > maxYarnApplications }) {
+		return fmt.Errorf("%s is %v, and each count must be from 1 to %d", flag, counts, maxYarnApplications)
+	}
+	return nil
 }
 
 func among(flag string, given []string, known ...string) error {
@@ -115,9 +125,30 @@ func (o YarnOptions) plan(jar string) (*yarnPlan, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan.Cells = o.cells(tree, o.Users)
-	plan.Rehearsals = o.cells(tree, []int{min(rehearsalUsers, slices.Max(o.Users))})
-	return plan, nil
+	cases, err := o.cases()
+	if err != nil {
+		return nil, err
+	}
+	var rehearsals []yarnCase
+	for _, measured := range cases {
+		rehearsals = append(rehearsals, measured.rehearsal())
+	}
+	if plan.Cells, err = cellsOf(cases, tree); err != nil {
+		return nil, err
+	}
+	plan.Rehearsals, err = cellsOf(distinct(rehearsals), tree)
+	return plan, err
+}
+
+func cellsOf(cases []yarnCase, configured *capacity.Tree) (cells []yarnCell, err error) {
+	for _, c := range cases {
+		cell, err := c.cell(configured)
+		if err != nil {
+			return nil, err
+		}
+		cells = append(cells, cell)
+	}
+	return cells, nil
 }
 
 // run returns an empty run of the plan.
@@ -129,6 +160,9 @@ func (p *yarnPlan) run(runtime, libraries string) *results.Run {
 		names = append(names, variant.Name)
 		names = append(names, variant.Set...) // which a label hides
 		files := slices.Concat(variant.Jars, javaFilesIn(variant.Hadoop, libraries))
+		if variant.JarFor33 != "" {
+			files = append(files, variant.JarFor33)
+		}
 		run.Builds[variant.Name], _ = digest.OfFiles(files...) // which the JVM has just read
 	}
 	method := *p
@@ -140,13 +174,10 @@ func (p *yarnPlan) run(runtime, libraries string) *results.Run {
 	return run
 }
 
-// queues returns the tree over which users are dealt, and puts any that the user gave into the plan.
+// queues returns the tree that the user gave, or nil, and puts its keys into the plan.
 func (o YarnOptions) queues(plan *yarnPlan) (*capacity.Tree, error) {
 	if len(o.Configs) == 0 {
-		tree, _, err := config.FromProperties(new(capacity.Types), "the default queue", map[string]string{
-			"yarn.scheduler.capacity.root.queues": "default", "yarn.scheduler.capacity.root.default.capacity": "100",
-		})
-		return tree, err
+		return nil, nil
 	}
 	tree, warnings, err := config.Load(new(capacity.Types), o.Configs...)
 	if err != nil {
@@ -159,27 +190,6 @@ func (o YarnOptions) queues(plan *yarnPlan) (*capacity.Tree, error) {
 	}
 	plan.Settings, err = config.Properties(o.Configs...)
 	return tree, err
-}
-
-func yarnCluster(nodes int) capacity.Resource {
-	containers := int64(nodes * nodeContainers)
-	return capacity.Resource{MemoryMB: 1024 * containers, VCores: containers}
-}
-
-func (o YarnOptions) cells(tree *capacity.Tree, counts []int) (cells []yarnCell) {
-	for _, count := range distinct(counts) {
-		nodes := max(fewestYarnNodes, (count*containersForAUser+nodeContainers-1)/nodeContainers)
-		var users []yarnSubmitter
-		for name, queue := range loadgen.Deal(tree, yarnCluster(nodes), count) {
-			users = append(users, yarnSubmitter{name, queue})
-		}
-		for _, ordering := range distinct(o.Orderings) {
-			for _, load := range distinct(o.Loads) {
-				cells = append(cells, yarnCell{load, ordering, nodes, users})
-			}
-		}
-	}
-	return cells
 }
 
 func distinct[T comparable](items []T) (kept []T) {
@@ -234,7 +244,8 @@ func findScheduler(name string, options map[string]string, jar string) (yarnVari
 	case isStock:
 		return yarnVariant{Name: "stock", Scheduler: stockScheduler}, nil
 	case isJar:
-		return yarnVariant{Name: "headroom", Scheduler: headroomScheduler, Jars: []string{jar}}, nil
+		jarFor33 := filepath.Join(filepath.Dir(jar), "headroom-yarn-3.3.jar")
+		return yarnVariant{Name: "headroom", Scheduler: headroomScheduler, Jars: []string{jar}, JarFor33: jarFor33}, nil
 	case name == "" || !hasPath && !hasBuild:
 		return yarnVariant{}, fmt.Errorf("unknown variant %q: write stock, headroom or CLASS:classpath=PATH, "+
 			"where PATH is a jar or a folder of jars", name)

@@ -26,6 +26,8 @@ type YarnCell struct {
 	Load     string `json:"load"`
 	Ordering string `json:"ordering"`
 	Users    int    `json:"users"`
+	Apps     int    `json:"apps,omitempty"`   // of each user; 0 stands for 1
+	Queues   string `json:"queues,omitempty"` // as in 100 or 30x33, if they were generated
 	Nodes    int    `json:"nodes"`
 	Machine  int    `json:"machine,omitempty"` // in Run.Machines
 	Steps    int    `json:"steps"`             // heartbeats in each trial
@@ -62,7 +64,14 @@ type YarnDifference struct {
 
 // Title names the cell for a reader.
 func (c *YarnCell) Title() string {
-	return fmt.Sprintf("%s, %s, %s", c.Load, c.Ordering, display.Plural(c.Users, "user"))
+	title := fmt.Sprintf("%s, %s, %s", c.Load, c.Ordering, display.Plural(c.Users, "user"))
+	if c.Apps > 1 {
+		title += " with " + display.Count(c.Apps) + " applications each"
+	}
+	if c.Queues != "" {
+		title += ", " + c.Queues + " queues"
+	}
+	return title
 }
 
 func (t YarnTrial) perCPUSecond() float64 { return float64(t.Containers) / t.CPU.Seconds() }

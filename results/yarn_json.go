@@ -12,6 +12,9 @@ type yarnCellSummary struct {
 	Load     string               `json:"load"`
 	Ordering string               `json:"ordering"`
 	Users    int                  `json:"users"`
+	Apps     int                  `json:"apps"`
+	Queues   string               `json:"queues,omitempty"`
+	Nodes    int                  `json:"nodes"`
 	Settled  bool                 `json:"compiler_settled"`
 	Variants []yarnVariantSummary `json:"variants"`
 }
@@ -32,7 +35,10 @@ func (y *Yarn) Summary() ([]byte, error) {
 	summary := yarnSummary{Version: YarnVersion, Async: y.Async, Cells: []yarnCellSummary{}}
 	for i := range y.Cells {
 		cell := &y.Cells[i]
-		brief := yarnCellSummary{Load: cell.Load, Ordering: cell.Ordering, Users: cell.Users, Settled: cell.Settled}
+		brief := yarnCellSummary{
+			Load: cell.Load, Ordering: cell.Ordering, Users: cell.Users, Apps: max(cell.Apps, 1),
+			Queues: cell.Queues, Nodes: cell.Nodes, Settled: cell.Settled,
+		}
 		for variant := range cell.Variants {
 			brief.Variants = append(brief.Variants, y.summarize(cell, variant))
 		}

@@ -1,6 +1,7 @@
 package results
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,9 +25,7 @@ func (y *Yarn) Text() string {
 
 // Speeds has a row for each variant in each cell.
 func (y *Yarn) Speeds() table.Table {
-	t := table.Table{
-		Head: []string{"load", "ordering", "users", "variant", "containers/CPU s", "95% interval", "ratio", "allocations"},
-	}
+	t := table.Table{Head: append(y.head(), "containers/CPU s", "95% interval", "ratio", "allocations")}
 	if y.Async {
 		t.Head = append(t.Head, "containers/s", "ratio by the clock")
 	}
@@ -38,7 +37,7 @@ func (y *Yarn) Speeds() table.Table {
 			if speed.HasInterval() {
 				interval = display.Rate(speed.Low) + "–" + display.Rate(speed.High)
 			}
-			row := append(cell.labels(v), display.Rate(speed.Median), interval, cell.ratioText(k, YarnTrial.perCPUSecond),
+			row := append(y.labels(cell, v), display.Rate(speed.Median), interval, cell.ratioText(k, YarnTrial.perCPUSecond),
 				y.allocations(cell, k))
 			if y.Async {
 				row = append(row, display.Rate(v.estimate(YarnTrial.perSecond).Median), cell.ratioText(k, YarnTrial.perSecond))
@@ -49,8 +48,24 @@ func (y *Yarn) Speeds() table.Table {
 	return t
 }
 
-func (c *YarnCell) labels(v *YarnVariant) []string {
-	return []string{c.Load, c.Ordering, display.Count(c.Users), v.Name}
+// hasShapes reports whether any cell is more than one application for each user in the given queues.
+func (y *Yarn) hasShapes() bool {
+	return slices.ContainsFunc(y.Cells, func(c YarnCell) bool { return c.Apps > 1 || c.Queues != "" })
+}
+
+func (y *Yarn) head() []string {
+	if y.hasShapes() {
+		return []string{"load", "ordering", "users", "apps each", "queues", "nodes", "variant"}
+	}
+	return []string{"load", "ordering", "users", "variant"}
+}
+
+func (y *Yarn) labels(c *YarnCell, v *YarnVariant) []string {
+	labels := []string{c.Load, c.Ordering, display.Count(c.Users)}
+	if y.hasShapes() {
+		labels = append(labels, display.Count(max(c.Apps, 1)), cmp.Or(c.Queues, "-"), display.Count(c.Nodes))
+	}
+	return append(labels, v.Name)
 }
 
 func (c *YarnCell) ratioText(variant int, measure func(YarnTrial) float64) string {
@@ -82,12 +97,12 @@ func (y *Yarn) sameAllocations(cell *YarnCell, variant int) *bool {
 
 // profileParts are the keys of a profile, in the order of the table.
 var profileParts = []string{
-	"users_manager", "tracker", "walk", "ordering", "commit", "release", "tokens", "masters", "other",
+	"users_manager", "tracker", "queues", "walk", "ordering", "commit", "release", "tokens", "masters", "other",
 }
 
 // Profiles has a row for each variant that was profiled.
 func (y *Yarn) Profiles() table.Table {
-	t := table.Table{Head: []string{"load", "ordering", "users", "variant"}}
+	t := table.Table{Head: y.head()}
 	for _, part := range profileParts {
 		t.Head = append(t.Head, strings.ReplaceAll(part, "_", " "))
 	}
@@ -98,7 +113,7 @@ func (y *Yarn) Profiles() table.Table {
 			if samples == 0 {
 				continue
 			}
-			row := y.Cells[i].labels(&v)
+			row := y.labels(&y.Cells[i], &v)
 			for _, part := range profileParts {
 				row = append(row, fmt.Sprintf("%.0f%%", 100*shares[part]))
 			}

@@ -5,13 +5,13 @@
   <groupId>io.github.headroom</groupId>
   <artifactId>headroom-yarn</artifactId>
   <version>1</version>
-  <description>Hadoop's Capacity Scheduler, faster with many users and with the same allocations</description>
+  <description>Hadoop's Capacity Scheduler, faster with many queues, users or applications, and with the same allocations</description>
 
   <properties>
     <hadoop.version>3.5.0</hadoop.version>
-    <!-- An older Hadoop on an older Java must be able to load the jar, which then says that it does nothing. -->
+    <!-- The folder of src/main that has what differs between releases. -->
+    <hadoop.line>hadoop-3.4</hadoop.line>
     <maven.compiler.release>8</maven.compiler.release>
-    <maven.compiler.testRelease>17</maven.compiler.testRelease>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>
 
@@ -43,6 +43,7 @@
   </dependencies>
 
   <build>
+    <directory>${project.basedir}/target/${hadoop.version}</directory>
     <finalName>${project.artifactId}</finalName>
     <plugins>
       <plugin>
@@ -61,6 +62,15 @@
           </compilerArgs>
         </configuration>
         <executions>
+          <execution>
+            <id>default-compile</id>
+            <configuration>
+              <compileSourceRoots>
+                <root>${project.basedir}/src/main/java</root>
+                <root>${project.basedir}/src/main/${hadoop.line}</root>
+              </compileSourceRoots>
+            </configuration>
+          </execution>
           <execution>
             <id>default-testCompile</id>
             <configuration>
@@ -83,13 +93,13 @@
           <!--
             The tests are too short to repay the second compiler. Hadoop's preemption breaks ties by the hash codes of
             objects, so those are made equal. FootprintTest needs a collector that leaves no dead object in place.
-            Hadoop's web server needs the package opened.
+            Hadoop's web server needs the package opened, by an option that Java 8 must ignore.
           -->
           <argLine>
             -XX:TieredStopAtLevel=1
             -XX:+UnlockExperimentalVMOptions -XX:hashCode=2
             -XX:+UseSerialGC -XX:MarkSweepDeadRatio=0
-            --add-opens java.base/java.lang=ALL-UNNAMED
+            -XX:+IgnoreUnrecognizedVMOptions --add-opens=java.base/java.lang=ALL-UNNAMED
           </argLine>
         </configuration>
       </plugin>
@@ -99,4 +109,19 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>hadoop-3.3</id>
+      <activation>
+        <property>
+          <name>hadoop.version</name>
+          <value>3.3.6</value>
+        </property>
+      </activation>
+      <properties>
+        <hadoop.line>hadoop-3.3</hadoop.line>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -33,9 +33,14 @@ subclass of CapacityScheduler, in a jar or a folder of jars. Each may add
 number of keys. LABEL= before it gives it a short name.
 
 The loads are room (half used, and all demand is met), limit (half used, and
-every user is at its limit) and full (all used, and demand is endless).`,
+every user is at its limit) and full (all used, and demand is endless).
+
+If no flag gives a size, the run has 100 and 1,000 users in one queue, one user
+with 1,000 applications, and 1,000 queues both under the root and in a tree.`,
 		Example: `  headroom yarn
   headroom yarn --users 5000 --load room --ordering fifo --profile
+  headroom yarn --users 1,10 --apps 100 --load limit
+  headroom yarn --queues 100,30x33 --users 2500 --nodes 5000 --load room
   headroom yarn --config capacity-scheduler.xml --json
   headroom yarn --variants stock,com.example.MyScheduler:classpath=my.jar
   headroom yarn --variants old=stock:hadoop=trunk,new=stock:hadoop=branch`,
@@ -46,7 +51,12 @@ every user is at its limit) and full (all used, and demand is endless).`,
 	flags.SortFlags = false
 	flags.StringSliceVar(&f.Variants, "variants", []string{"stock", "headroom"},
 		"`names` of schedulers; the first is the baseline")
-	flags.IntSliceVar(&f.Users, "users", []int{100, 1000}, "`counts` of users, each with one application")
+	flags.IntSliceVar(&f.Users, "users", nil,
+		"`counts` of users (default 100,1000, or enough for 1000 applications with --apps or --queues)")
+	flags.IntSliceVar(&f.Apps, "apps", nil, "`counts` of applications for each user (default 1)")
+	flags.StringSliceVar(&f.Queues, "queues", nil,
+		"`shapes` of generated queues: N leaves, or NxM for N parents of M; 70% of the leaves are idle")
+	flags.IntVar(&f.Nodes, "nodes", 0, "`count` of nodes of 50 GiB (default 400, or as many as the applications need)")
 	flags.StringSliceVar(&f.Loads, "load", []string{"room", "limit", "full"}, "`names` of loads")
 	flags.StringSliceVar(&f.Orderings, "ordering", []string{"fifo", "fair"},
 		"`policies` that order the applications of a queue")

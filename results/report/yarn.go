@@ -37,7 +37,8 @@ func yarnSections(yarn *results.Yarn) []section {
 	sections := []section{{Title: "Hadoop's whole scheduler", Text: yarn.Method(), Tables: []table.Table{yarn.Speeds()}}}
 	if profiles := yarn.Profiles(); len(profiles.Rows) > 0 {
 		sections = append(sections, section{Title: "Where the time goes", Tables: []table.Table{profiles}, Text: []string{
-			"The walk is the search for an application to serve, less its time in the users manager and the ordering. " +
+			"Queues is the parents' search for a leaf. The walk is a leaf's search for an application to serve, " +
+				"less its time in the users manager and the ordering. " +
 				"Tokens are signed in the masters' calls, and are not counted again under masters.",
 		}})
 	}

@@ -1,6 +1,7 @@
 package io.github.headroom.headroom.yarn;
 
 import java.io.IOException;
+import java.util.Arrays;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.exceptions.YarnException;
@@ -14,15 +15,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The Capacity Scheduler, with a walk that skips the applications that cannot be given a container. To use it, name
- * this class in {@code yarn.resourcemanager.scheduler.class}.
+ * The Capacity Scheduler, with walks that skip the queues and applications that cannot be given a container. To use it,
+ * name this class in {@code yarn.resourcemanager.scheduler.class}.
  *
  * <p>This class must load on any Hadoop, in order to say that it does nothing there. So whatever names a class of one
  * release belongs in {@link Installer}.
  */
 public class HeadroomScheduler extends CapacityScheduler {
   private static final Logger LOG = LoggerFactory.getLogger(HeadroomScheduler.class);
-  private static final String TESTED_VERSION = "3.5.0";
 
   /** Null while the scheduler is stock. */
   private volatile Installer installer;
@@ -31,13 +31,13 @@ public class HeadroomScheduler extends CapacityScheduler {
   public void serviceInit(Configuration conf) throws Exception {
     super.serviceInit(conf);
     String version = hadoopVersion();
-    if (!TESTED_VERSION.equals(version)) {
-      LOG.warn("Headroom leaves the scheduler stock: this is Hadoop {}, and it was tested only with {}",
-          version, TESTED_VERSION);
+    if (!Arrays.asList(Release.VERSIONS.split(", ")).contains(version)) {
+      LOG.warn("Headroom leaves the scheduler stock: this is Hadoop {}, and this jar is for {}",
+          version, Release.VERSIONS);
       return;
     }
     try {
-      installer = new Installer(this);
+      installer = new Installer(this, conf);
     } catch (ReflectiveOperationException | UnsupportedOperationException | LinkageError e) {
       LOG.warn("Headroom leaves the scheduler stock: {}", e.toString());
       return;
@@ -77,9 +77,8 @@ public class HeadroomScheduler extends CapacityScheduler {
     ApplicationId application = ((AppAttemptAddedSchedulerEvent) event).getApplicationAttemptId().getApplicationId();
     writeLock.lock();
     try {
-      installer.installInQueueOf(application);
+      installer.installAround(installer.queueOf(application));
       super.handle(event);
-      installer.arrived(application);
     } finally {
       writeLock.unlock();
     }
@@ -92,11 +91,10 @@ public class HeadroomScheduler extends CapacityScheduler {
     }
     writeLock.lock();
     try {
-      installer.installBelow(getQueue(queue));
+      installer.installAround(getQueue(queue));
       CSQueue source = installer.queueOf(application);
       String destination = super.moveApplication(application, queue);
       installer.left(application, source);
-      installer.arrived(application);
       return destination;
     } finally {
       writeLock.unlock();

@@ -1,7 +1,7 @@
 package io.github.headroom.headroom.yarn;
 
 import org.apache.hadoop.yarn.api.records.Resource;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.AbstractLeafQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.AbstractCSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.SchedulingMode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersManager;
 import org.apache.hadoop.yarn.util.resource.ResourceCalculator;
@@ -13,9 +13,7 @@ import org.apache.hadoop.yarn.util.resource.Resources;
  * change.
  */
 final class LimitFormula {
-  private static final float NO_FACTOR = -1;
-
-  private final AbstractLeafQueue queue;
+  private final AbstractCSQueue queue;
   private final ResourceCalculator calculator;
   private final String partition;
   private final Resource total;
@@ -28,7 +26,7 @@ final class LimitFormula {
   private final Resource leastFloor;
   private final Resource factorCap;
 
-  LimitFormula(AbstractLeafQueue queue, ResourceCalculator calculator, String partition, Resource partitionTotal,
+  LimitFormula(AbstractCSQueue queue, ResourceCalculator calculator, String partition, Resource partitionTotal,
       UsersManager settings) {
     this.queue = queue;
     this.calculator = calculator;
@@ -53,7 +51,8 @@ final class LimitFormula {
   /** What the queue has to share out: its guarantee, or once that is used, one allocation more than it uses. */
   Resource capacity(float usageRatio) {
     Resource used = calculator.multiplyAndNormalizeUp(total, usageRatio, step);
-    return calculator.compare(total, used, leastCapacity) < 0 ? leastCapacity : Resources.addTo(used, step);
+    // Adding in place would differ for an infinite ratio, since Hadoop's copy cuts the vcores to 32 bits first.
+    return calculator.compare(total, used, leastCapacity) < 0 ? leastCapacity : Resources.add(used, step);
   }
 
   /** The least that each user is promised. */
@@ -65,7 +64,7 @@ final class LimitFormula {
     if (mode == SchedulingMode.IGNORE_PARTITION_EXCLUSIVITY) {
       return total;
     }
-    if (factor == NO_FACTOR || guarantee.equals(Resources.none())) {
+    if (Release.ignoresFactor(factor, guarantee)) {
       return queue.getEffectiveMaxCapacityDown(partition, step);
     }
     return factorCap;

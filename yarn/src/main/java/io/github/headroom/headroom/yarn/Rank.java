@@ -1,9 +1,8 @@
 package io.github.headroom.headroom.yarn;
 
+import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.Priority;
-import org.apache.hadoop.yarn.nodelabels.CommonNodeLabelsManager;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceUsage;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 
 /**
@@ -11,34 +10,40 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaS
  * that no other thread can change a key while it is in a tree.
  */
 final class Rank implements Comparable<Rank> {
+  /** These two stand before and after every application. */
+  static final Rank FIRST = new Rank(Double.NEGATIVE_INFINITY);
+  static final Rank LAST = new Rank(Double.POSITIVE_INFINITY);
+
   private final double claim; // lower goes first
   private final long startTime;
   private final boolean withoutDemand;
   private final long clusterTimestamp;
   private final int sequence;
+  private final int attempt;
 
-  private Rank(double claim, long startTime, boolean withoutDemand, ApplicationId id) {
+  private Rank(double claim) {
+    this(claim, 0, false, ApplicationAttemptId.newInstance(ApplicationId.newInstance(0, 0), 0));
+  }
+
+  private Rank(double claim, long startTime, boolean withoutDemand, ApplicationAttemptId id) {
     this.claim = claim;
     this.startTime = startTime;
     this.withoutDemand = withoutDemand;
-    clusterTimestamp = id.getClusterTimestamp();
-    sequence = id.getId();
+    clusterTimestamp = id.getApplicationId().getClusterTimestamp();
+    sequence = id.getApplicationId().getId();
+    attempt = id.getAttemptId();
   }
 
   /** The highest priority first, and then in order of submission. */
   static Rank fifo(FiCaSchedulerApp application) {
     Priority priority = application.getPriority();
-    double claim = priority == null ? Double.NEGATIVE_INFINITY : -(double) priority.getPriority();
-    return new Rank(claim, 0, false, application.getApplicationId());
+    double claim = priority == null ? -Double.MAX_VALUE : -(double) priority.getPriority();
+    return new Rank(claim, 0, false, application.getApplicationAttemptId());
   }
 
-  /** The least memory first, by the figures that the fair policy last cached, and then the oldest attempt. */
-  static Rank fair(FiCaSchedulerApp application, boolean sizeBasedWeight) {
-    ResourceUsage usage = application.getSchedulingResourceUsage();
-    long used = usage.getCachedUsed(CommonNodeLabelsManager.ANY).getMemorySize();
-    long demand = used + usage.getCachedPending(CommonNodeLabelsManager.ANY).getMemorySize();
-    double claim = sizeBasedWeight && demand > 0 ? used / (Math.log1p(demand) / Math.log(2)) : used;
-    return new Rank(claim, application.getStartTime(), demand == 0, application.getApplicationId());
+  /** The least claim first, then the oldest attempt, and then one with a demand before one without. */
+  static Rank fair(FiCaSchedulerApp application, double claim, boolean withoutDemand) {
+    return new Rank(claim, application.getStartTime(), withoutDemand, application.getApplicationAttemptId());
   }
 
   @Override
@@ -56,6 +61,9 @@ final class Rank implements Comparable<Rank> {
     if (clusterTimestamp != other.clusterTimestamp) {
       return Long.compare(clusterTimestamp, other.clusterTimestamp);
     }
-    return Integer.compare(sequence, other.sequence);
+    if (sequence != other.sequence) {
+      return Integer.compare(sequence, other.sequence);
+    }
+    return Integer.compare(attempt, other.attempt);
   }
 }

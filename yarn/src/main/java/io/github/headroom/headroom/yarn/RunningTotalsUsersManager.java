@@ -10,10 +10,11 @@ import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueMetrics;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.AbstractLeafQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.AbstractCSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.SchedulingMode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UserInfo;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersManager;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersManager.User;
 import org.apache.hadoop.yarn.util.resource.ResourceCalculator;
 import org.apache.hadoop.yarn.util.resource.Resources;
 
@@ -25,10 +26,10 @@ import org.apache.hadoop.yarn.util.resource.Resources;
  *
  * <p>One lock guards every write. A limit that is current is read without it.
  */
-public class RunningTotalsUsersManager extends UsersManager {
+public class RunningTotalsUsersManager extends ReleaseUsersManager {
   private final Object lock = new Object();
   private final QueueMetrics metrics;
-  private final AbstractLeafQueue queue;
+  private final AbstractCSQueue queue;
   private final RMNodeLabelsManager labels;
   private final ResourceCalculator calculator;
 
@@ -51,12 +52,12 @@ public class RunningTotalsUsersManager extends UsersManager {
 
   /** Takes the arguments of Hadoop's class, so that it can stand in for it anywhere. */
   public RunningTotalsUsersManager(
-      QueueMetrics metrics, AbstractLeafQueue queue, RMNodeLabelsManager labels, ResourceCalculator calculator) {
+      QueueMetrics metrics, AbstractCSQueue queue, RMNodeLabelsManager labels, ResourceCalculator calculator) {
     this(metrics, queue, labels, calculator, new ConcurrentHashMap<>());
   }
 
   private RunningTotalsUsersManager(
-      QueueMetrics metrics, AbstractLeafQueue queue, RMNodeLabelsManager labels, ResourceCalculator calculator,
+      QueueMetrics metrics, AbstractCSQueue queue, RMNodeLabelsManager labels, ResourceCalculator calculator,
       Map<String, User> users) {
     super(metrics, queue, labels, calculator);
     this.metrics = metrics;
@@ -72,8 +73,8 @@ public class RunningTotalsUsersManager extends UsersManager {
    * made.
    */
   static RunningTotalsUsersManager replacing(
-      AbstractLeafQueue queue, RMNodeLabelsManager labels, ResourceCalculator calculator) {
-    UsersManager stock = queue.getUsersManager();
+      AbstractCSQueue queue, RMNodeLabelsManager labels, ResourceCalculator calculator) {
+    UsersManager stock = Release.LEAF.cast(queue).getUsersManager();
     RunningTotalsUsersManager manager =
         new RunningTotalsUsersManager(queue.getMetrics(), queue, labels, calculator, stock.getUsers());
     manager.setUserLimit(stock.getUserLimit());
@@ -84,6 +85,7 @@ public class RunningTotalsUsersManager extends UsersManager {
   }
 
   void setListener(UsersListener listener) {
+    this.listener.orderWillChange();
     this.listener = listener;
   }
 
@@ -103,7 +105,7 @@ public class RunningTotalsUsersManager extends UsersManager {
       User user = users.get(name);
       if (user == null) {
         user = new Account(name);
-        user.setWeight(queue.getUserWeights().getByUser(name));
+        user.setWeight(Release.weightOf(name, queue));
         users.put(name, user);
         allWeights.add(user.getWeight());
       }
@@ -125,13 +127,13 @@ public class RunningTotalsUsersManager extends UsersManager {
         activeWeights.remove(account.getWeight());
       }
     }
-    listener.visitsOwed(name);
+    listener.forgotten(name);
   }
 
   @Override
   public void updateUserWeights() {
     synchronized (lock) {
-      users.forEach((name, user) -> user.setWeight(queue.getUserWeights().getByUser(name)));
+      users.forEach((name, user) -> user.setWeight(Release.weightOf(name, queue)));
       allWeights.recount();
       activeWeights.recount();
       version++;
@@ -142,29 +144,25 @@ public class RunningTotalsUsersManager extends UsersManager {
   public ArrayList<UserInfo> getUsersInfo() {
     synchronized (lock) {
       ArrayList<UserInfo> descriptions = super.getUsersInfo();
-      Internals.setActive(descriptions, activeUsers::containsKey);
+      Hidden<UserInfo, Boolean> isActive = Internals.activeFlag();
+      descriptions.forEach(user -> isActive.set(user, activeUsers.containsKey(user.getUsername())));
       return descriptions;
     }
   }
 
   @Override
   public void activateApplication(String name, ApplicationId application) {
-    boolean began = noteAsking(name, application);
+    noteAsking(name, application);
     listener.asked(application);
-    if (began && needsEveryVisit(getUser(name))) {
-      listener.visitsOwed(name);
-    }
   }
 
-  /** Returns whether the user began to ask. */
-  private boolean noteAsking(String name, ApplicationId application) {
+  private void noteAsking(String name, ApplicationId application) {
     synchronized (lock) {
       User known = users.get(name);
       if (known != null && known.getActiveApplications() <= 0) {
-        return false;
+        return;
       }
-      boolean begins = !askingApplications.containsKey(name);
-      if (begins) {
+      if (!askingApplications.containsKey(name)) {
         askingApplications.put(name, new HashSet<>());
         metrics.incrActiveUsers();
         version++;
@@ -173,7 +171,6 @@ public class RunningTotalsUsersManager extends UsersManager {
       if (askingApplications.get(name).add(application)) {
         metrics.activateApp(name);
       }
-      return begins;
     }
   }
 
@@ -221,7 +218,7 @@ public class RunningTotalsUsersManager extends UsersManager {
 
   /** As in Hadoop, a late release creates its user again, with a usage below zero. */
   @Override
-  public User updateUserResourceUsage(String name, Resource amount, Resource cluster, String label, boolean allocated) {
+  User changeUsage(String name, Resource amount, Resource cluster, String label, boolean allocated) {
     User user;
     synchronized (lock) {
       user = getUserAndAddIfAbsent(name);
@@ -303,7 +300,16 @@ public class RunningTotalsUsersManager extends UsersManager {
   }
 
   private BaseLimit ifCurrent(BaseLimit base) {
-    return base != null && base.version == version ? base : null;
+    return base != null && isCurrent(base) ? base : null;
+  }
+
+  boolean isCurrent(BaseLimit base) {
+    return base.version == version;
+  }
+
+  boolean existedBeforeThisVersion(String name) {
+    Account account = (Account) users.get(name);
+    return account != null && account.firstVersion != version;
   }
 
   private BaseLimit base(Scope scope, String label, SchedulingMode mode, Resource cluster) {
@@ -338,24 +344,6 @@ public class RunningTotalsUsersManager extends UsersManager {
     return partition.formula.base(pool, activeWeights.get(), capacity, mode);
   }
 
-  /** Notes that an attempt of the user may end and leave its containers running. */
-  void keepsContainers(String name) {
-    Account account = (Account) users.get(name);
-    if (account != null && !account.keepsContainers) {
-      account.keepsContainers = true;
-      listener.visitsOwed(name);
-    }
-  }
-
-  /**
-   * Reports whether even a fruitless visit to the user's applications can matter. The queue remembers a refusal, by
-   * name, until the version changes. A user that keeps containers can be removed, come back empty and ask again, all
-   * within one version, and stock then goes on refusing it.
-   */
-  boolean needsEveryVisit(User user) {
-    return user != null && ((Account) user).keepsContainers && askingApplications.containsKey(user.getUserName());
-  }
-
   private Partition partition(String label) {
     Partition partition = partitions.get(label);
     return partition != null ? partition : partitions.computeIfAbsent(label, unused -> new Partition());
@@ -381,8 +369,8 @@ public class RunningTotalsUsersManager extends UsersManager {
   /** A user that keeps the count of users with only pending applications, which Hadoop finds by a scan. */
   private final class Account extends User {
     private final Map<String, Float> shares = new HashMap<>(2);
+    private final long firstVersion = version;
     private boolean counted;
-    private volatile boolean keepsContainers;
 
     Account(String name) {
       super(name);

@@ -1,7 +1,8 @@
 package io.github.headroom.headroom.yarn;
 
-import java.util.Collection;
 import java.util.Iterator;
+import org.apache.hadoop.yarn.nodelabels.CommonNodeLabelsManager;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceUsage;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.FairOrderingPolicy;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.IteratorSelector;
@@ -13,6 +14,7 @@ final class SkippingFairPolicy extends FairOrderingPolicy<FiCaSchedulerApp> {
   SkippingFairPolicy(Roster roster, boolean sizeBasedWeight) {
     this.roster = roster;
     setSizeBasedWeight(sizeBasedWeight);
+    schedulableEntities = new MirroredOrder(comparator, roster, this::rank);
   }
 
   @Override
@@ -20,31 +22,18 @@ final class SkippingFairPolicy extends FairOrderingPolicy<FiCaSchedulerApp> {
     return roster.walk(super.getAssignmentIterator(selector), selector.getPartition());
   }
 
-  @Override
-  public void addSchedulableEntity(FiCaSchedulerApp application) {
-    super.addSchedulableEntity(application);
-    roster.place(application, this::rank);
-  }
-
-  @Override
-  public void addAllSchedulableEntities(Collection<FiCaSchedulerApp> applications) {
-    applications.forEach(this::addSchedulableEntity);
-  }
-
-  @Override
-  public boolean removeSchedulableEntity(FiCaSchedulerApp application) {
-    roster.remove(application);
-    return super.removeSchedulableEntity(application);
-  }
-
-  /** This also adds an application that was not there, as when one that is pending releases a container. */
-  @Override
-  protected void reorderSchedulableEntity(FiCaSchedulerApp application) {
-    super.reorderSchedulableEntity(application);
-    roster.place(application, this::rank);
-  }
-
-  private Rank rank(FiCaSchedulerApp application) {
-    return Rank.fair(application, getSizeBasedWeight());
+  /**
+   * It reads the figures that the policy last cached. Hadoop counts less than nothing for a master that shrinks a request
+   * which has a reservation. The logarithm of that demand is not a number, and then ties with every other.
+   */
+  private Rank rank(FiCaSchedulerApp attempt) {
+    ResourceUsage usage = attempt.getSchedulingResourceUsage();
+    long used = usage.getCachedUsed(CommonNodeLabelsManager.ANY).getMemorySize();
+    long demand = used + usage.getCachedPending(CommonNodeLabelsManager.ANY).getMemorySize();
+    if (demand < 0) {
+      roster.giveUp("Hadoop cannot order " + attempt.getApplicationId() + ", whose demand it counts as below zero");
+    }
+    double claim = getSizeBasedWeight() && demand > 0 ? used / (Math.log1p(demand) / Math.log(2)) : used;
+    return Rank.fair(attempt, claim, demand == 0);
   }
 }

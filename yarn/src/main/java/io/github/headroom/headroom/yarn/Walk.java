@@ -2,7 +2,6 @@ package io.github.headroom.headroom.yarn;
 
 import java.util.Iterator;
 import java.util.NoSuchElementException;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersManager.User;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 
 /**
@@ -16,27 +15,17 @@ final class Walk implements Iterator<FiCaSchedulerApp> {
   private final Roster roster;
   private final Iterator<FiCaSchedulerApp> stock;
   private final String partition;
-  final long number;
 
-  /** Null until the first visits are over. */
-  Limits limits;
-  /** How far the roster has been searched, or null before the first search. */
-  Rank cursor;
-  /** The last application offered, if it is in the roster, and its user at that moment. */
-  Seat offered;
-  User offeredAs;
-
+  /** This is null until the first visits are over. */
+  private Limits limits;
+  /** This is the rank of the application last offered, or null if that could not end the first visits. */
+  private Rank visited;
   private FiCaSchedulerApp next;
-  private boolean begun;
-  /** What was offered in place of the first application, if that was idle. */
-  private FiCaSchedulerApp substitute;
-  private boolean queueTested;
 
-  Walk(Roster roster, Iterator<FiCaSchedulerApp> stock, String partition, long number) {
+  Walk(Roster roster, Iterator<FiCaSchedulerApp> stock, String partition) {
     this.roster = roster;
     this.stock = stock;
     this.partition = partition;
-    this.number = number;
   }
 
   /** The queue asks this only once it has finished its visit to the last application. */
@@ -59,32 +48,24 @@ final class Walk implements Iterator<FiCaSchedulerApp> {
   }
 
   private FiCaSchedulerApp advance() {
-    if (limits == null && queueTested) {
-      limits = roster.wakeUnderLimitsOf(partition);
-    }
     if (limits != null) {
-      return roster.offerNext(this);
+      return search(visited);
     }
-    FiCaSchedulerApp application = nextOfStock();
-    if (application != null) {
-      roster.offer(this, application);
-      queueTested = roster.canTestTheQueue(application);
+    if (!stock.hasNext()) {
+      return null;
     }
+    limits = visited == null ? null : roster.beginSearch(partition);
+    if (limits != null) {
+      return search(Rank.FIRST);
+    }
+    FiCaSchedulerApp application = stock.next();
+    visited = roster.rankIfItTestsTheQueue(application);
     return application;
   }
 
-  private FiCaSchedulerApp nextOfStock() {
-    while (stock.hasNext()) {
-      FiCaSchedulerApp application = stock.next();
-      if (!begun) {
-        begun = true;
-        substitute = roster.substituteFor(application);
-        return substitute == null ? application : substitute;
-      }
-      if (application != substitute) {
-        return application;
-      }
-    }
-    return null;
+  private FiCaSchedulerApp search(Rank from) {
+    Seat seat = roster.search(from, visited, limits);
+    visited = seat == null ? Rank.LAST : seat.rank;
+    return seat == null ? null : seat.application;
   }
 }

@@ -1,22 +1,31 @@
 package io.github.headroom.headroom.yarn;
 
+import static java.util.Arrays.asList;
+import static java.util.Collections.emptyList;
+import static java.util.stream.Collectors.toList;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.github.headroom.headroom.hadoop.rig.RigApplication;
 import java.io.UncheckedIOException;
+import java.util.AbstractMap;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.hadoop.security.AccessControlException;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.junit.jupiter.api.Test;
 
@@ -38,12 +47,12 @@ final class DeparturesTest {
   private static List<Long> staleAndFresh(SmallCluster cluster, String user) {
     long stale = cluster.allUsersLimit(user);
     cluster.users().userLimitNeedsRecompute();
-    return List.of(stale, cluster.allUsersLimit(user));
+    return asList(stale, cluster.allUsersLimit(user));
   }
 
   @Test
   void aUserThatArrivesLeavesTheLimitAsItWas() {
-    bothGive(List.of(100L, 50L), cluster -> {
+    bothGive(asList(100L, 50L), cluster -> {
       cluster.start("a");
       cluster.allUsersLimit("a");
       cluster.start("b");
@@ -53,7 +62,7 @@ final class DeparturesTest {
 
   @Test
   void aUserThatLeavesLeavesTheLimitAsItWas() {
-    bothGive(List.of(50L, 100L), cluster -> {
+    bothGive(asList(50L, 100L), cluster -> {
       cluster.start("a");
       RigApplication leaving = cluster.start("b");
       cluster.allUsersLimit("a");
@@ -67,7 +76,7 @@ final class DeparturesTest {
   void aUserWhoseAttemptEndsWhileAskingDoesNotBecomeActiveAgain() {
     bothGive(11, cluster -> {
       RigApplication application = cluster.start("a");
-      application.allocate(List.of(SmallCluster.request(100)), List.of());
+      application.allocate(asList(SmallCluster.request(100)), emptyList());
       application.endAttempt(false);
       application.startWithMaster();
       return cluster.ask(application, 100).size();
@@ -76,15 +85,15 @@ final class DeparturesTest {
 
   @Test
   void aUserThatIsRemovedWithItsContainersStillCountsAndComesBackBelowZero() {
-    bothGive(List.of(-40L, 41L), cluster -> {
+    bothGive(asList(-40L, 41L), cluster -> {
       RigApplication application = cluster.start("a", true);
       List<ContainerId> held = cluster.ask(application, 40);
-      application.allocate(List.of(SmallCluster.request(1)), List.of());
+      application.allocate(asList(SmallCluster.request(1)), emptyList());
       application.endAttempt(true);
       held.forEach(cluster.node::finish);
       cluster.node.heartbeat();
-      cluster.start("b").allocate(List.of(SmallCluster.request(1)), List.of());
-      return List.of(SmallCluster.count(cluster.users().getUser("a").getUsed()), cluster.activeLimit("b"));
+      cluster.start("b").allocate(asList(SmallCluster.request(1)), emptyList());
+      return asList(SmallCluster.count(cluster.users().getUser("a").getUsed()), cluster.activeLimit("b"));
     });
   }
 
@@ -103,7 +112,7 @@ final class DeparturesTest {
 
   @Test
   void aNewMinimumAloneLeavesTheLimitAsItWas() {
-    bothGive(List.of(50L, 80L), cluster -> {
+    bothGive(asList(50L, 80L), cluster -> {
       cluster.start("a");
       cluster.start("b");
       cluster.allUsersLimit("a");
@@ -121,10 +130,10 @@ final class DeparturesTest {
       for (int step = 0; step < 20_000 || !held.isEmpty(); step++) {
         boolean allocates = step < 20_000 && held.size() < 20;
         if (allocates) {
-          held.add(Map.entry("user" + dice.between(0, 6), SmallCluster.containers(dice.between(1, 7))));
+          held.add(new AbstractMap.SimpleEntry<>("user" + dice.between(0, 6), SmallCluster.containers(dice.between(1, 7))));
         }
         Map.Entry<String, Resource> container = allocates ? held.getLast() : held.remove();
-        cluster.users().updateUserResourceUsage(container.getKey(), container.getValue(), SmallCluster.containers(100), "", allocates);
+        cluster.changeUsage(container.getKey(), container.getValue(), "", allocates);
         ratios.add(cluster.users().getUsageRatio(""));
       }
       return ratios;
@@ -137,8 +146,8 @@ final class DeparturesTest {
   @Test
   void theUsageRatioOfAnEmptyPartitionIsNotANumber() {
     bothGive(Float.NaN, cluster -> {
-      for (boolean allocates : List.of(true, false)) {
-        cluster.users().updateUserResourceUsage("a", SmallCluster.containers(1), SmallCluster.containers(100), "empty", allocates);
+      for (boolean allocates : asList(true, false)) {
+        cluster.changeUsage("a", SmallCluster.containers(1), "empty", allocates);
       }
       return cluster.users().getUsageRatio("empty");
     });
@@ -146,19 +155,19 @@ final class DeparturesTest {
 
   @Test
   void aUserThatKeptItsContainersIsRefusedOnItsOldVerdict() {
-    bothGive(List.of(0L, 11L), cluster -> {
+    bothGive(asList(0L, 11L), cluster -> {
       RigApplication application = capBehindAnotherApplication(cluster, true);
       application.endAttempt(true);
       application.startWithMaster();
-      application.allocate(List.of(SmallCluster.request(50)), List.of());
+      application.allocate(asList(SmallCluster.request(50)), emptyList());
       return gainsBeforeAndAfterAChange(cluster);
     }, SmallCluster.QUEUE + ".user-limit-factor", "0.1");
   }
 
   /** Hadoop miscounts the application that never ran, and so forgets a user that has one running. */
   @Test
-  void theExceptionIsAUserForgottenWhenAHeldApplicationIsKilled() {
-    Function<SmallCluster, List<Long>> history = cluster -> {
+  void aUserThatIsForgottenWithAHeldApplicationIsRefusedOnItsOldVerdict() {
+    bothGive(asList(0L, 11L), cluster -> {
       capBehindAnotherApplication(cluster, false);
       RigApplication held = cluster.start("a");
       assertFalse(held.scheduled().isRunnable());
@@ -166,17 +175,57 @@ final class DeparturesTest {
       held.end();
       cluster.start("a");
       return gainsBeforeAndAfterAChange(cluster);
+    }, SmallCluster.QUEUE + ".user-limit-factor", "0.1", SmallCluster.QUEUE + ".max-parallel-apps", "2");
+  }
+
+  /** Subtracting the lowest priority from 5 overflows, so the two applications that have it go first. */
+  @Test
+  void theLowestPriorityComesBeforeAHighOne() {
+    bothGive(asList(0, 3, 0), cluster -> {
+      List<RigApplication> applications = Stream.of(Integer.MIN_VALUE, Integer.MIN_VALUE, 5)
+          .map(priority -> cluster.start("a", submission -> submission.setPriority(Priority.newInstance(priority))))
+          .collect(toList());
+      cluster.node.recover(applications.get(0).containerId(1), SmallCluster.containers(97), Priority.newInstance(1));
+      applications.subList(1, 3).forEach(application -> application.allocate(asList(SmallCluster.request(3)), emptyList()));
+      cluster.node.heartbeat();
+      return applications.stream().map(application -> application.allocate(emptyList(), emptyList()).getContainers().size()).collect(toList());
+    }, YarnConfiguration.MAX_CLUSTER_LEVEL_APPLICATION_PRIORITY, "5");
+  }
+
+  /**
+   * The priority of a held application is changed, which makes it run early. When it is let go it is pending as well, and
+   * a move then takes it out of only one of the two orders. Its old queue goes on setting its headroom.
+   */
+  @Test
+  void anApplicationInTwoQueuesTakesItsHeadroomFromTheLastToVisitIt() {
+    Function<SmallCluster, List<Long>> history = cluster -> {
+      RigApplication first = cluster.start("a");
+      RigApplication stray = cluster.start("a");
+      cluster.queue().updateApplicationPriority(cluster.rig.scheduler.getSchedulerApplications().get(stray.getApplicationId()), Priority.newInstance(0));
+      cluster.start("a");
+      first.endAttempt(false);
+      cluster.move(stray, "root.p.other");
+      assertTrue(cluster.queue().getAllApplications().contains(stray.scheduled()), "the move should have left it behind");
+      RigApplication neighbour = cluster.start("b", submission -> submission.setQueue("root.p.other"));
+      List<Long> seen = new ArrayList<>();
+      for (int round = 0; round < 3; round++) {
+        cluster.rig.addNode(2 + round, "/rack", SmallCluster.containers(10));
+        seen.add(SmallCluster.count(stray.scheduled().getHeadroom()));
+        seen.add((long) cluster.ask(neighbour, 1).size());
+        seen.add(SmallCluster.count(stray.scheduled().getHeadroom()));
+      }
+      return seen;
     };
-    String[] settings = {SmallCluster.QUEUE + ".user-limit-factor", "0.1", SmallCluster.QUEUE + ".max-parallel-apps", "2"};
-    assertEquals(List.of(0L, 11L), answerOf(new CapacityScheduler(), history, settings), "stock waits for the next change");
-    assertEquals(List.of(11L, 0L), answerOf(new HeadroomScheduler(), history, settings), "the jar gives the same containers sooner");
+    String[] settings = ArrayUtils.addAll(SmallCluster.THREE_QUEUES,
+        SmallCluster.QUEUE + ".max-parallel-apps", "1", SmallCluster.QUEUE + ".maximum-am-resource-percent", "0.01");
+    assertEquals(answerOf(new CapacityScheduler(), history, settings), answerOf(new HeadroomScheduler(), history, settings));
   }
 
   /** Leaves the user a at its cap and asking, after a walk that had no other reason to visit it. */
   private static RigApplication capBehindAnotherApplication(SmallCluster cluster, boolean keepsContainers) {
     ResourceRequest nowhere = SmallCluster.request(1);
     nowhere.setRelaxLocality(false);
-    cluster.start("first").allocate(List.of(nowhere), List.of());
+    cluster.start("first").allocate(asList(nowhere), emptyList());
     RigApplication application = cluster.start("a", keepsContainers);
     assertEquals(11, cluster.ask(application, 50).size());
     cluster.users().userLimitNeedsRecompute();
@@ -187,7 +236,7 @@ final class DeparturesTest {
   private static List<Long> gainsBeforeAndAfterAChange(SmallCluster cluster) {
     long before = gainOfAHeartbeat(cluster);
     cluster.users().userLimitNeedsRecompute();
-    return List.of(before, gainOfAHeartbeat(cluster));
+    return asList(before, gainOfAHeartbeat(cluster));
   }
 
   private static long gainOfAHeartbeat(SmallCluster cluster) {

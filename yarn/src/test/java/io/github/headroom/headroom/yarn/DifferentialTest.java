@@ -1,19 +1,26 @@
 package io.github.headroom.headroom.yarn;
 
+import static java.util.Arrays.asList;
+import static java.util.Collections.emptyList;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assertions.fail;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.AbstractLeafQueue;
+import java.util.stream.Stream;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.FairOrderingPolicy;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.FifoOrderingPolicy;
+import org.apache.hadoop.yarn.util.YarnVersionInfo;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -24,12 +31,16 @@ final class DifferentialTest {
   private static final int FIRST_SEED = Integer.getInteger("firstSeed", 1);
   private static final int REPLAYS = 40;
   private static final Consumer<CapacityScheduler> UNTOUCHED = scheduler -> {};
-  private static final List<String> MUST_BE_REACHED = List.of(
+  private static final List<String> MUST_BE_REACHED = asList(
       "allocation in exclusive", "allocation in shared", "allocation that borrows a label", "node-local allocation",
-      "allocation in root.flex.x", "allocation in root.managed.z", "reservation", "MARK_CONTAINER_FOR_KILLABLE",
+      "allocation in root.managed.z", "allocation in root.b.m", "reservation", "MARK_CONTAINER_FOR_KILLABLE",
       "queue's limit on masters", "user's limit on masters", "master over its user's limit", "attempt held by max-parallel-apps",
       "lost node", "NODE_LABELS_UPDATE", "refresh", "move", "rejection", "expiry in the state ALLOCATED",
-      "usage below zero", "idle application in the activities log");
+      "usage below zero", "idle application in the activities log", "allocation under AMOUNTS", "allocation under a constraint",
+      "placement by the processor", "increased container", "decreased container", "promoted container", "demoted container");
+  private static final List<String> MUST_BE_REACHED_SINCE_34 = asList(
+      "allocation in root.flex.x", "allocation in root.flex.parent.x", "allocation under WEIGHTS", "allocation under VECTORS",
+      "allocation under MIXED");
 
   /** Fails at the first difference, and returns what the histories reached. */
   static Map<String, Integer> compare(int firstSeed, int seeds) throws IOException {
@@ -49,8 +60,8 @@ final class DifferentialTest {
 
   /** Not every broken order can be seen from outside. Where stock differs from itself, a difference says nothing of the jar. */
   private static boolean repeatsThrough(int line, int seed, Trace stock) throws IOException {
-    for (int replay = 0; replay < REPLAYS; replay++) {
-      int mismatch = History.play(seed, new CapacityScheduler(), UNTOUCHED).mismatch(stock);
+    for (int luck = 1; luck <= REPLAYS; luck++) {
+      int mismatch = History.play(seed, luck, new CapacityScheduler(), UNTOUCHED).mismatch(stock);
       if (mismatch >= 0 && mismatch <= line) {
         return false;
       }
@@ -60,27 +71,28 @@ final class DifferentialTest {
 
   /** Stock would agree with itself. */
   private static void requireInstalled(CapacityScheduler scheduler) {
-    for (AbstractLeafQueue queue : Observer.leaves(scheduler)) {
-      if (queue.getNumActiveApplications() > 0) {
-        assertInstanceOf(RunningTotalsUsersManager.class, queue.getUsersManager());
-        assertEquals(Roster.class.getPackage(), queue.getOrderingPolicy().getClass().getPackage(), queue.getQueuePath());
+    for (CSQueue queue : Observer.leaves(scheduler)) {
+      boolean isKnown = asList(FifoOrderingPolicy.class, FairOrderingPolicy.class).contains(Observer.orderingOf(queue).getClass());
+      if (isKnown && Observer.orderingOf(queue).getNumSchedulableEntities() > 0) {
+        assertTrue(scheduler.getConfiguration().getBoolean(GeneratedQueues.HAS_OTHER_ORDERINGS, false), queue.getQueuePath() + " is stock");
       }
     }
+    boolean hasProcessor = "placement-processor".equals(scheduler.getConfig().get(YarnConfiguration.RM_PLACEMENT_CONSTRAINTS_HANDLER));
+    assertEquals(!hasProcessor, Release.PARENT.cast(scheduler.getRootQueue()).getQueueOrderingPolicy() instanceof SkippingQueuePolicy);
   }
 
   @Test
   void everyAllocationAndHeadroomIsStocks() throws IOException {
     Map<String, Integer> reached = compare(FIRST_SEED, SEEDS);
-    System.out.println(SEEDS + " histories were the same, and reached " + reached);
-    assertEquals(List.of(), MUST_BE_REACHED.stream().filter(event -> !reached.containsKey(event)).toList(), "no history reached these");
+    System.out.println(SEEDS + " histories were the same on Hadoop " + YarnVersionInfo.getVersion()
+        + " and Java " + System.getProperty("java.version") + ", and reached " + reached);
+    List<String> missed = new ArrayList<>(MUST_BE_REACHED);
+    missed.addAll(GeneratedQueues.IS_HADOOP_33 ? emptyList() : MUST_BE_REACHED_SINCE_34);
+    Stream.of(Feature.values()).forEach(feature -> missed.add("allocation with " + feature));
+    missed.removeAll(reached.keySet());
+    assertEquals(emptyList(), missed, "no history reached these");
     assertTrue(reached.getOrDefault("exception", 0) < SEEDS, "the histories break Hadoop too often to show much");
     assertTrue(reached.getOrDefault(Trace.BROKEN_ORDER, 0) <= SEEDS / 10 + 1, "too many histories were cut short");
-  }
-
-  /** In this history a move leaves an application in both queues, and the old one resets its headroom. */
-  @Test
-  void anApplicationInTwoQueuesHasStocksHeadroom() throws IOException {
-    assertTrue(compare(1032, 1).containsKey("move"));
   }
 
   @ParameterizedTest

@@ -1,5 +1,6 @@
 package io.github.headroom.headroom.yarn;
 
+import static java.util.Arrays.asList;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -8,6 +9,9 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import io.github.headroom.headroom.hadoop.rig.RigApplication;
 import java.io.IOException;
 import java.io.StringWriter;
+import java.util.stream.Stream;
+import org.apache.hadoop.yarn.api.records.Priority;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.FairOrderingPolicy;
@@ -51,7 +55,7 @@ final class FallbackTest {
     assertEquals(3, cluster.ask(cluster.start("a"), 3).size());
     assertEquals(UsersManager.class, cluster.users().getClass());
     assertEquals(policy, cluster.queue().getOrderingPolicy().getClass());
-    assertEquals(1, log.toString().lines().filter(line -> line.contains(reason)).count(), log.toString());
+    assertEquals(1, Stream.of(log.toString().split("\n")).filter(line -> line.contains(reason)).count(), log.toString());
   }
 
   @Test
@@ -64,7 +68,7 @@ final class FallbackTest {
     };
     try (SmallCluster cluster = new SmallCluster(scheduler)) {
       cluster.rig.refresh(cluster.settings);
-      requireStock(cluster, FifoOrderingPolicy.class, "this is Hadoop 3.5.1, and it was tested only with 3.5.0");
+      requireStock(cluster, FifoOrderingPolicy.class, "this is Hadoop 3.5.1, and this jar is for " + Release.VERSIONS);
     }
   }
 
@@ -99,6 +103,26 @@ final class FallbackTest {
       cluster.rig.refresh(cluster.settings);
       assertInstanceOf(SkippingFifoPolicy.class, cluster.queue().getOrderingPolicy());
       assertEquals(3, cluster.ask(application, 3).size());
+    }
+  }
+
+  @Test
+  void underThePlacementProcessorIdleQueuesAreStillVisited() {
+    try (SmallCluster cluster = new SmallCluster(new HeadroomScheduler(), YarnConfiguration.RM_PLACEMENT_CONSTRAINTS_HANDLER, "placement-processor")) {
+      assertEquals(asList(SmallCluster.QUEUE), cluster.offeredQueues());
+      assertTrue(log.toString().contains("leaves the order of queues stock: the placement processor"), log.toString());
+      assertInstanceOf(SkippingFifoPolicy.class, cluster.queue().getOrderingPolicy());
+    }
+  }
+
+  @Test
+  void prioritiesThatHadoopCannotOrderLeaveTheWalkStock() {
+    try (SmallCluster cluster = new SmallCluster(new HeadroomScheduler())) {
+      cluster.start("usual");
+      cluster.start("lowest", submission -> submission.setPriority(Priority.newInstance(Integer.MIN_VALUE)));
+      cluster.ask(cluster.start("third"), 1);
+      assertEquals(3, cluster.offered().size());
+      assertTrue(log.toString().contains("Hadoop cannot order the priorities -2147483648 and 0"), log.toString());
     }
   }
 

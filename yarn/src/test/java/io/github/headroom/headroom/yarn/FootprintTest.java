@@ -1,5 +1,7 @@
 package io.github.headroom.headroom.yarn;
 
+import static java.util.Arrays.asList;
+import static java.util.Collections.emptyList;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -8,7 +10,6 @@ import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryType;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -42,12 +43,11 @@ final class FootprintTest {
     SmallCluster cluster = new SmallCluster(scheduler,
         SmallCluster.QUEUE + ".ordering-policy", ordering, SmallCluster.QUEUE + ".user-limit-factor", "0.01");
     CLUSTERS.add(cluster);
-    Resource total = scheduler.getClusterResource();
     long before = liveBytes();
     for (int i = 0; i < APPLICATIONS; i++) {
       RigApplication application = cluster.start("user" + i);
-      application.allocate(List.of(SmallCluster.request(1)), List.of());
-      cluster.users().updateUserResourceUsage(application.getUser(), SmallCluster.containers(5), total, "", true);
+      application.allocate(asList(SmallCluster.request(1)), emptyList());
+      cluster.changeUsage(application.getUser(), SmallCluster.containers(5), "", true);
     }
     cluster.node.heartbeat();
     cluster.node.heartbeat();

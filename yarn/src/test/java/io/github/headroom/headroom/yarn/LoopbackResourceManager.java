@@ -1,16 +1,17 @@
 package io.github.headroom.headroom.yarn;
 
-import static org.junit.jupiter.api.Assertions.assertEquals;
+import static java.util.Arrays.asList;
 import static org.junit.jupiter.api.Assertions.assertNotNull;
 
+import com.google.gson.Gson;
 import com.google.gson.JsonObject;
-import com.google.gson.JsonParser;
 import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.Reader;
 import java.net.InetSocketAddress;
 import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
+import java.net.URLConnection;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.security.PrivilegedExceptionAction;
 import java.util.Collections;
@@ -72,7 +73,7 @@ final class LoopbackResourceManager extends ResourceManager {
     conf.setBoolean(YarnConfiguration.IS_MINI_YARN_CLUSTER, true); // so that the web server tells its port
     conf.set(YarnConfiguration.RM_HOSTNAME, HOST);
     conf.set(YarnConfiguration.RM_BIND_HOST, HOST);
-    for (String address : List.of(YarnConfiguration.RM_ADDRESS, YarnConfiguration.RM_ADMIN_ADDRESS, YarnConfiguration.RM_SCHEDULER_ADDRESS,
+    for (String address : asList(YarnConfiguration.RM_ADDRESS, YarnConfiguration.RM_ADMIN_ADDRESS, YarnConfiguration.RM_SCHEDULER_ADDRESS,
         YarnConfiguration.RM_RESOURCE_TRACKER_ADDRESS, YarnConfiguration.RM_WEBAPP_ADDRESS)) {
       conf.set(address, HOST + ":0");
     }
@@ -140,12 +141,14 @@ final class LoopbackResourceManager extends ResourceManager {
   }
 
   /** Returns the answer of /ws/v1/cluster/scheduler, less the times and places of the last events. */
-  JsonObject schedulerPage() throws IOException, InterruptedException {
+  JsonObject schedulerPage() throws IOException {
     URI page = URI.create("http://" + HOST + ":" + address(YarnConfiguration.RM_WEBAPP_ADDRESS).getPort() + "/ws/v1/cluster/scheduler");
-    HttpRequest request = HttpRequest.newBuilder(page).header("Accept", "application/json").build();
-    HttpResponse<String> response = HttpClient.newHttpClient().send(request, HttpResponse.BodyHandlers.ofString());
-    assertEquals(200, response.statusCode(), response.body());
-    JsonObject answer = JsonParser.parseString(response.body()).getAsJsonObject().getAsJsonObject("scheduler").getAsJsonObject("schedulerInfo");
+    URLConnection connection = page.toURL().openConnection();
+    connection.setRequestProperty("Accept", "application/json");
+    JsonObject answer;
+    try (Reader body = new InputStreamReader(connection.getInputStream(), StandardCharsets.UTF_8)) {
+      answer = new Gson().fromJson(body, JsonObject.class).getAsJsonObject("scheduler").getAsJsonObject("schedulerInfo");
+    }
     assertNotNull(answer.remove("health"));
     return answer;
   }

@@ -1,55 +1,72 @@
 package io.github.headroom.headroom.yarn;
 
-import java.lang.reflect.Field;
-import org.apache.hadoop.yarn.api.records.ApplicationId;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.AbstractLeafQueue;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import static java.util.Collections.emptyList;
 
-/** A planted fault: one kind of message never reaches the roster. */
+import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersManager;
+import org.apache.hadoop.yarn.util.resource.Resources;
+
+/** A planted fault: some news never reaches the part of the jar that needs it. */
 enum LostWakeUp {
-  ON_A_REQUEST,
-  ON_A_RELEASE,
-  ON_A_FORGOTTEN_USER;
+  OF_AN_APPLICATION_THAT_ASKS,
+  OF_A_USER_THAT_RELEASES,
+  OF_A_FORGOTTEN_USER,
+  /** What the skipped visits would have left in the queue's cache is never written. */
+  OF_THE_SKIPPED_VISITS,
+  /** An idle leaf does not tell its parent when it begins to ask. */
+  OF_A_QUEUE;
+
+  private static final Hidden<UsersManager, UsersListener> LISTENER = new Hidden<>(RunningTotalsUsersManager.class, "listener", UsersListener.class);
+  private static final Hidden<Roster, SkippedVisits> SKIPPED = new Hidden<>(Roster.class, "skipped", SkippedVisits.class);
+  private static final Hidden<QueueWatch, Boolean> ARMED = new Hidden<>(QueueWatch.class, "armed", Boolean.class);
+  private static final QueueWatch.Fitter WATCHES = new QueueWatch.Fitter();
 
   /** Plants it in every queue that does not have it yet. */
   void plant(CapacityScheduler scheduler) {
-    for (AbstractLeafQueue queue : Observer.leaves(scheduler)) {
-      if (queue.getUsersManager() instanceof RunningTotalsUsersManager users && listenerOf(users) instanceof Roster roster) {
-        users.setListener(new Deaf(this, roster));
+    for (CSQueue leaf : Observer.leaves(scheduler)) {
+      if (this == OF_A_QUEUE && Resources.isNone(leaf.getQueueResourceUsage().getPending())) {
+        ARMED.set(WATCHES.on(leaf), false);
+      }
+      UsersManager users = Observer.usersOf(leaf);
+      if (users instanceof RunningTotalsUsersManager && LISTENER.of(users) instanceof Roster) {
+        plantInLeaf(users, (Roster) LISTENER.of(users));
       }
     }
   }
 
-  private static UsersListener listenerOf(RunningTotalsUsersManager users) {
-    try {
-      Field listener = RunningTotalsUsersManager.class.getDeclaredField("listener");
-      listener.setAccessible(true);
-      return (UsersListener) listener.get(users);
-    } catch (ReflectiveOperationException e) {
-      throw new IllegalStateException(e);
+  private void plantInLeaf(UsersManager users, Roster roster) {
+    if (this == OF_THE_SKIPPED_VISITS) {
+      SKIPPED.of(roster).makeUp(emptyList());
+      return;
     }
+    LISTENER.set(users, new UsersListener() {
+      @Override
+      public void asked(ApplicationId application) {
+        unless(OF_AN_APPLICATION_THAT_ASKS, () -> roster.asked(application));
+      }
+
+      @Override
+      public void usageChanged(String user) {
+        unless(OF_A_USER_THAT_RELEASES, () -> roster.usageChanged(user));
+      }
+
+      @Override
+      public void forgotten(String user) {
+        unless(OF_A_FORGOTTEN_USER, () -> roster.forgotten(user));
+      }
+
+      @Override
+      public void orderWillChange() {
+        roster.orderWillChange();
+      }
+    });
   }
 
-  private record Deaf(LostWakeUp lost, Roster roster) implements UsersListener {
-    @Override
-    public void asked(ApplicationId application) {
-      if (lost != ON_A_REQUEST) {
-        roster.asked(application);
-      }
-    }
-
-    @Override
-    public void usageChanged(String user) {
-      if (lost != ON_A_RELEASE) {
-        roster.usageChanged(user);
-      }
-    }
-
-    @Override
-    public void visitsOwed(String user) {
-      if (lost != ON_A_FORGOTTEN_USER) {
-        roster.visitsOwed(user);
-      }
+  private void unless(LostWakeUp lost, Runnable news) {
+    if (this != lost) {
+      news.run();
     }
   }
 }

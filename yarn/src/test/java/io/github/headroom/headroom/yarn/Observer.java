@@ -1,5 +1,8 @@
 package io.github.headroom.headroom.yarn;
 
+import static java.util.Arrays.asList;
+import static java.util.stream.Collectors.toList;
+
 import com.google.gson.Gson;
 import io.github.headroom.headroom.hadoop.rig.RigApplication;
 import java.util.ArrayList;
@@ -11,7 +14,6 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities.ActivityDiagnosticConstant;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.AbstractLeafQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UserInfo;
@@ -37,19 +39,28 @@ final class Observer {
     this.trace = trace;
   }
 
-  static List<AbstractLeafQueue> leaves(CapacityScheduler scheduler) {
-    return leavesBelow(scheduler.getRootQueue()).toList();
+  static List<CSQueue> leaves(CapacityScheduler scheduler) {
+    return leavesBelow(scheduler.getRootQueue()).collect(toList());
   }
 
-  private static Stream<AbstractLeafQueue> leavesBelow(CSQueue queue) {
-    return queue instanceof AbstractLeafQueue leaf ? Stream.of(leaf) : queue.getChildQueues().stream().flatMap(Observer::leavesBelow);
+  private static Stream<CSQueue> leavesBelow(CSQueue queue) {
+    return Release.LEAF.isInstance(queue) ? Stream.of(queue) : queue.getChildQueues().stream().flatMap(Observer::leavesBelow);
+  }
+
+  static UsersManager usersOf(CSQueue leaf) {
+    return Release.LEAF.cast(leaf).getUsersManager();
+  }
+
+  static OrderingPolicy<FiCaSchedulerApp> orderingOf(CSQueue leaf) {
+    return Release.LEAF.cast(leaf).getOrderingPolicy();
   }
 
   void observe(List<RigApplication> applications) {
-    for (AbstractLeafQueue queue : leaves(scheduler)) {
-      UsersManager users = queue.getUsersManager();
-      note(queue.getQueuePath(), List.of(users.getNumActiveUsers(), queue.getMetrics().getActiveApps(), users.getUsageRatio(""),
-          queue.getNumActiveApplications(), queue.getNumPendingApplications(), queue.getAMResourceLimit().getMemorySize()).toString());
+    for (CSQueue queue : leaves(scheduler)) {
+      UsersManager users = usersOf(queue);
+      note(queue.getQueuePath(), asList(users.getNumActiveUsers(), queue.getMetrics().getActiveApps(), users.getUsageRatio(""),
+          Release.LEAF.cast(queue).getNumActiveApplications(), Release.LEAF.cast(queue).getNumPendingApplications(),
+          Release.LEAF.cast(queue).getAMResourceLimit().getMemorySize()).toString());
     }
     for (FiCaSchedulerNode node : scheduler.getAllNodes()) {
       RMContainer reserved = node.getReservedContainer();
@@ -74,10 +85,14 @@ final class Observer {
    * is random, so from then on stock differs from itself, and there is nothing to compare with.
    */
   boolean findsAnOrderBroken() {
-    return leaves(scheduler).stream().anyMatch(queue -> isBroken(queue.getOrderingPolicy()) || isBroken(queue.getPendingAppsOrderingPolicy()));
+    return leaves(scheduler).stream().anyMatch(queue -> isBroken(orderingOf(queue)) || isBroken(Release.LEAF.cast(queue).getPendingAppsOrderingPolicy()));
   }
 
+  /** The policy for exclusive partitions keeps its sets to itself. */
   private static boolean isBroken(OrderingPolicy<FiCaSchedulerApp> policy) {
+    if (!(policy instanceof AbstractComparatorOrderingPolicy)) {
+      return false;
+    }
     Comparator<SchedulableEntity> order = ((AbstractComparatorOrderingPolicy<FiCaSchedulerApp>) policy).getComparator();
     List<FiCaSchedulerApp> held = new ArrayList<>(policy.getSchedulableEntities());
     return IntStream.range(1, held.size()).anyMatch(i -> order.compare(held.get(i - 1), held.get(i)) >= 0);
@@ -85,9 +100,9 @@ final class Observer {
 
   /** The users as /scheduler gives them, but for the limit last fetched. */
   void observeUsers() {
-    for (AbstractLeafQueue queue : leaves(scheduler)) {
-      for (UserInfo user : queue.getUsersManager().getUsersInfo()) {
-        trace.add(List.of(queue.getQueuePath(), user.getUsername(), user.getIsActive(), user.getUserWeight(), user.getResourcesUsed(),
+    for (CSQueue queue : leaves(scheduler)) {
+      for (UserInfo user : usersOf(queue).getUsersInfo()) {
+        trace.add(asList(queue.getQueuePath(), user.getUsername(), user.getIsActive(), user.getUserWeight(), user.getResourcesUsed(),
             user.getAMResourcesUsed(), user.getNumActiveApplications(), user.getNumPendingApplications()).toString());
         reachIf(user.getResourcesUsed().getMemorySize() < 0, "usage below zero");
       }

@@ -1,5 +1,8 @@
 package io.github.headroom.headroom.yarn;
 
+import static java.util.Arrays.asList;
+import static java.util.Collections.emptyList;
+
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -73,14 +76,14 @@ final class RemoteJob {
     if (unregistered || token == null && !noticeLaunch()) {
       return;
     }
-    List<ResourceRequest> asks = List.of();
+    List<ResourceRequest> asks = emptyList();
     if (scheduler == null) {
       scheduler = manager.connectMaster(token);
       scheduler.registerApplicationMaster(RegisterApplicationMasterRequest.newInstance(LoopbackResourceManager.HOST, 0, ""));
       responseId = 0;
-      asks = List.of(SmallCluster.request(tasks - received));
+      asks = asList(SmallCluster.request(tasks - received));
     }
-    AllocateResponse response = scheduler.allocate(AllocateRequest.newInstance(responseId, 0, asks, List.of(), null));
+    AllocateResponse response = scheduler.allocate(AllocateRequest.newInstance(responseId, 0, asks, emptyList(), null));
     responseId = response.getResponseId();
     for (Container container : response.getAllocatedContainers()) {
       nodes.apply(container.getNodeId()).run(container);

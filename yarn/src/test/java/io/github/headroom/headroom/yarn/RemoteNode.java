@@ -1,5 +1,7 @@
 package io.github.headroom.headroom.yarn;
 
+import static java.util.Collections.emptyList;
+import static java.util.stream.Collectors.toList;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import java.io.IOException;
@@ -45,8 +47,8 @@ final class RemoteNode {
   void register(LoopbackResourceManager manager) throws IOException, YarnException {
     tracker = manager.connectNode();
     List<NMContainerStatus> reports = running.values().stream()
-        .map(c -> NMContainerStatus.newInstance(c.getId(), 0, ContainerState.RUNNING, c.getResource(), "", 0, c.getPriority(), 0)).toList();
-    List<ApplicationId> applications = running.keySet().stream().map(c -> c.getApplicationAttemptId().getApplicationId()).distinct().toList();
+        .map(c -> NMContainerStatus.newInstance(c.getId(), 0, ContainerState.RUNNING, c.getResource(), "", 0, c.getPriority(), 0)).collect(toList());
+    List<ApplicationId> applications = running.keySet().stream().map(c -> c.getApplicationAttemptId().getApplicationId()).distinct().collect(toList());
     RegisterNodeManagerResponse response = tracker.registerNodeManager(
         RegisterNodeManagerRequest.newInstance(id, 0, SmallCluster.containers(32), YarnVersionInfo.getVersion(), reports, applications));
     assertEquals(NodeAction.NORMAL, response.getNodeAction(), response.getDiagnosticsMessage());
@@ -70,7 +72,7 @@ final class RemoteNode {
     finished.clear();
     running.keySet().forEach(container -> statuses.add(ContainerStatus.newInstance(container, ContainerState.RUNNING, "", 0)));
     ResourceUtilization idle = ResourceUtilization.newInstance(0, 0, 0);
-    NodeStatus status = NodeStatus.newInstance(id, responseId, statuses, List.of(), NodeHealthStatus.newInstance(true, "", 0), idle, idle, List.of());
+    NodeStatus status = NodeStatus.newInstance(id, responseId, statuses, emptyList(), NodeHealthStatus.newInstance(true, "", 0), idle, idle, emptyList());
     NodeHeartbeatResponse response = tracker.nodeHeartbeat(NodeHeartbeatRequest.newInstance(status, containerKey, nodeKey, null));
     assertEquals(NodeAction.NORMAL, response.getNodeAction(), response.getDiagnosticsMessage());
     responseId = response.getResponseId();

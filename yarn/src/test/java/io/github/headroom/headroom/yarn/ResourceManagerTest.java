@@ -1,5 +1,6 @@
 package io.github.headroom.headroom.yarn;
 
+import static java.util.Arrays.asList;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assertions.fail;
@@ -15,18 +16,19 @@ import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.YarnException;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.AbstractLeafQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Runs jobs through a whole ResourceManager, which schedules asynchronously as it does by default, and restarts it twice. */
+/** Runs jobs through a whole ResourceManager, which schedules asynchronously, and restarts it twice. */
 final class ResourceManagerTest {
   private static final Duration PATIENCE = Duration.ofMinutes(2);
   /** A user's limit is 8 containers, and it gets one beyond, of which one is the master's. */
   private static final int TASKS_AT_THE_LIMIT = 8;
-  private static final List<Integer> TASKS = List.of(3, 20, 25, 2, 18, 30);
+  private static final List<Integer> TASKS = asList(3, 20, 25, 2, 18, 30);
 
   private interface Condition {
     boolean holds() throws IOException, YarnException;
@@ -46,8 +48,8 @@ final class ResourceManagerTest {
   /** The second life has no key, which shows that removing it undoes the jar. The third recovers with the jar. */
   @Test
   void theSchedulerPageIsStocksBeforeAndAfterRecovery(@TempDir Path folder) throws Exception {
-    List<JsonObject> stock = pages(folder.resolve("stock"), List.of(false, false, false));
-    List<JsonObject> withTheJar = pages(folder.resolve("jar"), List.of(true, false, true));
+    List<JsonObject> stock = pages(folder.resolve("stock"), asList(false, false, false));
+    List<JsonObject> withTheJar = pages(folder.resolve("jar"), asList(true, false, true));
     assertTrue(stock.get(0).toString().contains("\"username\":\"user5\""), "the page should list the users");
     for (int page = 0; page < stock.size(); page++) {
       assertEquals(stock.get(page), withTheJar.get(page), "page " + page);
@@ -58,7 +60,7 @@ final class ResourceManagerTest {
   private List<JsonObject> pages(Path folder, List<Boolean> livesWithTheJar) throws Exception {
     nodes.clear();
     jobs.clear();
-    nodes.addAll(List.of(new RemoteNode(1), new RemoteNode(2)));
+    nodes.addAll(asList(new RemoteNode(1), new RemoteNode(2)));
     for (int tasks : TASKS) {
       jobs.add(new RemoteJob("user" + jobs.size(), tasks, id -> nodes.get(id.getPort() - 1)));
     }
@@ -69,9 +71,9 @@ final class ResourceManagerTest {
         jobs.get(i).submit(i < jobs.size() / 2 ? "root.first" : "root.fair");
       }
       runUntil(this::isAtRest);
-      for (AbstractLeafQueue queue : Observer.leaves(scheduler())) {
-        assertEquals(withTheJar, queue.getUsersManager() instanceof RunningTotalsUsersManager);
-        assertEquals(withTheJar, queue.getOrderingPolicy().getClass().getPackage() == Roster.class.getPackage());
+      for (CSQueue queue : Observer.leaves(scheduler())) {
+        assertEquals(withTheJar, Observer.usersOf(queue) instanceof RunningTotalsUsersManager);
+        assertEquals(withTheJar, Observer.orderingOf(queue).getClass().getPackage() == Roster.class.getPackage());
       }
       pages.add(pageAfterAHeartbeat());
     }
@@ -82,17 +84,19 @@ final class ResourceManagerTest {
 
   private void restart(Path folder, boolean withTheJar) throws Exception {
     stop();
-    Map<String, String> settings = new HashMap<>(Map.of(
-        Rig.PREFIX + "root.queues", "first,fair",
-        Rig.PREFIX + "root.first.capacity", "50",
-        Rig.PREFIX + "root.fair.capacity", "50",
-        Rig.PREFIX + "root.fair.ordering-policy", "fair",
-        Rig.PREFIX + "user-limit-factor", "0.25",
-        Rig.PREFIX + "maximum-am-resource-percent", "0.5",
-        // So that no queue's limit depends on what the other held when it was last walked.
-        Rig.PREFIX + "root.first.maximum-capacity", "50",
-        Rig.PREFIX + "root.fair.maximum-capacity", "50",
-        YarnConfiguration.RM_WORK_PRESERVING_RECOVERY_SCHEDULING_WAIT_MS, "0"));
+    Map<String, String> settings = new HashMap<>();
+    settings.put(Rig.PREFIX + "root.queues", "first,fair,idle");
+    settings.put(Rig.PREFIX + "root.idle.capacity", "0");
+    for (String queue : asList("root.first", "root.fair")) {
+      settings.put(Rig.PREFIX + queue + ".capacity", "50");
+      settings.put(Rig.PREFIX + queue + ".user-limit-factor", "0.25");
+      // So no queue's limit depends on what the other held when it was last walked.
+      settings.put(Rig.PREFIX + queue + ".maximum-capacity", "50");
+    }
+    settings.put(Rig.PREFIX + "root.fair.ordering-policy", "fair");
+    settings.put(Rig.PREFIX + "maximum-am-resource-percent", "0.5");
+    settings.put(CapacitySchedulerConfiguration.SCHEDULE_ASYNCHRONOUSLY_ENABLE, "true");
+    settings.put(YarnConfiguration.RM_WORK_PRESERVING_RECOVERY_SCHEDULING_WAIT_MS, "0");
     if (withTheJar) {
       settings.put(YarnConfiguration.RM_SCHEDULER, HeadroomScheduler.class.getName());
     }

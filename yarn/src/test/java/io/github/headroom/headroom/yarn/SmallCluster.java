@@ -1,23 +1,31 @@
 package io.github.headroom.headroom.yarn;
 
+import static java.util.Arrays.asList;
+import static java.util.Collections.emptyList;
+import static java.util.stream.Collectors.toList;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.github.headroom.headroom.hadoop.rig.Rig;
 import io.github.headroom.headroom.hadoop.rig.RigApplication;
 import io.github.headroom.headroom.hadoop.rig.RigNode;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.AbstractLeafQueue;
+import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.LeafQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.ParentQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.SchedulingMode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.IteratorSelector;
@@ -25,13 +33,21 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.IteratorSe
 /** One queue with a minimum-user-limit-percent of 10, on one node of 100 GiB. Amounts are in containers of 1 GiB. */
 final class SmallCluster implements AutoCloseable {
   static final String QUEUE = "root.default";
+  /** These settings give it a sibling, with two leaves of its own. */
+  static final String[] THREE_QUEUES = {
+    "root.queues", "default,p", QUEUE + ".capacity", "50", "root.p.capacity", "50",
+    "root.p.queues", "idle,other", "root.p.idle.capacity", "50", "root.p.other.capacity", "50",
+  };
+
+  private static final Method UPDATE_USAGE =
+      Stream.of(UsersManager.class.getMethods()).filter(method -> method.getName().equals("updateUserResourceUsage")).findFirst().get();
 
   final Rig rig;
   final RigNode node;
   final Map<String, String> settings = new HashMap<>();
   private int submitted;
 
-  /** Each further setting is a key of the scheduler, without its prefix, and then its value. */
+  /** Each further setting is a key, without its prefix if it is the scheduler's, and then its value. */
   SmallCluster(CapacityScheduler scheduler, String... further) {
     set("root.queues", "default");
     set(QUEUE + ".capacity", "100");
@@ -48,7 +64,7 @@ final class SmallCluster implements AutoCloseable {
   }
 
   void set(String key, String value) {
-    settings.put(Rig.PREFIX + key, value);
+    settings.put(key.startsWith("yarn.") ? key : Rig.PREFIX + key, value);
   }
 
   static Resource containers(int count) {
@@ -59,12 +75,25 @@ final class SmallCluster implements AutoCloseable {
     return amount.getMemorySize() / 1024;
   }
 
-  AbstractLeafQueue queue() {
-    return (AbstractLeafQueue) rig.scheduler.getQueue(QUEUE);
+  LeafQueue queue() {
+    return (LeafQueue) rig.scheduler.getQueue(QUEUE);
   }
 
   UsersManager users() {
     return queue().getUsersManager();
+  }
+
+  /** Tells the users manager alone. Hadoop 3.3 does not pass it the cluster's size. */
+  void changeUsage(String user, Resource amount, String label, boolean allocates) {
+    List<Object> arguments = new ArrayList<>(asList(user, amount, label, allocates));
+    if (!GeneratedQueues.IS_HADOOP_33) {
+      arguments.add(2, rig.scheduler.getClusterResource());
+    }
+    try {
+      UPDATE_USAGE.invoke(users(), arguments.toArray());
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   RigApplication start(String user) {
@@ -72,12 +101,24 @@ final class SmallCluster implements AutoCloseable {
   }
 
   RigApplication start(String user, boolean keepsContainers) {
+    return start(user, submission -> submission.setKeepContainersAcrossApplicationAttempts(keepsContainers));
+  }
+
+  RigApplication start(String user, Consumer<ApplicationSubmissionContext> amend) {
     ApplicationSubmissionContext submission = RigApplication.submission(++submitted, QUEUE);
-    submission.setKeepContainersAcrossApplicationAttempts(keepsContainers);
+    amend.accept(submission);
     RigApplication application = new RigApplication(rig, user, submission, request(1));
     assertEquals(Optional.empty(), rig.submit(application, null));
     application.startWithMaster();
     return application;
+  }
+
+  void move(RigApplication application, String queue) {
+    try {
+      application.setQueue(rig.scheduler.moveApplication(application.getApplicationId(), queue));
+    } catch (YarnException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   static ResourceRequest request(int count) {
@@ -86,9 +127,9 @@ final class SmallCluster implements AutoCloseable {
 
   /** Asks, and returns the containers that one heartbeat gives, which are then running. */
   List<ContainerId> ask(RigApplication application, int count) {
-    application.allocate(List.of(request(count)), List.of());
+    application.allocate(asList(request(count)), emptyList());
     node.heartbeat();
-    List<ContainerId> given = application.allocate(List.of(), List.of()).getContainers().stream().map(Container::getId).toList();
+    List<ContainerId> given = application.allocate(emptyList(), emptyList()).getContainers().stream().map(Container::getId).collect(toList());
     given.forEach(node::launch);
     node.heartbeat();
     return given;
@@ -111,6 +152,14 @@ final class SmallCluster implements AutoCloseable {
     queue().getOrderingPolicy().getAssignmentIterator(selector)
         .forEachRemaining(application -> users.add(application.getUser()));
     return users;
+  }
+
+  /** Returns the children that the root offers to a walk of the default partition. */
+  List<String> offeredQueues() {
+    List<String> paths = new ArrayList<>();
+    ((ParentQueue) rig.scheduler.getRootQueue()).getQueueOrderingPolicy().getAssignmentIterator("")
+        .forEachRemaining(queue -> paths.add(queue.getQueuePath()));
+    return paths;
   }
 
   @Override

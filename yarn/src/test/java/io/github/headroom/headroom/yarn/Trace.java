@@ -1,11 +1,11 @@
 package io.github.headroom.headroom.yarn;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 
 /** All that a scheduler did in a history, and how often the history reached each kind of event. */
 final class Trace {
@@ -26,7 +26,12 @@ final class Trace {
 
   /** Returns the number of the first line at which another trace differs, or -1. */
   int mismatch(Trace other) {
-    return Arrays.mismatch(lines.toArray(), other.lines.toArray());
+    return mismatch(lines, other.lines);
+  }
+
+  static <T> int mismatch(List<T> a, List<T> b) {
+    int shared = Math.min(a.size(), b.size());
+    return IntStream.range(0, shared).filter(i -> !a.get(i).equals(b.get(i))).findFirst().orElse(a.size() == b.size() ? -1 : shared);
   }
 
   /** Describes the first line at which another trace differs. */

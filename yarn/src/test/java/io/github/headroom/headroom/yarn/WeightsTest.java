@@ -6,7 +6,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
@@ -33,7 +32,7 @@ final class WeightsTest {
       cluster.rig.addNode(2, "/rack", Resource.newInstance(1L << 42, 1));
       List<Long> limits = new ArrayList<>();
       for (int step = 0; step < 5_000; step++) {
-        change(cluster.users(), "user" + dice.between(0, USERS - 1), dice, scheduler.getClusterResource());
+        change(cluster, "user" + dice.between(0, USERS - 1), dice);
         cluster.users().userLimitNeedsRecompute();
         limits.add(cluster.activeLimit("nobody"));
         limits.add(cluster.allUsersLimit("nobody"));
@@ -42,18 +41,19 @@ final class WeightsTest {
     }
   }
 
-  private static void change(UsersManager users, String name, Dice dice, Resource cluster) {
+  private static void change(SmallCluster cluster, String name, Dice dice) {
+    UsersManager users = cluster.users();
     ApplicationId application = ApplicationId.newInstance(1, 1);
     if (users.getUser(name) == null) {
       users.getUserAndAddIfAbsent(name).submitApplication();
       users.getUser(name).activateApplication();
-      users.updateUserResourceUsage(name, Resource.newInstance(1L << 32, 0), cluster, "", true);
+      cluster.changeUsage(name, Resource.newInstance(1L << 32, 0), "", true);
     } else if (dice.chance(60)) {
       users.activateApplication(name, application);
     } else {
       users.deactivateApplication(name, application);
       if (dice.chance(40)) {
-        users.updateUserResourceUsage(name, Resource.newInstance(1L << 32, 0), cluster, "", false);
+        cluster.changeUsage(name, Resource.newInstance(1L << 32, 0), "", false);
         users.removeUser(name);
       }
     }
@@ -65,7 +65,7 @@ final class WeightsTest {
   void everyLimitIsStocks(float unit) throws IOException {
     List<Long> stock = limitsUnderChurn(new CapacityScheduler(), unit);
     assertTrue(new HashSet<>(stock).size() > 1_000, "the limits should move");
-    assertEquals(-1, Arrays.mismatch(stock.toArray(), limitsUnderChurn(new HeadroomScheduler(), unit).toArray()), "the first limit that differs");
+    assertEquals(-1, Trace.mismatch(stock, limitsUnderChurn(new HeadroomScheduler(), unit)), "the first limit that differs");
   }
 
   @Test

@@ -14,6 +14,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.ClassUtils;
 import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ClusterNodeTracker;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueMetrics;
@@ -61,13 +63,17 @@ final class ManagerClass {
     if (Modifier.isAbstract(type.getModifiers())) {
       throw misfit(type.getName(), "it is abstract");
     }
-    try {
-      constructor = type.getDeclaredConstructor(parameters.toArray(Class<?>[]::new));
-      constructor.setAccessible(true);
-    } catch (NoSuchMethodException e) {
-      String wanted = parameters.stream().map(Class::getSimpleName).collect(Collectors.joining(", "));
-      throw misfit(type.getName(), "it has no constructor that takes (" + wanted + ")");
-    }
+    constructor = constructorThatTakes(parameters);
+    constructor.setAccessible(true);
+  }
+
+  /** A constructor may ask for less, such as any AbstractCSQueue. */
+  private Constructor<?> constructorThatTakes(List<Class<?>> arguments) {
+    String wanted = arguments.stream().map(Class::getSimpleName).collect(Collectors.joining(", "));
+    return Stream.of(type.getDeclaredConstructors())
+        .filter(found -> ClassUtils.isAssignable(arguments.toArray(Class<?>[]::new), found.getParameterTypes()))
+        .findFirst()
+        .orElseThrow(() -> misfit(type.getName(), "it has no constructor that takes (" + wanted + ")"));
   }
 
   /** Goes by the name, since a branch may have no such class. */

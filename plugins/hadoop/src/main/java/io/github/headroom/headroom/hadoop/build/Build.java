@@ -17,9 +17,10 @@ import java.util.stream.Stream;
  *
  * @param jars are in the order of a class path, and include this program's own
  * @param moved has the new name of each class that the build keeps in another package, by its usual name
- * @param description says which build it is, and is empty for the one that came with this program
+ * @param version is that of Hadoop, and like the description is empty for the build that came with this program
+ * @param description says which build it is
  */
-public record Build(List<Path> jars, Map<String, String> moved, String description) {
+public record Build(List<Path> jars, Map<String, String> moved, String version, String description) {
   private static final String RESOURCE_MANAGER = "org/apache/hadoop/yarn/server/resourcemanager/";
   private static final List<String> MOVABLE = List.of("UsersManager", "UserInfo");
 
@@ -51,7 +52,7 @@ public record Build(List<Path> jars, Map<String, String> moved, String descripti
   /** Returns the build that came with this program. */
   public static Build bundled() {
     String[] own = System.getProperty("java.class.path").split(File.pathSeparator);
-    return new Build(Stream.of(own).map(Path::of).toList(), Map.of(), "");
+    return new Build(Stream.of(own).map(Path::of).toList(), Map.of(), "", "");
   }
 
   /** Returns the build that the option hadoop names. The message of an IllegalArgumentException is for the user. */
@@ -84,6 +85,7 @@ public record Build(List<Path> jars, Map<String, String> moved, String descripti
     return new Build(
         Stream.concat(given.stream(), kept).map(Jar::path).toList(),
         Part.RESOURCEMANAGER.among(given).map(Build::movedIn).orElse(Map.of()),
+        versioned.version(),
         "Hadoop " + versioned.version() + origin + folder + " (classes " + fingerprint(given) + ")");
   }
 

@@ -14,15 +14,16 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.PrimitiveIterator;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.service.ServiceStateException;
@@ -34,9 +35,8 @@ import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.exceptions.YarnRuntimeException;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.Allocation;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.AbstractLeafQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.util.resource.Resources;
 
 /**
@@ -86,7 +86,7 @@ final class Cluster implements Driven {
     Map<String, String> settings = Settings.of(plan, cell);
     CapacityScheduler scheduler = Schedulers.create(variant);
     try {
-      rig = new Rig(scheduler, settings, overrides::applyTo);
+      rig = new Rig(scheduler, cell.generated.isEmpty() ? settings : Settings.withoutQueues(settings), overrides::applyTo);
     } catch (ServiceStateException | YarnRuntimeException | IllegalArgumentException e) {
       throw new Refusal("the scheduler refuses the queues: " + ExceptionUtils.getRootCause(e).getMessage());
     }
@@ -97,20 +97,25 @@ final class Cluster implements Driven {
       nodes.add(rig.addNode(i + 1, "/rack" + i / NODES_IN_A_RACK, size));
       running.add(new ArrayDeque<>());
     }
-    for (Plan.Submitter user : cell.users) {
-      submit(user);
+    if (!cell.generated.isEmpty()) {
+      rig.refresh(settings);
     }
-    fill(settings, cell.ordering.equals("fair"));
+    for (int i = 0; i < cell.apps; i++) {
+      for (Plan.Submitter user : cell.users) {
+        submit(user);
+      }
+    }
+    fill(settings, cell);
     rig.onAllocation(this::allocated);
     masters.forEach(Master::call);
   }
 
   private void submit(Plan.Submitter user) throws Refusal {
-    if (!(rig.scheduler.getQueue(user.queue) instanceof AbstractLeafQueue queue)) {
+    CSQueue queue = rig.scheduler.getQueue(user.queue);
+    if (queue == null || queue.getChildQueues() != null) {
       throw new Refusal(user.queue + " is not a leaf queue in Hadoop's scheduler");
     }
-    queue.setMaxApplications(Integer.MAX_VALUE);
-    queue.setMaxApplicationsPerUser(Integer.MAX_VALUE);
+    Leaves.admitWithoutLimit(queue);
     ApplicationSubmissionContext submission = RigApplication.submission(masters.size() + 1, user.queue);
     RigApplication application = new RigApplication(rig, user.name, submission, Master.request(1));
     Optional<String> rejection = rig.submit(application, null);
@@ -122,22 +127,25 @@ final class Cluster implements Driven {
   }
 
   /** Brings the load to rest through recovery, because stock would take minutes to allocate as much. */
-  private void fill(Map<String, String> settings, boolean fair) throws IOException {
-    Map<String, List<Master>> byQueue =
-        masters.stream()
-            .collect(Collectors.groupingBy(master -> master.application.getQueue(), TreeMap::new, Collectors.toList()));
+  private void fill(Map<String, String> settings, Plan.Cell cell) throws IOException {
+    boolean fair = cell.ordering.equals("fair");
+    Map<String, Map<String, List<RigApplication>>> byQueueAndUser = new TreeMap<>();
+    for (Master master : masters) {
+      byQueueAndUser.computeIfAbsent(master.application.getQueue(), unused -> new LinkedHashMap<>())
+          .computeIfAbsent(master.application.getUser(), unused -> new ArrayList<>())
+          .add(master.application);
+    }
     List<ContainerId> containers = new ArrayList<>();
-    byQueue.forEach((queue, members) -> {
+    byQueueAndUser.forEach((queue, byUser) -> {
       long guaranteedMemory = rig.scheduler.getQueue(queue).getEffectiveCapacity("").getMemorySize();
       int guarantee = (int) (guaranteedMemory / Master.CONTAINER.getMemorySize());
-      int[] holdings = load.holdings(guarantee, members.size(), fair);
-      for (int i = 0; i < holdings.length; i++) {
-        IntStream.rangeClosed(1, holdings[i])
-            .mapToObj(members.get(i).application::containerId)
-            .forEach(containers::add);
+      if (load == Load.FULL && !cell.generated.isEmpty()) {
+        guarantee = cell.nodes * CONTAINERS_ON_A_NODE / byQueueAndUser.size(); // the busy leaves use the idle ones' too
       }
+      PrimitiveIterator.OfInt holdings = IntStream.of(load.holdings(guarantee, byUser.size(), fair)).iterator();
+      byUser.values().forEach(applications -> containers.addAll(deal(holdings.nextInt(), applications)));
       if (load == Load.LIMIT) {
-        String factor = String.valueOf(Load.cappingFactor(guarantee, members.size()));
+        String factor = String.valueOf(Load.cappingFactor(guarantee, byUser.size()));
         settings.put(Rig.PREFIX + queue + ".user-limit-factor", factor);
       }
     });
@@ -148,12 +156,14 @@ final class Cluster implements Driven {
     }
     rig.refresh(settings);
     // Recovery does not tell the fair policy what an application holds.
-    for (Master master : masters) {
-      FiCaSchedulerApp attempt = master.application.scheduled();
-      if (attempt.getCSLeafQueue().getApplications().contains(attempt)) {
-        attempt.getCSLeafQueue().getOrderingPolicy().containerAllocated(attempt, null);
-      }
-    }
+    byQueueAndUser.keySet().forEach(queue -> Leaves.rankAfresh(rig.scheduler.getQueue(queue)));
+  }
+
+  /** Divides a user's containers evenly among its applications. */
+  private static List<ContainerId> deal(int containers, List<RigApplication> applications) {
+    return IntStream.range(0, containers)
+        .mapToObj(i -> applications.get(i % applications.size()).containerId(1 + i / applications.size()))
+        .toList();
   }
 
   private void allocated(ContainerId container, NodeId node) {

@@ -32,13 +32,14 @@ final class Settings {
   }
 
   static Map<String, String> of(Plan plan, Plan.Cell cell) {
-    Map<String, String> keys = new HashMap<>();
-    if (plan.settings.isEmpty()) {
-      keys.put(Rig.PREFIX + "root.queues", "default");
-      keys.put(Rig.PREFIX + "root.default.capacity", "100");
-      keys.put(Rig.PREFIX + "root.default.minimum-user-limit-percent", cell.load == Load.FULL ? "0" : "100");
+    Map<String, String> keys = new HashMap<>(plan.settings);
+    keys.putAll(cell.generated);
+    if (!cell.generated.isEmpty() && cell.load == Load.FULL) {
+      for (Plan.Submitter user : cell.users) {
+        keys.put(Rig.PREFIX + user.queue + ".minimum-user-limit-percent", "0");
+        keys.put(Rig.PREFIX + user.queue + ".user-limit-factor", String.valueOf(cell.leaves)); // to fill the cluster
+      }
     }
-    keys.putAll(plan.settings);
     // Every application must run.
     keys.keySet().removeIf(key -> key.endsWith(".max-parallel-apps")
         || key.endsWith(".state")
@@ -53,5 +54,18 @@ final class Settings {
     keys.put(CapacitySchedulerConfiguration.OFFSWITCH_PER_HEARTBEAT_LIMIT, String.valueOf(CONTAINERS_IN_A_HEARTBEAT));
     cell.users.forEach(user -> keys.put(Rig.PREFIX + user.queue + ".ordering-policy", cell.ordering));
     return keys;
+  }
+
+  /**
+   * Returns the same keys with one queue, which a refresh can remove. Each node that arrives makes Hadoop go over every
+   * queue, so 5,000 nodes would take minutes to join 1,000 queues.
+   */
+  static Map<String, String> withoutQueues(Map<String, String> keys) {
+    Map<String, String> bare = new HashMap<>(keys);
+    bare.keySet().removeIf(key -> key.startsWith(Rig.PREFIX + "root."));
+    bare.put(Rig.PREFIX + "root.queues", "placeholder");
+    bare.put(Rig.PREFIX + "root.placeholder.capacity", "100");
+    bare.put(Rig.PREFIX + "root.placeholder.state", "STOPPED");
+    return bare;
   }
 }

@@ -38,6 +38,11 @@ final class Entrant {
   }
 
   private static BuildLoader load(Build build, List<Plan.Variant> variants) {
+    for (Plan.Variant variant : variants) {
+      if (variant.jarFor33 != null && build.version().startsWith("3.3.")) {
+        variant.jars = List.of(variant.jarFor33);
+      }
+    }
     List<Path> jars = variants.stream().flatMap(variant -> variant.jars.stream()).map(Path::of).toList();
     return new BuildLoader(List.of(), build, jars);
   }

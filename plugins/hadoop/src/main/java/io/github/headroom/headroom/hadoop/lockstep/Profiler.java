@@ -22,11 +22,12 @@ final class Profiler {
   private enum Part {
     USERS_MANAGER("UsersManager"),
     TRACKER(".ClusterNodeTracker."),
-    ORDERING("OrderingPolicy.", ".headroom.yarn.Skipping", ".headroom.yarn.Walk.", ".headroom.yarn.Roster."),
+    ORDERING(".scheduler.policy.", ".headroom.yarn.SkippingF", ".headroom.yarn.Walk.", ".headroom.yarn.Roster."),
     /** Making the container that a walk has found is no part of the search. */
     COMMIT("CapacityScheduler.submitResourceCommitRequest", "CapacityScheduler.tryCommit",
         "RegularContainerAllocator.doAllocation"),
-    WALK("AbstractLeafQueue.assignContainers"),
+    WALK("LeafQueue.assignContainers"),
+    QUEUES("ParentQueue.assignContainers"),
     RELEASE("AbstractYarnScheduler.completedContainer"),
     TOKENS(".updateContainerAndNMToken"),
     MASTERS("CapacityScheduler.allocate("),

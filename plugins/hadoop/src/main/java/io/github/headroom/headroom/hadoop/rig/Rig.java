@@ -48,7 +48,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.security.RMContainerTokenSe
 
 /**
  * A real CapacityScheduler with as little of a ResourceManager around it as it needs. Nothing here opens a socket or
- * looks up a name. The benchmark and the tests of the jar in yarn/ both drive it.
+ * looks up a name. The benchmark and the tests of the jar in yarn/ both drive it, so it is written for Java 8.
  */
 public final class Rig implements AutoCloseable {
   /** The start of the scheduler's keys. */
@@ -91,6 +91,8 @@ public final class Rig implements AutoCloseable {
     scheduler.setMaxRunningAppsEnforcer(new PinnedStartTimes(scheduler));
     scheduler.init(configuration);
     scheduler.start();
+    context.getMultiNodeSortingManager().init(configuration);
+    context.getMultiNodeSortingManager().start();
   }
 
   private Configuration configure(Map<String, String> settings) {
@@ -169,10 +171,10 @@ public final class Rig implements AutoCloseable {
   }
 
   private void dispatch(Event<?> event) {
-    if (event instanceof SchedulerEvent forScheduler) {
-      posted.add(forScheduler);
-    } else if (event instanceof RMAppEvent news && news.getType() == RMAppEventType.APP_REJECTED) {
-      rejection = news.getDiagnosticMsg();
+    if (event instanceof SchedulerEvent) {
+      posted.add((SchedulerEvent) event);
+    } else if (event.getType() == RMAppEventType.APP_REJECTED) {
+      rejection = ((RMAppEvent) event).getDiagnosticMsg();
     }
   }
 
@@ -228,6 +230,7 @@ public final class Rig implements AutoCloseable {
   public void close() {
     resume();
     scheduler.stop();
+    context.getMultiNodeSortingManager().stop();
     context.getContainerTokenSecretManager().stop();
     context.getNMTokenSecretManager().stop();
   }

@@ -1,7 +1,9 @@
 package io.github.headroom.headroom.hadoop.rig;
 
+import static java.util.Arrays.asList;
+import static java.util.Collections.emptySet;
+
 import java.util.List;
-import java.util.Set;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
@@ -29,7 +31,7 @@ public final class RigApplication extends RMAppImpl {
   public RigApplication(Rig rig, String user, ApplicationSubmissionContext submission, ResourceRequest master) {
     super(submission.getApplicationId(), rig.context, rig.context.getYarnConfiguration(), "", user,
         submission.getQueue(), submission,
-        rig.scheduler, null, submission.getApplicationId().getId(), "", Set.of(), List.of(master));
+        rig.scheduler, null, submission.getApplicationId().getId(), "", emptySet(), asList(master));
     this.rig = rig;
   }
 

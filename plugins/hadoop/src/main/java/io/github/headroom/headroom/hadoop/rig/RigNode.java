@@ -1,5 +1,8 @@
 package io.github.headroom.headroom.hadoop.rig;
 
+import static java.util.Arrays.asList;
+import static java.util.Collections.emptyList;
+
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.net.NodeBase;
@@ -50,7 +53,7 @@ public final class RigNode extends RMNodeImpl {
   public void recover(ContainerId container, Resource size, Priority priority) {
     NMContainerStatus status =
         NMContainerStatus.newInstance(container, 0, ContainerState.RUNNING, size, "", 0, priority, 0);
-    rig.scheduler.recoverContainersOnNode(List.of(status), this);
+    rig.scheduler.recoverContainersOnNode(asList(status), this);
   }
 
   @Override
@@ -60,9 +63,9 @@ public final class RigNode extends RMNodeImpl {
 
   @Override
   public synchronized List<UpdatedContainerInfo> pullContainerUpdates() {
-    UpdatedContainerInfo news = new UpdatedContainerInfo(launched, finished, List.of());
+    UpdatedContainerInfo news = new UpdatedContainerInfo(launched, finished, emptyList());
     launched = new ArrayList<>();
     finished = new ArrayList<>();
-    return List.of(news);
+    return asList(news);
   }
 }

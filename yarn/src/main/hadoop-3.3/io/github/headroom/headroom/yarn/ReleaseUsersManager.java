@@ -1,0 +1,32 @@
+package io.github.headroom.headroom.yarn;
+
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsManager;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueMetrics;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.AbstractCSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerContext;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersManager;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersManager.User;
+import org.apache.hadoop.yarn.util.resource.ResourceCalculator;
+
+/** Hadoop's UsersManager, with the constructor and the method whose parameters depend on the release. */
+abstract class ReleaseUsersManager extends UsersManager {
+  private final CapacitySchedulerContext scheduler;
+
+  ReleaseUsersManager(
+      QueueMetrics metrics, AbstractCSQueue leaf, RMNodeLabelsManager labels, ResourceCalculator calculator) {
+    super(metrics, Release.LEAF.cast(leaf), labels, schedulerOf(leaf), calculator);
+    scheduler = schedulerOf(leaf);
+  }
+
+  private static CapacitySchedulerContext schedulerOf(AbstractCSQueue queue) {
+    return new Hidden<>(AbstractCSQueue.class, "csContext", CapacitySchedulerContext.class).of(queue);
+  }
+
+  abstract User changeUsage(String name, Resource amount, Resource cluster, String label, boolean allocated);
+
+  @Override
+  public User updateUserResourceUsage(String name, Resource amount, String label, boolean allocated) {
+    return changeUsage(name, amount, scheduler.getClusterResource(), label, allocated);
+  }
+}
