@@ -22,10 +22,11 @@ var commands = map[string]string{
 	"more-nodes":  "bench --plugins sharded --workload node-churn --workers 64 --nodes 10000,100000",
 	"tradeoff": "verdict --workload place --duration 100ms --plugins locking,concurrent:refresh=1ms,concurrent:refresh=10ms," +
 		"concurrent:refresh=100ms,concurrent:refresh=1s,sharded",
-	"hadoop":            "bench --plugins hadoop,locking --workload heartbeat --users 100,1000,10000 --workers 64",
-	"scheduler":         "yarn --users 10,100,1000",
-	"scheduler-profile": "yarn --users 1000,5000 --load room --ordering fifo --profile --warmup 45s",
-	"scheduler-async":   "yarn --async --users 1000 --ordering fifo --trials 6 --warmup 45s",
+	"hadoop":             "bench --plugins hadoop,locking --workload heartbeat --users 100,1000,10000 --workers 64",
+	"scheduler":          "yarn --users 10,100,1000",
+	"scheduler-accounts": "yarn --apps 100,1000 --load room,limit --ordering fifo --warmup 30s",
+	"scheduler-queues":   "yarn --queues 100,1000,30x33 --users 2500 --nodes 5000 --ordering fifo --trials 6 --warmup 30s --profile",
+	"scheduler-async":    "yarn --async --users 1000 --ordering fifo --trials 6 --warmup 45s",
 }
 
 func runPath(root, name string) string { return filepath.Join(root, "docs", "runs", name, "run.json") }
