@@ -107,8 +107,9 @@ test-jar-%: hadoop
 	$(MAVEN_YARN) -Dhadoop.version=$* test $(ARGS)
 	[ $* = 3.3.6 ] || diff -r yarn/target/$*/classes yarn/target/3.5.0/classes
 
+# These tests sleep for much of their time, so several run at once.
 test-upstream: hadoop ## Run Hadoop's own scheduler tests with the jar on, for each of RELEASES (needs Linux); pass flags of go test in ARGS
-	RELEASES='$(RELEASES)' $(GO_TEST) -v -timeout 3h -tags upstream ./yarn/upstream $(ARGS)
+	RELEASES='$(RELEASES)' $(GO_TEST) -v -timeout 1h -parallel 6 -tags upstream ./yarn/upstream $(ARGS)
 
 yunikorn: build ## Build the YuniKorn plugin, which is a module of its own
 	go build -C plugins/yunikorn -o ../../bin/headroom-plugin-yunikorn

@@ -58,8 +58,9 @@ func TestAKeyWithNoEffectGetsTheLikelyOne(t *testing.T) {
 
 func TestUnmodelledSettingsAreListedOnce(t *testing.T) {
 	_, warnings, err := load(t, "queues.txt", slipsBase+
-		"~root.big.acl_submit_applications=${x}\n~root.small.acl_submit_applications=*\n~node-locality-delay=40")
-	const want = "Headroom does not model these settings of Hadoop's: acl_submit_applications, node-locality-delay"
+		"~root.big.acl_list_reservations=${x}\n~root.small.acl_list_reservations=*\n~node-locality-delay=40\n"+
+		"~root.big.acl_submit_applications=${user.name}")
+	const want = "Headroom does not model these settings of Hadoop's: acl_list_reservations, node-locality-delay"
 	if err != nil || len(warnings) != 1 || warnings[0] != want {
 		t.Errorf("got %q, %v", warnings, err)
 	}

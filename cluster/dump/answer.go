@@ -20,6 +20,8 @@ const (
 	SchedulerAnswer
 	NodesAnswer
 	AppsAnswer
+	InfoAnswer
+	LabelsAnswer
 	Exception // an error that the ResourceManager served
 	Configuration
 )
@@ -36,6 +38,8 @@ var (
 		{kind: SchedulerAnswer, start: start(`"scheduler"\s*:\s*\{\s*"schedulerInfo"`, `scheduler`)},
 		{kind: NodesAnswer, start: listingStart("node")},
 		{kind: AppsAnswer, start: listingStart("app")},
+		{kind: InfoAnswer, start: start(`"clusterInfo"`, `clusterInfo`)},
+		{kind: LabelsAnswer, start: start(`"nodeLabelInfo"`, `nodeLabelsInfo`)},
 		{kind: Exception, start: start(`"RemoteException"`, `RemoteException`)},
 		{kind: NodesAnswer, start: bareStart(`nodeHostName|availMemoryMB`), bare: "node"},
 		{kind: AppsAnswer, start: bareStart(`memorySeconds|startedTime`), bare: "app"},

@@ -27,6 +27,9 @@ type State struct {
 	Nodes     []Node
 	HasNodes  bool
 	HasApps   bool
+	Exclusive map[string]bool // by label, as far as /get-node-labels has them
+	// ServesConfig is set if /scheduler-conf answered, as it does only where the configuration is in a store.
+	ServesConfig bool
 
 	// Configs are the ResourceManager's own files, which yield to Scheduler.
 	Configs  []hadoopconf.File
@@ -35,6 +38,7 @@ type State struct {
 
 	types        *capacity.Types
 	source       string          // of Scheduler
+	version      string          // that /info gave
 	nodes        map[string]bool // that have been read, by state and id
 	applications []Application
 	apps         map[string]int // the index of each, by id
@@ -42,7 +46,7 @@ type State struct {
 
 // New returns an empty state, which adds the resource types that it meets to types.
 func New(types *capacity.Types) *State {
-	return &State{types: types, nodes: map[string]bool{}, apps: map[string]int{}}
+	return &State{types: types, nodes: map[string]bool{}, apps: map[string]int{}, Exclusive: map[string]bool{}}
 }
 
 // ShowsUsage reports whether an answer says what runs in the queues.
@@ -105,12 +109,16 @@ func (r *reader) take(e *element, at opening) (taken bool, err error) {
 			r.nodes[n.State+n.ID] = true
 			r.Nodes = append(r.Nodes, n)
 		}
+	case at.depth <= 1 && e.name == "nodeLabelInfo":
+		r.Exclusive[e.text("name")] = e.text("exclusivity") != "false"
 	case at.depth > 0:
 		return false, nil
 	case e.name == "scheduler" && r.Scheduler != nil:
 		r.fail("it is an answer of /scheduler, and so is %s: give only one", r.source)
 	case e.name == "scheduler":
 		r.Scheduler, r.source = r.scheduler(e.child("schedulerInfo")), r.reading
+	case e.name == "clusterInfo":
+		r.version = e.text("resourceManagerVersion")
 	default:
 		r.HasNodes, r.HasApps = r.HasNodes || e.name == "nodes", r.HasApps || e.name == "apps"
 		return true, servedError(e)

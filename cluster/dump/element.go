@@ -45,7 +45,10 @@ const (
 		usedResource availableResource totalResource
 		diagnostics allocatedMB allocatedVCores unmanagedApplication amNodeLabelExpression resourceInfo
 		resourceRequests priority resourceName capability virtualCores memorySize numContainers nodeLabelExpression
-		relaxLocality`
+		relaxLocality
+
+		clusterInfo resourceManagerVersion version nodeLabelsInfo nodeLabelInfo exclusivity
+		queueAcls queueAcl accessType accessControlList mode`
 )
 
 func nameSet(names string) map[string]string {
@@ -152,6 +155,15 @@ func (r *reader) amount(e *element, name string) int64 {
 
 func (r *reader) resource(e *element) capacity.Resource {
 	return r.signedResource(e).Most(capacity.Resource{})
+}
+
+// held is resource for what a queue or a user holds.
+func (r *reader) held(e *element) capacity.Resource {
+	if r.State != nil && r.signedResource(e).MemoryMB < 0 {
+		r.warn("the answers show a usage below zero, which is taken as none: Hadoop has miscounted, as old releases can, " +
+			"and its limits stay wrong until the ResourceManager restarts")
+	}
+	return r.resource(e)
 }
 
 func (r *reader) signedResource(e *element) capacity.Resource {

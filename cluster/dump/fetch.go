@@ -7,160 +7,119 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"net/url"
-	"regexp"
-	"strings"
+	"os"
+	"path/filepath"
+	"strconv"
 	"time"
-
-	"github.com/kballard/go-shellquote"
 
 	"github.com/headroom/headroom/internal/textfile"
 )
 
-const (
-	restPath     = "/ws/v1/cluster"
-	maxRedirects = 5
-)
+// page is one answer to ask for, with its query.
+type page struct {
+	name  string
+	query url.Values
+}
 
-var (
-	pages    = []string{"scheduler", "nodes", "apps"}
-	errLogin = errors.New("wants a login")
+var statePages = []page{{name: "scheduler"}, {name: "nodes"}, {name: "apps"}}
 
-	// An operator may paste the address of any page of the ResourceManager.
-	pagePath = regexp.MustCompile(`/(ws/v1(/.*)?|ui2(/.*)?|cluster(/(apps?|nodes|scheduler|cluster)(/.*)?)?/?)?$`)
-	refresh  = regexp.MustCompile(`(?i)^\s*\d+\s*;\s*url=(\S+)`)
-)
-
-// Fetch adds the answers of the ResourceManager at address. It only sends GET, and gives up after timeout.
-func (s *State) Fetch(ctx context.Context, address string, timeout time.Duration) error {
-	base, err := baseOf(address)
+// Fetch adds the answers of a ResourceManager. It only sends GET.
+func (s *State) Fetch(ctx context.Context, remote Remote) error {
+	c, cancel, err := remote.connect(ctx)
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	for _, page := range pages {
-		source := base.JoinPath(restPath, page)
-		err := get(ctx, source, func(address string, text *bufio.Reader) error {
-			head := textfile.Head(text)
-			switch kind := KindOf(head); {
-			case kind == answerKinds[page] || kind == Exception:
-				return textfile.In(address, s.Add(address, text))
-			case htmlPage.Match(head):
-				return fmt.Errorf("%w. It may be that it %w", Mishap(address, head), errLogin)
-			}
-			return cmp.Or(Mishap(address, head),
-				fmt.Errorf("%s is not a ResourceManager's answer: it starts with %.60q", address, head))
-		})
-		switch {
-		case errors.Is(err, errLogin):
-			return fmt.Errorf("%w. %s", err, howToSave(base))
-		case errors.Is(err, context.DeadlineExceeded):
-			return fmt.Errorf("%s did not answer within %v: raise --timeout", source.Redacted(), timeout)
-		case err != nil:
+	for _, p := range statePages {
+		if err := c.getAnswer(p, s.Add); err != nil {
 			return err
 		}
 	}
-	// Only a ResourceManager whose queues can be changed over REST serves this, and only to its admins.
-	_ = get(ctx, base.JoinPath(restPath, "scheduler-conf"), func(address string, text *bufio.Reader) error {
-		config, err := readConfig(text)
-		if err == nil {
-			_, err = s.addIfConfig(address, config)
+	// These add to the state, and not every ResourceManager serves them, or not to everybody.
+	for _, name := range []string{"info", "get-node-labels", "scheduler-conf"} {
+		err := c.get(page{name: name}, func(source string, text *bufio.Reader) error { return s.addFurther(name, source, text) })
+		if errors.Is(err, context.DeadlineExceeded) {
+			s.warn("/%s did not answer within what was left of --timeout, so it is left out with any page after it", name)
+			break
 		}
-		return err
-	})
+	}
 	return nil
 }
 
-func baseOf(address string) (*url.URL, error) {
-	if !strings.Contains(address, "://") {
-		address = "http://" + address
+func (s *State) addFurther(name, source string, text *bufio.Reader) error {
+	if name != "scheduler-conf" {
+		if kind := KindOf(textfile.Head(text)); kind != InfoAnswer && kind != LabelsAnswer {
+			return errNoAnswer
+		}
+		return s.Add(source, text)
 	}
-	base, err := url.Parse(address)
-	if err != nil || base.Hostname() == "" || base.Scheme != "http" && base.Scheme != "https" {
-		return nil, errors.New("--rm needs the address of the ResourceManager's web page, as in " +
-			"http://rm.example.com:8088")
+	config, err := readConfig(text)
+	if err == nil {
+		s.ServesConfig, err = s.addIfConfig(source, config)
 	}
-	base.Path, base.RawPath, base.Fragment = pagePath.ReplaceAllString(base.Path, ""), "", ""
-	return base, nil
+	return err
 }
 
-type bodyReader func(address string, text *bufio.Reader) error
-
-// get follows both of a standby's redirects: the status 307 of Hadoop 2.8 and later, and the header Refresh before.
-func get(ctx context.Context, address *url.URL, read bodyReader) error {
-	source := address.Redacted()
-	for range maxRedirects + 1 {
-		next, err := getOnce(ctx, address, read)
-		if err != nil || next == "" {
+// SaveDay writes into a folder the queues, the nodes, and the applications that ran in the 24 hours before now.
+func SaveDay(ctx context.Context, remote Remote, folder string, now time.Time) error {
+	c, cancel, err := remote.connect(ctx)
+	if err != nil {
+		return err
+	}
+	defer cancel()
+	// The filter by time drops those that have not ended. They come first, so one that ends in between is in both.
+	dayAgo := strconv.FormatInt(now.Add(-24*time.Hour).UnixMilli(), 10)
+	files := []struct {
+		name string
+		page page
+	}{
+		{"scheduler.json", page{name: "scheduler"}},
+		{"nodes.json", page{name: "nodes"}},
+		{"apps-1-running.json", page{"apps", url.Values{"states": {"RUNNING"}}}},
+		{"apps-2-ended.json", page{"apps", url.Values{"finishedTimeBegin": {dayAgo}}}},
+	}
+	for _, file := range files {
+		err := c.getAnswer(file.page, func(_ string, text *bufio.Reader) error { return save(filepath.Join(folder, file.name), text) })
+		if err != nil {
 			return err
 		}
-		if address, err = address.Parse(next); err != nil {
-			return fmt.Errorf("%s redirects to %.200q, which is no address", source, next)
+	}
+	return nil
+}
+
+func save(path string, text io.Reader) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	written, err := io.Copy(file, io.LimitReader(text, maxBytes+1))
+	if written > maxBytes {
+		err = errTooLarge
+	}
+	return cmp.Or(err, file.Close())
+}
+
+// getAnswer gives read a page only if it is the answer that was asked for, and says what to do about any failure.
+func (c *client) getAnswer(p page, read bodyReader) error {
+	err := c.get(p, func(source string, text *bufio.Reader) error {
+		head := textfile.Head(text)
+		switch kind := KindOf(head); {
+		case kind == answerKinds[p.name] || kind == Exception:
+			return textfile.In(source, read(source, text))
+		case htmlPage.Match(head):
+			return fmt.Errorf("%w. It may be that it %w", Mishap(source, head), errLogin)
 		}
+		return cmp.Or(Mishap(source, head),
+			fmt.Errorf("%s is not a ResourceManager's answer: it starts with %.60q", source, c.masked(string(head))))
+	})
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, errLogin):
+		err = fmt.Errorf("%w. %s", err, howToSave(c.managers[0]))
+	case errors.Is(err, context.DeadlineExceeded):
+		err = fmt.Errorf("%s did not answer within %v: raise --timeout", shown(c.managers[0].address(p)), c.timeout)
 	}
-	return fmt.Errorf("%s redirects more than %d times: is any ResourceManager active?", source, maxRedirects)
-}
-
-func getOnce(ctx context.Context, address *url.URL, read bodyReader) (redirect string, err error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
-	if err != nil {
-		return "", err
-	}
-	request.Header.Set("Accept", "application/json")
-	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	response, err := client.Do(request)
-	if err != nil {
-		return "", fmt.Errorf("%s cannot be reached: %w", address.Redacted(), cmp.Or(errors.Unwrap(err), err))
-	}
-	defer response.Body.Close()
-	source, text := address.Redacted(), textfile.Stream(response.Body)
-	switch head, err := text.Peek(text.Size()); {
-	case response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden:
-		return "", fmt.Errorf("%s %w (HTTP %d)", source, errLogin, response.StatusCode)
-	case noActive.Match(head):
-		return "", Mishap(source, head)
-	case redirection(response) != "":
-		return redirection(response), nil
-	case response.StatusCode != http.StatusOK:
-		return "", fmt.Errorf("%s answers HTTP %d, with %s", source, response.StatusCode, excerpt(head))
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		return "", textfile.In(source, errCutShort)
-	case err != nil && !errors.Is(err, io.EOF):
-		return "", fmt.Errorf("%s cannot be read: %w", source, err)
-	default:
-		return "", read(source, text)
-	}
-}
-
-func redirection(response *http.Response) string {
-	if match := refresh.FindStringSubmatch(response.Header.Get("Refresh")); match != nil {
-		return match[1]
-	}
-	if response.StatusCode/100 == 3 {
-		return response.Header.Get("Location")
-	}
-	return ""
-}
-
-func excerpt(text []byte) string {
-	if htmlPage.Match(text) {
-		return "an HTML page"
-	}
-	return fmt.Sprintf("%.200q", text)
-}
-
-func howToSave(base *url.URL) string {
-	anonymous := *base
-	anonymous.User = nil
-	lines := []string{
-		"Log in with kinit, or put your own options in place of --negotiate, and save the answers:",
-		"mkdir -p state",
-	}
-	for _, page := range pages {
-		address := shellquote.Join(anonymous.JoinPath(restPath, page).String())
-		lines = append(lines, fmt.Sprintf("curl -fsSL --negotiate -u : -o state/%s.json %s", page, address))
-	}
-	return strings.Join(append(lines, "headroom explain --state state"), "\n  ")
+	return errors.New(c.masked(err.Error()))
 }

@@ -29,7 +29,8 @@ var (
 // Read adds an answer, a configuration, or those that a folder holds.
 func (s *State) Read(path string) error {
 	if IsFolder(path) {
-		return s.readFolder(path, "/scheduler, /nodes or /apps", SchedulerAnswer, NodesAnswer, AppsAnswer, Configuration)
+		return s.readFolder(path, "/scheduler, /nodes or /apps",
+			SchedulerAnswer, NodesAnswer, AppsAnswer, InfoAnswer, LabelsAnswer, Configuration)
 	}
 	if info, err := os.Stat(path); err == nil && info.Size() > maxBytes {
 		return textfile.In(path, errTooLarge)
@@ -179,6 +180,7 @@ func (s *State) SettingSources(paths []string) (settings.Sources, error) {
 		}
 	}
 	sources := settings.Sources{Files: s.Configs, Served: s.served(), Overlays: overlays}
+	sources.Release, _ = s.Release()
 	if s.Scheduler == nil {
 		for _, a := range s.Applications() {
 			if a.IsLive() {

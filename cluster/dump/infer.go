@@ -1,6 +1,8 @@
 package dump
 
 import (
+	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -16,18 +18,14 @@ func (s *State) inferred() (values []settings.Value) {
 	infer := func(key, text string) {
 		values = append(values, settings.Value{Setting: key, Text: text, Inferred: true})
 	}
-	var dominant, byVectors bool
+	var byVectors bool
 	var step int64
 	s.Scheduler.Walk(func(q *Queue) {
-		// Hadoop rounds every limit to the minimum allocation, and the default calculator gives it one vcore.
-		see := func(limit capacity.Resource) {
-			dominant, step = dominant || limit.VCores > 1, gcd(step, limit.MemoryMB)
-		}
-		for _, limit := range q.MasterLimits {
-			see(limit)
+		// Hadoop rounds every limit to the minimum allocation.
+		for _, limit := range q.limits() {
+			step = gcd(step, limit.MemoryMB)
 		}
 		for _, u := range q.Users {
-			see(u.lastLimit)
 			for _, usage := range u.Usages {
 				step = gcd(step, usage.Used.MemoryMB)
 			}
@@ -39,7 +37,7 @@ func (s *State) inferred() (values []settings.Value) {
 			step = gcd(step, a.Request.Size.MemoryMB)
 		}
 	}
-	if dominant {
+	if s.showsDominant() {
 		infer(settings.Prefix+settings.CalculatorSetting, settings.DominantClass)
 	}
 	if byVectors {
@@ -49,6 +47,41 @@ func (s *State) inferred() (values []settings.Value) {
 		infer(settings.MinMemoryKey, strconv.FormatInt(step, 10))
 	}
 	return values
+}
+
+func (q *Queue) limits() []capacity.Resource {
+	limits := slices.Collect(maps.Values(q.MasterLimits))
+	for _, u := range q.Users {
+		limits = append(limits, u.Limit)
+	}
+	return limits
+}
+
+// showsDominant goes by the limits, to which the default calculator gives one vcore.
+func (s *State) showsDominant() (dominant bool) {
+	s.Scheduler.Walk(func(q *Queue) {
+		dominant = dominant || slices.ContainsFunc(q.limits(), func(limit capacity.Resource) bool { return limit.VCores > 1 })
+	})
+	return dominant
+}
+
+// UsedShare says in words how full /scheduler shows the cluster to be, for when its size is not known.
+func (s *State) UsedShare() string {
+	if s.Scheduler == nil || !(s.Scheduler.usedFraction > 0) {
+		return ""
+	}
+	var used, leastTotal int64
+	s.Scheduler.Walk(func(q *Queue) {
+		leastTotal = max(leastTotal, q.MasterLimits[capacity.DefaultPartition].MemoryMB)
+		if q.isLeaf && len(q.Usages) > 0 {
+			used += q.Usages[0].Used.MemoryMB
+		}
+	})
+	resource := "its scarcest resource"
+	if float64(used) < s.Scheduler.usedFraction*float64(leastTotal) { // memory alone would be a smaller share
+		resource = "vcores"
+	}
+	return fmt.Sprintf("%.3g%% used, by %s", 100*s.Scheduler.usedFraction, resource)
 }
 
 func gcd(a, b int64) int64 {
@@ -96,7 +129,7 @@ func (s *State) Totals() map[string]capacity.Resource {
 		}
 	}
 	if _, known := totals[capacity.DefaultPartition]; !known {
-		if total := s.Scheduler.impliedTotal(); total.MemoryMB > 0 {
+		if total := s.Scheduler.impliedTotal(s.showsDominant()); total.MemoryMB > 0 {
 			totals[capacity.DefaultPartition] = total
 		}
 	}
@@ -104,7 +137,8 @@ func (s *State) Totals() map[string]capacity.Resource {
 }
 
 // impliedTotal works the default partition out from a child's maximum and its share, or else from the usage.
-func (root *Queue) impliedTotal() (total capacity.Resource) {
+// Under the dominant calculator the usage says nothing of the size, since its share may be that of any resource.
+func (root *Queue) impliedTotal(isDominant bool) (total capacity.Resource) {
 	var used int64
 	var largestShare float64
 	for _, q := range root.Children {
@@ -120,7 +154,7 @@ func (root *Queue) impliedTotal() (total capacity.Resource) {
 			}
 		}
 	}
-	if total.IsZero() && root.usedFraction > 0 {
+	if total.IsZero() && root.usedFraction > 0 && !isDominant {
 		total.MemoryMB = whole(used, root.usedFraction)
 	}
 	return total

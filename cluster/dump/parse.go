@@ -28,7 +28,10 @@ var (
 	errNoAnswer = errors.New("this part of it is no answer of /ws/v1/cluster/scheduler, /nodes or /apps")
 )
 
-var roots = []string{"scheduler", "nodes", "node", "apps", "app", "RemoteException"}
+var roots = []string{
+	"scheduler", "nodes", "node", "apps", "app", "RemoteException",
+	"clusterInfo", "nodeLabelsInfo", "nodeLabelInfo",
+}
 
 // resourceList has an entry for each type of a resource. It makes up most of an answer, and
 // mostly repeats memory and vcores, so the parsers skip it if that is all that it has.

@@ -2,6 +2,7 @@ package dump
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -26,13 +27,17 @@ type Queue struct {
 	// Hadoop 2.6.0 limits the number of masters, and not their size.
 	MaxActive, UserActive int
 	Preemptable           bool
+	// Older releases do not serve these two settings.
+	ShowsPreemption, ShowsParallel bool
 
 	kind          settings.Creation
 	values        []settings.Value
-	usedFraction  float64 // of the default partition; only the root's is kept
-	maximumShare  float64 // of the default partition, as a percentage
+	usedFraction  float64            // of the default partition; only the root's is kept
+	maximumShare  float64            // of the default partition, as a percentage
+	maximumShares map[string]float64 // likewise, of each partition that it has
 	maxAllocation capacity.Resource
 	units         unitSet
+	servedBy      settings.Release // to judge by its fields
 }
 
 // Quota is a queue's effective minimum and maximum.
@@ -46,8 +51,9 @@ type User struct {
 	Asks            bool
 	ShowsAsking     bool
 
-	lastLimit capacity.Resource
-	weight    float64
+	// Limit is the one that was last worked out for the user, in whichever partition, or zero.
+	Limit  capacity.Resource
+	weight float64
 }
 
 func (r *reader) scheduler(info *element) *Queue {
@@ -71,11 +77,12 @@ type place struct {
 func (r *reader) queue(e *element, path string, at place) *Queue {
 	q := &Queue{
 		Path: path, Quotas: map[string]Quota{}, Usages: r.usages(e.child("resources")),
-		isLeaf:       e.child("userLimit") != nil || e.text("type") == "capacitySchedulerLeafQueueInfo",
-		maximumShare: r.number(e, "absoluteMaxCapacity"),
+		isLeaf:        e.child("userLimit") != nil || e.text("type") == "capacitySchedulerLeafQueueInfo",
+		maximumShare:  r.number(e, "absoluteMaxCapacity"),
+		ShowsParallel: e.child("maxParallelApps") != nil, servedBy: releaseThatServes(e),
 	}
 	if q.Usages == nil && e.child("resourcesUsed") != nil {
-		q.Usages = []Usage{{Used: r.resource(e.child("resourcesUsed")), Masters: r.resource(e.child("usedAMResource"))}}
+		q.Usages = []Usage{{Used: r.held(e.child("resourcesUsed")), Masters: r.resource(e.child("usedAMResource"))}}
 	}
 	for part := range e.child("capacities").all("queueCapacitiesByPartition") {
 		if minimum := part.child("effectiveMinResource"); minimum != nil {
@@ -85,7 +92,8 @@ func (r *reader) queue(e *element, path string, at place) *Queue {
 	if q.isLeaf {
 		r.leaf(e, q)
 	}
-	below := place{parent: q, maximumShares: r.readSettings(e, q, at)}
+	q.maximumShares = r.readSettings(e, q, at)
+	below := place{parent: q, maximumShares: q.maximumShares}
 	names := map[string]bool{}
 	for child := range e.child("queues").all("queue") {
 		// Hadoop 3.3.0 gives the whole path as the name.
@@ -109,6 +117,7 @@ func (r *reader) leaf(e *element, q *Queue) {
 	q.MaxApplications, q.UserApplications = r.count(e, "maxApplications"), r.count(e, "maxApplicationsPerUser")
 	q.MaxActive, q.UserActive = r.count(e, "maxActiveApplications"), r.count(e, "maxActiveApplicationsPerUser")
 	q.Preemptable = e.text("preemptionDisabled") == "false"
+	q.ShowsPreemption = e.child("preemptionDisabled") != nil
 
 	q.MasterLimits = map[string]capacity.Resource{}
 	if limit := e.child("AMResourceLimit"); limit != nil {
@@ -138,12 +147,20 @@ func (r *reader) user(e *element) User {
 		Name: e.text("username"), Usages: r.usages(e.child("resources")),
 		Active: max(r.count(e, "numActiveApplications"), 0), Pending: max(r.count(e, "numPendingApplications"), 0),
 		Asks: e.text("isActive") == "true", ShowsAsking: e.child("isActive") != nil,
-		lastLimit: r.resource(e.child("userResourceLimit")), weight: r.number(e, "userWeight"),
+		Limit: r.resource(e.child("userResourceLimit")), weight: r.number(e, "userWeight"),
 	}
 	if u.Usages == nil {
-		u.Usages = []Usage{{Used: r.resource(e.child("resourcesUsed")), Masters: r.resource(e.child("AMResourceUsed"))}}
+		u.Usages = []Usage{{Used: r.held(e.child("resourcesUsed")), Masters: r.resource(e.child("AMResourceUsed"))}}
 	}
 	return u
+}
+
+// LacksShareOf reports whether the queue is served with no part of a partition, not even as its maximum.
+func (q *Queue) LacksShareOf(label string) bool { return q != nil && !(q.maximumShares[label] > 0) }
+
+// HasPending reports whether the queue is shown to have a request in any partition.
+func (q *Queue) HasPending() bool {
+	return slices.ContainsFunc(q.Usages, func(u Usage) bool { return !u.Pending.IsZero() })
 }
 
 // Walk visits q and all below it, each parent first.

@@ -12,6 +12,7 @@ import (
 type Node struct {
 	ID, Host, Rack           string
 	State, Partition, Health string
+	version                  string // of its NodeManager
 	Total, Free              capacity.Resource
 }
 
@@ -27,7 +28,7 @@ func (r *reader) node(e *element) Node {
 	n := Node{
 		ID: cmp.Or(e.text("id"), e.text("nodeHostName")), Rack: cmp.Or(e.text("rack"), "/default-rack"),
 		State: cmp.Or(strings.ToUpper(e.text("state")), "RUNNING"), Partition: e.text("nodeLabels"),
-		Health: e.text("healthReport"),
+		Health: e.text("healthReport"), version: e.text("version"),
 	}
 	host, _, _ := strings.Cut(n.ID, ":")
 	n.Host = cmp.Or(e.text("nodeHostName"), host)
@@ -68,7 +69,7 @@ type Usage struct {
 func (r *reader) usages(resources *element) (usages []Usage) {
 	for e := range resources.all("resourceUsagesByPartition") {
 		usages = append(usages, Usage{
-			Partition: e.text("partitionName"), Used: r.resource(e.child("used")), Reserved: r.resource(e.child("reserved")),
+			Partition: e.text("partitionName"), Used: r.held(e.child("used")), Reserved: r.resource(e.child("reserved")),
 			Pending: r.resource(e.child("pending")), Masters: r.resource(e.child("amUsed")),
 		})
 	}
@@ -115,6 +116,9 @@ type Application struct {
 	// ShowsRequests is false where a nil Request says nothing, as in Hadoop 2.6 or to a caller whom the ACLs keep out.
 	ShowsRequests bool
 
+	// IsHidden is set if ACLs keep the caller from its requests, its diagnostics and its times.
+	IsHidden bool
+
 	hasUsages bool // by partition, as every later Hadoop serves them
 }
 
@@ -156,6 +160,7 @@ func (r *reader) application(e *element) Application {
 		Unmanaged: e.text("unmanagedApplication") == "true", Usages: r.usages(e.child("resourceInfo")),
 		ShowsRequests: e.child("resourceInfo") != nil || e.child("resourceRequests") != nil,
 	}
+	a.IsHidden = e.text("startedTime") == "0" && e.child("resourceRequests") == nil
 	if a.State == "" && a.HasEnded {
 		a.State = "FINISHED"
 	} else if a.State == "" {

@@ -1,6 +1,7 @@
 package dump
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -125,6 +126,8 @@ func plainEntry(entry string) string {
 	return strings.Replace(entry, match[1], strconv.FormatFloat(number, 'f', -1, 32), 1)
 }
 
+var aclSettings = map[string]string{"SUBMIT_APP": settings.SubmitSetting, "ADMINISTER_QUEUE": settings.AdministerSetting}
+
 func (r *reader) readAccess(e *element, q *Queue, at place) {
 	var labels []string
 	for label := range e.all("nodeLabels") {
@@ -133,6 +136,15 @@ func (r *reader) readAccess(e *element, q *Queue, at place) {
 	// A Hadoop that serves partitions also serves the labels, unless there is none.
 	if at.parent != nil && (labels != nil || e.child("hideReservationQueues") != nil) {
 		q.set(settings.AccessSetting, " "+strings.Join(labels, ","))
+	}
+	for acl := range e.child("queueAcls").all("queueAcl") {
+		setting, usual := aclSettings[acl.text("accessType")], " "
+		if at.parent == nil {
+			usual = "*"
+		}
+		if list := acl.child("accessControlList"); setting != "" && list != nil {
+			q.setOr(usual, setting, cmp.Or(list.value, " "))
+		}
 	}
 	if label := Label(e.text("defaultNodeLabelExpression")); label != "" {
 		q.set(settings.LabelSetting, label)

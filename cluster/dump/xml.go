@@ -86,6 +86,9 @@ func (x *xmlReader) readBlock(block []byte) error {
 			input.Skip()
 		case xml.TextToken:
 			if text := bytes.TrimSpace(data); x.isWanted() && len(text) > 0 {
+				if x.innermostElement().name == "accessControlList" {
+					text = data // a space at its start says that it names only groups
+				}
 				x.setText(html.UnescapeString(string(text)))
 			} else if len(x.starts) == 0 && len(bytes.Trim(text, "\ufeff")) > 0 {
 				err = errNoAnswer

@@ -214,7 +214,8 @@ func TestAnApplicationThatWaitsOutsideTheScheduler(t *testing.T) {
 		{"id": "a_5", "user": "ann", "queue": "a", "state": "FAILED", "diagnostics": "a is STOPPED. Cannot accept"}
 		]}}`)
 	report := diagnosed(t, Inquiry{States: []string{folder, amLimit + "scheduler.json"}})
-	if got := causesOf(report); got != "1 none, 2 none, 3 none, 5 queue-stopped" {
+	// The last two are users whose applications /scheduler counts, and this /apps lacks.
+	if got := causesOf(report); got != "1 none, 2 none, 3 none, 5 queue-stopped, carol queue-am-limit, dave user-am-limit" {
 		t.Errorf("got %s", got)
 	}
 	expectText(t, textOf(t, report), "not reached the scheduler", "not registered", "unknown queue", "Submit it again")

@@ -14,6 +14,7 @@ import (
 
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/cluster/internal/diagnose"
+	"github.com/headroom/headroom/cluster/settings"
 )
 
 // Question describes a cluster and, optionally, the users of one leaf queue.
@@ -48,10 +49,12 @@ type Report struct {
 	users      map[string]diagnose.Users // by partition
 	preemption []preemption              // in question.Partition
 
-	cluster  *diagnose.Cluster
-	findings []diagnose.Finding
-	sources  []string // of the state
-	isServed bool     // the usage is a ResourceManager's
+	cluster      *diagnose.Cluster
+	findings     []diagnose.Finding
+	sources      []string // of the state
+	hasScheduler bool
+	release      string // which Hadoop's rules were used, and why; empty if nothing was served or given
+	isServed     bool   // the usage is a ResourceManager's
 }
 
 // explainUsers lists the users that were named first, in their order.
@@ -74,16 +77,25 @@ func (r *Report) explainUsers() {
 // asked returns the users in the partition that the question is about.
 func (r *Report) asked() diagnose.Users { return r.users[r.question.Partition] }
 
+func (r *Report) isSized() bool {
+	_, known := r.question.Totals[capacity.DefaultPartition]
+	return known
+}
+
 func (r *Report) warn(format string, args ...any) {
 	r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...))
 }
 
-func (r *Report) checkCluster() error {
+// checkCluster takes how full the cluster is shown to be, or an empty text.
+func (r *Report) checkCluster(usedShare string) error {
 	if _, known := r.question.Totals[r.question.Partition]; !known {
 		if !r.isServed || r.question.Partition != capacity.DefaultPartition {
 			return fmt.Errorf("--in %q names no --partition", r.question.Partition)
 		}
 		r.warn("the answers do not show the size of the cluster, so no quota is known: add that of /nodes, or --nodes")
+		if usedShare != "" {
+			r.warn("the cluster is %s", usedShare)
+		}
 		r.partitions = slices.Insert(r.partitions, 0, capacity.DefaultPartition)
 		return nil
 	}
@@ -95,7 +107,7 @@ func (r *Report) checkCluster() error {
 			r.warn("the configuration never names the label %q, so no queue has a quota in it", name)
 		}
 		switch {
-		case total.IsZero() && r.isServed:
+		case total.IsZero() && (r.isServed || len(r.partitions) > 1):
 		case total.MemoryMB < r.tree.MinAllocation.MemoryMB:
 			r.warn("%s has %d MiB of memory, less than one container", diagnose.PartitionName(name), total.MemoryMB)
 		case total.VCores == 0 && r.tree.Calculator == capacity.DominantCalculator:
@@ -197,9 +209,14 @@ func (r *Report) warnOfUsers() {
 		r.warn("the users hold %s, more than the maximum of %s, which is %s",
 			r.types.Format(held), r.leaf.Path, r.types.Format(p.Max))
 	}
-	if held.VCores > p.Total.VCores && queue.Calculator == capacity.DefaultCalculator && p.Total.VCores > 0 {
+	switch key := settings.Prefix + settings.CalculatorSetting; {
+	case queue.Calculator != capacity.DefaultCalculator:
+	case held.VCores > p.Total.VCores && p.Total.VCores > 0:
 		r.warn("the users hold %d vcores of %d, because the default calculator ignores vcores: "+
-			"DominantResourceCalculator counts them", held.VCores, p.Total.VCores)
+			"to count them, set %s to %s", held.VCores, p.Total.VCores, key, settings.DominantClass)
+	case r.question.Container.VCores > 1:
+		r.warn("the default calculator ignores the container's %d vcores, so a node can run more than it has: "+
+			"to count them, set %s to %s", r.question.Container.VCores, key, settings.DominantClass)
 	}
 	// A minimum is a part of the guarantee, and the queue can meet more than all of it by growing.
 	var minimums float64

@@ -27,10 +27,11 @@ func groupsOf(findings []diagnose.Finding) (groups []*group) {
 	type key struct {
 		cause                 diagnose.Cause
 		queue, reason, advice string
+		isNew                 bool
 	}
 	byKey := map[key]*group{}
 	for _, f := range findings {
-		k := key{f.Cause, f.Queue, f.Reason, strings.Join(f.Advice, "\n")}
+		k := key{f.Cause, f.Queue, f.Reason, strings.Join(f.Advice, "\n"), f.Application == "new"}
 		if byKey[k] == nil {
 			byKey[k] = &group{Finding: f}
 			groups = append(groups, byKey[k])
@@ -48,9 +49,7 @@ func groupsOf(findings []diagnose.Finding) (groups []*group) {
 
 func (r *Report) writeFindings(w io.Writer) {
 	if len(r.findings) == 0 {
-		if r.isServed {
-			fmt.Fprint(w, "No findings: the answers show no application that waits, is starved or was rejected.\n\n")
-		}
+		fmt.Fprint(w, r.withoutFindings())
 		return
 	}
 	groups := groupsOf(r.findings)
@@ -72,8 +71,23 @@ func (r *Report) writeFindings(w io.Writer) {
 	}
 }
 
+// withoutFindings says no more than the answers can show.
+func (r *Report) withoutFindings() string {
+	switch {
+	case !r.isServed:
+		return ""
+	case r.cluster.Doubt != "":
+		return "Nothing that is listed waits, but that may not be all: " + r.cluster.Doubt + ".\n\n"
+	case !r.hasScheduler:
+		return "Nothing that /apps lists waits, but without /scheduler it cannot be told whether that is all.\n\n"
+	case !r.isSized():
+		return "Nothing is shown to wait, but without the size of the cluster no limit on containers was checked.\n\n"
+	}
+	return "No findings: the answers show no application that waits, is starved or was rejected.\n\n"
+}
+
 func summary(findings []diagnose.Finding) string {
-	var counts [diagnose.None + 1]int
+	var counts [diagnose.RefreshRefused + 1]int
 	for _, f := range findings {
 		counts[f.Cause]++
 	}
@@ -89,6 +103,8 @@ func summary(findings []diagnose.Finding) string {
 func (g *group) subject() string {
 	who := some(slices.Compact(slices.Sorted(slices.Values(g.users))))
 	switch {
+	case g.Cause == diagnose.RefreshRefused:
+		return "the change to " + g.Queue
 	case slices.Equal(g.applications, []string{"new"}):
 		who = "a new application of " + who
 	case len(g.applications) > 0:

@@ -8,7 +8,6 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/cluster/dump"
@@ -26,9 +25,10 @@ type Inquiry struct {
 
 	Configs []string // each overlays the state and the earlier ones
 	States  []string // answers of a ResourceManager, or folders of them
-	// ResourceManager is an address from which to fetch the same, within Timeout.
-	ResourceManager string
-	Timeout         time.Duration
+	// Remote says where to fetch the same from, if it has an address.
+	Remote  dump.Remote
+	Release settings.Release // of Hadoop, in place of the one that the answers show
+	Shared  []string         // the labels that are non-exclusive
 
 	Nodes   []Batch // named by their partition, whose total they make
 	Used    []Batch // named by a queue, each with what that holds
@@ -68,13 +68,20 @@ func Diagnose(ctx context.Context, types *capacity.Types, in Inquiry) (*Report, 
 		cluster.SetNodes(label, sizes)
 	}
 
+	for _, label := range in.Shared {
+		if _, known := in.Totals[label]; !known || label == capacity.DefaultPartition {
+			return nil, fmt.Errorf("--non-exclusive %q names no label that has nodes", label)
+		}
+		cluster.ShareLabel(label)
+	}
 	r := &Report{
 		question: in.Question, types: *types, tree: config.Tree, queues: cluster.Queues, cluster: cluster,
 		partitions: slices.Sorted(maps.Keys(in.Totals)),
-		sources:    state.Sources, isServed: state.ShowsUsage(),
+		sources:    state.Sources, isServed: state.ShowsUsage(), hasScheduler: state.Scheduler != nil,
+		release: in.releaseInWords(state),
 	}
-	r.Warnings = slices.Concat(config.Warnings, state.Warnings, cluster.Warnings)
-	if err := r.checkCluster(); err != nil {
+	r.Warnings = slices.Concat(config.Warnings, state.Warnings, cluster.Warnings, cluster.RestartWarnings())
+	if err := r.checkCluster(state.UsedShare()); err != nil {
 		return nil, err
 	}
 	if err := r.describe(in); err != nil {
@@ -87,8 +94,8 @@ func Diagnose(ctx context.Context, types *capacity.Types, in Inquiry) (*Report, 
 
 func (in *Inquiry) read(ctx context.Context, types *capacity.Types) (*dump.State, settings.Sources, error) {
 	state := dump.New(types)
-	if in.ResourceManager != "" {
-		if err := state.Fetch(ctx, in.ResourceManager, cmp.Or(in.Timeout, time.Minute)); err != nil {
+	if len(in.Remote.Addresses) > 0 {
+		if err := state.Fetch(ctx, in.Remote); err != nil {
 			return nil, settings.Sources{}, err
 		}
 	}
@@ -101,7 +108,22 @@ func (in *Inquiry) read(ctx context.Context, types *capacity.Types) (*dump.State
 	if err == nil && sources.Served == nil && len(sources.Files)+len(sources.Overlays) == 0 {
 		err = errors.New("the queues are not given: use --config, --rm, or --state with the answer of /scheduler")
 	}
+	sources.Release = cmp.Or(in.Release, sources.Release)
 	return state, sources, err
+}
+
+// releaseInWords is empty for a state that is described by hand, unless that names a release.
+func (in *Inquiry) releaseInWords(state *dump.State) string {
+	switch release, evidence := state.Release(); {
+	case in.Release != settings.Release{}:
+		return fmt.Sprintf("%v, as --hadoop-version says", in.Release)
+	case evidence != "":
+		return fmt.Sprintf("%v, %s", release, evidence)
+	case state.ShowsUsage():
+		return fmt.Sprintf("%v is assumed, since the answers do not show the release (give --hadoop-version)",
+			settings.NewestRelease)
+	}
+	return ""
 }
 
 // settleTotals completes in.Totals. It returns the nodes of each partition that is described by hand.
@@ -128,6 +150,9 @@ func (in *Inquiry) settleTotals(state *dump.State) (nodes map[string][]capacity.
 		if !totals[batch.Name].InRange() {
 			return nil, fmt.Errorf("--nodes adds up to more than the limit of %d of a resource", int64(capacity.MaxAmount-1))
 		}
+	}
+	if _, known := totals[capacity.DefaultPartition]; !known && len(in.Nodes) > 0 && state.Scheduler == nil {
+		totals[capacity.DefaultPartition] = capacity.Resource{} // every node has a label
 	}
 	if _, known := totals[capacity.DefaultPartition]; !known && state.Scheduler == nil {
 		return nil, errors.New("the size of the cluster is not given: use --cluster, --nodes, --state or --rm")

@@ -15,6 +15,7 @@ type resourceJSON = map[string]int64
 
 type reportJSON struct {
 	Version  int                `json:"version"`
+	Hadoop   string             `json:"hadoop,omitempty"`
 	Findings []diagnose.Finding `json:"findings"`
 	Queues   []queueJSON        `json:"queues"`
 	Warnings []string           `json:"warnings"`
@@ -53,7 +54,9 @@ type preemptionJSON struct {
 // WriteJSON prints the report, with one entry for each queue in each partition.
 func (r *Report) WriteJSON(w io.Writer) error {
 	named := r.named
-	report := reportJSON{Version: jsonVersion, Findings: r.findings, Warnings: append([]string{}, r.Warnings...)}
+	report := reportJSON{
+		Version: jsonVersion, Hadoop: r.release, Findings: r.findings, Warnings: append([]string{}, r.Warnings...),
+	}
 	for _, label := range r.partitions {
 		for _, q := range r.queues {
 			quota := q.Effective[label]

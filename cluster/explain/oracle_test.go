@@ -14,6 +14,8 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -23,11 +25,17 @@ import (
 )
 
 var (
-	states = flag.Int("states", 504, "how many stuck states to plant")
-	record = flag.Bool("record", false, "rewrite "+stuckSample)
+	states      = flag.Int("states", 504, "how many stuck states to plant in 3.5.0")
+	olderStates = flag.Int("older-states", 24, "how many in each of the older releases")
+	record      = flag.Bool("record", false, "rewrite "+stuckSample)
 )
 
-const causeCount = int(diagnose.None) + 1
+var (
+	causeCount    = len(plantedCauses)
+	olderReleases = []string{"2.10.2", "3.3.6", "3.4.3"}
+)
+
+const newest = "3.5.0"
 
 // command and reply are the lines of StuckOracle.java.
 type command struct {
@@ -51,19 +59,36 @@ func (c command) of(size capacity.Resource) command {
 type reply struct {
 	Port, Containers   int
 	Application, State string
+	Refusal            string // of a refresh or a submission
 }
 
 type hadoop struct {
 	commands *json.Encoder
 	replies  *json.Decoder
 	url      string
+	release  settings.Release
+}
+
+// libraries returns the folder of a release's jars.
+func libraries(t *testing.T, release string) string {
+	t.Helper()
+	if release == newest {
+		return "../../bin/hadoop"
+	}
+	folder, err := filepath.Abs("../../yarn/target/" + release + "/dependency")
+	maven := exec.Command("mvn", "-B", "-q", "-f", "../../yarn", "-Dhadoop.version="+release, "dependency:copy-dependencies")
+	if output, errOfMaven := maven.CombinedOutput(); err != nil || errOfMaven != nil {
+		t.Fatalf("%v %v: %s", err, errOfMaven, output)
+	}
+	return folder
 }
 
 // startHadoop puts the files, given as name and text in turn, on the class path.
-func startHadoop(t *testing.T, files ...string) *hadoop {
+func startHadoop(t *testing.T, release string, files ...string) *hadoop {
 	t.Helper()
 	java := exec.Command("java", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Djava.io.tmpdir="+t.TempDir(),
-		"-cp", write(t, files...)+":../../plugins/hadoop/target/test-classes:../../bin/hadoop/*",
+		"--add-opens=java.base/java.lang=ALL-UNNAMED",
+		"-cp", write(t, files...)+":../../plugins/hadoop/target/test-classes:"+libraries(t, release)+"/*",
 		"io.github.headroom.headroom.hadoop.stuck.StuckOracle", t.TempDir())
 	var log bytes.Buffer
 	java.Stderr = &log
@@ -78,10 +103,21 @@ func startHadoop(t *testing.T, files ...string) *hadoop {
 			t.Errorf("%v: %s", err, log.Bytes()[max(log.Len()-6000, 0):])
 		}
 	})
-	return &hadoop{commands: json.NewEncoder(in), replies: json.NewDecoder(out)}
+	h := &hadoop{commands: json.NewEncoder(in), replies: json.NewDecoder(out)}
+	h.release, _ = settings.ParseRelease(release)
+	return h
 }
 
-func (h *hadoop) do(t *testing.T, c command) (r reply) {
+func (h *hadoop) do(t *testing.T, c command) reply {
+	t.Helper()
+	r := h.try(t, c)
+	if r.Refusal != "" {
+		t.Fatalf("%+v: %s", c, r.Refusal)
+	}
+	return r
+}
+
+func (h *hadoop) try(t *testing.T, c command) (r reply) {
 	t.Helper()
 	if err := h.commands.Encode(c); err != nil {
 		t.Fatal(err)
@@ -112,14 +148,28 @@ func (h *hadoop) get(t *testing.T, page, format string) string {
 // TestHadoopsStuckStatesGetTheirCause also has Hadoop confirm each state and each advice: the application gets
 // nothing while the cause holds, and gets a container once the advised settings are in force.
 func TestHadoopsStuckStatesGetTheirCause(t *testing.T) {
-	h := startHadoop(t)
+	for _, release := range append(olderReleases, newest) {
+		t.Run(release, func(t *testing.T) {
+			t.Parallel()
+			plantIn(t, release)
+		})
+	}
+}
+
+func plantIn(t *testing.T, release string) {
+	h := startHadoop(t, release)
 	var sample []stuck
 	var planted, confirmed int
-	each := (*states + len(families) - 1) / len(families)
-	for i, family := range families {
+	known := slices.DeleteFunc(slices.Clone(families), func(f family) bool { return f.since > release })
+	count := *olderStates
+	if release == newest {
+		count = *states
+	}
+	each := (count + len(known) - 1) / len(known)
+	for i, family := range known {
 		h.do(t, command{Action: "start", Settings: newPlot(t, h, family, 0).settings})
 		for n := range each {
-			p := newPlot(t, h, family, i*1_000_008+n) // a multiple of causeCount apart
+			p := newPlot(t, h, family, i*1_000_008+i*each+n) // so a few states in each family still cover the causes
 			s := p.plant()
 			format := []string{"json", "xml"}[(n/causeCount+n+i)%2]
 			for _, page := range []string{"scheduler", "nodes", "apps"} {
@@ -129,7 +179,7 @@ func TestHadoopsStuckStatesGetTheirCause(t *testing.T) {
 			t.Run(fmt.Sprint(family.name, "-", s.Seed, "-", s.Cause), func(t *testing.T) {
 				findings = s.check(t)
 				if n < causeCount {
-					if f := findingFor(t, Inquiry{ResourceManager: h.url}, s.Application, ""); f.Cause.String() != s.Cause {
+					if f := findingFor(t, fetching(h.url), s.Application, ""); f.Cause.String() != s.Cause {
 						t.Errorf("from --rm: got %+v", f)
 					}
 				}
@@ -147,7 +197,7 @@ func TestHadoopsStuckStatesGetTheirCause(t *testing.T) {
 	if confirmed < planted/2 {
 		t.Errorf("only %d of %d were confirmed", confirmed, planted)
 	}
-	if *record && !t.Failed() {
+	if *record && release == newest && !t.Failed() {
 		saveSample(t, sample)
 	}
 }
@@ -197,11 +247,11 @@ func TestTheConfigurationIsFetchedWhereHadoopServesIt(t *testing.T) {
 	} {
 		keys += fmt.Sprintf("<property><name>%s%s</name><value>%s</value></property>", settings.Prefix, pair[0], pair[1])
 	}
-	h := startHadoop(t, "capacity-scheduler.xml", "<configuration>"+keys+"</configuration>")
+	h := startHadoop(t, newest, "capacity-scheduler.xml", "<configuration>"+keys+"</configuration>")
 	h.do(t, command{Action: "start", Settings: map[string]string{"yarn.scheduler.configuration.store.class": "memory"}})
 	submit := []Batch{{"ann", 1, of(1, 1)}}
 	saved := write(t, "scheduler.xml", h.get(t, "scheduler", "xml"), "conf.xml", h.get(t, "scheduler-conf", "xml"))
-	for _, in := range []Inquiry{{ResourceManager: h.url + "/cluster/apps"}, {States: []string{saved}}} {
+	for _, in := range []Inquiry{fetching(h.url + "/cluster/apps"), {States: []string{saved}}} {
 		in.Submit = submit
 		if f := findingFor(t, in, "new", ""); f.Cause != diagnose.MaxParallelApps {
 			t.Errorf("got %+v", f)

@@ -21,17 +21,19 @@ type family struct {
 	label    string
 	leaf     string // ann's
 	own      string // where her leaf's settings are written
+	since    string // the first release that has it
 }
 
 // The tree is root.a, with ann's leaf and in most families root.a.y, beside root.b.
 var families = []family{
-	{"percent", 1024, false, "", "root.a.x", "root.a.x."},
-	{"weight", 512, true, "", "root.a.x", "root.a.x."},
-	{"absolute", 1536, false, "", "root.a.x", "root.a.x."},
-	{"vector", 1024, true, "", "root.a.x", "root.a.x."},
-	{"label", 256, false, "gpu", "root.a.x", "root.a.x."},
-	{"flexible", 1024, false, "", "root.a.ann", "root.a.auto-queue-creation-v2.leaf-template."},
-	{"legacy", 1024, true, "", "root.a.ann", "root.a.leaf-queue-template."},
+	{"percent", 1024, false, "", "root.a.x", "root.a.x.", "2"},
+	{"weight", 512, true, "", "root.a.x", "root.a.x.", "3.4"},
+	{"absolute", 1536, false, "", "root.a.x", "root.a.x.", "3.1"},
+	{"vector", 1024, true, "", "root.a.x", "root.a.x.", "3.4"},
+	{"label", 256, false, "gpu", "root.a.x", "root.a.x.", "2"},
+	{"flexible", 1024, false, "", "root.a.ann", "root.a.auto-queue-creation-v2.leaf-template.", "3.4"},
+	{"legacy", 1024, true, "", "root.a.ann", "root.a.leaf-queue-template.", "3.1"},
+	{"dominant", 512, true, "", "root.a.x", "root.a.x.", "2"},
 }
 
 // plot plants one cause by making its limit tight while every other stays loose. It computes
@@ -57,11 +59,11 @@ type plot struct {
 func newPlot(t *testing.T, h *hadoop, f family, seed int) *plot {
 	p := &plot{
 		Rand: rand.New(rand.NewPCG(uint64(seed), 0)), family: f, t: t, hadoop: h, seed: seed,
-		cause: diagnose.Cause(seed % causeCount), settings: map[string]string{},
+		cause: plantedCauses[seed%causeCount], settings: map[string]string{},
 	}
 	p.nodes, p.units = 3+p.Int64N(3), 20+p.Int64N(13)
 	p.master, p.container = p.size(1+p.Int64N(3)), p.size(1+p.Int64N(3))
-	p.flags = Inquiry{Question: Question{Queue: f.leaf, Partition: f.label}}
+	p.flags = Inquiry{Question: Question{Queue: f.leaf, Partition: f.label}, Release: h.release}
 	p.settings[settings.MinMemoryKey] = fmt.Sprint(f.step)
 	p.settings[settings.MaxMemoryKey] = fmt.Sprint(64 * f.step)
 	p.settings[settings.MaxVCoresKey] = "64"
@@ -97,6 +99,9 @@ func (p *plot) amount(percent int) string {
 func (p *plot) writeTree() {
 	a, x := 50+p.IntN(30), 40+p.IntN(30)
 	p.set("root.queues", "a,b")
+	if p.label != "" && p.hadoop.release.NeedsRootLabels() {
+		p.set("root."+settings.InLabel(p.label, "capacity"), 100)
+	}
 	shares := map[string]int{"root.a": a, "root.b": 100 - a}
 	switch p.name {
 	case "flexible":
@@ -216,7 +221,7 @@ func (p *plot) plant() stuck {
 	[]func(){
 		p.tooLarge, p.stopped, p.tooMany, p.parallel, p.noNodes, p.queueMasters,
 		p.userMasters, p.full, p.atMaximum, p.userLimit, p.fragmented, p.nothing,
-	}[p.cause]()
+	}[p.seed%causeCount]()
 	return stuck{p.seed, p.cause.String(), p.application, p.settings, p.flags, map[string]string{}}
 }
 
@@ -268,6 +273,11 @@ func (p *plot) tooMany() {
 }
 
 func (p *plot) parallel() {
+	if !p.hadoop.release.LimitsParallelApps() {
+		p.cause = diagnose.MaximumApplications
+		p.tooMany()
+		return
+	}
 	p.set([]string{p.own, "root.a.", "user.ann.", "user."}[p.IntN(4)]+"max-parallel-apps", 1+p.IntN(3))
 	p.begin()
 	p.submitUntilStuck()

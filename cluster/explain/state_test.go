@@ -5,16 +5,12 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"net/http"
-	"net/http/httptest"
 	"os"
-	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"golang.org/x/text/encoding/unicode"
 
@@ -207,61 +203,6 @@ func TestADumpIsAConfiguration(t *testing.T) {
 			}
 		}
 	}
-}
-
-func TestFetching(t *testing.T) {
-	serve := func(handle http.HandlerFunc) string {
-		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if r.Method != http.MethodGet {
-				t.Errorf("got a %s", r.Method)
-			}
-			handle(w, r)
-		}))
-		t.Cleanup(server.Close)
-		return server.URL
-	}
-	reply := func(status int, text string) string {
-		return serve(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(status); fmt.Fprint(w, text) })
-	}
-	active := serve(func(w http.ResponseWriter, r *http.Request) {
-		page := strings.TrimPrefix(strings.TrimPrefix(r.URL.Path, "/gateway"), "/ws/v1/cluster/")
-		http.ServeFile(w, r, path.Join(amLimit, page+".json"))
-	})
-	standby := serve(func(w http.ResponseWriter, r *http.Request) {
-		http.Redirect(w, r, active+r.URL.Path, http.StatusTemporaryRedirect)
-	})
-	oldStandby := serve(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Refresh", "3; url="+active+r.URL.Path)
-		fmt.Fprint(w, "This is standby RM.")
-	})
-	for _, address := range []string{
-		active, standby, oldStandby, active + "/", active + "/cluster/apps/RUNNING", active + "/ws/v1/cluster/scheduler",
-		active + "/gateway/", strings.TrimPrefix(active, "http://"),
-	} {
-		if got := causesOf(diagnosed(t, Inquiry{ResourceManager: address})); got != "3 queue-am-limit, 5 user-am-limit" {
-			t.Errorf("%s: got %s", address, got)
-		}
-	}
-
-	locked := reply(http.StatusUnauthorized, "<html>")
-	loop := serve(func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, r.URL.Path, http.StatusFound) })
-	for address, want := range map[string][]string{
-		strings.Replace(locked, "//", "//ann:secret@", 1): {
-			"wants a login", "curl -fsSL --negotiate -u : -o state/apps.json " + locked + "/ws/v1/cluster/apps", "!secret",
-		},
-		reply(http.StatusOK, "<html>Sign in"):                 {"HTML page", "curl"},
-		reply(http.StatusBadGateway, "<html>"):                {"HTTP 502, with an HTML page"},
-		reply(http.StatusOK, `{"scheduler":{"schedulerInfo"`): {"cut short"},
-		reply(http.StatusOK, "There is no active RM"):         {"knows of no active one"},
-		reply(http.StatusOK, "hello"):                         {"not a ResourceManager's answer"},
-		loop:                                                  {"redirects more than 5 times"},
-		"file:///scheduler.json":                              {"--rm needs the address"},
-	} {
-		expectText(t, refusal(t, Inquiry{ResourceManager: address}), want...)
-	}
-	silent := serve(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
-	expectText(t, refusal(t, Inquiry{ResourceManager: silent, Timeout: 20 * time.Millisecond}),
-		"did not answer within 20ms")
 }
 
 var mutations = flag.Int("mutations", 150, "how many damaged states to try")

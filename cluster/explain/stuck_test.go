@@ -15,6 +15,13 @@ import (
 // stuckSample holds some of the states that oracle_test.go plants in a real ResourceManager, as that served them.
 const stuckSample = "testdata/stuck.jsonl.gz"
 
+// plantedCauses are those that leave an application in the answers. A user whom the ACLs keep out gets none.
+var plantedCauses = []diagnose.Cause{
+	diagnose.AboveMaximumAllocation, diagnose.QueueStopped, diagnose.MaximumApplications, diagnose.MaxParallelApps,
+	diagnose.NoNodes, diagnose.QueueMasterLimit, diagnose.UserMasterLimit, diagnose.PartitionFull, diagnose.QueueMaximum,
+	diagnose.UserLimit, diagnose.FitsNoNode, diagnose.None,
+}
+
 // stuck is a state in which ann's application is stuck for a known cause.
 type stuck struct {
 	Seed        int
@@ -92,7 +99,7 @@ func TestThePlantedCauseIsNamed(t *testing.T) {
 		seen[s.Cause] = true
 		t.Run(fmt.Sprint(s.Seed, "-", s.Cause), func(t *testing.T) { s.check(t) })
 	}
-	if len(seen) != int(diagnose.None)+1 {
+	if len(seen) != len(plantedCauses) {
 		t.Errorf("the sample has only %v", seen)
 	}
 }

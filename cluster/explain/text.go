@@ -21,6 +21,9 @@ func (r *Report) WriteText(out io.Writer) error {
 	if len(r.sources) > 0 {
 		fmt.Fprintf(w, "Read: %s.\n", table.OneLine(strings.Join(r.sources, ", ")))
 	}
+	if r.release != "" {
+		fmt.Fprintf(w, "Hadoop: %s.\n", r.release)
+	}
 	calculator := r.tree.Calculator.String()
 	if r.tree.Calculator == capacity.DefaultCalculator {
 		calculator += ", which ignores vcores"

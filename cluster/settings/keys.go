@@ -30,6 +30,8 @@ const (
 	MaxVCoresKey   = "yarn.scheduler.maximum-allocation-vcores"
 	PreemptionKey  = "yarn.resourcemanager.scheduler.monitor.enable"
 	DeadZoneKey    = "yarn.resourcemanager.monitor.capacity.preemption.max_ignored_over_capacity"
+	ObserveKey     = "yarn.resourcemanager.monitor.capacity.preemption.observe_only"
+	storeKey       = "yarn.scheduler.configuration.store.class"
 	masterLabelKey = "yarn.node-labels.am.default-node-label-expression"
 )
 

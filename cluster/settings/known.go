@@ -51,12 +51,13 @@ var queueSettings = rolesOf(map[role]string{
 		accessible-node-labels.*.capacity accessible-node-labels.*.maximum-capacity allow-zero-capacity-sum
 		user-settings.*.weight maximum-allocation maximum-allocation-mb maximum-allocation-vcores max-parallel-apps
 		reservable auto-create-child-queue.enabled auto-queue-creation-v2.enabled
-		auto-queue-creation-v2.maximum-queue-depth ordering-policy disable_preemption`,
+		auto-queue-creation-v2.maximum-queue-depth ordering-policy disable_preemption
+		acl_administer_queue acl_submit_applications`,
 	leafOnly: `minimum-user-limit-percent user-limit-factor headroom.user-limit-formula maximum-applications
 		maximum-am-resource-percent accessible-node-labels.*.maximum-am-resource-percent
 		ordering-policy.fair.enable-size-based-weight`,
-	unmodelled: `acl_administer_queue acl_administer_reservations acl_application_max_priority acl_list_reservations
-		acl_submit_applications acl_submit_reservations auto-create-child-queue.fail-on-exceeding-parent-capacity
+	unmodelled: `acl_administer_reservations acl_application_max_priority acl_list_reservations
+		acl_submit_reservations auto-create-child-queue.fail-on-exceeding-parent-capacity
 		auto-create-child-queue.management-policy auto-create-child-queue.max-queues auto-queue-creation-v2.max-queues
 		auto-queue-creation-v2.queue-auto-removal.enable average-capacity default-application-lifetime
 		default-application-priority instantaneous-max-capacity intra-queue-preemption.disable_preemption

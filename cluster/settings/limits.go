@@ -17,6 +17,7 @@ type Queue struct {
 	*capacity.TreeQueue
 	Parent       *Queue
 	Kind         Creation
+	Creates      Creation // how it creates children on demand, or Static if it does not
 	DefaultLabel string
 
 	MaxAllocation capacity.Resource
@@ -25,6 +26,8 @@ type Queue struct {
 	MaxParallel     int
 	MaxApplications int // negative if it follows from the scheduler's
 	Preemptable     bool
+
+	Submitters, Administrators ACL // its own, without its ancestors'
 
 	masterFractions map[string]float32 // by partition
 	access          labelSet
@@ -47,6 +50,9 @@ func (q *Queue) MayUse(label string) bool { return q.access.allows(label) }
 // UserParallel returns how many applications a user may run at once, and the key that changes that.
 func (s *Settings) UserParallel(user string) (limit int, key string) {
 	key = Prefix + "user." + user + "." + ParallelSetting
+	if !s.Release.LimitsParallelApps() {
+		return Unlimited, key
+	}
 	if limit, own := s.userParallel[user]; own {
 		return limit, key
 	}
@@ -65,6 +71,7 @@ func (r *reader) readSchedulerLimits() {
 	}
 	s.MasterLabel, _ = r.text(masterLabelKey)
 	s.Preempts, s.DeadZone = r.flag(PreemptionKey, false), r.number(DeadZoneKey, 0.1)
+	s.ObservesOnly, s.ChecksACLs, s.HasStore = r.flag(ObserveKey, false), r.flag(ACLKey, false), r.hasStore()
 
 	s.MaxAllocationKeys = [capacity.Dimensions]string{MaxMemoryKey, MaxVCoresKey}
 	s.MaxAllocation = capacity.Resource{
@@ -85,6 +92,10 @@ func (r *reader) readSchedulerLimits() {
 
 func (r *reader) readLimits(q *Queue) {
 	q.MaxParallel = r.count(r.key(q.Path, ParallelSetting), Unlimited)
+	if !r.release.LimitsParallelApps() && !r.inForce[r.key(q.Path, ParallelSetting)] {
+		q.MaxParallel = Unlimited
+	}
+	q.Submitters, q.Administrators = r.acl(q.Path, SubmitSetting), r.acl(q.Path, AdministerSetting)
 	q.Preemptable = !r.flag(r.key(q.Path, "disable_preemption"), q.Parent != nil && !q.Parent.Preemptable)
 	r.readMaxAllocation(q)
 	if q.Users == nil {

@@ -25,6 +25,7 @@ func (r *reader) queue(path string, parent *Queue) *capacity.TreeQueue {
 	r.result.Queues[path] = own
 
 	names, creates := r.childNames(path), r.checkCreation(own)
+	own.Creates = creates
 	isLeaf := len(names) == 0 && creates == Static
 	if key := Prefix + path + ".reservable"; r.flag(key, false) {
 		if !isLeaf {
@@ -42,6 +43,7 @@ func (r *reader) queue(path string, parent *Queue) *capacity.TreeQueue {
 		q.Ordering = r.ordering(path)
 	}
 	r.readLimits(own)
+	r.warnOfLaterFeatures(own)
 	for _, name := range names {
 		if r.err != nil {
 			return q

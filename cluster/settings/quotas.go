@@ -81,6 +81,11 @@ func (r *reader) quotas(path string, parent capacity.Quotas, access labelSet) ca
 		case !absolute && maximum.Unit == capacity.Absolute:
 			r.warn(maxKey, "is an absolute amount, which Hadoop ignores unless the capacity is one too")
 		}
+		isPercent := minimum.Unit == capacity.Percentage && maximum.Unit == capacity.Percentage
+		if isPercent && !isRoot && minimum.Number > maximum.Number && r.kinds[path] == Static {
+			r.warn(maxKey, "is %v, below the queue's capacity of %v: Hadoop 3.5 loads that, an older one may refuse it, "+
+				"and the queue may never reach its guarantee", maximum.Number, minimum.Number)
+		}
 		if !access.allows(label) && (minimum.Number > 0 || absolute) {
 			r.warn(minKey, "gives a quota that the queue cannot use: %q is not among its accessible-node-labels", label)
 		}

@@ -21,10 +21,11 @@ const Prefix = "yarn.scheduler.capacity."
 // reader turns properties into typed settings. It keeps the first error and
 // goes on with defaults, so that callers need not check each value.
 type reader struct {
-	set    *hadoopconf.Set
-	keys   []string // sorted
-	source string   // for a key that no file gives
-	types  *capacity.Types
+	set     *hadoopconf.Set
+	keys    []string // sorted
+	source  string   // for a key that no file gives
+	types   *capacity.Types
+	release Release
 
 	lenient bool // for a workload, whose spacing Hadoop never sees
 
@@ -49,7 +50,11 @@ type reader struct {
 	err      error
 }
 
+// message leaves out all that it would say of a value from the environment, which may be a secret.
 func (r *reader) message(key, format string, args ...any) string {
+	if reference := r.set.Environment(key); reference != "" {
+		format, args = "takes its value from %s, which is not shown here, and is not valid or has no effect", []any{reference}
+	}
 	return fmt.Sprintf("%s: %s %s", cmp.Or(r.set.Source(key), r.source), printable(key), fmt.Sprintf(format, args...))
 }
 
@@ -91,7 +96,7 @@ func (r *reader) under(start string) iter.Seq2[string, string] {
 func (r *reader) text(key string) (value string, given bool) {
 	p, err := r.set.Get(key)
 	if err != nil {
-		r.fail(key, "%v", err)
+		r.err = cmp.Or(r.err, fmt.Errorf("%s: %s %w", r.set.Source(key), printable(key), err))
 		return "", false
 	}
 	if r.set.Has(key) {

@@ -25,7 +25,8 @@ func (r *reader) readScheduler() {
 
 	r.legacy = r.flag(Prefix+LegacyMode, true)
 	const schedulerKey = "yarn.resourcemanager.scheduler.class"
-	if class, given := r.text(schedulerKey); given && !strings.HasSuffix(class, "CapacityScheduler") {
+	if class, given := r.text(schedulerKey); given && !strings.HasSuffix(class, "CapacityScheduler") &&
+		!strings.HasSuffix(class, ".headroom.yarn.HeadroomScheduler") {
 		r.warn(schedulerKey, "is %q, and only the Capacity Scheduler is modelled", class)
 	}
 }

@@ -45,19 +45,57 @@ func (r *reader) adoptServed() {
 		if v.Path != "" {
 			own, from = Prefix+v.Path+"."+v.Setting, r.key(v.Path, v.Setting)
 		}
+		if _, err := r.set.Get(from); err != nil && !r.isOverlaid(from) { // only the ResourceManager knows its variables
+			r.set.Force(own, v.Text, r.served.Source)
+			r.inForce[own], r.heeded[from] = true, true
+			continue
+		}
 		written, given := r.text(from)
 		switch {
 		case !given && v.Usual:
 		case given && (v.Inferred || r.isOverlaid(from) || agree(written, v.Text)):
 		default:
 			if given && r.kinds[v.Path] == Static && isPlainValue(written) && isPlainValue(v.Text) {
-				r.warn(from, "is %s, but the ResourceManager has %s in force, which is used here: "+
-					"have the queues been refreshed?", written, v.Text)
+				r.warn(from, "is %s, but the ResourceManager has %s in force, which is used here: %s",
+					written, v.Text, r.whyFileMayDiffer())
 			}
 			r.set.Force(own, v.Text, r.served.Source)
 			r.inForce[own] = true
 		}
 	}
+}
+
+func (r *reader) whyFileMayDiffer() string {
+	if r.hasStore() {
+		return "it keeps its configuration in a store, so it does not read the file, and would refuse a refresh"
+	}
+	return "have the queues been refreshed?"
+}
+
+func (r *reader) hasStore() bool {
+	store, _ := r.text(storeKey)
+	return slices.Contains([]string{"memory", "leveldb", "zk", "fs"}, store)
+}
+
+// IsChanged reports whether an overlay gives any key of the queues beside a served state.
+func (s *Settings) IsChanged() bool {
+	for key := range s.reader.under(Prefix) {
+		if s.reader.served != nil && s.reader.isOverlaid(key) {
+			return true
+		}
+	}
+	return false
+}
+
+// Changes reports whether an overlay gives a key another value than it is known to have had.
+func (s *Settings) Changes(key string, before *Settings) bool {
+	return s.reader.isOverlaid(key) && before.Knows(key) && !agree(s.reader.untrimmed(key), before.reader.untrimmed(key))
+}
+
+// StopsInTheSameRefresh reports whether the change itself stops a queue, which since Hadoop 3.3 is enough to remove it.
+func (s *Settings) StopsInTheSameRefresh(path string) bool {
+	key := Prefix + path + "." + StateSetting
+	return !s.Release.isBefore(Release{3, 3, 0}) && s.reader.isOverlaid(key) && s.reader.untrimmed(key) == "STOPPED"
 }
 
 // agree allows for the float32 arithmetic behind a served percentage.

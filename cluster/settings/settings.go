@@ -18,14 +18,19 @@ type Settings struct {
 	Tree     *capacity.Tree
 	Queues   map[string]*Queue // by path
 	Warnings []string
+	Release  Release
 
 	MaxApplications   int // in the whole scheduler
 	QueueApplications int // for a queue with no limit of its own, if positive
 	MaxAllocation     capacity.Resource
 	MaxAllocationKeys [capacity.Dimensions]string
-	MasterLabel       string  // where masters go that name no label
-	Preempts          bool    // between queues
-	DeadZone          float32 // the part of its guarantee that a queue may exceed unpunished
+	MasterLabel       string // where masters go that name no label
+	Preempts          bool   // between queues
+	ObservesOnly      bool   // preemption then kills nothing
+	ChecksACLs        bool
+	// HasStore is set if the configuration is kept in a store, and changed over REST.
+	HasStore bool
+	DeadZone float32 // the part of its guarantee that a queue may exceed unpunished
 
 	userParallel    map[string]int
 	anyUserParallel int
@@ -38,12 +43,14 @@ type Sources struct {
 	Served   *Served
 	Overlays []hadoopconf.File
 	// Wanted holds the paths of queues to create, in order, where a parent does that on demand.
-	Wanted []string
+	Wanted  []string
+	Release Release
 }
 
 // Load reads the sources. It adds the resource types that it meets to types.
 func Load(types *capacity.Types, sources Sources) (*Settings, error) {
 	r := newReader(types, "")
+	r.release = sources.Release
 	var paths []string
 	for _, file := range slices.Concat(sources.Files, sources.Overlays) {
 		paths = append(paths, file.Path)
@@ -93,7 +100,7 @@ func (r *reader) settings() (*Settings, error) {
 	r.keys = r.set.Keys()
 	r.readScheduler()
 	tree := &capacity.Tree{Calculator: r.calculator, MinAllocation: r.minAllocation(), ByVectors: !r.legacy}
-	r.result = &Settings{Tree: tree, Queues: map[string]*Queue{}, reader: r}
+	r.result = &Settings{Tree: tree, Queues: map[string]*Queue{}, Release: r.release, reader: r}
 	r.readSchedulerLimits()
 	tree.Root = r.queue("root", &Queue{TreeQueue: new(capacity.TreeQueue), access: labelSet{anyLabel: true}})
 	if r.err != nil {

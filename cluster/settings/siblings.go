@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -97,7 +98,8 @@ func (r *reader) failSum(parent *capacity.TreeQueue, label, sum, rule string) {
 	for _, child := range parent.Children[:min(len(parent.Children), listed)] {
 		key := r.quotaKey(child.Path, label, CapacitySetting)
 		if text, given := r.text(key); given {
-			terms = append(terms, fmt.Sprintf("%s = %s (%s)", key, printable(text), r.set.Source(key)))
+			shown := cmp.Or(r.set.Environment(key), printable(text))
+			terms = append(terms, fmt.Sprintf("%s = %s (%s)", key, shown, r.set.Source(key)))
 		} else {
 			terms = append(terms, key+" is not set")
 		}
@@ -109,6 +111,22 @@ func (r *reader) failSum(parent *capacity.TreeQueue, label, sum, rule string) {
 	if label != capacity.DefaultPartition {
 		partition = fmt.Sprintf(" for the label %q", label)
 	}
+	if leftovers := r.leftoversOf(label); parent.Path == "root" && sum == "0" && leftovers != nil {
+		terms = []string{"No queue below the root names that label. If it is no longer used, remove " +
+			strings.Join(leftovers, " and ") + "."}
+	}
 	r.fail(Prefix+parent.Path+".queues", "has capacities that sum to %s%s, %s:\n  %s", sum, partition, rule,
 		strings.Join(terms, "\n  "))
+}
+
+// leftoversOf returns the root's keys for a label, if no other queue has one.
+func (r *reader) leftoversOf(label string) (keys []string) {
+	for key := range r.under(Prefix + "root.") {
+		if strings.HasPrefix(key, Prefix+"root"+labelsKey+label+".") {
+			keys = append(keys, key)
+		} else if strings.Contains(key, labelsKey+label+".") {
+			return nil
+		}
+	}
+	return keys
 }

@@ -3,11 +3,11 @@ package main
 import (
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/cluster/dump"
 	"github.com/headroom/headroom/cluster/explain"
 	"github.com/headroom/headroom/internal/display"
 )
@@ -15,8 +15,9 @@ import (
 type explainFlags struct {
 	configs, states, partitions, asking, idle []string
 	nodes, used, masters, submit              []string
-	manager, cluster, queue, in, container    string
-	timeout                                   time.Duration
+	shared                                    []string
+	release, cluster, queue, in, container    string
+	remote                                    dump.Remote
 	json                                      bool
 }
 
@@ -31,7 +32,8 @@ With --queue it also shows each user's limit and headroom, the term that sets th
 limit, and what preemption within the queue would do.
 
 The state comes from a ResourceManager (--rm), from its saved answers (--state), or
-from the other flags. A --config beside a state is a change to try.
+from the other flags. A --config beside a state is a change to try, and is checked as
+refreshQueues would check it. --rm logs in with the Kerberos ticket that kinit left.
 
 --cluster is the total of the default partition, the nodes with no label. Each
 --partition adds another partition beside it, and takes nothing from --cluster.
@@ -50,13 +52,14 @@ Memory with no unit is in MiB.`,
 	flags := command.Flags()
 	flags.SortFlags = false
 	list := func(values *[]string, name, usage string) { flags.StringArrayVar(values, name, nil, usage) }
-	flags.StringVar(&f.manager, "rm", "", "fetch the state from the ResourceManager's web `URL`")
-	flags.DurationVar(&f.timeout, "timeout", 30*time.Second, "how long --rm may take")
+	addRemoteFlags(command, &f.remote, "the state")
 	list(&f.states, "state", "`PATH` of a saved answer of /ws/v1/cluster/scheduler, /nodes or /apps, or of a folder")
 	list(&f.configs, "config", "Hadoop XML, key=value text, JSON or YAML `FILE`; a later one overlays the earlier")
+	flags.StringVar(&f.release, "hadoop-version", "", "apply the rules of this `release`, whatever the answers show")
 	flags.StringVar(&f.cluster, "cluster", "", "total `RES` of the default partition")
 	list(&f.nodes, "nodes", "equal nodes, as `[LABEL=]N:RES`, in place of --cluster or --partition")
 	list(&f.partitions, "partition", "a further partition, as `NAME=RES`: its node label and its total")
+	list(&f.shared, "non-exclusive", "a `LABEL` whose idle nodes serve requests for the default partition")
 	flags.StringVar(&f.queue, "queue", "", "`PATH` of the leaf queue to explain")
 	list(&f.asking, "user", "a user that asks for more, and what it holds, as `NAME[=RES]`")
 	list(&f.idle, "idle", "a user in the queue that does not ask for more, as `NAME[=RES]`")

@@ -11,13 +11,19 @@ import (
 
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/cluster/explain"
+	"github.com/headroom/headroom/cluster/settings"
 )
 
 func (f *explainFlags) inquiry(types *capacity.Types) (in explain.Inquiry, err error) {
-	if f.timeout <= 0 {
-		return in, fmt.Errorf("--timeout is %v, and must be above 0s", f.timeout)
+	if err := checkRemote(f.remote); err != nil {
+		return in, err
 	}
-	in = explain.Inquiry{Configs: f.configs, States: f.states, ResourceManager: f.manager, Timeout: f.timeout}
+	in = explain.Inquiry{Configs: f.configs, States: f.states, Remote: f.remote, Shared: f.shared}
+	if f.release != "" {
+		if in.Release, err = settings.ParseRelease(f.release); err != nil {
+			return in, fmt.Errorf("--hadoop-version: %w", err)
+		}
+	}
 	if in.Question, err = f.question(types); err != nil {
 		return in, err
 	}

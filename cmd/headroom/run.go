@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/headroom/headroom/cluster/dump"
 	"github.com/headroom/headroom/harness"
 	"github.com/headroom/headroom/internal/display"
 	"github.com/headroom/headroom/internal/exit"
@@ -53,6 +54,10 @@ func commandLine(command *cobra.Command) []string {
 		list, isList := flag.Value.(pflag.SliceValue)
 		switch name := "--" + flag.Name; {
 		case slices.Contains([]string{"out", "resume", "shard", "http"}, flag.Name):
+		case flag.Name == "rm":
+			for _, address := range list.GetSlice() {
+				line = append(line, name, dump.WithoutLogin(address))
+			}
 		case flag.Value.Type() == "stringArray":
 			for _, value := range list.GetSlice() {
 				line = append(line, name, value)

@@ -1,8 +1,13 @@
 package main
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -10,6 +15,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/headroom/headroom/capacity/preempt"
+	"github.com/headroom/headroom/cluster/dump"
+	"github.com/headroom/headroom/cluster/scheduler"
 	"github.com/headroom/headroom/harness"
 	"github.com/headroom/headroom/internal/display"
 	"github.com/headroom/headroom/loadgen/scenario"
@@ -19,6 +26,7 @@ import (
 
 type simulateFlags struct {
 	scenario.Options
+	remote              dump.Remote
 	plugins             []string
 	preemption, queueBy string
 	folder              runFolder
@@ -48,6 +56,7 @@ With no --cluster or --nodes-file, the cluster comes from the trace. With no
 		Example: `  headroom simulate
   headroom simulate --plugins locking,concurrent:refresh=1s --preemption balance
   headroom simulate --trace KTH-SP2-1996-2.1-cln.swf.gz --speedup 100 --json
+  headroom simulate --rm https://rm.example.com:8090
   headroom simulate --trace apps.json --nodes-file nodes.json --config capacity-scheduler.xml`,
 		Args: noArguments,
 		RunE: func(command *cobra.Command, _ []string) error { return f.run(command) },
@@ -56,6 +65,7 @@ With no --cluster or --nodes-file, the cluster comes from the trace. With no
 	flags.SortFlags = false
 	flags.StringVar(&f.Trace, "trace", "", "the `file` of jobs (default: built-in bursts from many users)")
 	addTraceFormatFlag(command, &f.TraceFormat)
+	addRemoteFlags(command, &f.remote, "the queues, the nodes and the last 24 hours")
 	flags.StringArrayVar(&f.Configs, "config", nil, "take the queues from this `file`; repeat it to overlay")
 	flags.StringVar(&f.Cluster, "cluster", "", "total `RES` of the cluster, as in memory=100Gi,vcores=100")
 	flags.StringVar(&f.NodesFile, "nodes-file", "", "take the cluster from this `file`: /ws/v1/cluster/nodes, or SLS's")
@@ -86,6 +96,8 @@ func (f *simulateFlags) check() error {
 	switch {
 	case len(f.plugins) == 0:
 		return fmt.Errorf("--plugins needs a name, as in --plugins %s", strings.Join(stockPlugins, ","))
+	case len(f.remote.Addresses) > 0 && f.Trace+f.TraceFormat != "":
+		return errors.New("--rm and --trace each give the jobs: use one")
 	case f.Cluster != "" && f.NodesFile != "":
 		return fmt.Errorf("--cluster %s and --nodes-file %s each give the cluster: use one", f.Cluster, f.NodesFile)
 	case !f.ByGroup && f.queueBy != "user":
@@ -95,7 +107,25 @@ func (f *simulateFlags) check() error {
 	case f.Heartbeat < time.Millisecond || f.Heartbeat > time.Hour:
 		return fmt.Errorf("--heartbeat is %v, and must be from 1ms to 1h", f.Heartbeat)
 	}
-	return nil
+	return checkRemote(f.remote)
+}
+
+// scenario fetches what --rm names into a folder, which is then read as any other.
+func (f *simulateFlags) scenario(ctx context.Context) (*scheduler.Scenario, *results.SimulationScenario, error) {
+	if len(f.remote.Addresses) == 0 {
+		return scenario.Build(f.Options)
+	}
+	scratch, err := os.MkdirTemp("", "headroom-day")
+	if err != nil {
+		return nil, nil, err
+	}
+	defer os.RemoveAll(scratch)
+	options := f.Options
+	options.Trace = filepath.Join(scratch, "the last 24 hours")
+	if err := cmp.Or(os.Mkdir(options.Trace, 0o700), dump.SaveDay(ctx, f.remote, options.Trace, time.Now())); err != nil {
+		return nil, nil, err
+	}
+	return scenario.Build(options)
 }
 
 func (f *simulateFlags) run(command *cobra.Command) error {
@@ -106,7 +136,7 @@ func (f *simulateFlags) run(command *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	input, description, err := scenario.Build(f.Options)
+	input, description, err := f.scenario(command.Context())
 	if err != nil {
 		return err
 	}

@@ -40,6 +40,7 @@ func TestNoTestThatPassesOnStockFailsWithTheJar(t *testing.T) {
 	for _, version := range strings.Fields(cmp.Or(os.Getenv("RELEASES"), "3.5.0")) {
 		t.Run(version, func(t *testing.T) {
 			r := fetch(t, version)
+			t.Parallel()
 			var passed, alsoOnStock, walks atomic.Int64
 			t.Cleanup(func() {
 				t.Logf("%d tests passed with the jar, which made %d walks, and %d fail on stock too",

@@ -111,10 +111,10 @@ func (s *situation) isSystemFull() bool {
 	return isKnown && s.root.applications >= s.settings.MaxApplications
 }
 
-// exceedsCount tests the queue's limit and the user's, which a legacy auto-created leaf does not have.
+// exceedsCount tests the queue's limit and the user's, which since Hadoop 3.4 a legacy auto-created leaf does not have.
 func (s *situation) exceedsCount(queueLimit int) bool {
 	own := s.holder.active + s.holder.pending
-	return s.leaf.Kind != settings.Legacy &&
+	return (s.leaf.Kind != settings.Legacy || s.settings.Release.CountsLegacyApplications()) &&
 		(s.leaf.applications >= queueLimit || own >= s.userApplicationLimit(queueLimit))
 }
 
@@ -181,7 +181,7 @@ func (s *situation) parallelLimits() (reached []parallelLimit) {
 }
 
 // isParkedByUnservedLimit holds for an application that the scheduler holds back though no known limit is
-// reached. The only one that /scheduler does not show is the user's.
+// reached. /scheduler never shows the user's, and in Hadoop 3.3 not the queues' either.
 func (s *situation) isParkedByUnservedLimit() bool {
 	if s.stage != parked || s.leaf.served == nil {
 		return false
@@ -192,7 +192,8 @@ func (s *situation) isParkedByUnservedLimit() bool {
 	d := s.demand
 	d.leaf = s.before.byPath[d.leaf.Path]
 	limit, _ := s.settings.UserParallel(s.user)
-	return limit == settings.Unlimited && d.leaf.Users != nil && len(s.before.computed(d).parallelLimits()) == 0
+	isOverlaid := limit != settings.Unlimited || s.leaf.MaxParallel != d.leaf.MaxParallel
+	return !isOverlaid && d.leaf.Users != nil && len(s.before.computed(d).parallelLimits()) == 0
 }
 
 func (s *situation) isParked() bool {
@@ -205,10 +206,18 @@ func (s *situation) whyParked() string {
 		sentences = append(sentences, fmt.Sprintf("%s has %s under way, and max-parallel-apps allows it %s.",
 			p.owner, display.Plural(p.running, "application"), display.Count(p.limit)))
 	}
+	if sentences == nil && s.lacksQueuesParallelLimits() {
+		return "The scheduler holds it back, so either its queue or its user has reached max-parallel-apps. " +
+			"This release of Hadoop serves neither limit."
+	}
 	if sentences == nil {
 		return "The scheduler holds it back though no queue has reached its max-parallel-apps, so its user has."
 	}
 	return strings.Join(sentences, " ")
+}
+
+func (s *situation) lacksQueuesParallelLimits() bool {
+	return !s.leaf.served.ShowsParallel && !s.settings.Gives(settings.Prefix+"root.queues")
 }
 
 func (s *situation) allowParallel() (r remedy) {
@@ -216,6 +225,9 @@ func (s *situation) allowParallel() (r remedy) {
 		r.changes = append(r.changes, change{p.key, strconv.Itoa(p.running + 1)})
 	}
 	switch _, key := s.settings.UserParallel(s.user); {
+	case r.changes == nil && s.lacksQueuesParallelLimits():
+		return advise(fmt.Sprintf("Give capacity-scheduler.xml to learn which. It is %s, that of a parent, or the user's.",
+			s.key(settings.ParallelSetting)))
 	case r.changes == nil && s.user == "":
 		return advise("Give the answer of /apps, to learn whose application it is.")
 	case r.changes == nil:

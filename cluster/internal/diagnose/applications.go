@@ -40,7 +40,11 @@ type demand struct {
 	reserved     capacity.Resource // for this application, on nodes that have no room yet
 	strict       bool              // it takes only the nodes that it names
 	sizeAssumed  bool
-	mayBeContent bool // nothing shows that it asks, so it has a finding only if it is blocked
+	isForMaster  bool
+	borrows      bool   // it names no label, and is tried on the nodes of a non-exclusive one
+	isHidden     bool   // by ACLs
+	diagnostics  string // what Hadoop says of a master that waits, without its figures
+	mayBeContent bool   // nothing shows that it asks, so it has a finding only if it is blocked
 	// refusedAt is the user's limit by which the ResourceManager refused the master, or zero.
 	refusedAt capacity.Resource
 
@@ -70,7 +74,8 @@ func (c *Cluster) takeApplications(apps []*dump.Application) {
 	stages := c.stagesOf(apps)
 	c.demands = slices.Grow(c.demands, len(apps))
 	for i, a := range apps {
-		d := demand{user: a.User, leaf: c.leafOf(a), stage: stages[i]}
+		d := demand{user: a.User, leaf: c.leafOf(a), stage: stages[i], isHidden: a.IsHidden}
+		c.showsACLsAtWork = c.showsACLsAtWork || a.IsHidden
 		if d.leaf == nil {
 			d.queueName = a.Queue
 		}
@@ -146,11 +151,17 @@ func (c *Cluster) takeUsage(a *dump.Application, d demand) {
 }
 
 var (
+	// It matches any text. What it leaves out is the time, and all from the node or the details on.
+	diagnosticsText = regexp.MustCompile(`(?s)^(?:\[[^]]*\])?(.*?)(?:Last Node which was|Details :|$)`)
 	masterRequest   = regexp.MustCompile(`AM Partition = (\S+?) ?; AM Resource Request = (<.*?>)`)
 	userMasterLimit = regexp.MustCompile(`User AM Resource Limit of the queue = (<.*?>)`)
 )
 
 func (c *Cluster) takeRequest(a *dump.Application, d demand) {
+	d.isForMaster = a.State == "ACCEPTED" && !a.Unmanaged
+	if d.isForMaster {
+		d.diagnostics = strings.TrimSpace(diagnosticsText.FindStringSubmatch(a.Diagnostics)[1])
+	}
 	wants := slices.IndexFunc(a.Usages, func(u dump.Usage) bool { return !u.Pending.IsZero() })
 	switch {
 	case a.Request != nil:
@@ -163,7 +174,7 @@ func (c *Cluster) takeRequest(a *dump.Application, d demand) {
 		}
 	case a.State == "ACCEPTED" && d.stage != asking: // an unmanaged master counts as the smallest
 		d.size = c.step
-	case wants >= 0: // the requests were left out with deSelects
+	case wants >= 0: // the requests were left out with deSelects, or ACLs hide them
 		d.size, d.label, d.sizeAssumed = c.step, a.Usages[wants].Partition, true
 	case a.State == "RUNNING" && !a.ShowsRequests && d.leaf != nil && d.leaf.user(a.User).asks:
 		d.size, d.label, d.sizeAssumed, d.mayBeContent = c.step, d.leaf.DefaultLabel, true, true
@@ -201,10 +212,11 @@ var (
 		{AboveMaximumAllocation, []string{
 			"greater than maximum allowed allocation", "> max configured", "more than the supported max container",
 		}},
+		{NotAllowed, []string{"cannot submit applications to queue", "does not have permission to submit"}},
 		{QueueStopped, []string{"is STOPPED. Cannot accept"}},
 		{MaximumApplications, []string{"cannot accept submission of application", "system application limit reached"}},
 		{None, []string{
-			"to unknown queue", "to non-leaf queue", "to ambiguous queue", "cannot submit applications to queue",
+			"to unknown queue", "to non-leaf queue", "to ambiguous queue",
 			"Could not auto", "Cannot auto create", "Failed to submit application", "Failed to place application",
 			"is prohibited. Verify automatic queue mapping", "already exists under queue",
 		}},
@@ -221,6 +233,7 @@ func (c *Cluster) takeRejection(a *dump.Application, d demand) {
 				continue
 			}
 			d.stage, d.rejected, d.rejectedFor = submitted, true, rejection.cause
+			c.showsACLsAtWork = c.showsACLsAtWork || rejection.cause == NotAllowed
 			d.message = strings.TrimSpace(strings.ReplaceAll(line, a.ID, "…"))
 			if d.leaf != nil {
 				d = c.masterOf(d, a.MasterLabel)

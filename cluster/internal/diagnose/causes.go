@@ -12,6 +12,7 @@ type Cause uint8
 // The causes, in the order in which they are tested.
 const (
 	AboveMaximumAllocation Cause = iota
+	NotAllowed
 	QueueStopped
 	MaximumApplications
 	MaxParallelApps
@@ -23,11 +24,14 @@ const (
 	UserLimit
 	FitsNoNode
 	None
+	// RefreshRefused is about the operator's change, and not about any application.
+	RefreshRefused
 )
 
 var causes = enum.Of[Cause]("cause",
-	"above-maximum-allocation", "queue-stopped", "maximum-applications", "max-parallel-apps", "no-nodes",
-	"queue-am-limit", "user-am-limit", "partition-full", "queue-maximum", "user-limit", "fits-no-node", "none")
+	"above-maximum-allocation", "not-allowed", "queue-stopped", "maximum-applications", "max-parallel-apps", "no-nodes",
+	"queue-am-limit", "user-am-limit", "partition-full", "queue-maximum", "user-limit", "fits-no-node", "none",
+	"refresh-refused")
 
 func (c Cause) String() string { return causes.Name(c) }
 
@@ -44,6 +48,7 @@ type rule struct {
 
 var rules = [None]rule{
 	AboveMaximumAllocation: {(*situation).isTooLarge, (*situation).whyTooLarge, (*situation).allowSize},
+	NotAllowed:             {(*situation).isNotAllowed, (*situation).whyNotAllowed, (*situation).allowUser},
 	QueueStopped:           {(*situation).isStopped, (*situation).whyStopped, (*situation).start},
 	MaximumApplications:    {(*situation).isOneTooMany, (*situation).whyTooMany, (*situation).allowMore},
 	MaxParallelApps:        {(*situation).isParked, (*situation).whyParked, (*situation).allowParallel},
@@ -78,9 +83,9 @@ type Finding struct {
 	Next        Cause    `json:"next"`    // once Cause is lifted; with None, once the user has grown
 }
 
-// Findings returns one for each demand, in the order of the applications.
+// Findings returns one for each demand, in the order of the applications. Any that a refresh would refuse come first.
 func (c *Cluster) Findings() []Finding {
-	findings := make([]Finding, 0, len(c.demands))
+	findings := append(make([]Finding, 0, len(c.demands)), c.refusals()...)
 	known := make(map[demand]Finding, len(c.demands))
 	for _, a := range c.demands {
 		f, found := known[a.demand]
@@ -118,7 +123,7 @@ func (c *Cluster) find(d demand) Finding {
 		f.Advice = []string{"Nothing could be checked: give the answer of /scheduler, saved at the same moment."}
 		return f
 	}
-	s := c.situation(d)
+	s, ofOtherPlaces := c.situation(d).bestPlace()
 	f.Cause = s.cause()
 	if d.rejected && rules[d.rejectedFor].blocks(s) {
 		f.Cause = d.rejectedFor
@@ -127,6 +132,10 @@ func (c *Cluster) find(d demand) Finding {
 		s.explainNone(&f)
 	} else {
 		s.explain(&f)
+	}
+	f.Reason += ofOtherPlaces
+	if d.isHidden {
+		f.Reason += " " + hiddenByACLs(d.user)
 	}
 	return f
 }
@@ -143,7 +152,7 @@ func (c *Cluster) stillRejects(d demand) bool {
 
 func pastAdvice(d demand) []string {
 	if d.rejectedFor == None {
-		return []string{"Queue mappings and ACLs are not checked: the message names what to mend."}
+		return []string{"Queue mappings are not checked: the message names what to mend."}
 	}
 	return []string{"The state that was read does not show that limit as reached. " +
 		"Submit it again, or give the ResourceManager's configuration beside its answers."}
@@ -156,8 +165,9 @@ func (s *situation) explain(f *Finding) {
 	f.Reason = rule.reason(s) + s.assumptions()
 	for _, change := range remedy.changes {
 		f.Advice = append(f.Advice, fmt.Sprintf("Set %s to %s.", change.key, change.value))
-		f.Changes = append(f.Changes, change.key+"="+change.value)
+		f.Changes = append(f.Changes, change.line())
 	}
+	f.Advice = append(f.Advice, s.howToApply(remedy.changes)...)
 	f.Advice = append(f.Advice, remedy.words...)
 	if remedy.isOpenEnded {
 		return

@@ -19,6 +19,8 @@ import (
 type Cluster struct {
 	Queues   []capacity.Resolved // a parent before its children
 	Warnings []string
+	// Doubt says why the answers may lack an application that waits, or is empty.
+	Doubt string
 
 	settings   *settings.Settings
 	calculator capacity.Calculator
@@ -29,14 +31,17 @@ type Cluster struct {
 	// figure stays in force unless the change alters what Headroom computes for it.
 	before *Cluster
 
-	root       *queue
-	byPath     map[string]*queue
-	byName     map[string][]*queue // the leaves
-	partitions map[string]*partition
-	whole      capacity.Resource // of all partitions
-	runnable   map[string]int    // applications, by user
-	demands    []application
-	described  struct{ otherQueues, masters, submission bool }
+	root            *queue
+	byPath          map[string]*queue
+	byName          map[string][]*queue    // the leaves
+	byNameAndUser   map[[2]string][]*queue // the leaves in which /scheduler shows a user
+	partitions      map[string]*partition
+	whole           capacity.Resource // of all partitions
+	runnable        map[string]int    // applications, by user
+	sharedLabels    map[string]bool   // the non-exclusive ones
+	showsACLsAtWork bool
+	demands         []application
+	described       struct{ otherQueues, holdings, masters, submission bool } // by hand
 }
 
 // amounts holds a resource for each partition.
@@ -66,6 +71,7 @@ type user struct {
 	held, masters   amounts
 	active, pending int // applications
 	asks            bool
+	servedLimit     capacity.Resource // or zero
 }
 
 // New returns a cluster in the given state. A partition that totals lacks is of unknown size.
@@ -76,6 +82,7 @@ func New(
 		Queues: s.Tree.Resolve(totals), settings: s, calculator: s.Tree.Calculator, step: s.Tree.MinAllocation,
 		types: types, state: state, before: before, runnable: map[string]int{},
 		byPath: map[string]*queue{}, byName: map[string][]*queue{}, partitions: map[string]*partition{},
+		byNameAndUser: map[[2]string][]*queue{}, sharedLabels: map[string]bool{},
 	}
 	for label, total := range totals {
 		c.partitions[label] = &partition{total: total, sized: true}
@@ -85,6 +92,11 @@ func New(
 		c.addQueue(resolved)
 	}
 	c.root = c.byPath["root"]
+	for label, isExclusive := range state.Exclusive {
+		if !isExclusive {
+			c.ShareLabel(label)
+		}
+	}
 	c.takeServed()
 	return c
 }
@@ -99,11 +111,12 @@ func (c *Cluster) addQueue(resolved capacity.Resolved) {
 	}
 	c.byPath[q.Path] = q
 	if q.Users != nil {
-		name := q.Path[strings.LastIndex(q.Path, ".")+1:]
 		q.users, q.sums = map[string]*user{}, map[string]*sums{}
-		c.byName[name] = append(c.byName[name], q)
+		c.byName[q.name()] = append(c.byName[q.name()], q)
 	}
 }
+
+func (q *queue) name() string { return q.Path[strings.LastIndex(q.Path, ".")+1:] }
 
 // user returns a leaf's user, and adds it if it is new.
 func (q *queue) user(name string) *user {
@@ -171,6 +184,12 @@ func (c *Cluster) rule(leaf *queue, label string, in ruleInputs) *capacity.Rule 
 	users := *leaf.Users
 	users.MULP, users.Factor = in.mulp, in.factor
 	users.Calculator, users.MinAllocation = c.calculator, c.step
+	if c.settings.Release.RoundsGuaranteeUp() {
+		in.min = in.min.RoundUp(c.step)
+	}
+	if in.min.IsZero() && c.settings.Release.AlwaysCapsByFactor() {
+		in.min = c.step
+	}
 	users.Partitions = map[string]capacity.Partition{
 		"own":    {Total: in.total, Min: in.min, Max: in.max},
 		"others": {Total: c.whole.Sub(c.partition(label).total)},

@@ -24,6 +24,7 @@ func (c *Cluster) SetHeld(path, name, label string, held capacity.Resource) {
 	u := q.user(name)
 	q.charge(label, held.Sub(u.held[label]), capacity.Resource{})
 	u.held[label] = held
+	c.described.holdings = true
 	c.partition(label).placed = false
 }
 
@@ -46,7 +47,7 @@ func (c *Cluster) AddMasters(path, name, label string, count int, size capacity.
 // Idle says that a user does not ask. If it holds nothing, its applications are taken to wait for admission.
 func (c *Cluster) Idle(path, name, label string) {
 	u := c.byPath[path].user(name)
-	u.asks = false
+	u.asks, c.described.holdings = false, true
 	c.demands = slices.DeleteFunc(c.demands, func(a application) bool { return a.user == name && a.stage == asking })
 	if u.held[label].IsZero() && u.active == 0 {
 		u.pending = max(u.pending, 1)
@@ -74,6 +75,7 @@ func (c *Cluster) SetContainer(path, label string, size capacity.Resource) {
 // Ask says that a user wants a container. A zero size is the minimum allocation.
 func (c *Cluster) Ask(path, name, label string, size capacity.Resource) {
 	q := c.byPath[path]
+	c.described.holdings = c.described.holdings || !q.user(name).asks
 	q.user(name).asks = true
 	c.add("", demand{
 		user: name, leaf: q, label: label, size: cmp.Or(size, c.step), sizeAssumed: size.IsZero(), stage: asking,

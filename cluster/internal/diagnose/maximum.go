@@ -20,7 +20,24 @@ func (s *situation) isCapped(l level) bool {
 }
 
 func (s *situation) isAtMaximum() bool {
-	return !s.leaf.MayUse(s.label) || s.sized && slices.ContainsFunc(s.levels, s.isCapped)
+	if s.borrows {
+		return false
+	}
+	return !s.leaf.MayUse(s.label) || s.rootLacksLabel() || s.sized && slices.ContainsFunc(s.levels, s.isCapped)
+}
+
+func (s *situation) rootLabelKey() string {
+	return settings.Prefix + "root." + settings.InLabel(s.label, settings.CapacitySetting)
+}
+
+// rootLacksLabel holds in a release that gives no queue any of a label until the root has a capacity for it.
+// A served state shows that as a maximum of nothing, whatever the release says of the root.
+func (s *situation) rootLacksLabel() bool {
+	if s.label == capacity.DefaultPartition || !s.settings.Release.NeedsRootLabels() || s.settings.Gives(s.rootLabelKey()) {
+		return false
+	}
+	_, lacksQuota := s.withoutQuota()
+	return !lacksQuota && (s.leaf.served == nil || s.levels[1].served.LacksShareOf(s.label))
 }
 
 // ceiling is the most that the leaf may hold.
@@ -58,6 +75,9 @@ func (s *situation) whyAtMaximum() string {
 		return fmt.Sprintf("%s may not use %s.", l.Path, PartitionName(s.label))
 	} else if found {
 		return fmt.Sprintf("%s has no quota in %s.", l.Path, PartitionName(s.label))
+	}
+	if s.rootLacksLabel() {
+		return fmt.Sprintf("The root has no capacity for the label %s, so before Hadoop 3.4 no queue has any.", s.label)
 	}
 	var sentences []string
 	for _, l := range slices.Backward(s.levels) {
@@ -138,6 +158,9 @@ func (s *situation) raiseMaximum() (r remedy) {
 		}
 		return advise(fmt.Sprintf("%s %s, or have the application ask for another partition.",
 			verb, s.settings.Key(l.Queue, setting)))
+	}
+	if s.rootLacksLabel() {
+		return remedy{changes: []change{{s.rootLabelKey(), "100"}}, isOpenEnded: true}
 	}
 	// Once a parent has room, a child at 100% of it has too. Only the root's percentage can still be in the way.
 	chain, values := s.chain(), make([]string, len(s.levels))

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/headroom/headroom/capacity"
+	"github.com/headroom/headroom/cluster/dump"
 	"github.com/headroom/headroom/internal/display"
 )
 
@@ -24,6 +25,7 @@ type partition struct {
 	rooms   map[capacity.Resource]room // by the size asked for
 	largest *capacity.Resource
 	holders []*queue
+	ailing  *string
 }
 
 type piece struct {
@@ -172,9 +174,24 @@ func (c *Cluster) spread(label string, size capacity.Resource) (free map[capacit
 
 // lostNodes says what has become of the nodes that the scheduler does not count.
 func (c *Cluster) lostNodes() string {
+	return c.describeNodes(func(n dump.Node) bool { return !n.IsSchedulable() })
+}
+
+// ailingNodes names the nodes that a partition lacks though nobody has taken them out. Hadoop shows no label for those.
+func (c *Cluster) ailingNodes(label string) string {
+	p := c.partition(label)
+	if p.ailing == nil {
+		p.ailing = new(c.describeNodes(func(n dump.Node) bool {
+			return (n.State == "UNHEALTHY" || n.State == "LOST") && (n.Partition == label || n.Partition == "")
+		}))
+	}
+	return *p.ailing
+}
+
+func (c *Cluster) describeNodes(isMeant func(dump.Node) bool) string {
 	byState, health := map[string]int{}, ""
 	for _, n := range c.state.Nodes {
-		if !n.IsSchedulable() {
+		if isMeant(n) {
 			byState[n.State]++
 			if health == "" && n.Health != "" {
 				health = fmt.Sprintf(" One reports %.200q.", n.Health)
@@ -188,5 +205,5 @@ func (c *Cluster) lostNodes() string {
 	if counts == nil {
 		return ""
 	}
-	return " The ResourceManager lists " + display.List(counts) + "." + health
+	return " The ResourceManager lists " + display.List(counts) + " among " + display.Plural(len(c.state.Nodes), "node") + "." + health
 }

@@ -17,6 +17,8 @@ func (s *situation) explainNone(f *Finding) {
 	case s.stage < asking:
 		f.Reason = fmt.Sprintf("Nothing that was checked holds back its master of %s now.", s.show(s.size)) +
 			" The scheduler looks at it again when an application of the queue comes or goes, and on a refresh."
+	case s.sizeAssumed && s.state.ShowsUsage():
+		f.Reason = "Nothing that was checked keeps it from the smallest container, and the size that it asks for is not shown."
 	default:
 		f.Reason = fmt.Sprintf("Nothing that was checked keeps it from a container of %s.", s.show(s.size))
 		if s.sized {
@@ -27,6 +29,9 @@ func (s *situation) explainNone(f *Finding) {
 					display.Plural(containers, "more container"), f.Next, rules[f.Next].reason(later))
 			}
 		}
+	}
+	if s.diagnostics != "" {
+		f.Reason += fmt.Sprintf(" Hadoop's own diagnostics say %.300q.", s.diagnostics)
 	}
 	for _, gap := range s.unchecked() {
 		f.Advice = append(f.Advice, "Not checked: "+gap+".")
@@ -60,7 +65,7 @@ func (s *situation) unchecked() (gaps []string) {
 		{s.calculator == capacity.DominantCalculator && s.lacksVCores(), "vcores (give them with the cluster's size)"},
 		{s.sized && !s.knowsNodes(), "whether any one node has room (give --nodes, or the answer of /nodes)"},
 		{s.knowsNodes() && !s.partition(s.label).placed, "on which nodes the containers are (/nodes shows it)"},
-		{s.sizeAssumed && isServed, "the true size of the request (give the answer of /apps)"},
+		{s.sizeAssumed && isServed && !s.isHidden, "the true size of the request (give the answer of /apps)"},
 		{s.sizeAssumed && !isServed, "a container above the minimum allocation (give --container)"},
 		{!isServed && !s.described.otherQueues && len(s.Queues) > len(s.levels), "what other queues hold (give --used)"},
 		{!isServed && !s.described.submission, "whether a further application would start (give --masters and --submit)"},
@@ -71,7 +76,8 @@ func (s *situation) unchecked() (gaps []string) {
 			"the scheduler's maximum-applications and the user's max-parallel-apps (give capacity-scheduler.xml)",
 		},
 		{s.strict, "the nodes or racks that the request insists on, which are a likely cause"},
-		{s.stage == submitted, "ACLs and queue mappings"},
+		{s.uncheckedPermission() != "", s.uncheckedPermission()},
+		{s.stage == submitted, "queue mappings"},
 		{true, "locality, placement constraints and blacklisted nodes (see /ws/v1/cluster/scheduler/app-activities)"},
 	} {
 		if gap.applies {

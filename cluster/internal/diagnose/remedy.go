@@ -4,6 +4,7 @@ import (
 	"math"
 	"sort"
 	"strconv"
+	"strings"
 )
 
 // remedy is the least change that lifts a cause.
@@ -15,6 +16,14 @@ type remedy struct {
 }
 
 type change struct{ key, value string }
+
+var (
+	keyEscapes   = strings.NewReplacer(`\`, `\\`, " ", `\ `, "=", `\=`, ":", `\:`)
+	valueEscapes = strings.NewReplacer(`\`, `\\`)
+)
+
+// line writes the change for an overlay, where a user such as CORP\ann needs Java's escapes.
+func (c change) line() string { return keyEscapes.Replace(c.key) + "=" + valueEscapes.Replace(c.value) }
 
 func advise(words ...string) remedy { return remedy{words: words, isOpenEnded: true} }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/cluster/settings"
@@ -57,7 +58,10 @@ func (s *situation) whyFull() string {
 		text += fmt.Sprintf(" %s holds %s against a guarantee of %s.",
 			q.Path, s.show(q.used[s.label]), s.show(q.quotas[s.label].Min))
 	}
-	return text
+	if !s.fits(s.levels[0].used.Sub(s.root.reserved[s.label]), s.total) {
+		text += " More is in use than there is, so nodes have been lost or shrunk, or Hadoop has miscounted."
+	}
+	return text + s.ailingNodes(s.label)
 }
 
 // borrowers returns the other queues that are furthest above their guarantee.
@@ -83,10 +87,10 @@ func (s *situation) borrowers() []*queue {
 
 func (s *situation) addNode() remedy {
 	node := s.size.Most(s.levels[0].used.Sub(s.reserved).Add(s.size).Sub(s.total))
-	r := remedy{words: []string{
-		fmt.Sprintf("Add a node of at least %s%s, or wait for containers to end.", s.show(node), s.inPlace()),
-		s.preemptionAdvice(),
-	}}
+	if !s.fits(node, s.size) && !s.fits(s.levels[0].used.Sub(s.root.reserved[s.label]), s.total) {
+		return advise("Wait until enough containers have ended, or bring back what the cluster has lost.", s.preemptionAdvice())
+	}
+	r := remedy{words: []string{s.moreRoom(node), s.preemptionAdvice()}}
 	larger := s.total.Add(node)
 	for i := range s.levels {
 		l := &s.levels[i]
@@ -99,6 +103,17 @@ func (s *situation) addNode() remedy {
 	}
 	s.total, s.lifted[FitsNoNode] = larger, true
 	return r
+}
+
+func (s *situation) moreRoom(node capacity.Resource) string {
+	add := fmt.Sprintf("add a node of at least %s%s", s.show(node), s.inPlace())
+	if s.sizeAssumed && s.state.ShowsUsage() {
+		add = "add a node" + s.inPlace()
+	}
+	if s.ailingNodes(s.label) != "" {
+		return "Mend those nodes. Or " + add + ", or wait for containers to end."
+	}
+	return capitalized(add) + ", or wait for containers to end."
 }
 
 func rescaled(part, whole, larger capacity.Resource) capacity.Resource {
@@ -129,9 +144,14 @@ func (s *situation) preemptionAdvice() string {
 	case len(victims) == 0:
 		return fmt.Sprintf("Preemption between queues stops there: it leaves a queue %.4g%% above its guarantee, by %s.",
 			100*s.settings.DeadZone, settings.DeadZoneKey)
+	case !isOn && s.leaf.served != nil && !s.leaf.served.ShowsPreemption && !s.settings.Knows(settings.PreemptionKey):
+		return fmt.Sprintf("Preemption between queues would help, as %s is below its guarantee. "+
+			"The answers do not say whether %s is on.", own.Path, settings.PreemptionKey)
 	case !isOn:
 		return fmt.Sprintf("Preemption between queues would help, as %s is below its guarantee: turn on %s.",
 			own.Path, settings.PreemptionKey)
+	case s.settings.ObservesOnly:
+		return fmt.Sprintf("Preemption between queues would help, but it kills nothing while %s is true.", settings.ObserveKey)
 	case !slices.ContainsFunc(victims, func(q *queue) bool { return !isExempt(q) }):
 		return fmt.Sprintf("Preemption between queues would help, but disable_preemption exempts %s.", victims[0].Path)
 	}
@@ -140,16 +160,23 @@ func (s *situation) preemptionAdvice() string {
 
 func (q *queue) isServedAsPreemptable() bool { return q.served != nil && q.served.Preemptable }
 
-// fitsNoNode trusts a reservation where the nodes are not known: the scheduler makes one only for want of room.
+// fitsNoNode trusts a reservation where the nodes or the size are not known: the scheduler makes one only for want
+// of room.
 func (s *situation) fitsNoNode() bool {
-	if s.knowsNodes() {
+	if s.knowsNodes() && !s.isKnownByReservation() {
 		return s.slots() <= 0
 	}
 	return !s.reserved.IsZero()
 }
 
+func (s *situation) isKnownByReservation() bool { return s.sizeAssumed && !s.reserved.IsZero() }
+
 func (s *situation) whyNoNodeFits() string {
 	free := s.total.Sub(s.levels[0].used).Add(s.root.reserved[s.label]).Most(capacity.Resource{})
+	if s.isKnownByReservation() {
+		return fmt.Sprintf("%s has %s free, but the scheduler has reserved %s for it, as it does where no one node has room.",
+			capitalized(s.place()), s.show(free), s.show(s.reserved)) + s.ailingNodes(s.label)
+	}
 	text := fmt.Sprintf("%s has %s free, but no one node has the %s that the %s needs.",
 		capitalized(s.place()), s.show(free), s.show(s.size), s.thing())
 	if !s.knowsNodes() {
@@ -163,14 +190,14 @@ func (s *situation) whyNoNodeFits() string {
 	if !p.placed {
 		text += " That takes what is held to be spread evenly over the nodes."
 	}
-	return text
+	return text + s.ailingNodes(s.label)
 }
 
 func (s *situation) makeRoom() remedy {
-	words := fmt.Sprintf("Add a node of at least %s%s, or wait for containers to end.", s.show(s.size), s.inPlace())
-	if s.knowsNodes() {
+	words := s.moreRoom(s.size)
+	if s.knowsNodes() && !s.isKnownByReservation() {
 		if gap := s.roomFor(s.label, s.size).roomiest.RoundDown(s.step); s.fits(s.step, gap) {
-			return remedy{words: []string{fmt.Sprintf("Ask for at most %s.", s.show(gap.Least(s.size))), "Or a" + words[1:]}}
+			return remedy{words: []string{fmt.Sprintf("Ask for at most %s.", s.show(gap.Least(s.size))), "Or " + strings.ToLower(words[:1]) + words[1:]}}
 		}
 	}
 	return remedy{words: []string{words}}

@@ -8,16 +8,20 @@ import (
 
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/cluster/dump"
+	"github.com/headroom/headroom/cluster/settings"
 )
 
 func (c *Cluster) takeServed() {
 	c.takeNodes()
 	c.state.Scheduler.Walk(c.takeQueue)
-	if c.state.HasApps {
-		c.takeApplications(c.state.Applications())
-	} else {
-		c.state.Scheduler.Walk(c.takeUsersDemands)
+	if !c.state.HasApps {
+		c.state.Scheduler.Walk(func(served *dump.Queue) { c.takeUnlisted(served, listing{}) })
+		return
 	}
+	apps := c.state.Applications()
+	c.takeApplications(apps)
+	c.fillGaps(apps)
+	c.inferSharedLabels(apps)
 }
 
 func (c *Cluster) takeQueue(served *dump.Queue) {
@@ -49,7 +53,9 @@ func (c *Cluster) takeQueue(served *dump.Queue) {
 	}
 	for _, each := range served.Users {
 		u := q.user(each.Name)
-		u.active, u.pending = each.Active, each.Pending
+		u.active, u.pending, u.servedLimit = each.Active, each.Pending, each.Limit
+		byUser := [2]string{q.name(), each.Name}
+		c.byNameAndUser[byUser] = append(c.byNameAndUser[byUser], q)
 		// Before Hadoop 2.8 the answer does not say who asks.
 		u.asks = each.Asks || !each.ShowsAsking && each.Active > 0
 		for _, usage := range each.Usages {
@@ -66,6 +72,9 @@ func (c *Cluster) takeQuotas(q *queue) {
 			continue
 		}
 		q.computed[label] = quota
+		if c.givesRootALabel(label) {
+			continue
+		}
 		if c.before == nil || c.before.byPath[q.Path].computed[label].Min == quota.Min {
 			quota.Min = served.Min
 		}
@@ -76,8 +85,14 @@ func (c *Cluster) takeQuotas(q *queue) {
 	}
 }
 
-// takeUsersDemands stands in for /apps with what /scheduler says of each user.
-func (c *Cluster) takeUsersDemands(served *dump.Queue) {
+// givesRootALabel reports whether the change mends what left every queue without a served quota in a label.
+func (c *Cluster) givesRootALabel(label string) bool {
+	key := settings.Prefix + "root." + settings.InLabel(label, settings.CapacitySetting)
+	return c.before != nil && label != capacity.DefaultPartition && c.settings.Gives(key) && !c.before.settings.Knows(key)
+}
+
+// takeUnlisted stands in for what /apps lacks with what /scheduler says of each user.
+func (c *Cluster) takeUnlisted(served *dump.Queue, listed listing) {
 	q := c.byPath[served.Path]
 	if q == nil || q.Users == nil {
 		return
@@ -87,10 +102,11 @@ func (c *Cluster) takeUsersDemands(served *dump.Queue) {
 		label = served.Usages[i].Partition
 	}
 	for _, u := range served.Users {
-		if u.Pending > 0 {
+		if u.Pending > listed.waitingOf[u.Name] {
 			c.add("", c.masterOf(demand{user: u.Name, leaf: q, stage: pending}, ""))
 		}
-		if q.users[u.Name].asks {
+		mayLackRequest := u.Active+u.Pending > listed.liveOf[u.Name] || !listed.showsRequest
+		if q.users[u.Name].asks && mayLackRequest {
 			d := demand{user: u.Name, leaf: q, label: label, size: c.step, stage: asking, sizeAssumed: true}
 			d.mayBeContent = !u.ShowsAsking || u.Pending > 0 // a master that waits is a request too
 			if len(served.Users) == 1 {
@@ -99,7 +115,7 @@ func (c *Cluster) takeUsersDemands(served *dump.Queue) {
 			c.add("", d)
 		}
 	}
-	if served.Applications > served.Active+served.Pending {
+	if served.Applications > served.Active+served.Pending+listed.parked {
 		c.add("", c.masterOf(demand{leaf: q, stage: parked}, ""))
 	}
 }
@@ -121,7 +137,7 @@ func (c *Cluster) leafOf(a *dump.Application) *queue {
 	}
 	leaves := c.byName[a.Queue]
 	if len(leaves) > 1 {
-		leaves = slices.DeleteFunc(slices.Clone(leaves), func(q *queue) bool { return q.users[a.User] == nil })
+		leaves = c.byNameAndUser[[2]string{a.Queue, a.User}]
 	}
 	if len(leaves) != 1 {
 		return nil

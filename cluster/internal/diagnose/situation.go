@@ -33,7 +33,7 @@ type level struct {
 
 // inForce holds the limits that the ResourceManager served, where they still apply.
 type inForce struct {
-	masters, userMasters           *capacity.Resource
+	masters, userMasters, user     *capacity.Resource
 	applications, userApplications *int
 }
 
@@ -84,6 +84,9 @@ func (s *situation) stillInForce(before *situation) (f inForce) {
 	if sameMasters && sameUser && !s.refusedAt.IsZero() {
 		f.userMasters = &s.refusedAt
 	}
+	if limit := s.holder.servedLimit; s.trustsServedLimit() && (s == before || s.computedLimit() == before.computedLimit()) {
+		f.user = &limit
+	}
 	if s.stage == submitted && served.MaxApplications >= 0 && served.UserApplications >= 0 &&
 		s.leaf.MaxApplications == before.leaf.MaxApplications && s.applicationLimit() == before.applicationLimit() {
 		f.applications = &served.MaxApplications
@@ -105,6 +108,7 @@ func (s *situation) copy() *situation {
 // grow makes s the situation once the user has got so many containers in all.
 func (s *situation) grow(containers int64) {
 	gain := s.size.Scale(float64(containers)).Sub(s.size.Scale(float64(s.grown)))
+	s.inForce.user = nil // the limit moves with the usage
 	s.grown, s.held = containers, s.held.Add(gain)
 	for i := range s.levels {
 		s.levels[i].used = s.levels[i].used.Add(gain)

@@ -19,18 +19,36 @@ func (s *situation) totals() capacity.Totals {
 		totals.Remove(*s.member)
 	}
 	totals.Add(capacity.Member{Weight: s.weight, Active: !s.isIdle, Used: s.held})
+	if s.settings.Release.SharesOutCurrentCapacity() {
+		current := s.calculator.Max(s.total, s.own().min.RoundUp(s.step), totals.Usage.All.Add(s.step))
+		totals.Usage.Active = current.Sub(s.step) // to which the formula adds one allocation
+	}
 	return totals
 }
 
-func (s *situation) limit() (capacity.Resource, *capacity.Rule) {
+func (s *situation) computedLimit() capacity.Resource {
 	totals := s.totals()
-	return totals.Limit(s.weight, capacity.ActiveUsers, capacity.RespectExclusivity), totals.Rule
+	return totals.Limit(s.weight, capacity.ActiveUsers, s.mode())
+}
+
+func (s *situation) limit() (capacity.Resource, *capacity.Rule) {
+	if s.inForce.user != nil {
+		return *s.inForce.user, s.totals().Rule
+	}
+	return s.computedLimit(), s.totals().Rule
+}
+
+// trustsServedLimit holds where the limit that /scheduler shows for the user must be this demand's. Hadoop keeps only the
+// last that it worked out, for whichever partition, and works it out afresh only for a user that runs and asks.
+func (s *situation) trustsServedLimit() bool {
+	return s.stage == asking && s.sized && s.holder.asks && !s.holder.servedLimit.IsZero() && len(s.partitions) == 1 &&
+		!s.described.holdings
 }
 
 // terms returns the candidates for the limit, each rounded up as the limit is.
 func (s *situation) terms() capacity.Terms {
 	totals := s.totals()
-	t := totals.Rule.Terms(&totals.Usage, &totals.Weights, capacity.ActiveUsers, capacity.RespectExclusivity)
+	t := totals.Rule.Terms(&totals.Usage, &totals.Weights, capacity.ActiveUsers, s.mode())
 	t.EvenShare, t.Floor, t.Cap = t.EvenShare.RoundUp(s.step), t.Floor.RoundUp(s.step), t.Cap.RoundUp(s.step)
 	return t
 }
@@ -76,17 +94,34 @@ func (s *situation) isOverLimit() bool {
 	return !rule.Admits(s.held.Sub(s.reserved), limit)
 }
 
-func (s *situation) hasFactor() bool { return s.factor != capacity.NoFactor && !s.own().min.IsZero() }
+func (s *situation) hasFactor() bool {
+	hasGuarantee := !s.own().min.IsZero()
+	return s.factor != capacity.NoFactor && !s.borrows && (hasGuarantee || s.settings.Release.AlwaysCapsByFactor())
+}
+
+// isOverServedLimitAlone holds if the ResourceManager refuses the user, and the formula would not.
+func (s *situation) isOverServedLimitAlone() bool {
+	computed := s.copy()
+	computed.inForce.user = nil
+	return s.isOverLimit() && !computed.isOverLimit()
+}
 
 func (s *situation) whyOverLimit() string {
 	limit, _ := s.limit()
 	var origin string
-	switch s.term() {
-	case UserFactor:
+	switch term := s.term(); {
+	case s.Counted(limit) != s.Counted(s.computedLimit()):
+		origin = "the one that the ResourceManager served, where the settings would give " + s.show(s.computedLimit())
+	case term == UserFactor && s.own().min.IsZero():
+		origin = fmt.Sprintf("a user-limit-factor of %v times one minimum allocation, since the queue has no guarantee, "+
+			"and this Hadoop is older than 3.4", s.factor)
+	case term == EvenShare && s.settings.Release.SharesOutCurrentCapacity():
+		origin = "an even share, among the asking users, of the queue's guarantee or its usage if that is more"
+	case term == UserFactor:
 		origin = fmt.Sprintf("a user-limit-factor of %v times the queue's guarantee of %s", s.factor, s.show(s.own().min))
-	case Maximum:
+	case term == Maximum:
 		origin = "the queue's maximum"
-	case UserMinimum:
+	case term == UserMinimum:
 		origin = fmt.Sprintf("a minimum-user-limit-percent of %v, of the queue's guarantee or its usage if that "+
 			"is more", s.mulp)
 	default:
@@ -120,6 +155,10 @@ func (s *situation) factorKnob() knob {
 }
 
 func (s *situation) raiseLimit() remedy {
+	if s.isOverServedLimitAlone() {
+		return advise("Refresh the queues, which has Hadoop work the limit out again.",
+			"If it stays, check the release and the minimum allocation that were assumed.")
+	}
 	// Hadoop refuses a weight above 100 over the percentage.
 	heaviest := float64(max(s.sumsOf(s.leaf, s.label).heaviest, 1))
 	factor := s.factorKnob()

@@ -36,8 +36,9 @@ type Property struct {
 	// Overruled is the source of a later value that lost because this one is final.
 	Overruled string
 
-	layer       int  // how many files were read before the one that gave the value
-	literal     bool // it has no variables, whatever it looks like
+	layer       int    // how many files were read before the one that gave the value
+	literal     bool   // it has no variables, whatever it looks like
+	environment string // the first reference to it that was expanded
 	final       bool
 	placeholder bool // a template's reference, which only its vendor can resolve
 }
@@ -108,6 +109,12 @@ func (s *Set) Variables() map[string]bool {
 
 var variable = regexp.MustCompile(`\$\{[^}$ ]+\}`)
 
+// Environment returns the first ${env.NAME} from which key takes its value, or "" if there is none.
+func (s *Set) Environment(key string) string {
+	p, _ := s.Get(key)
+	return p.environment
+}
+
 // Get returns a property with its variables expanded. Hadoop leaves an unknown
 // variable in the value; no setting that is read here could use that.
 func (s *Set) Get(key string) (Property, error) {
@@ -122,8 +129,14 @@ func (s *Set) Get(key string) (Property, error) {
 		}
 		reference := p.Value[at[0]:at[1]]
 		value, defined := s.variable(reference[2 : len(reference)-1])
+		if !defined && p.environment != "" { // whose value may be a part of this name
+			return p, fmt.Errorf("uses %s, and then a variable that is not defined", p.environment)
+		}
 		if !defined {
 			return p, fmt.Errorf("uses %s, which is not defined", reference)
+		}
+		if p.environment == "" && strings.HasPrefix(reference, "${env.") {
+			p.environment = reference
 		}
 		s.substituted += len(value)
 		if s.substituted > maxSubstituted {

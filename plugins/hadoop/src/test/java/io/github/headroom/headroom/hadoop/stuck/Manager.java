@@ -1,6 +1,7 @@
 package io.github.headroom.headroom.hadoop.stuck;
 
 import java.io.IOException;
+import java.lang.reflect.Method;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
@@ -81,7 +82,7 @@ final class Manager extends ResourceManager {
 
   static Manager start(Path folder, Map<String, String> settings) {
     QueueMetrics.clearQueueMetrics();
-    ClusterMetrics.destroy();
+    forgetClusterMetrics();
     Manager manager = new Manager();
     manager.site.set("hadoop.tmp.dir", folder.toString());
     manager.site.set(YarnConfiguration.FS_NODE_LABELS_STORE_ROOT_DIR, folder.resolve("labels").toUri().toString());
@@ -93,6 +94,17 @@ final class Manager extends ResourceManager {
     EventHandler<Task> runner = task -> task.turn.complete(null);
     manager.getRMContext().getDispatcher().register(TaskType.class, runner);
     return manager;
+  }
+
+  /** The method is not public in Hadoop 2. */
+  private static void forgetClusterMetrics() {
+    try {
+      Method destroy = ClusterMetrics.class.getDeclaredMethod("destroy");
+      destroy.setAccessible(true);
+      destroy.invoke(null);
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   private Configuration with(Map<String, String> settings) {

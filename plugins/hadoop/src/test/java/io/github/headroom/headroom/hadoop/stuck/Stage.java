@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.api.protocolrecords.SubmitApplicationRequest;
+import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
 import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
@@ -37,6 +38,8 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptS
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.event.RMAppAttemptRegistrationEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeImpl;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ContainerUpdates;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.YarnScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.AbstractCSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.ManagedParentQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
@@ -45,6 +48,8 @@ import org.apache.hadoop.yarn.util.YarnVersionInfo;
 
 /** Plays the nodes, the clients and the masters of a {@link Manager}. Each method returns once Hadoop is at rest. */
 final class Stage {
+  private static final boolean IS_HADOOP_2 = YarnVersionInfo.getVersion().startsWith("2.");
+
   private final Manager manager;
   private final RMContext context;
   private final CapacityScheduler scheduler;
@@ -70,7 +75,7 @@ final class Stage {
     context.getInactiveRMNodes().clear();
     // Hadoop refuses a refresh that lowers a maximum allocation. This spares a restart for each state.
     scheduler.getCapacitySchedulerQueueManager().getQueues().values()
-        .forEach(queue -> queue.getMaximumAllocation().setMemorySize(1));
+        .forEach(queue -> ((AbstractCSQueue) queue).getMaximumAllocation().setMemorySize(1));
   }
 
   void addNode(String label, Resource size) throws IOException, YarnException {
@@ -83,9 +88,10 @@ final class Stage {
     ResourceUtilization idle = ResourceUtilization.newInstance(0, 0, 0);
     RegisterNodeManagerRequest request =
         RegisterNodeManagerRequest.newInstance(id, 0, size, YarnVersionInfo.getVersion(), List.of(), List.of());
-    request.setNodeStatus(
-        NodeStatus.newInstance(id, 0, List.of(), List.of(), NodeHealthStatus.newInstance(true, "", 0), idle, idle,
-            null));
+    if (!IS_HADOOP_2) {
+      NodeHealthStatus healthy = NodeHealthStatus.newInstance(true, "", 0);
+      request.setNodeStatus(NodeStatus.newInstance(id, 0, List.of(), List.of(), healthy, idle, idle, null));
+    }
     manager.getResourceTrackerService().registerNodeManager(request);
     nodes.add(id);
     manager.await(() -> scheduler.getNumClusterNodes() == nodes.size());
@@ -103,10 +109,12 @@ final class Stage {
   RMApp submit(String user, String queue, String label, Resource master)
       throws IOException, InterruptedException, YarnException {
     declare(label);
+    // Before Hadoop 3.3 a queue is known by the last part of its path.
+    String name = IS_HADOOP_2 ? queue.substring(queue.lastIndexOf('.') + 1) : queue;
     ApplicationId id = ApplicationId.newInstance(ResourceManager.getClusterTimeStamp(), ++applications);
     ContainerLaunchContext launch = ContainerLaunchContext.newInstance(null, null, null, null, null, null);
     ApplicationSubmissionContext submission =
-        ApplicationSubmissionContext.newInstance(id, "job", queue, Priority.newInstance(0), launch, false, true, 1,
+        ApplicationSubmissionContext.newInstance(id, "job", name, Priority.newInstance(0), launch, false, true, 1,
             master);
     submission.setNodeLabelExpression(label);
     submission.getAMContainerResourceRequests().forEach(request -> request.setNodeLabelExpression(label));
@@ -116,7 +124,8 @@ final class Stage {
     RMApp application = context.getRMApps().get(id);
     manager.await(() -> application.getState() == RMAppState.FAILED || isIn(application, RMAppAttemptState.SCHEDULED));
     // A refresh takes the guarantee from an idle legacy leaf. A monitor of Hadoop's gives it back in this way.
-    if (scheduler.getQueue(queue.substring(0, queue.lastIndexOf('.'))) instanceof ManagedParentQueue parent) {
+    if (!IS_HADOOP_2
+        && scheduler.getQueue(queue.substring(0, queue.lastIndexOf('.'))) instanceof ManagedParentQueue parent) {
       parent.validateAndApplyQueueManagementChanges(
           parent.getAutoCreatedQueueManagementPolicy().computeQueueManagementChanges());
     }
@@ -132,14 +141,48 @@ final class Stage {
   void ask(RMApp application, ResourceRequest request) {
     String queue = application.getQueue();
     try {
-      RMServerUtils.normalizeAndValidateRequests(
-          List.of(request), scheduler.getMaximumResourceCapability(queue), queue, scheduler, context, true);
+      validate(request, queue);
     } catch (InvalidResourceRequestException refusal) {
       kill(application, refusal.getMessage());
       return;
     }
-    manager.inTurn(() -> scheduler.allocate(application.getCurrentAppAttempt().getAppAttemptId(), List.of(request),
-        null, List.of(), null, null, new ContainerUpdates()));
+    manager.inTurn(() -> allocate(application.getCurrentAppAttempt().getAppAttemptId(), request));
+  }
+
+  /** Hadoop 2 lacks the last parameter. */
+  private void validate(ResourceRequest request, String queue) throws InvalidResourceRequestException {
+    Resource maximum = scheduler.getMaximumResourceCapability(queue);
+    if (!IS_HADOOP_2) {
+      RMServerUtils.normalizeAndValidateRequests(List.of(request), maximum, queue, scheduler, context, true);
+      return;
+    }
+    try {
+      RMServerUtils.class
+          .getMethod("normalizeAndValidateRequests",
+              List.class, Resource.class, String.class, YarnScheduler.class, RMContext.class)
+          .invoke(null, List.of(request), maximum, queue, scheduler, context);
+    } catch (ReflectiveOperationException e) {
+      if (e.getCause() instanceof InvalidResourceRequestException refusal) {
+        throw refusal;
+      }
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** Hadoop 2 has no scheduling requests. */
+  private void allocate(ApplicationAttemptId attempt, ResourceRequest request) {
+    if (!IS_HADOOP_2) {
+      scheduler.allocate(attempt, List.of(request), null, List.of(), null, null, new ContainerUpdates());
+      return;
+    }
+    try {
+      CapacityScheduler.class
+          .getMethod("allocate",
+              ApplicationAttemptId.class, List.class, List.class, List.class, List.class, ContainerUpdates.class)
+          .invoke(scheduler, attempt, List.of(request), List.of(), null, null, new ContainerUpdates());
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   private void kill(RMApp application, String diagnostics) {

@@ -5,6 +5,7 @@ import com.google.gson.JsonObject;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.lang.reflect.UndeclaredThrowableException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,7 +22,8 @@ import org.apache.hadoop.yarn.util.resource.ResourceUtils;
 
 /**
  * Runs a real ResourceManager, and does to it what each line of JSON on stdin says. It answers each with a line. The
- * tests of cluster/explain plant stuck applications in this way, and read the state from the web server.
+ * tests of cluster/explain plant stuck applications in this way, and read the state from the web server. The same classes run
+ * on every release from 2.10 on.
  */
 public final class StuckOracle {
   private static final Gson JSON = new Gson();
@@ -58,13 +60,24 @@ public final class StuckOracle {
     StuckOracle oracle = new StuckOracle(Path.of(arguments[0]));
     try (BufferedReader in = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8))) {
       for (String line; (line = in.readLine()) != null;) {
-        System.out.println(oracle.obey(JSON.fromJson(line, Command.class)));
+        System.out.println(oracle.answer(JSON.fromJson(line, Command.class)));
       }
-    } catch (IOException | YarnException | InterruptedException | RuntimeException e) {
+    } catch (IOException | InterruptedException | RuntimeException | LinkageError e) {
       e.printStackTrace();
       Runtime.getRuntime().halt(1);
     }
     Runtime.getRuntime().halt(0); // Hadoop's threads would keep the JVM
+  }
+
+  private JsonObject answer(Command command) throws InterruptedException {
+    try {
+      return obey(command);
+    } catch (IOException | YarnException | UndeclaredThrowableException refusal) {
+      JsonObject answer = new JsonObject();
+      answer.addProperty("port", manager.webPort());
+      answer.addProperty("refusal", refusal + " " + refusal.getCause());
+      return answer;
+    }
   }
 
   private JsonObject obey(Command command) throws IOException, YarnException, InterruptedException {
