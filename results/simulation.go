@@ -36,9 +36,10 @@ type SimulationScenario struct {
 	Queues    int              `json:"queues"`     // leaves that have jobs
 	QueueRule string           `json:"queue_rule"` // how jobs were put in them, in words
 
-	Preemption       string  `json:"preemption"` // "off", "minimum" or "balance"
-	Speedup          float64 `json:"speedup"`
-	HeartbeatSeconds float64 `json:"heartbeat_seconds"`
+	Preemption            string  `json:"preemption"` // within a queue: "off", "minimum" or "balance"
+	PreemptsBetweenQueues bool    `json:"preempts_between_queues,omitempty"`
+	Speedup               float64 `json:"speedup"`
+	HeartbeatSeconds      float64 `json:"heartbeat_seconds"`
 
 	Skipped []SkippedRows `json:"skipped"`
 	Notes   []string      `json:"notes"` // what was assumed or is not modelled
@@ -74,9 +75,10 @@ type SimulationResult struct {
 // SimulationMetrics compares a plugin's answers with those of exact limits in
 // the same state, and says what came of them. Percentiles are nearest-rank.
 type SimulationMetrics struct {
-	Jobs          int     `json:"jobs"`           // that finished
-	AbandonedJobs int     `json:"abandoned_jobs"` // that could not go on, with nothing else running
-	Seconds       float64 `json:"seconds"`        // until the last job ended
+	Jobs          int     `json:"jobs"`                    // that finished
+	AbandonedJobs int     `json:"abandoned_jobs"`          // that could not go on, with nothing else running
+	RejectedJobs  int     `json:"rejected_jobs,omitempty"` // by maximum-applications
+	Seconds       float64 `json:"seconds"`                 // until the last job ended
 
 	Decisions     int64 `json:"decisions"`      // calls of may-assign or try-allocate
 	WrongGrants   int64 `json:"wrong_grants"`   // yes, where the exact answer is no
@@ -124,8 +126,20 @@ type SimulationMetrics struct {
 	WronglyPreempted int64   `json:"wrongly_preempted"`
 	WorkLost         float64 `json:"work_lost_cluster_seconds"` // that preempted containers had done
 
+	Queues []QueueTimes `json:"queues,omitempty"` // the leaves in which a job got a container
+
 	// Shares is in a stored run, and left out of what --json prints.
 	Shares *ShareHistory `json:"shares,omitempty"`
+}
+
+// QueueTimes are the waits and the turnarounds of one leaf's jobs.
+type QueueTimes struct {
+	Path          string  `json:"path"`
+	Jobs          int     `json:"jobs"` // that finished
+	WaitP50       float64 `json:"wait_p50_seconds"`
+	WaitP99       float64 `json:"wait_p99_seconds"`
+	TurnaroundP50 float64 `json:"turnaround_p50_seconds"`
+	TurnaroundP99 float64 `json:"turnaround_p99_seconds"`
 }
 
 // ShareHistory follows the users with the most work: at most 8, the same ones

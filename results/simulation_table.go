@@ -1,7 +1,9 @@
 package results
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -28,6 +30,10 @@ func (s *Simulation) Table() string {
 			name += notes.add("A job is abandoned if it cannot go on while no task runs, " +
 				"as when masters fill the cluster or a user's limit.")
 		}
+		if r.SimulationMetrics != nil && r.RejectedJobs > 0 {
+			name += notes.add(fmt.Sprintf("maximum-applications rejected %s, which no figure counts.",
+				display.Plural(r.RejectedJobs, "job")))
+		}
 		t.Head = append(t.Head, name)
 		for i, row := range r.rows() {
 			if i == len(t.Rows) {
@@ -40,6 +46,9 @@ func (s *Simulation) Table() string {
 		}
 	}
 	fmt.Fprintf(&text, "\n%s\n", t.Text(""))
+	if queues := s.QueueTable(); len(queues.Rows) > 0 {
+		fmt.Fprintf(&text, "%s\n", queues.Text(""))
+	}
 
 	for i, note := range notes {
 		fmt.Fprintf(&text, "[%d] %s\n", i+1, note)
@@ -52,6 +61,37 @@ func (s *Simulation) Table() string {
 	}
 	return display.Text(text.String())
 }
+
+const mostQueuesShown = 20
+
+// QueueTable has the times of the queues with the longest waits. It has no rows if only one queue is in use.
+func (s *Simulation) QueueTable() table.Table {
+	t := table.Table{Head: []string{"queue", "plugin", "jobs", "wait, p50 / p99, s", "turnaround, p50 / p99, s"}}
+	longest, times := map[string]float64{}, map[string][][]string{}
+	for _, r := range s.Results {
+		if r.SimulationMetrics == nil || s.Scenario.Queues < 2 {
+			continue
+		}
+		for _, q := range r.Queues {
+			longest[q.Path] = max(longest[q.Path], q.WaitP99)
+			times[q.Path] = append(times[q.Path], []string{
+				q.Path, r.Plugin, display.Count(q.Jobs), pair(q.WaitP50, q.WaitP99), pair(q.TurnaroundP50, q.TurnaroundP99),
+			})
+		}
+	}
+	paths := slices.SortedFunc(maps.Keys(longest), func(a, b string) int {
+		return cmp.Or(cmp.Compare(longest[b], longest[a]), cmp.Compare(a, b))
+	})
+	for _, path := range paths[:min(len(paths), mostQueuesShown)] {
+		t.Rows = append(t.Rows, times[path]...)
+	}
+	if more := len(paths) - mostQueuesShown; more > 0 {
+		t.Add(display.Count(more)+" more in --json", "", "", "", "")
+	}
+	return t
+}
+
+func pair(p50, p99 float64) string { return display.Figure(p50) + " / " + display.Figure(p99) }
 
 func hasWorstPeriod(r SimulationResult) bool {
 	return r.SimulationMetrics != nil && r.WorstPeriod != nil
@@ -72,13 +112,24 @@ func (s *SimulationScenario) describe(text *strings.Builder) {
 	fmt.Fprintf(text, "Cluster:    %s on %s, each with a heartbeat every %v s\n", types.Format(cluster),
 		display.Plural(s.Nodes, "node"), s.HeartbeatSeconds)
 	fmt.Fprintf(text, "Queues:     %s in use; %s\n", display.Count(s.Queues), s.QueueRule)
-	fmt.Fprintf(text, "Preemption: %s\n", s.Preemption)
+	fmt.Fprintf(text, "Preemption: %s\n", s.PreemptionText())
 	for _, skipped := range s.Skipped {
 		fmt.Fprintf(text, "Skipped:    %v\n", skipped)
 	}
 	for _, note := range s.Notes {
 		fmt.Fprintf(text, "Note:       %s\n", note)
 	}
+}
+
+// PreemptionText says which kinds of preemption were on.
+func (s *SimulationScenario) PreemptionText() string {
+	switch {
+	case !s.PreemptsBetweenQueues:
+		return s.Preemption
+	case s.Preemption == "off":
+		return "between queues"
+	}
+	return "between queues, and " + s.Preemption + " within each"
 }
 
 type metricRow struct{ name, value string }
@@ -88,7 +139,6 @@ func (r *SimulationResult) rows() []metricRow {
 	if r.SimulationMetrics != nil {
 		m = *r.SimulationMetrics
 	}
-	pair := func(p50, p99 float64) string { return display.Figure(p50) + " / " + display.Figure(p99) }
 	harm, period := m.Harm(), "-"
 	if harm.Share() > 0 {
 		period = harm.Period()

@@ -2,49 +2,69 @@ package scheduler
 
 import (
 	"slices"
+	"time"
 )
 
+// container is one that runs, or that a node is reserved for.
 type container struct {
 	Container
-	serial  int64
-	request *request
-	index   int // in its user's held
+	serial   int64
+	request  *request
+	index    int // in its user's held
+	endsAt   time.Duration
+	isSpared bool // by preemption, as a master that cannot be started again is
+	hasEnded bool
 }
 
-func (c *container) end() event {
-	at := min(c.Since+c.request.Duration, c.request.job.expiry())
-	return event{at: at, serial: c.serial, ending: c}
+func (c *container) end() event { return event{at: c.endsAt, serial: c.serial, ending: c} }
+
+func (s *Scheduler) newContainer(r *request, node int) *container {
+	return &container{
+		Container: Container{Job: r.job.number, Node: node, Size: s.Sizes[r.Size], Since: s.now},
+		serial:    s.nextSerial(), request: r, endsAt: Never,
+	}
 }
 
-// launch gives a user the container that it asks for first.
-func (s *Scheduler) launch(u *user, node int) {
-	r := u.next()
-	j, size := r.job, s.Sizes[r.Size]
-	c := &container{serial: s.nextSerial(), request: r, index: len(u.held)}
-	c.Container = Container{Job: j.number, Node: node, Size: size, Since: s.now}
-	s.nodes.setFree(node, s.nodes.free(node).Sub(size))
-	s.observer.Launched(c.Container)
+// launch gives a job the container that it asks for first.
+func (s *Scheduler) launch(j *job, node int) { s.place(j, node, false) }
+
+func (s *Scheduler) place(j *job, node int, wasReserved bool) {
+	r := j.requests[0]
+	c := s.newContainer(r, node)
+	s.nodes.setFree(node, s.nodes.free[node].Sub(c.Size))
+	s.observer.Launched(c.Container, wasReserved)
 	if r.Stage == Master {
 		j.master = c
 		s.beginStage(j) // first, so that the job does not seem satisfied in between
 	} else {
-		s.events.Set(c.end())
+		c.endsAt = min(s.now+r.Duration, j.expiry())
 	}
 	s.changeJob(j, func() {
 		s.addPending(r, -1)
-		j.heldMB += size.MemoryMB
-		u.used = u.used.Add(size)
-		u.held = append(u.held, c)
-		u.owed = max(u.owed-1, 0)
+		s.hold(c)
+		j.user.owed = max(j.user.owed-1, 0)
 	})
 	if !j.asking() {
 		s.observer.Reached(j.number, Satisfied)
 	}
 }
 
+// hold runs inside changeJob.
+func (s *Scheduler) hold(c *container) {
+	j, u := c.request.job, c.request.job.user
+	if c.endsAt != Never {
+		s.events.Set(c.end())
+	}
+	c.index, u.held = len(u.held), append(u.held, c)
+	u.used = u.used.Add(c.Size)
+	j.heldMB += c.Size.MemoryMB
+	s.running++
+}
+
 // complete ends a container whose time is up.
 func (s *Scheduler) complete(c *container) {
 	s.release(c)
+	s.reclaimer.kills = 0
 	j := c.request.job
 	if j.Lifetime > 0 && s.now < j.expiry() {
 		s.ask(c.request, 1)
@@ -57,7 +77,9 @@ func (s *Scheduler) complete(c *container) {
 func (s *Scheduler) release(c *container) {
 	j, size := c.request.job, c.Size
 	u := j.user
-	s.nodes.setFree(c.Node, s.nodes.free(c.Node).Add(size))
+	s.nodes.setFree(c.Node, s.nodes.free[c.Node].Add(size))
+	c.hasEnded = true
+	s.running--
 	s.observer.Released(c.Container)
 	s.changeJob(j, func() {
 		last := len(u.held) - 1
@@ -67,4 +89,15 @@ func (s *Scheduler) release(c *container) {
 		u.used = u.used.Sub(size)
 		j.heldMB -= size.MemoryMB
 	})
+}
+
+// kill ends a container, which its job then asks for again.
+func (s *Scheduler) kill(c *container) {
+	if j := c.request.job; c == j.master {
+		s.retry(j)
+		return
+	}
+	s.events.Delete(c.end())
+	s.ask(c.request, 1)
+	s.release(c)
 }

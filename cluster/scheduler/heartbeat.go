@@ -1,99 +1,174 @@
 package scheduler
 
 import (
-	"cmp"
-	"math"
 	"slices"
 
 	"github.com/headroom/headroom/capacity"
 )
 
+// stall is what a search that placed nothing has learnt. It stands until something changes.
+type stall struct {
+	isKnown bool
+	// These are the sizes that were admitted and did not fit the node, and those of them that another node could reserve.
+	toLaunch, toReserve []int
+}
+
 // nextTurn returns the next heartbeat that could place anything, or noTurn.
 // Those before it would only hear the same answers again.
 func (s *Scheduler) nextTurn() int64 {
-	next := noTurn
-	for q := range s.waiting.Scan {
-		if !s.couldUse(q, q.room()) {
-			continue
+	holdsOneOf := func(sizes []int) func(capacity.Resource) bool {
+		return func(room capacity.Resource) bool {
+			return slices.ContainsFunc(sizes, func(size int) bool { return s.scale.fits(s.Sizes[size], room) })
 		}
-		enough := func(free capacity.Resource) bool { return s.scale.fits(q.neededRoom, free) }
-		next = min(next, s.nodes.turnWithRoom(s.now, enough))
 	}
-	return next
+	n := &s.nodes
+	next := n.turnWith(s.now, n.ripe, s.holdsAnything)
+	s.reorderQueues()
+	switch {
+	case !s.queues[0].isHopeful():
+		return next
+	case !s.stall.isKnown:
+		return min(next, n.turnWith(s.now, n.open, s.holdsAnything))
+	}
+	return min(next, n.turnWith(s.now, n.open, holdsOneOf(s.stall.toLaunch)),
+		n.turnWith(s.now, n.reservable, holdsOneOf(s.stall.toReserve)))
 }
 
-func (s *Scheduler) couldUse(q *queue, room capacity.Resource) bool {
-	return !q.allRefused && s.scale.fits(q.neededRoom, room)
-}
+func (s *Scheduler) holdsAnything(room capacity.Resource) bool { return s.scale.fits(s.step, room) }
 
-// heartbeat fills a node, one container at a time.
+// heartbeat fills a node, one container at a time. A reserved node serves only its reservation.
 func (s *Scheduler) heartbeat(node int) {
-	for {
+	if r := s.nodes.reservations[node]; r != nil {
+		if s.scale.fits(r.Size, s.nodes.free[node]) {
+			s.observer.Offering(node)
+			s.fulfil(r, node)
+		}
+		return
+	}
+	for placed := 0; s.holdsAnything(s.nodes.free[node]) && (s.PerHeartbeat == 0 || placed < s.PerHeartbeat); placed++ {
 		s.observer.Offering(node)
-		u := s.choose(s.queues[0], s.nodes.free(node))
-		if u == nil {
+		s.reorderQueues()
+		s.stall = stall{isKnown: true, toLaunch: s.stall.toLaunch[:0], toReserve: s.stall.toReserve[:0]}
+		found := s.search(s.queues[0], node, s.scale.Total)
+		switch found.deed {
+		case launching:
+			s.launch(found.job, node)
+		case moving:
+			s.fulfil(found.job.reservations[0], node)
+		case reserving:
+			s.reserve(found.job, node)
+			return
+		default:
 			return
 		}
-		s.launch(u, node)
+		q := found.job.user.queue
+		q.lastReach = q.used.Add(q.room()).RoundDown(s.step)
 	}
 }
 
-// choose returns the user below q that gets a container, or nil. At each level
-// the queue that uses the least of its guarantee goes first.
-func (s *Scheduler) choose(q *queue, room capacity.Resource) *user {
-	room = room.Least(q.Max.Sub(q.used))
+type deed uint8
+
+const (
+	noDeed    deed = iota
+	launching      // a container
+	reserving      // the node, until it has room for the container
+	moving         // a reservation that another node has, to launch it here
+)
+
+// choice is what a search of a queue has found.
+type choice struct {
+	deed deed
+	job  *job
+	// heldBack is room that a queue cannot use, because its next container needs more. The queues after it may not
+	// have that either, or they would starve it (YARN-4280).
+	heldBack capacity.Resource
+}
+
+// search finds who gets a node's room below q. At each level the queue that uses the least of its guarantee goes first.
+func (s *Scheduler) search(q *queue, node int, headroom capacity.Resource) (found choice) {
+	headroom = headroom.Least(q.ownRoom)
+	if !s.holdsAnything(headroom) && q.reserved.IsZero() {
+		return found
+	}
 	if q.Leaf != nil {
-		return s.chooseUser(q, room)
+		return s.searchLeaf(q, node, headroom)
 	}
-	asking := make([]*queue, 0, 8)
-	for _, child := range q.children {
-		if child.askers > 0 {
-			asking = append(asking, child)
+	var heldBack capacity.Resource
+	for child := range q.hopeful.Scan {
+		found = s.search(child, node, headroom.Sub(heldBack))
+		heldBack = heldBack.Add(found.heldBack)
+		if found.deed != noDeed || !s.holdsAnything(headroom.Sub(heldBack)) && q.reserved.IsZero() {
+			break
 		}
 	}
-	slices.SortStableFunc(asking, func(a, b *queue) int {
-		return cmp.Compare(s.shareOfGuarantee(a), s.shareOfGuarantee(b))
-	})
-	for _, child := range asking {
-		if u := s.choose(child, room); u != nil {
-			return u
-		}
-	}
-	return nil
+	found.heldBack = heldBack
+	return found
 }
 
-func (s *Scheduler) shareOfGuarantee(q *queue) float64 {
-	if guaranteed := s.scale.Amount(q.Min); guaranteed > 0 {
-		return float64(s.scale.Amount(q.used)) / float64(guaranteed)
+// answer is what one job makes of a node.
+type answer uint8
+
+const (
+	accepted      answer = iota
+	overLimit            // so the user's other jobs are passed over too
+	overRoom             // of its queue, so the jobs behind it wait too
+	otherNodeOnly        // so the next job has its turn
+)
+
+func (s *Scheduler) searchLeaf(q *queue, node int, headroom capacity.Resource) (found choice) {
+	allRefused := true
+	q.blocker = nil
+	s.walkLine(q, func(j *job) answer {
+		deed, answer := s.offer(j, node, headroom)
+		allRefused = allRefused && answer == overLimit && len(j.reservations) == 0
+		switch answer {
+		case accepted:
+			found = choice{deed: deed, job: j}
+		case overRoom:
+			q.blocker = j
+			if s.holdsAnything(headroom) {
+				found.heldBack = headroom
+			}
+		}
+		return answer
+	})
+	if allRefused && !s.SkipNothing {
+		s.rememberRefusal(q)
 	}
-	return math.Inf(1)
+	s.observer.Walked(q.number, found.deed != noDeed)
+	return found
 }
 
-// chooseUser goes down the line, and only the user limit skips anyone: if the
-// first admitted user's container does not fit, those behind it wait too.
-func (s *Scheduler) chooseUser(q *queue, room capacity.Resource) (chosen *user) {
-	if s.SkipNothing {
-		q.neededRoom = q.Leaf.MinAllocation
-		q.allRefused = false
+// offer asks the manager unless a reservation decides. To move one changes nobody's usage, so no limit forbids it.
+func (s *Scheduler) offer(j *job, node int, headroom capacity.Resource) (deed, answer) {
+	r := j.requests[0]
+	size, reserved := s.Sizes[r.Size], len(j.reservations)
+	fitsNode, fitsQueue := s.scale.fits(size, s.nodes.free[node]), s.scale.fits(size, headroom)
+	couldFitNode := s.scale.fits(size, s.Nodes[node].Total)
+	isOutOfReach := reserved > 0 && (reserved >= r.pending || !fitsQueue)
+	isAdmitted := !isOutOfReach && s.manager.Admits(j.number, size, couldFitNode && fitsQueue)
+	switch {
+	case !isAdmitted && reserved == 0:
+		return noDeed, overLimit
+	case !isAdmitted && fitsNode:
+		return moving, accepted
+	case !isAdmitted:
+	case !fitsQueue:
+		return noDeed, overRoom
+	case fitsNode:
+		return launching, accepted
+	case couldFitNode:
+		return reserving, accepted
+	default:
+		s.stall.toReserve = withSize(s.stall.toReserve, r.Size)
 	}
-	if !s.couldUse(q, room) {
-		return nil
+	s.stall.toLaunch = withSize(s.stall.toLaunch, r.Size)
+	return noDeed, otherNodeOnly
+}
+
+func withSize(sizes []int, size int) []int {
+	if slices.Contains(sizes, size) {
+		return sizes
 	}
-	q.allRefused = true
-	q.line.Scan(func(u *user) bool {
-		r := u.next()
-		size := s.Sizes[r.Size]
-		fits := s.scale.fits(size, room)
-		if !s.manager.Admits(r.job.number, size, fits) {
-			return true
-		}
-		q.neededRoom = size
-		q.allRefused = false
-		if fits {
-			chosen = u
-		}
-		return false
-	})
-	s.observer.Walked(q.number, chosen != nil)
-	return chosen
+	return append(sizes, size)
 }

@@ -1,17 +1,20 @@
 package scheduler
 
 import (
+	"slices"
 	"time"
 )
 
 type job struct {
 	*Job
-	number     int
-	user       *user
-	laterTasks []Task     // those of the stages that have not begun
-	requests   []*request // with containers pending, in the order of asking
-	remaining  int        // the containers of this stage that have yet to end
-	master     *container
+	number       int
+	user         *user
+	laterTasks   []Task     // those of the stages that have not begun
+	requests     []*request // with containers pending, in the order of asking
+	remaining    int        // the containers of this stage that have yet to end
+	master       *container
+	reservations []*container // for its first request
+	hasFailed    bool         // with its master, so that another attempt has taken its place
 
 	heldMB, pendingMB int64
 	rank              rank
@@ -34,17 +37,7 @@ func (j *job) expiry() time.Duration {
 	return j.Submit + j.Lifetime
 }
 
-// submitNext takes the first of the jobs that have yet to arrive.
-func (s *Scheduler) submitNext() {
-	arrival := &s.Jobs[s.arrived]
-	u := s.users[arrival.User]
-	j := &job{Job: arrival, number: s.arrived, user: u, laterTasks: arrival.Tasks}
-	s.arrived++
-	s.observer.Reached(j.number, Submitted)
-	s.change(u, func() { u.jobs++ })
-	s.unfinished++
-	s.startWhenAllowed(j)
-}
+func isOlder(a, b *job) bool { return a.number < b.number }
 
 // beginStage asks for the tasks of a job's next stage, each when it is due.
 func (s *Scheduler) beginStage(j *job) {
@@ -95,14 +88,14 @@ func (s *Scheduler) addPending(r *request, n int) {
 	j.pendingMB += amount.MemoryMB
 	u.wanted = u.wanted.Add(amount)
 	u.pending[r.Size] += n
-	q.pendingSizes[r.Size] += n
-	if q.pendingSizes[r.Size] == 0 {
-		delete(q.pendingSizes, r.Size)
-	}
+	count(q.pendingSizes, r.Size, n)
 }
 
 // withdraw drops all that a job asks for, and returns how many containers that was.
 func (s *Scheduler) withdraw(j *job) (containers int) {
+	for len(j.reservations) > 0 {
+		s.unreserve(j.reservations[0])
+	}
 	for j.asking() {
 		r := j.requests[0]
 		containers += r.pending
@@ -132,16 +125,19 @@ func (s *Scheduler) advance(j *job) {
 	}
 }
 
-func (s *Scheduler) finish(j *job) {
-	u := j.user
-	if j.master != nil {
-		s.release(j.master)
+// retry ends all that a job holds, since its master is killed. The job then begins again, at the limits on masters.
+func (s *Scheduler) retry(j *job) {
+	s.withdraw(j)
+	for _, c := range slices.Clone(j.user.held) {
+		if c.request.job == j && c != j.master {
+			s.observer.Preempted(c.Container, true)
+			s.events.Delete(c.end())
+			s.release(c)
+		}
 	}
-	s.observer.Reached(j.number, Removed)
-	s.change(u, func() { u.jobs-- })
-	s.unfinished--
-	u.queue.masters = u.queue.masters.Sub(s.limitedMaster(j))
-	s.startHeldBack(u.queue)
+	j.hasFailed = true
+	s.leave(j)
+	s.enter(&job{Job: j.Job, number: j.number, user: j.user, laterTasks: j.Tasks})
 }
 
 // abandonOne ends a standstill, in which jobs ask and no task runs or can start:

@@ -3,6 +3,8 @@ package scheduler
 import (
 	"math"
 
+	"github.com/tidwall/btree"
+
 	"github.com/headroom/headroom/capacity"
 )
 
@@ -59,14 +61,18 @@ func (s *Scheduler) changeJob(j *job, edit func()) {
 }
 
 // position orders a queue's line: by each user's first job, except that room
-// which preemption made goes to those for whom it was made. It is zero for a
-// user that does not ask.
+// which preemption made goes to those for whom it was made. A capped user comes
+// last. It is zero for a user that does not ask.
 type position struct {
+	isCapped bool
 	owed     bool
 	firstJob rank
 }
 
 func aheadInLine(a, b *user) bool {
+	if a.position.isCapped != b.position.isCapped {
+		return b.position.isCapped
+	}
 	if a.position.owed != b.position.owed {
 		return a.position.owed
 	}
@@ -77,7 +83,7 @@ func aheadInLine(a, b *user) bool {
 func (u *user) moveInLine() {
 	var now position
 	if u.asking {
-		now = position{owed: u.owed > 0, firstJob: u.next().job.rank}
+		now = position{isCapped: u.isCapped, owed: u.owed > 0, firstJob: u.next().job.rank}
 	}
 	if now == u.position {
 		return
@@ -96,3 +102,63 @@ func (u *user) next() *request {
 	first, _ := u.askingJobs.Min()
 	return first.requests[0]
 }
+
+// walkLine offers a node to a leaf's jobs in their order, until one answers that the walk is over.
+//
+// A user that is refused, and that holds more than its limit can ever be, is capped: it is not asked about again until
+// it holds less. Otherwise every container of a queue would cost a decision for each of its capped users.
+func (s *Scheduler) walkLine(q *queue, offer func(*job) answer) {
+	var capped []*user
+	var later *btree.BTreeG[*job] // the next job of each user whose first needs another node
+	goesOn := func(j *job) bool {
+		switch u := j.user; offer(j) {
+		case overLimit:
+			if !u.isCapped && u.reserved.IsZero() && !q.totals.Rule.Admits(u.used, u.ceiling) {
+				capped = append(capped, u)
+			}
+		case otherNodeOnly:
+			if next := after(u.askingJobs, j); next != nil {
+				if later == nil {
+					later = ordered(aheadInRank)
+				}
+				later.Set(next)
+			}
+		default:
+			return false
+		}
+		return true
+	}
+	// catchUp offers to the later jobs that rank before a job, or to all if that is nil.
+	catchUp := func(until *job) bool {
+		for later != nil && later.Len() > 0 {
+			next, _ := later.Min()
+			if until != nil && aheadInRank(until, next) {
+				break
+			}
+			later.PopMin()
+			if !goesOn(next) {
+				return false
+			}
+		}
+		return true
+	}
+	isOver := false
+	for u := range q.line.Scan {
+		if u.isCapped && !s.SkipNothing {
+			break
+		}
+		first := u.next().job
+		if isOver = !catchUp(first) || !goesOn(first); isOver {
+			break
+		}
+	}
+	if !isOver {
+		catchUp(nil)
+	}
+	for _, u := range capped {
+		u.isCapped = true
+		u.moveInLine()
+	}
+}
+
+func aheadInRank(a, b *job) bool { return a.rank.before(b.rank) }

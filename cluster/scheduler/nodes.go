@@ -1,8 +1,11 @@
 package scheduler
 
 import (
+	"cmp"
+	"maps"
 	"math"
 	"math/bits"
+	"slices"
 	"time"
 
 	"github.com/headroom/headroom/capacity"
@@ -16,30 +19,57 @@ const noTurn int64 = math.MaxInt64
 type nodes struct {
 	all            []capacity.Node
 	period         time.Duration
-	total          capacity.Resource
+	scale          Scale
+	step           capacity.Resource
 	nextUnusedTurn int64 // the turn after the last heartbeat
-	// room is a binary tree with its root at 1. Its second half holds what is
-	// free on each node, and each entry above the most of its two children.
-	room []capacity.Resource
+
+	free         []capacity.Resource
+	reservations map[int]*container // by node
+
+	open       roomTree // what is free on each node that is not reserved
+	reservable roomTree // the size of each such node, if anything is free on it
+	ripe       roomTree // what is free on each node that has room for its reservation
 }
 
-func newNodes(all []capacity.Node, period time.Duration) nodes {
-	c := nodes{all: all, period: period, room: make([]capacity.Resource, 2<<bits.Len(uint(len(all))))}
+func newNodes(all []capacity.Node, period time.Duration, scale Scale, step capacity.Resource) nodes {
+	size := 2 << bits.Len(uint(len(all)))
+	c := nodes{
+		all: all, period: period, scale: scale, step: step,
+		free: make([]capacity.Resource, len(all)), reservations: map[int]*container{},
+		open: make(roomTree, size), reservable: make(roomTree, size), ripe: make(roomTree, size),
+	}
 	for i, node := range all {
-		c.total = c.total.Add(node.Total)
-		c.setFree(i, node.Total)
+		c.setFree(i, node.Total.Sub(node.Allocated))
 	}
 	return c
 }
 
-func (c *nodes) free(node int) capacity.Resource { return c.room[len(c.room)/2+node] }
-
 func (c *nodes) setFree(node int, free capacity.Resource) {
-	i := len(c.room)/2 + node
-	c.room[i] = free
-	for i /= 2; i > 0; i /= 2 {
-		c.room[i] = c.room[2*i].Most(c.room[2*i+1])
+	var open, reservable, ripe capacity.Resource
+	switch r := c.reservations[node]; {
+	case r == nil && c.scale.fits(c.step, free):
+		open, reservable = free, c.all[node].Total
+	case r != nil && c.scale.fits(r.Size, free):
+		ripe = free
 	}
+	c.free[node] = free
+	c.open.set(node, open)
+	c.reservable.set(node, reservable)
+	c.ripe.set(node, ripe)
+}
+
+// setReservation takes nil for none.
+func (c *nodes) setReservation(node int, r *container) {
+	if c.reservations[node] = r; r == nil {
+		delete(c.reservations, node)
+	}
+	c.setFree(node, c.free[node])
+}
+
+// reserved returns the reservations, the oldest first.
+func (c *nodes) reserved() []*container {
+	byAge := func(a, b *container) int { return cmp.Compare(a.serial, b.serial) }
+	return slices.SortedFunc(maps.Values(c.reservations), byAge)
 }
 
 func (c *nodes) timeOf(turn int64) time.Duration {
@@ -61,30 +91,44 @@ func (c *nodes) take(turn int64) int {
 	return int(turn % int64(len(c.all)))
 }
 
-// turnWithRoom returns the next turn of a node whose free resources are enough, or noTurn.
-func (c *nodes) turnWithRoom(now time.Duration, enough func(free capacity.Resource) bool) int64 {
+// turnWith returns the next turn of a node that has enough in a tree, or noTurn.
+func (c *nodes) turnWith(now time.Duration, tree roomTree, enough func(capacity.Resource) bool) int64 {
+	if !enough(tree[1]) {
+		return noTurn
+	}
 	turn, n := c.firstTurn(now), int64(len(c.all))
 	nextNode := turn % n
 	for _, from := range [...]int64{nextNode, 0} {
-		if node := c.search(1, 0, int64(len(c.room)/2), from, enough); node >= 0 {
+		if node := tree.search(1, 0, int64(len(tree)/2), from, enough); node >= 0 {
 			return turn + (node-nextNode+n)%n
 		}
 	}
 	return noTurn
 }
 
-// search returns the first node with enough room that is not before from, or -1.
+// roomTree is a binary tree with its root at 1. Its second half holds an amount for each node, and each entry
+// above the most of its two children.
+type roomTree []capacity.Resource
+
+func (t roomTree) set(node int, amount capacity.Resource) {
+	for i := len(t)/2 + node; i > 0 && t[i] != amount; i /= 2 {
+		t[i] = amount
+		amount = amount.Most(t[i^1])
+	}
+}
+
+// search returns the first node with enough that is not before from, or -1.
 // It looks under entry i, which covers the nodes from low up to high.
-func (c *nodes) search(i int, low, high, from int64, enough func(capacity.Resource) bool) int64 {
+func (t roomTree) search(i int, low, high, from int64, enough func(capacity.Resource) bool) int64 {
 	switch {
-	case high <= from || low >= int64(len(c.all)) || !enough(c.room[i]):
+	case high <= from || !enough(t[i]):
 		return -1
 	case high-low == 1:
 		return low
 	}
 	middle := (low + high) / 2
-	if node := c.search(2*i, low, middle, from, enough); node >= 0 {
+	if node := t.search(2*i, low, middle, from, enough); node >= 0 {
 		return node
 	}
-	return c.search(2*i+1, middle, high, from, enough)
+	return t.search(2*i+1, middle, high, from, enough)
 }

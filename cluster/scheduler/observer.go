@@ -11,7 +11,7 @@ import (
 // queue or a node is its index in the [Scenario].
 type Manager interface {
 	// Admits reports whether a job's user may have another container. If the
-	// container fits and the user is admitted, it is launched at once.
+	// container fits and the user is admitted, it is launched or reserved at once.
 	Admits(job int, size capacity.Resource, fits bool) bool
 	// AllUsersLimits returns the limit by which preemption goes, for each user.
 	AllUsersLimits(users []int) []capacity.Resource
@@ -30,7 +30,10 @@ type Observer interface {
 	Offering(node int)
 	// Walked comes once the manager has been asked about a leaf's line.
 	Walked(leaf int, placed bool)
-	Launched(Container)
+	// Reserved comes for a container that was admitted and did not fit. From then on its user is charged with it.
+	Reserved(Container)
+	Unreserved(Container)
+	Launched(c Container, wasReserved bool)
 	// Preempted comes before the container is released. It is rightly so if exact limits would have killed it too.
 	Preempted(c Container, rightly bool)
 	Released(Container)
@@ -39,7 +42,8 @@ type Observer interface {
 // Milestone is a point in the life of a job.
 type Milestone uint8
 
-// A job is Asking and Satisfied by turns. It is Completed or Abandoned, and then Removed.
+// A job is Asking and Satisfied by turns. It is Completed or Abandoned, and then Removed. One whose master is
+// killed is Removed and Submitted again. One that no limit will ever let in is only Rejected or Abandoned.
 const (
 	Submitted Milestone = iota
 	Started
@@ -48,11 +52,13 @@ const (
 	Completed
 	Abandoned
 	Removed
+	Rejected
 )
 
 // Demand is what a user holds and asks for.
 type Demand struct {
 	Used, Wanted capacity.Resource
+	Reserved     capacity.Resource // which is part of both
 	Asking       bool
 	Next         capacity.Resource // the container that it would get first
 }
@@ -75,20 +81,15 @@ func (s *Scheduler) ExactLimit(user int, scope capacity.Scope) capacity.Resource
 
 // Allocated returns what a node's containers hold.
 func (s *Scheduler) Allocated(node int) capacity.Resource {
-	return s.Nodes[node].Total.Sub(s.nodes.free(node))
+	return s.Nodes[node].Total.Sub(s.nodes.free[node])
 }
 
 // Room returns what remains below the maximum of a queue and of all above it.
 func (s *Scheduler) Room(queue int) capacity.Resource { return s.queues[queue].room() }
 
-// Waiting yields the leaves in which somebody asks.
-func (s *Scheduler) Waiting(yield func(leaf int) bool) {
-	s.waiting.Scan(func(q *queue) bool { return yield(q.number) })
-}
-
-// Line yields the users that ask in a leaf, in the order in which they are served.
+// Line yields the users that ask in a leaf, in the order in which they are served, but for the capped ones.
 func (s *Scheduler) Line(leaf int) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		s.queues[leaf].line.Scan(func(u *user) bool { return yield(u.number) })
+		s.queues[leaf].line.Scan(func(u *user) bool { return !u.isCapped && yield(u.number) })
 	}
 }

@@ -13,6 +13,9 @@ const preemptionInterval = 3 * time.Second
 
 // nextPreemption returns the time of the next round that could find anything new.
 func (s *Scheduler) nextPreemption() time.Duration {
+	if s.Policy == nil {
+		return Never
+	}
 	for q := range s.waiting.Scan {
 		if q.worthPlanning() {
 			return s.firstRound()
@@ -26,7 +29,7 @@ func (s *Scheduler) firstRound() time.Duration {
 	if s.Policy == nil {
 		return Never
 	}
-	return max(s.nextRound, (s.now + preemptionInterval - 1).Truncate(preemptionInterval))
+	return max(s.nextRound, roundedUp(s.now, preemptionInterval))
 }
 
 // worthPlanning looks at the room too, which other queues change.
@@ -161,11 +164,4 @@ func (s *Scheduler) containersOf(u *user) []preempt.Container {
 		containers[i] = preempt.Container{ID: c.serial, Size: c.Size, Master: c.request.Stage == Master}
 	}
 	return containers
-}
-
-// kill ends a container, which its job then asks for again.
-func (s *Scheduler) kill(c *container) {
-	s.events.Delete(c.end())
-	s.ask(c.request, 1)
-	s.release(c)
 }

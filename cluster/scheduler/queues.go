@@ -8,25 +8,38 @@ import (
 
 type queue struct {
 	*Queue
-	number   int
-	parent   *queue
-	children []*queue
-	used     capacity.Resource
-	askers   int // users that ask, in it or below it
+	number         int
+	parent         *queue
+	used, reserved capacity.Resource // what is reserved counts as used
+	jobs           int               // that it has accepted, and that have not ended
+	gate           *gate
+
+	// These are as of the last reorderQueues.
+	hopeful     *btree.BTreeG[*queue] // the children in which a search could find anything, in the order of searching
+	rank        queueRank             // zero if it is not among its parent's hopeful children
+	ownRoom     capacity.Resource     // below its own maximum
+	isOutOfRoom bool
 
 	// The rest is for leaves.
-	totals        capacity.Totals      // from which exact limits follow
-	line          *btree.BTreeG[*user] // those who ask, in the order in which they are served
-	holders       *btree.BTreeG[*user] // those who hold a container
-	usersWithJobs int
-	pendingSizes  map[int]int // how many containers of each size are asked for, without zeros
+	totals          capacity.Totals      // from which exact limits follow
+	line            *btree.BTreeG[*user] // those who ask, in the order in which they are served
+	holders         *btree.BTreeG[*user] // those who hold a container
+	usersWithJobs   int
+	usersNotStarted int         // whose every job waits for the limits on masters
+	pendingSizes    map[int]int // how many containers of each size are asked for
 
-	masters  capacity.Resource // of the jobs that have started, if it limits them
-	heldBack []*job            // by that limit, oldest first
+	masters       capacity.Resource   // of the jobs that have started
+	heldBack      *btree.BTreeG[*job] // the oldest job of each batch
+	heldBackSizes map[int]int         // how many batches have masters of each size
+	// lastReach is what it could hold beside the other queues when it last got a container. Hadoop's limit on masters
+	// follows from that, however old it is.
+	lastReach capacity.Resource
 
 	// What the last heartbeat found, which stands until forgetAnswers is called.
-	neededRoom capacity.Resource // the least that is of any use
 	allRefused bool
+	blocker    *job
+
+	isInChanged, isInRefused bool // the scheduler's two lists
 
 	planned     bool              // nothing in it has changed since the last round of preemption
 	plannedRoom capacity.Resource // its room at that round
@@ -36,30 +49,55 @@ type queue struct {
 func (s *Scheduler) buildQueues() {
 	s.queues = make([]*queue, len(s.Queues))
 	for i := range s.queues {
-		q := &queue{Queue: &s.Queues[i], number: i}
+		q := &queue{Queue: &s.Queues[i], number: i, gate: newGate(s.Queues[i].MaxParallel)}
 		s.queues[i] = q
 		if i > 0 {
 			q.parent = s.queues[q.Parent]
-			q.parent.children = append(q.parent.children, q)
 		}
-		if q.Leaf != nil {
-			q.totals.Rule = q.Leaf.Rule(capacity.DefaultPartition)
-			q.line = ordered(aheadInLine)
-			q.holders = ordered(byNumber)
-			q.pendingSizes = map[int]int{}
-			s.scale = Scale{q.Leaf.Calculator, s.nodes.total}
+		if q.Leaf == nil {
+			q.hopeful = ordered(isSearchedBefore)
+			continue
 		}
+		q.totals.Rule = q.Leaf.Rule(capacity.DefaultPartition)
+		q.line, q.holders, q.heldBack = ordered(aheadInLine), ordered(byNumber), ordered(isOlder)
+		q.pendingSizes, q.heldBackSizes = map[int]int{}, map[int]int{}
+		q.lastReach = q.room().RoundDown(s.step)
 	}
+	gates := map[string]*gate{}
 	for i, each := range s.Users {
-		s.users = append(s.users, newUser(i, each.Name, s.queues[each.Queue]))
+		if gates[each.Name] == nil {
+			gates[each.Name] = newGate(each.MaxParallel)
+		}
+		s.users = append(s.users, newUser(i, each.Name, s.queues[each.Queue], gates[each.Name]))
 	}
 }
 
-// forgetAnswers drops all that rested on the users manager's last answers.
-func (q *queue) forgetAnswers() {
-	q.neededRoom = q.Leaf.MinAllocation
-	q.allRefused = false
-	q.planned = false
+// forgetAnswers drops all that rested on the users manager's last answers about a leaf.
+func (s *Scheduler) forgetAnswers(q *queue) {
+	q.allRefused, q.planned, q.blocker = false, false, nil
+	s.stall.isKnown = false
+	s.noteChange(q)
+}
+
+func (s *Scheduler) forgetAllAnswers() {
+	if s.Policy != nil {
+		for q := range s.waiting.Scan {
+			q.planned = false
+		}
+	}
+	for _, q := range s.refused {
+		s.forgetAnswers(q)
+		q.isInRefused = false
+	}
+	s.refused, s.stall.isKnown = s.refused[:0], false
+}
+
+func (s *Scheduler) rememberRefusal(q *queue) {
+	q.allRefused = true
+	s.noteChange(q)
+	if !q.isInRefused {
+		q.isInRefused, s.refused = true, append(s.refused, q)
+	}
 }
 
 // room is what remains below the maximum of a queue and of all above it. The
@@ -72,13 +110,8 @@ func (q *queue) room() capacity.Resource {
 	return room
 }
 
-// countAskers passes a change in the length of a leaf's line up the tree.
-func (s *Scheduler) countAskers(q *queue) {
-	more := q.line.Len() - q.askers
-	for above := q; above != nil; above = above.parent {
-		above.askers += more
-	}
-	if q.askers > 0 {
+func (s *Scheduler) noteWaiting(q *queue) {
+	if q.line.Len() > 0 {
 		s.waiting.Set(q)
 	} else {
 		s.waiting.Delete(q)

@@ -23,6 +23,14 @@ func Fits(calculator capacity.Calculator, size, room capacity.Resource) bool {
 
 func (s Scale) fits(size, room capacity.Resource) bool { return Fits(s.Calculator, size, room) }
 
+// counted drops what the calculator does not count.
+func (s Scale) counted(r capacity.Resource) capacity.Resource {
+	if s.Calculator == capacity.DefaultCalculator {
+		return capacity.Resource{MemoryMB: r.MemoryMB}
+	}
+	return r
+}
+
 // Amount returns r's share of the cluster, as the MiB that are the same share
 // of its memory. Being whole, amounts can be summed for ever without drift.
 func (s Scale) Amount(r capacity.Resource) int64 {

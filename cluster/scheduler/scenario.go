@@ -5,17 +5,21 @@ import (
 
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/capacity/preempt"
+	"github.com/headroom/headroom/cluster/reclaim"
 )
 
 // Scenario is all that a schedule depends on. Its parts refer to each other by index.
 type Scenario struct {
 	Nodes     []capacity.Node
 	Heartbeat time.Duration   // of each node; their turns are spread evenly over it
-	Policy    *preempt.Policy // nil for no preemption
-	Queues    []Queue         // the root first, and a parent before its children
-	Users     []User
-	Sizes     []capacity.Resource // of containers, in multiples of the minimum allocation
-	Jobs      []Job               // by submission
+	Policy    *preempt.Policy // for preemption within a queue, or nil
+	Reclaim   *reclaim.Policy // for preemption between queues, or nil
+	// PerHeartbeat is the most containers that one heartbeat gives, or 0 for as many as fit.
+	PerHeartbeat int
+	Queues       []Queue // the root first, and a parent before its children
+	Users        []User
+	Sizes        []capacity.Resource // of containers, in multiples of the minimum allocation
+	Jobs         []Job               // by submission
 }
 
 // Queue is one queue of the tree.
@@ -25,14 +29,19 @@ type Queue struct {
 	Min, Max capacity.Resource
 	Leaf     *capacity.Queue   // nil for a parent
 	Ordering capacity.Ordering `json:",omitempty"` // of a leaf
-	// MasterShare is a leaf's maximum-am-resource-percent. Only a fair ordering heeds it.
-	MasterShare float32 `json:",omitempty"`
+	Exempt   bool              `json:",omitempty"` // from preemption between queues
+
+	MasterShare float32 `json:",omitempty"` // a leaf's maximum-am-resource-percent
+	MaxJobs     int     // that it accepts; the root's is the scheduler's
+	MaxUserJobs int     // that a leaf accepts of one user
+	MaxParallel int     // of its jobs that run at once
 }
 
 // User is one user of one leaf queue.
 type User struct {
-	Name  string
-	Queue int
+	Name        string
+	Queue       int
+	MaxParallel int // of the jobs of that name that run at once, in all queues
 }
 
 // Job is one application.

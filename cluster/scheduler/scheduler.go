@@ -6,12 +6,14 @@
 //
 // The clock jumps from one happening to the next: a refresh of the manager, an
 // event such as the end of a container, the arrival of a job, a round of
-// preemption, or a node's heartbeat (scheduler.go). A heartbeat descends the tree
+// preemption, or a node's heartbeat (scheduler.go). A job must pass the limits on
+// applications (admission.go) and on masters (masters.go), and then asks for its
+// containers stage by stage (jobs.go, containers.go). A heartbeat descends the tree
 // of queues to a leaf, and goes down that leaf's line of asking users until the
 // manager admits one (heartbeat.go, line.go). That user's first job gets a
-// container, and the heartbeat starts again from the root. Jobs ask for their
-// containers stage by stage (jobs.go, containers.go). In a fair queue a job may
-// first have to wait for room among the masters (masters.go).
+// container, and the heartbeat starts again from the root. If the container does
+// not fit the node, the node is reserved for it (reservations.go). Preemption works
+// within a queue (preemption.go) and between queues (reclaim.go).
 //
 // # The invariant
 //
@@ -23,7 +25,7 @@
 // # What is skipped
 //
 // An answer can change only after a write to its queue or a refresh. Until one
-// of those, a leaf remembers what its last heartbeat found, and heartbeats and
+// of those, a leaf remembers that all its users were refused, and heartbeats and
 // rounds of preemption that could find nothing else are skipped. So a run costs
 // time for its containers, and none for idle hours.
 package scheduler
@@ -31,9 +33,12 @@ package scheduler
 import (
 	"errors"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/tidwall/btree"
+
+	"github.com/headroom/headroom/capacity"
 )
 
 const (
@@ -54,35 +59,47 @@ type Scheduler struct {
 	observer Observer
 
 	scale   Scale
+	step    capacity.Resource // the minimum allocation
 	nodes   nodes
 	queues  []*queue
 	waiting *btree.BTreeG[*queue] // the leaves in which somebody asks
 	users   []*user
 
-	now        time.Duration
-	nextRound  time.Duration // of preemption
-	arrived    int           // of the jobs
-	unfinished int
-	events     *btree.BTreeG[event]
-	serial     int64 // numbers containers and events in the order of their making
+	stall     stall
+	changed   []*queue // the leaves whose place among the hopeful queues may be out of date
+	refused   []*queue // the leaves that have remembered a refusal since the last refresh
+	reclaimer reclaimer
+
+	now       time.Duration
+	nextRound time.Duration // of preemption within queues
+	arrived   int           // of the jobs
+	running   int           // containers
+	events    *btree.BTreeG[event]
+	serial    int64 // numbers containers and events in the order of their making
 }
 
 // New returns a scheduler at time zero, before the first job. It calls nobody until [Scheduler.Step].
 func New(scenario *Scenario, manager Manager, observer Observer) *Scheduler {
 	s := &Scheduler{
-		Scenario: scenario,
-		manager:  manager,
-		observer: observer,
-		nodes:    newNodes(scenario.Nodes, scenario.Heartbeat),
-		waiting:  ordered(func(a, b *queue) bool { return a.number < b.number }),
-		events:   ordered(event.before),
+		Scenario:  scenario,
+		manager:   manager,
+		observer:  observer,
+		reclaimer: reclaimer{chosenAt: map[*container]time.Duration{}},
+		waiting:   ordered(func(a, b *queue) bool { return a.number < b.number }),
+		events:    ordered(event.before),
 	}
+	leaf := scenario.Queues[slices.IndexFunc(scenario.Queues, func(q Queue) bool { return q.Leaf != nil })].Leaf
+	s.step, s.scale.Calculator = leaf.MinAllocation, leaf.Calculator
+	for _, node := range scenario.Nodes {
+		s.scale.Total = s.scale.Total.Add(node.Total)
+	}
+	s.nodes = newNodes(scenario.Nodes, scenario.Heartbeat, s.scale, s.step)
 	s.buildQueues()
 	return s
 }
 
 // Done reports whether every job has come and gone.
-func (s *Scheduler) Done() bool { return s.unfinished == 0 && s.arrived == len(s.Jobs) }
+func (s *Scheduler) Done() bool { return s.queues[0].jobs == 0 && s.arrived == len(s.Jobs) }
 
 // event is something that was set to happen. It has one of its last three fields.
 type event struct {
@@ -104,6 +121,28 @@ func ordered[T any](less func(a, b T) bool) *btree.BTreeG[T] {
 	return btree.NewBTreeGOptions(less, btree.Options{NoLocks: true})
 }
 
+// after returns the item that follows one in a tree, or nil. That one need not be in the tree.
+func after[T any](tree *btree.BTreeG[*T], item *T) (next *T) {
+	tree.Ascend(item, func(each *T) bool {
+		if each != item {
+			next = each
+		}
+		return next == nil
+	})
+	return next
+}
+
+// count adds to a tally, which keeps no zeros.
+func count(tally map[int]int, key, more int) {
+	if tally[key] += more; tally[key] == 0 {
+		delete(tally, key)
+	}
+}
+
+func roundedUp(at, interval time.Duration) time.Duration {
+	return (at + interval - 1).Truncate(interval)
+}
+
 func (s *Scheduler) nextSerial() int64 {
 	s.serial++
 	return s.serial
@@ -111,7 +150,7 @@ func (s *Scheduler) nextSerial() int64 {
 
 // agenda says when each kind of thing happens next, which may be never.
 type agenda struct {
-	refresh, event, arrival, preemption, heartbeat time.Duration
+	refresh, event, arrival, preemption, reclaim, heartbeat time.Duration
 
 	turn            int64 // of that heartbeat
 	refreshMayAlter bool  // any answer
@@ -126,7 +165,7 @@ func (s *Scheduler) agenda() agenda {
 	if s.arrived < len(s.Jobs) {
 		a.arrival = s.Jobs[s.arrived].Submit
 	}
-	a.preemption = s.nextPreemption()
+	a.preemption, a.reclaim = s.nextPreemption(), s.nextReclaim()
 	a.turn = s.nextTurn()
 	if a.turn != noTurn {
 		a.heartbeat = s.nodes.timeOf(a.turn)
@@ -134,12 +173,16 @@ func (s *Scheduler) agenda() agenda {
 	return a
 }
 
+func (a agenda) next() time.Duration {
+	return min(a.refresh, a.event, a.arrival, a.preemption, a.reclaim, a.heartbeat)
+}
+
 // Step does the next thing. At one instant, refreshes come first, then events,
 // arrivals, preemption and a heartbeat.
 func (s *Scheduler) Step() error {
 	a := s.agenda()
-	standstill := min(a.event, a.preemption, a.heartbeat) == Never && !a.refreshMayAlter
-	if standstill && s.unfinished > 0 {
+	isIdle := min(a.event, a.preemption, a.heartbeat) == Never && !a.refreshMayAlter
+	if isIdle && (a.reclaim == Never || !s.reclaimer.isDue) && s.queues[0].jobs > 0 {
 		s.abandonOne()
 		return nil
 	}
@@ -148,19 +191,21 @@ func (s *Scheduler) Step() error {
 		a.turn = s.nodes.firstTurn(s.now)
 		a.heartbeat = s.nodes.timeOf(a.turn)
 	}
-
-	next := min(a.refresh, a.event, a.arrival, a.preemption, a.heartbeat)
-	if next > Horizon {
+	if a.next() > Horizon {
 		return errors.New("the jobs would take more than 200 years: give them a larger cluster")
 	}
+	s.do(a)
+	return nil
+}
+
+func (s *Scheduler) do(a agenda) {
+	next := a.next()
 	s.observer.Elapsing(next - s.now)
 	s.now = next
 	switch next {
 	case a.refresh:
 		if a.refreshMayAlter {
-			for q := range s.waiting.Scan {
-				q.forgetAnswers()
-			}
+			s.forgetAllAnswers()
 		}
 	case a.event:
 		s.handleNextEvent()
@@ -168,19 +213,20 @@ func (s *Scheduler) Step() error {
 		s.submitNext()
 	case a.preemption:
 		s.preempt()
+	case a.reclaim:
+		s.reclaimRound()
 	default:
 		s.heartbeat(s.nodes.take(a.turn))
 	}
-	return nil
 }
 
 func (s *Scheduler) handleNextEvent() {
 	switch e, _ := s.events.PopMin(); {
 	case e.ending != nil:
 		s.complete(e.ending)
-	case e.delayed != nil:
+	case e.delayed != nil && !e.delayed.job.hasFailed:
 		s.ask(e.delayed, e.delayed.Count)
-	default:
+	case e.expiring != nil && !e.expiring.hasFailed:
 		s.expire(e.expiring)
 	}
 }

@@ -8,13 +8,20 @@ import (
 
 // user is one user of one leaf queue.
 type user struct {
-	number int
-	name   string
-	queue  *queue
-	weight float32
-	used   capacity.Resource
-	jobs   int
-	asking bool
+	number  int
+	name    string
+	queue   *queue
+	weight  float32
+	ceiling capacity.Resource // the highest that its limit can be
+	gates   []*gate
+
+	used          capacity.Resource // with what is reserved
+	reserved      capacity.Resource
+	jobs, started int               // in its leaf, and past the limits on masters
+	masters       capacity.Resource // of the jobs that have started
+	batches       map[int]*batch    // by the size of the master
+	isCapped      bool
+	asking        bool
 
 	askingJobs *btree.BTreeG[*job] // by rank
 	pending    map[int]int         // the containers that they ask for, by size
@@ -25,16 +32,35 @@ type user struct {
 	position position // in its queue's line
 }
 
-func newUser(number int, name string, q *queue) *user {
-	return &user{
+func newUser(number int, name string, q *queue, own *gate) *user {
+	u := &user{
 		number:     number,
 		name:       name,
 		queue:      q,
 		weight:     q.Leaf.Weight(name),
+		gates:      []*gate{own},
+		batches:    map[int]*batch{},
 		pending:    map[int]int{},
-		askingJobs: ordered(func(a, b *job) bool { return a.rank.before(b.rank) }),
+		askingJobs: ordered(aheadInRank),
 	}
+	u.ceiling = Ceiling(q.Leaf, q.totals.Rule, u.weight)
+	if q.Leaf.Calculator == capacity.DominantCalculator {
+		// A lower limit of another shape can be rounded up past the cap.
+		u.ceiling = u.ceiling.Add(q.totals.Rule.Limit(q.Leaf.MinAllocation, u.weight))
+	}
+	for ; q != nil; q = q.parent {
+		u.gates = append(u.gates, q.gate)
+	}
+	return u
 }
+
+// Ceiling returns the highest that the limit of a user of that weight can be.
+func Ceiling(leaf *capacity.Queue, rule *capacity.Rule, weight float32) capacity.Resource {
+	empty := rule.Terms(new(capacity.Usage), new(capacity.Weights), capacity.ActiveUsers, capacity.RespectExclusivity)
+	return rule.Limit(empty.Cap.RoundUp(leaf.MinAllocation), weight)
+}
+
+func (u *user) hasNotStarted() bool { return u.jobs > 0 && u.started == 0 }
 
 func byNumber(a, b *user) bool { return a.number < b.number }
 
@@ -50,6 +76,10 @@ func (u *user) member() capacity.Member {
 func (s *Scheduler) change(u *user, edit func()) {
 	q := u.queue
 	before, jobsBefore, heldBefore := u.member(), u.jobs, len(u.held) > 0
+	reservedBefore := u.reserved
+	if u.hasNotStarted() {
+		q.usersNotStarted--
+	}
 	if u.exists() {
 		q.totals.Remove(before)
 	}
@@ -60,9 +90,10 @@ func (s *Scheduler) change(u *user, edit func()) {
 	if !u.asking {
 		u.owed = 0
 	}
+	u.isCapped = u.isCapped && !q.totals.Rule.Admits(u.used, u.ceiling)
 	u.moveInLine()
 	if u.asking != before.Active {
-		s.countAskers(q)
+		s.noteWaiting(q)
 	}
 	switch holds := len(u.held) > 0; {
 	case holds && !heldBefore:
@@ -71,15 +102,20 @@ func (s *Scheduler) change(u *user, edit func()) {
 		q.holders.Delete(u)
 	}
 	q.usersWithJobs += min(u.jobs, 1) - min(jobsBefore, 1)
+	if u.hasNotStarted() {
+		q.usersNotStarted++
+	}
 	for above := q; above != nil; above = above.parent {
 		above.used = above.used.Add(u.used).Sub(before.Used)
+		above.reserved = above.reserved.Add(u.reserved).Sub(reservedBefore)
 	}
 	if u.exists() {
 		q.totals.Add(u.member())
 	}
-	q.forgetAnswers()
+	s.forgetAnswers(q)
+	s.reclaimer.isDue = true
 
-	demand := Demand{Used: u.used, Wanted: u.wanted, Asking: u.asking}
+	demand := Demand{Used: u.used, Reserved: u.reserved, Wanted: u.wanted, Asking: u.asking}
 	if u.asking {
 		demand.Next = s.Sizes[u.next().Size]
 	}

@@ -28,9 +28,6 @@ const (
 	MinMemoryKey   = "yarn.scheduler.minimum-allocation-mb"
 	MaxMemoryKey   = "yarn.scheduler.maximum-allocation-mb"
 	MaxVCoresKey   = "yarn.scheduler.maximum-allocation-vcores"
-	PreemptionKey  = "yarn.resourcemanager.scheduler.monitor.enable"
-	DeadZoneKey    = "yarn.resourcemanager.monitor.capacity.preemption.max_ignored_over_capacity"
-	ObserveKey     = "yarn.resourcemanager.monitor.capacity.preemption.observe_only"
 	storeKey       = "yarn.scheduler.configuration.store.class"
 	masterLabelKey = "yarn.node-labels.am.default-node-label-expression"
 )

@@ -31,15 +31,16 @@ func rolesOf(byRole map[role]string) roles {
 // schedulerSettings follow Prefix.
 var schedulerSettings = rolesOf(map[role]string{
 	modelled: `resource-calculator legacy-queue-mode.enabled maximum-applications global-queue-max-application
-		max-parallel-apps user.max-parallel-apps user.*.max-parallel-apps auto-queue-creation-v2.maximum-queue-depth`,
+		max-parallel-apps user.max-parallel-apps user.*.max-parallel-apps auto-queue-creation-v2.maximum-queue-depth
+		per-node-heartbeat.maximum-container-assignments per-node-heartbeat.maximum-offswitch-assignments
+		per-node-heartbeat.multiple-assignments-enabled schedule-asynchronously.enable`,
 	leafOnly: `minimum-user-limit-percent user-limit-factor headroom.user-limit-formula maximum-am-resource-percent`,
 	unmodelled: `application.fail-fast auto-queue-creation-v2.queue-expiration-time lazy-preemption-enabled
 		mapping-rule-format mapping-rule-json mapping-rule-json-file multi-node-placement-enabled
 		multi-node-sorting.policy multi-node-sorting.policy.* node-locality-delay
-		per-node-heartbeat.maximum-container-assignments per-node-heartbeat.maximum-offswitch-assignments
-		per-node-heartbeat.multiple-assignments-enabled queue-mappings queue-mappings-override.enable
+		queue-mappings queue-mappings-override.enable
 		queue.auto.refresh.monitoring-interval rack-locality-additional-delay rack-locality-full-reset
-		reservations-continue-look-all-nodes schedule-asynchronously.enable schedule-asynchronously.maximum-threads
+		reservations-continue-look-all-nodes schedule-asynchronously.maximum-threads
 		schedule-asynchronously.maximum-pending-backlogs schedule-asynchronously.scheduling-interval-ms
 		skip-allocate-on-nodes-with-reserved-containers user-metrics.enable workflow-priority-mappings
 		workflow-priority-mappings-override.enable ordering-policy.priority-utilization.*`,

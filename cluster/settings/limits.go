@@ -70,8 +70,8 @@ func (r *reader) readSchedulerLimits() {
 		}
 	}
 	s.MasterLabel, _ = r.text(masterLabelKey)
-	s.Preempts, s.DeadZone = r.flag(PreemptionKey, false), r.number(DeadZoneKey, 0.1)
-	s.ObservesOnly, s.ChecksACLs, s.HasStore = r.flag(ObserveKey, false), r.flag(ACLKey, false), r.hasStore()
+	s.ChecksACLs, s.HasStore, s.Pace = r.flag(ACLKey, false), r.hasStore(), r.readPace()
+	r.readPreemption()
 
 	s.MaxAllocationKeys = [capacity.Dimensions]string{MaxMemoryKey, MaxVCoresKey}
 	s.MaxAllocation = capacity.Resource{

@@ -60,8 +60,7 @@ func (r Release) AlwaysCapsByFactor() bool { return r.isBefore(Release{3, 4, 0})
 // NeedsRootLabels reports whether a label has no quota anywhere until the root has a capacity for it.
 func (r Release) NeedsRootLabels() bool { return r.isBefore(Release{3, 4, 0}) }
 
-// CountsLegacyApplications reports whether maximum-applications holds in a leaf of auto-create-child-queue.
-func (r Release) CountsLegacyApplications() bool { return r.isBefore(Release{3, 4, 0}) }
+func (r Release) schedulesAsynchronously() bool { return !r.isBefore(Release{3, 5, 0}) }
 
 // hasWeights reports whether it has weights, flexible queues and a factor of -1.
 func (r Release) hasWeights() bool { return !r.isBefore(Release{3, 4, 0}) }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/cluster/internal/hadoopconf"
+	"github.com/headroom/headroom/cluster/reclaim"
 )
 
 // Settings is a configuration as the scheduler understands it.
@@ -30,8 +31,10 @@ type Settings struct {
 	ChecksACLs        bool
 	// HasStore is set if the configuration is kept in a store, and changed over REST.
 	HasStore bool
-	DeadZone float32 // the part of its guarantee that a queue may exceed unpunished
+	Reclaim  reclaim.Policy // how it would preempt
+	Pace     Pace
 
+	weightSums      map[[2]string]float32 // of the children, by a parent's path and a label
 	userParallel    map[string]int
 	anyUserParallel int
 	reader          *reader
@@ -101,6 +104,7 @@ func (r *reader) settings() (*Settings, error) {
 	r.readScheduler()
 	tree := &capacity.Tree{Calculator: r.calculator, MinAllocation: r.minAllocation(), ByVectors: !r.legacy}
 	r.result = &Settings{Tree: tree, Queues: map[string]*Queue{}, Release: r.release, reader: r}
+	r.result.weightSums = map[[2]string]float32{}
 	r.readSchedulerLimits()
 	tree.Root = r.queue("root", &Queue{TreeQueue: new(capacity.TreeQueue), access: labelSet{anyLabel: true}})
 	if r.err != nil {

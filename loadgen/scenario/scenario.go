@@ -13,6 +13,7 @@ import (
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/capacity/preempt"
 	"github.com/headroom/headroom/cluster/scheduler"
+	"github.com/headroom/headroom/cluster/settings"
 	"github.com/headroom/headroom/internal/display"
 	"github.com/headroom/headroom/loadgen/trace"
 	"github.com/headroom/headroom/results"
@@ -41,10 +42,14 @@ type builder struct {
 	Options
 	types    capacity.Types
 	trace    *trace.Trace
-	tree     *capacity.Tree
+	sources  settings.Sources
+	settings *settings.Settings
+	tree     *capacity.Tree    // of the settings
 	served   capacity.Resource // the size of the cluster, if the queues come from an answer that shows it
 	scenario scheduler.Scenario
 	notes    []string
+	// closedLeaves would accept no application, since a share of maximum-applications rounds to zero.
+	closedLeaves []string
 
 	total     capacity.Resource
 	nodeSizes []capacity.Resource // each once
@@ -57,10 +62,15 @@ func Build(options Options) (*scheduler.Scenario, *results.SimulationScenario, e
 	b := &builder{Options: options, users: map[scheduler.User]int{}, sizes: map[capacity.Resource]int{}}
 	b.Speedup, b.Heartbeat = cmp.Or(b.Speedup, 1), cmp.Or(b.Heartbeat, time.Second)
 	b.scenario = scheduler.Scenario{Heartbeat: b.Heartbeat, Policy: b.Policy}
-	for _, step := range []func() error{b.readTree, b.readTrace, b.makeNodes} {
+	for _, step := range []func() error{b.readTree, b.readTrace, b.createQueues, b.makeNodes} {
 		if err := step(); err != nil {
 			return nil, nil, err
 		}
+	}
+	b.notes = append(b.notes, b.settings.Warnings...)
+	b.scenario.PerHeartbeat = b.settings.Pace.Containers
+	if b.settings.Preempts && !b.settings.ObservesOnly {
+		b.scenario.Reclaim = &b.settings.Reclaim
 	}
 	dealer, err := b.makeQueues()
 	if err != nil {
@@ -71,11 +81,13 @@ func Build(options Options) (*scheduler.Scenario, *results.SimulationScenario, e
 	}
 
 	b.noteOrdering()
+	b.noteClosedLeaves()
 
 	description := &results.SimulationScenario{
 		Trace: b.trace.Name, Format: b.trace.Format, Jobs: len(b.scenario.Jobs),
 		Cluster: b.types.Named(b.total), Nodes: len(b.scenario.Nodes), QueueRule: dealer.rule(),
-		Preemption: "off", Speedup: b.Speedup, HeartbeatSeconds: b.Heartbeat.Seconds(),
+		Preemption: "off", PreemptsBetweenQueues: b.scenario.Reclaim != nil,
+		Speedup: b.Speedup, HeartbeatSeconds: b.Heartbeat.Seconds(),
 		Skipped: append([]results.SkippedRows{}, b.trace.Skipped...),
 		Notes:   append(append([]string{}, b.notes...), b.trace.Notes...),
 	}
@@ -92,21 +104,22 @@ func Build(options Options) (*scheduler.Scenario, *results.SimulationScenario, e
 
 // noteOrdering says where fair ordering has played a part.
 func (b *builder) noteOrdering() {
-	fair, withMasters := map[int]bool{}, false
-	for _, job := range b.scenario.Jobs {
-		if queue := b.scenario.Users[job.User].Queue; b.scenario.Queues[queue].Ordering != capacity.FIFO {
-			fair[queue] = true
-			withMasters = withMasters || job.Tasks[0].Stage == scheduler.Master
+	fair := map[int]bool{}
+	for _, u := range b.scenario.Users {
+		if b.scenario.Queues[u.Queue].Ordering != capacity.FIFO {
+			fair[u.Queue] = true
 		}
 	}
-	if len(fair) == 0 {
-		return
+	if len(fair) > 0 {
+		b.notes = append(b.notes, "the ordering is fair in "+display.Plural(len(fair), "queue"))
 	}
-	note := "the ordering is fair in " + display.Plural(len(fair), "queue")
-	if withMasters {
-		note += ", where masters are held to maximum-am-resource-percent. A fifo queue has no such limit here"
+}
+
+func (b *builder) noteClosedLeaves() {
+	if len(b.closedLeaves) > 0 {
+		b.notes = append(b.notes, fmt.Sprintf("Hadoop would accept no application in %s, such as %s, because a user's share "+
+			"of maximum-applications rounds to 0. That limit is lifted here", display.Plural(len(b.closedLeaves), "queue"), b.closedLeaves[0]))
 	}
-	b.notes = append(b.notes, note)
 }
 
 func (b *builder) readTrace() (err error) {
@@ -142,7 +155,10 @@ func (b *builder) makeJobs(dealer *dealer) error {
 	var containers float64
 	for i := range b.trace.Jobs {
 		job := &b.trace.Jobs[i]
-		queue := dealer.queueOf(job)
+		queue, found := dealer.queueOf(job)
+		if !found {
+			return fmt.Errorf("%s has no running leaf queue with capacity in the default partition", strings.Join(b.Configs, ", "))
+		}
 		if reason := b.misfit(job, queue); reason != "" {
 			b.trace.Skip(job, "it can never fit: "+reason)
 			continue
@@ -150,7 +166,8 @@ func (b *builder) makeJobs(dealer *dealer) error {
 		if len(b.scenario.Jobs) == 0 {
 			origin = job.Submit
 		}
-		user := intern(b.users, &b.scenario.Users, scheduler.User{Name: job.User, Queue: queue})
+		parallel, _ := b.settings.UserParallel(job.User)
+		user := intern(b.users, &b.scenario.Users, scheduler.User{Name: job.User, Queue: queue, MaxParallel: parallel})
 		made := scheduler.Job{Submit: b.compress(job.Submit - origin), User: user, Tasks: b.tasks(job)}
 		if job.Lifetime > 0 {
 			made.Lifetime = max(b.compress(job.Lifetime), 1)

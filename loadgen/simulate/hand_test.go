@@ -20,7 +20,7 @@ import (
 
 func expect(t *testing.T, got, want metrics, ignored ...string) {
 	t.Helper()
-	ignore := cmpopts.IgnoreFields(metrics{}, append(ignored, "Shares", "WorstPeriod", "PeakPlacements")...)
+	ignore := cmpopts.IgnoreFields(metrics{}, append(ignored, "Shares", "Queues", "WorstPeriod", "PeakPlacements")...)
 	if diff := cmp.Diff(want, got, ignore, cmpopts.EquateApprox(0, 1e-6)); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)
 	}
@@ -203,8 +203,10 @@ func TestAStreamJobLastsUntilItsEnd(t *testing.T) {
 
 // Both masters start before any task is asked for, and fill the node.
 func TestStandstillAbandonsOneJob(t *testing.T) {
-	m := run(t, openConcurrent, build(t, oneNode(t, 2, 100, `{"job.count": 2, "yarn.sls.am.type": "dag",
-		"job.tasks": [{"container.duration.ms": 1000, "container.request.delay": 1000}]}`)))
+	options := oneNode(t, 2, 100, `{"job.count": 2, "yarn.sls.am.type": "dag",
+		"job.tasks": [{"container.duration.ms": 1000, "container.request.delay": 1000}]}`)
+	options.Configs = append(options.Configs, config(t, "maximum-am-resource-percent=1")...)
+	m := run(t, openConcurrent, build(t, options))
 	if m.Jobs != 1 || m.AbandonedJobs != 1 {
 		t.Errorf("%d jobs finished and %d were abandoned, want 1 and 1", m.Jobs, m.AbandonedJobs)
 	}

@@ -15,12 +15,13 @@ type meter struct {
 	results.SimulationMetrics
 	limitErrors, waits, turnarounds, timesToMinimum distribution
 
-	scale  scheduler.Scale
-	leaves []leaf // by the index of the queue
-	users  []user
-	jobs   []job
+	scale       scheduler.Scale
+	leaves      []leaf // by the index of the queue
+	users       []user
+	jobs        []job
+	withholding map[*leaf]int // the leaves that may have anything withheld, with their indexes
 
-	used             capacity.Resource // by all users together
+	used             capacity.Resource // by all users together, without what is reserved
 	askers           int
 	shortfall        int64   // of all users together
 	busy             float64 // the resource-time in use
@@ -34,10 +35,14 @@ type meter struct {
 
 type leaf struct {
 	*scheduler.Queue
-	number   int // among the leaves, as the implementation counts them
-	rule     *capacity.Rule
-	askers   int
-	fairness fairness
+	number    int // among the leaves, as the implementation counts them
+	rule      *capacity.Rule
+	askers    int
+	fairness  fairness
+	fairSince time.Duration // the time up to which its fairness is summed
+
+	finished           int
+	waits, turnarounds distribution
 
 	refusedWrongly bool // a container that fits, in the walk down its line that is under way
 	// withheld is the amount that exact limits would have granted at the last
@@ -68,11 +73,13 @@ func newMeter(scenario *scheduler.Scenario, scale scheduler.Scale) meter {
 	m := meter{
 		limitErrors: distribution{}, waits: distribution{}, turnarounds: distribution{}, timesToMinimum: distribution{},
 		scale: scale, leaves: make([]leaf, len(scenario.Queues)), jobs: make([]job, len(scenario.Jobs)),
+		withholding: map[*leaf]int{},
 	}
 	leaves := 0
 	for i, q := range scenario.Queues {
 		if q.Leaf != nil {
 			m.leaves[i] = leaf{Queue: &scenario.Queues[i], number: leaves, rule: q.Leaf.Rule(capacity.DefaultPartition)}
+			m.leaves[i].waits, m.leaves[i].turnarounds = distribution{}, distribution{}
 			leaves++
 		}
 	}
@@ -82,7 +89,7 @@ func newMeter(scenario *scheduler.Scenario, scale scheduler.Scale) meter {
 		empty := l.rule.Terms(new(capacity.Usage), new(capacity.Weights),
 			capacity.ActiveUsers, capacity.RespectExclusivity)
 		u.minimum = scale.Amount(scale.Calculator.Min(scale.Total, empty.Floor, empty.Cap).Scale(float64(u.weight)))
-		u.ceiling = l.rule.Limit(empty.Cap.RoundUp(l.Leaf.MinAllocation), u.weight)
+		u.ceiling = scheduler.Ceiling(l.Leaf, l.rule, u.weight)
 		m.users = append(m.users, u)
 	}
 	for i, j := range scenario.Jobs {
@@ -141,8 +148,9 @@ func (m *meter) follow(u *user, demand scheduler.Demand, now time.Duration) {
 	if demand.Asking && !u.Asking && u.Used.IsZero() {
 		u.cameAt = now
 	}
+	m.sumFairness(u.leaf, now)
 	m.count(u, -1)
-	m.used = m.used.Sub(u.Used).Add(demand.Used)
+	m.used = m.used.Sub(u.Used.Sub(u.Reserved)).Add(demand.Used.Sub(demand.Reserved))
 	u.Demand, u.shortfall = demand, 0
 	// A user has its minimum once its next container would take it beyond.
 	used := m.scale.Amount(u.Used)
@@ -156,7 +164,17 @@ func (m *meter) follow(u *user, demand scheduler.Demand, now time.Duration) {
 	m.count(u, 1)
 	if u.leaf.askers == 0 {
 		u.leaf.withheld = 0
+		delete(m.withholding, u.leaf)
 	}
+}
+
+func (m *meter) sumFairness(l *leaf, now time.Duration) {
+	if index, contested := l.fairness.index(); contested {
+		seconds := (now - l.fairSince).Seconds()
+		m.jainSeconds += index * seconds
+		m.contestedSeconds += seconds
+	}
+	l.fairSince = now
 }
 
 // count adds an asking user if sign is 1, and takes it out if it is -1.
@@ -181,15 +199,8 @@ func (m *meter) elapse(s *scheduler.Scheduler, now, d time.Duration) {
 	const root = 0
 	seconds := d.Seconds()
 	var withheld int64
-	for number := range s.Waiting {
-		l := &m.leaves[number]
-		if l.withheld > 0 {
-			withheld += min(l.withheld, free(number))
-		}
-		if index, contested := l.fairness.index(); contested {
-			m.jainSeconds += index * seconds
-			m.contestedSeconds += seconds
-		}
+	for l, number := range m.withholding {
+		withheld += min(l.withheld, free(number))
 	}
 	idle := float64(min(withheld, free(root)))
 	m.WronglyIdle += idle * seconds
@@ -215,6 +226,14 @@ func (m *meter) metrics(end time.Duration) *results.SimulationMetrics {
 	r.JainIndex = 1
 	if m.contestedSeconds > 0 {
 		r.JainIndex = rounded(m.jainSeconds / m.contestedSeconds)
+	}
+	for _, l := range m.leaves {
+		if len(l.waits) > 0 {
+			r.Queues = append(r.Queues, results.QueueTimes{
+				Path: l.Path, Jobs: l.finished, WaitP50: l.waits.percentile(50), WaitP99: l.waits.percentile(99),
+				TurnaroundP50: l.turnarounds.percentile(50), TurnaroundP99: l.turnarounds.percentile(99),
+			})
+		}
 	}
 	r.WorstPeriod = m.harm.worstPeriod()
 	r.Shares = m.history.shares(m, end)

@@ -30,7 +30,12 @@ func (s *simulation) Reached(job int, milestone scheduler.Milestone) {
 	case scheduler.Completed:
 		s.Jobs++
 		s.harm.leave(&s.jobs[job].treatment)
-		s.turnarounds.add((s.now - s.scenario.Jobs[job].Submit).Seconds())
+		turnaround := (s.now - s.scenario.Jobs[job].Submit).Seconds()
+		s.turnarounds.add(turnaround)
+		u.leaf.turnarounds.add(turnaround)
+		u.leaf.finished++
+	case scheduler.Rejected:
+		s.RejectedJobs++
 	case scheduler.Abandoned:
 		s.AbandonedJobs++
 		s.harm.leave(&s.jobs[job].treatment)
@@ -55,17 +60,31 @@ func (s *simulation) Offering(node int) {
 func (s *simulation) Walked(number int, placed bool) {
 	l := &s.leaves[number]
 	l.withheld = 0
+	delete(s.withholding, l)
 	if l.refusedWrongly && !placed {
 		for user := range s.scheduler.Line(number) {
 			l.withheld += s.grantable(&s.users[user])
 		}
+		s.withholding[l] = number
 	}
 	l.refusedWrongly = false
 }
 
-func (s *simulation) Launched(c scheduler.Container) {
+func (s *simulation) Reserved(c scheduler.Container) { s.charge(c) }
+
+func (s *simulation) charge(c scheduler.Container) {
 	if !s.hasAdmission { // or else deciding has allocated it
 		s.tell(s.userOf(c.Job).chargeOp(op.Allocate, c.Size))
+	}
+}
+
+func (s *simulation) Unreserved(c scheduler.Container) {
+	s.tell(s.userOf(c.Job).chargeOp(op.Release, c.Size))
+}
+
+func (s *simulation) Launched(c scheduler.Container, wasReserved bool) {
+	if !wasReserved {
+		s.charge(c)
 	}
 	// A tracker would refuse a container that passes the node's size in a resource that the calculator ignores.
 	fits := s.scheduler.Allocated(c.Node).Fits(s.scenario.Nodes[c.Node].Total)
@@ -73,7 +92,9 @@ func (s *simulation) Launched(c scheduler.Container) {
 	s.countPlacement(s.now)
 	if j := &s.jobs[c.Job]; !j.launched {
 		j.launched = true
-		s.waits.add((s.now - s.scenario.Jobs[c.Job].Submit).Seconds())
+		wait := (s.now - s.scenario.Jobs[c.Job].Submit).Seconds()
+		s.waits.add(wait)
+		j.user.leaf.waits.add(wait)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/capacity/preempt"
 	"github.com/headroom/headroom/cluster/scheduler"
+	"github.com/headroom/headroom/cluster/settings"
 	"github.com/headroom/headroom/loadgen/scenario"
 	"github.com/headroom/headroom/plugins/concurrent"
 )
@@ -38,7 +39,7 @@ func random(t *testing.T, seed uint64) *scheduler.Scenario {
 	return build(t, scenario.Options{
 		Trace: file(t, jobs...), Cluster: fmt.Sprintf("memory=%dGi,vcores=%d", 60+r.IntN(200), 60+r.IntN(200)),
 		Policy: policies[seed%3],
-		Configs: config(t, "root.queues=a,b", "root.a.capacity=70", "root.b.capacity=30", "root.a.maximum-capacity=80",
+		Configs: append(config(t, "root.queues=a,b", "root.a.capacity=70", "root.b.capacity=30", "root.a.maximum-capacity=80",
 			"root.a.queues=x,y", "root.a.x.capacity=60", "root.a.y.capacity=40", "root.user-settings.u1.weight=2",
 			"root.user-settings.u2.weight=0.5",
 			"root.a.y.ordering-policy=fair", "root.b.ordering-policy=fair",
@@ -46,7 +47,11 @@ func random(t *testing.T, seed uint64) *scheduler.Scenario {
 			fmt.Sprint("minimum-user-limit-percent=", r.IntN(50)),
 			fmt.Sprint("user-limit-factor=", []float64{-1, 0.5, 1, 3}[r.IntN(4)]),
 			"resource-calculator=org.apache.hadoop.yarn.util.resource."+[]string{"Default",
-				"Dominant"}[seed%2]+"ResourceCalculator"),
+				"Dominant"}[seed%2]+"ResourceCalculator",
+			fmt.Sprint("maximum-am-resource-percent=", []float64{0.05, 0.1, 0.5}[r.IntN(3)]),
+			fmt.Sprint("root.a.max-parallel-apps=", 3+r.IntN(20)), fmt.Sprint("user.max-parallel-apps=", 1+r.IntN(8))),
+			file(t, fmt.Sprint(settings.PreemptionKey, "=", r.IntN(2) == 0), fmt.Sprint(settings.ClearsNodesKey, "=", r.IntN(2) == 0),
+				fmt.Sprint(settings.BalanceKey, "enabled=", r.IntN(2) == 0), settings.BalanceKey+"max-wait-before-kill=20000")),
 	})
 }
 

@@ -54,6 +54,9 @@ func simulationFindings(sim *results.Simulation) (points []string) {
 			if r.AbandonedJobs > 0 {
 				text += fmt.Sprintf(". %s could not finish", display.Plural(r.AbandonedJobs, "job"))
 			}
+			if r.RejectedJobs > 0 {
+				text += fmt.Sprintf(". maximum-applications rejected %s", display.Plural(r.RejectedJobs, "job"))
+			}
 			points = append(points, text+".")
 		}
 	}
@@ -175,7 +178,7 @@ func scenario(s results.SimulationScenario) []string {
 		fmt.Sprintf("The trace is %s (%s): %s of %s, in %s; %s.", s.Trace, s.Format,
 			display.Plural(s.Jobs, "job"), display.Plural(s.Users, "user"), display.Plural(s.Queues, "queue"), s.QueueRule),
 		fmt.Sprintf("The cluster has %s on %s, each with a heartbeat every %gs. Preemption: %s. Speedup: %g.",
-			types.Format(cluster), display.Plural(s.Nodes, "node"), s.HeartbeatSeconds, s.Preemption, s.Speedup),
+			types.Format(cluster), display.Plural(s.Nodes, "node"), s.HeartbeatSeconds, s.PreemptionText(), s.Speedup),
 	}
 	for _, skipped := range s.Skipped {
 		points = append(points, fmt.Sprintf("Left out: %v.", skipped))

@@ -37,53 +37,12 @@ func (s *situation) start() (r remedy) {
 }
 
 func (s *situation) applicationLimit() int {
-	system, forAny := s.settings.MaxApplications, s.settings.QueueApplications
-	if forAny > 0 {
-		system = min(system, forAny)
-	}
-	isAbsolute := s.leaf.Quotas[capacity.DefaultPartition].ConfiguredMin.Unit == capacity.Absolute
-	switch {
-	case s.inForce.applications != nil:
+	if s.inForce.applications != nil {
 		return *s.inForce.applications
-	case s.leaf.MaxApplications >= 0:
-		return s.leaf.MaxApplications
-	case forAny > 0 && !isAbsolute, s.settings.Tree.ByVectors && s.whole.IsZero():
-		return system
 	}
-	var limit int
-	for label := range s.leaf.Quotas {
-		limit = max(limit, int(float32(system)*s.absoluteCapacity(s.leaf, label)))
-	}
-	return limit
-}
-
-// absoluteCapacity is a queue's part of a partition, with Hadoop's float32 roundings.
-func (c *Cluster) absoluteCapacity(q *queue, label string) float32 {
-	quota, configured := q.Quotas[label]
-	switch minimum := quota.ConfiguredMin; {
-	case !configured:
-		return 0
-	case q.parent == nil:
-		return 1
-	case c.settings.Tree.ByVectors || minimum.Unit == capacity.Absolute:
-		own, parents := c.share(q.quotas[label].Min, label), c.share(q.parent.quotas[label].Min, label)
-		if parents == 0 {
-			return 0
-		}
-		if c.calculator == capacity.DefaultCalculator {
-			ratio := float32(q.quotas[label].Min.MemoryMB) / float32(q.parent.quotas[label].Min.MemoryMB)
-			return ratio * c.absoluteCapacity(q.parent, label)
-		}
-		return float32(own/parents) * c.absoluteCapacity(q.parent, label)
-	case minimum.Unit == capacity.Weighted && minimum.Number > 0:
-		var weights float32
-		for _, sibling := range q.parent.Children {
-			weights += sibling.Quotas[label].ConfiguredMin.Number
-		}
-		return minimum.Number / weights * c.absoluteCapacity(q.parent, label)
-	default:
-		return minimum.Number / 100 * c.absoluteCapacity(q.parent, label)
-	}
+	guarantee := func(q *settings.Queue, label string) capacity.Resource { return s.byPath[q.Path].quotas[label].Min }
+	return s.settings.ApplicationLimit(s.leaf.Queue,
+		settings.Guarantees{Of: guarantee, Share: s.share, HasNoNodes: s.whole.IsZero()})
 }
 
 // share returns the largest part that amount is of any counted resource. Hadoop's legacy mode
@@ -96,13 +55,10 @@ func (c *Cluster) share(amount capacity.Resource, label string) float64 {
 }
 
 func (s *situation) userApplicationLimit(queueLimit int) int {
-	switch {
-	case s.inForce.userApplications != nil:
+	if s.inForce.userApplications != nil {
 		return *s.inForce.userApplications
-	case s.factor == capacity.NoFactor:
-		return queueLimit
 	}
-	return int(min(float64(queueLimit), float64(float32(queueLimit)*(s.mulp/100)*s.factor)))
+	return settings.UserApplicationLimit(queueLimit, s.mulp, s.factor)
 }
 
 func (s *situation) isSystemFull() bool {
@@ -114,7 +70,7 @@ func (s *situation) isSystemFull() bool {
 // exceedsCount tests the queue's limit and the user's, which since Hadoop 3.4 a legacy auto-created leaf does not have.
 func (s *situation) exceedsCount(queueLimit int) bool {
 	own := s.holder.active + s.holder.pending
-	return (s.leaf.Kind != settings.Legacy || s.settings.Release.CountsLegacyApplications()) &&
+	return s.settings.CountsApplications(s.leaf.Queue) &&
 		(s.leaf.applications >= queueLimit || own >= s.userApplicationLimit(queueLimit))
 }
 

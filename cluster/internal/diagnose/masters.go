@@ -2,10 +2,10 @@ package diagnose
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/cluster/dump"
+	"github.com/headroom/headroom/cluster/scheduler"
 	"github.com/headroom/headroom/cluster/settings"
 	"github.com/headroom/headroom/internal/display"
 )
@@ -29,42 +29,27 @@ func (s *situation) masterBase() capacity.Resource {
 	return own.min
 }
 
-// partOf multiplies and rounds up to the minimum allocation, as each calculator does.
-func (c *Cluster) partOf(amount capacity.Resource, fraction float32) (part capacity.Resource) {
-	if c.calculator == capacity.DefaultCalculator {
-		// The conversion keeps arm64 from fusing the multiply with the add.
-		part.MemoryMB = int64(min(float64(float64(amount.MemoryMB)*float64(fraction))+0.5, 1<<60))
-		return part.RoundUp(c.step)
-	}
-	for i := range capacity.Dimensions {
-		exact := float64(float32(float64(amount.At(i)) * float64(fraction)))
-		part = part.With(i, int64(min(math.Ceil(exact), 1<<60)))
-	}
-	return part.RoundUp(c.step)
+func (s *situation) masterRule() scheduler.MasterRule {
+	return scheduler.MasterRule{Calculator: s.calculator, Step: s.step, Share: s.fraction, MULP: s.mulp, Factor: s.factor}
 }
 
 func (s *situation) masterLimit() capacity.Resource {
 	if s.inForce.masters != nil {
 		return *s.inForce.masters
 	}
-	return s.partOf(s.masterBase(), s.fraction)
+	return s.masterRule().QueueLimit(s.masterBase())
 }
 
 // userPart is how much of the masters' part of the guarantee one user has.
 func (s *situation) userPart() float32 {
-	claimants := max(s.sumsOf(s.leaf, s.label).claimants, 1)
-	return min(max(s.mulp/100, 1/float32(claimants))*s.weight, 1)
+	return s.masterRule().UserPart(s.sumsOf(s.leaf, s.label).claimants, s.weight)
 }
 
 func (s *situation) userMasterLimit() capacity.Resource {
 	if s.inForce.userMasters != nil {
 		return *s.inForce.userMasters
 	}
-	fraction := s.fraction
-	if s.factor != capacity.NoFactor {
-		fraction = s.fraction * s.userPart() * s.factor
-	}
-	return s.calculator.Min(s.whole, s.partOf(s.own().min, fraction), s.masterLimit())
+	return s.calculator.Min(s.whole, s.masterRule().UserLimit(s.own().min, s.userPart()), s.masterLimit())
 }
 
 // mastersAreTested is false for the first master of a queue or a partition, which always starts.
@@ -103,7 +88,7 @@ func (s *situation) whyMasters() string {
 		s.leaf.Path, s.show(s.leaf.masters[s.label]), s.show(limit), s.inPlace(), s.show(s.size))
 	switch own := s.own(); {
 	case !s.sized:
-	case s.Counted(limit) != s.Counted(s.partOf(base, s.fraction)):
+	case s.Counted(limit) != s.Counted(s.masterRule().QueueLimit(base)):
 		text += " That limit is the one in force, which the ResourceManager worked out at an earlier moment."
 	case base == own.min:
 		text += fmt.Sprintf(" The limit is %v of the queue's guarantee of %s.", s.fraction, s.show(base))
@@ -115,7 +100,7 @@ func (s *situation) whyMasters() string {
 
 // historyCaveat is for a limit that was not served, and that other queues have lowered.
 func (s *situation) historyCaveat() string {
-	highest := s.partOf(s.own().max.RoundDown(s.step), s.fraction)
+	highest := s.masterRule().QueueLimit(s.own().max.RoundDown(s.step))
 	if s.leaf.served != nil || s.label != capacity.DefaultPartition ||
 		!s.fits(s.leaf.masters[s.label].Add(s.size), highest) {
 		return ""

@@ -129,7 +129,7 @@ func (s *situation) preemptionAdvice() string {
 	own, borrowers := s.own(), s.borrowers()
 	isOn := s.settings.Preempts || slices.ContainsFunc(append(borrowers, s.leaf), (*queue).isServedAsPreemptable)
 	isVictim := func(q *queue) bool {
-		tolerated := q.quotas[s.label].Min.Scale(1 + float64(s.settings.DeadZone))
+		tolerated := q.quotas[s.label].Min.Scale(1 + s.settings.Reclaim.DeadZone)
 		return s.calculator.Compare(s.total, q.used[s.label], tolerated) > 0
 	}
 	isExempt := func(q *queue) bool {
@@ -143,7 +143,7 @@ func (s *situation) preemptionAdvice() string {
 		return "Preemption between queues would not help, as no other queue is above its guarantee."
 	case len(victims) == 0:
 		return fmt.Sprintf("Preemption between queues stops there: it leaves a queue %.4g%% above its guarantee, by %s.",
-			100*s.settings.DeadZone, settings.DeadZoneKey)
+			100*s.settings.Reclaim.DeadZone, settings.DeadZoneKey)
 	case !isOn && s.leaf.served != nil && !s.leaf.served.ShowsPreemption && !s.settings.Knows(settings.PreemptionKey):
 		return fmt.Sprintf("Preemption between queues would help, as %s is below its guarantee. "+
 			"The answers do not say whether %s is on.", own.Path, settings.PreemptionKey)

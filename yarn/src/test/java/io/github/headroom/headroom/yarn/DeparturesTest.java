@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.github.headroom.headroom.hadoop.rig.RigApplication;
 import java.io.UncheckedIOException;
@@ -27,6 +28,7 @@ import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.util.YarnVersionInfo;
 import org.junit.jupiter.api.Test;
 
 /** Hadoop's limits depend on history, where its formula does not. The jar must depart from the formula in the same way. */
@@ -198,6 +200,7 @@ final class DeparturesTest {
    */
   @Test
   void anApplicationInTwoQueuesTakesItsHeadroomFromTheLastToVisitIt() {
+    assumeFalse(YarnVersionInfo.getVersion().startsWith("3.3."), "stock throws on this history");
     Function<SmallCluster, List<Long>> history = cluster -> {
       RigApplication first = cluster.start("a");
       RigApplication stray = cluster.start("a");

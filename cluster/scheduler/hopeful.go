@@ -1,0 +1,74 @@
+package scheduler
+
+import (
+	"cmp"
+	"math"
+)
+
+// Each parent keeps in order the children in which a search could find anything, so that a container costs no time
+// for the queues that are idle, refused or full. A search only notes what it changes, and the order is mended before
+// the next one.
+
+// queueRank orders siblings: by the part of its guarantee that each uses, and then the larger guarantee first.
+// Those with no guarantee come last, by what they use.
+type queueRank struct {
+	isHopeful bool
+	filled    float64
+	tieBreak  int64
+}
+
+func isSearchedBefore(a, b *queue) bool {
+	x, y := a.rank, b.rank
+	return cmp.Or(cmp.Compare(x.filled, y.filled), cmp.Compare(x.tieBreak, y.tieBreak), a.number-b.number) < 0
+}
+
+func (q *queue) isHopeful() bool {
+	switch {
+	case q.isOutOfRoom:
+		return false
+	case q.Leaf == nil:
+		return q.hopeful.Len() > 0
+	}
+	return q.line.Len() > 0 && !q.allRefused
+}
+
+func (s *Scheduler) noteChange(leaf *queue) {
+	if !leaf.isInChanged {
+		leaf.isInChanged, s.changed = true, append(s.changed, leaf)
+	}
+}
+
+// reorderQueues gives each leaf that has changed its place, and then its ancestors theirs.
+func (s *Scheduler) reorderQueues() {
+	for _, leaf := range s.changed {
+		leaf.isInChanged = false
+		for q := leaf; q != nil; q = q.parent {
+			q.ownRoom = q.Max.RoundDown(s.step).Sub(q.used)
+			q.isOutOfRoom = !s.holdsAnything(q.ownRoom) && q.reserved.IsZero()
+			if rank := s.rankOf(q); q.parent != nil && rank != q.rank {
+				q.moveTo(rank)
+			}
+		}
+	}
+	s.changed = s.changed[:0]
+}
+
+func (s *Scheduler) rankOf(q *queue) queueRank {
+	switch guaranteed, used := s.scale.Amount(q.Min), s.scale.Amount(q.used); {
+	case !q.isHopeful():
+		return queueRank{}
+	case guaranteed == 0:
+		return queueRank{true, math.Inf(1), used}
+	default:
+		return queueRank{true, float64(used) / float64(guaranteed), -guaranteed}
+	}
+}
+
+func (q *queue) moveTo(rank queueRank) {
+	if q.rank.isHopeful {
+		q.parent.hopeful.Delete(q)
+	}
+	if q.rank = rank; rank.isHopeful {
+		q.parent.hopeful.Set(q)
+	}
+}

@@ -1,0 +1,64 @@
+package scheduler
+
+import (
+	"time"
+
+	"github.com/headroom/headroom/capacity"
+)
+
+// The methods here play a scenario on from the middle, which is how a state of a real cluster is looked ahead from.
+
+// Held is a container that was running before time zero.
+type Held struct {
+	Node, Size int
+	IsMaster   bool
+	Left       time.Duration // until it ends, or Never
+}
+
+// Resume starts the next job with no test of any limit, and with containers that it holds already. Their room is not
+// taken from the nodes, whose Allocated has it. A job with no tasks asks for nothing.
+func (s *Scheduler) Resume(held []Held) {
+	j := s.nextJob()
+	u, requests := j.user, map[int]*request{}
+	s.countJob(j, 1)
+	j.remaining = 1 // so that it never ends
+	s.changeJob(j, func() {
+		u.jobs, u.started = u.jobs+1, u.started+1
+		for _, each := range held {
+			if requests[each.Size] == nil {
+				requests[each.Size] = &request{Task: &Task{Size: each.Size, Duration: Horizon}, job: j}
+			}
+			c := s.newContainer(requests[each.Size], each.Node)
+			c.isSpared, c.endsAt = each.IsMaster, each.Left
+			s.hold(c)
+			j.remaining++
+		}
+	})
+	if len(j.laterTasks) > 0 {
+		s.beginStage(j)
+	}
+}
+
+// RunUntil does all that happens up to a time. It gives up no job.
+func (s *Scheduler) RunUntil(end time.Duration) {
+	for a := s.agenda(); a.next() <= end; a = s.agenda() {
+		s.do(a)
+	}
+}
+
+// Now returns the virtual time.
+func (s *Scheduler) Now() time.Duration { return s.now }
+
+// Blocker returns the job that ended the last walk of a leaf, because its container is above the leaf's headroom.
+func (s *Scheduler) Blocker(leaf int) (job int, found bool) {
+	if j := s.queues[leaf].blocker; j != nil {
+		return j.number, true
+	}
+	return 0, false
+}
+
+// Admits reports whether exact limits let a job's user have another container.
+func (s *Scheduler) Admits(job int) bool {
+	u := s.users[s.Jobs[job].User]
+	return u.queue.totals.Rule.Admits(u.used, s.ExactLimit(u.number, capacity.ActiveUsers))
+}
