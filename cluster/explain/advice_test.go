@@ -92,6 +92,20 @@ func (g *tangle) inquiry(t *testing.T) Inquiry {
 
 var smaller = regexp.MustCompile(`^Ask for at most (.*)`)
 
+// isServedSooner reports whether a finding says, with no further change, what the advice of an earlier one promised.
+func isServedSooner(before, after diagnose.Finding) bool {
+	_, promise, _ := strings.Cut(before.Advice[0], "It then gets ")
+	advice := strings.Join(after.Advice, " ")
+	switch {
+	case strings.HasPrefix(before.Changes[0], settings.PreemptionKey):
+		return strings.Contains(advice, "is on, and should make room")
+	case before.Next == diagnose.None:
+		return after.Cause == diagnose.None || after.Alone != diagnose.None && !strings.Contains(advice, "With no change")
+	}
+	isFirst := after.Cause != diagnose.WaitsBehind && !strings.Contains(advice, "With no change")
+	return isFirst || strings.Contains(advice, "With no change, it gets "+promise)
+}
+
 // Following the advice removes the cause, and brings up the one that was said to be next.
 func TestAdviceRemovesTheCause(t *testing.T) {
 	followed := map[diagnose.Cause]int{}
@@ -101,6 +115,8 @@ func TestAdviceRemovesTheCause(t *testing.T) {
 		for _, f := range diagnosed(t, in).findings {
 			changed := in
 			switch {
+			case f.Cause == diagnose.MastersDeadlock: // its change only keeps that from happening again
+				continue
 			case len(f.Changes) > 0:
 				changed = overlaid(t, in, f.Changes...)
 			case f.Cause == diagnose.PartitionFull:
@@ -118,7 +134,11 @@ func TestAdviceRemovesTheCause(t *testing.T) {
 			after := findingFor(t, changed, f.Application, f.User)
 			// The scheduler's maximum-applications also raises the queue's, and a node changes every quota.
 			isForeseen := len(f.Changes) > 0 && f.Cause != diagnose.MaximumApplications
-			if after.Cause == f.Cause || isForeseen && after.Cause != f.Next {
+			isLifted := after.Alone != f.Cause && (!isForeseen || after.Alone == f.Next)
+			if f.Cause == diagnose.WaitsBehind {
+				isLifted = isServedSooner(f, after)
+			}
+			if !isLifted {
 				t.Errorf("seed %d: %+v\nleaves %+v\n%q", seed, f, after, g.lines)
 			}
 		}
@@ -126,7 +146,7 @@ func TestAdviceRemovesTheCause(t *testing.T) {
 	for _, cause := range []diagnose.Cause{
 		diagnose.AboveMaximumAllocation, diagnose.QueueStopped, diagnose.MaximumApplications, diagnose.MaxParallelApps,
 		diagnose.QueueMasterLimit, diagnose.UserMasterLimit, diagnose.PartitionFull, diagnose.QueueMaximum,
-		diagnose.UserLimit, diagnose.FitsNoNode,
+		diagnose.UserLimit, diagnose.FitsNoNode, diagnose.WaitsBehind,
 	} {
 		if followed[cause] < 5 {
 			t.Errorf("the advice for %v was followed only %d times", cause, followed[cause])

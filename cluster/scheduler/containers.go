@@ -44,6 +44,9 @@ func (s *Scheduler) place(j *job, node int, wasReserved bool) {
 		s.hold(c)
 		j.user.owed = max(j.user.owed-1, 0)
 	})
+	if r.pending == 0 {
+		s.unreserveAll(j)
+	}
 	if !j.asking() {
 		s.observer.Reached(j.number, Satisfied)
 	}

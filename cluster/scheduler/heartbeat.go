@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"slices"
+	"time"
 
 	"github.com/headroom/headroom/capacity"
 )
@@ -11,6 +12,7 @@ type stall struct {
 	isKnown bool
 	// These are the sizes that were admitted and did not fit the node, and those of them that another node could reserve.
 	toLaunch, toReserve []int
+	starvesAt           time.Duration // when a job may next reserve beyond its need
 }
 
 // nextTurn returns the next heartbeat that could place anything, or noTurn.
@@ -30,6 +32,9 @@ func (s *Scheduler) nextTurn() int64 {
 	case !s.stall.isKnown:
 		return min(next, n.turnWith(s.now, n.open, s.holdsAnything))
 	}
+	if s.stall.starvesAt != Never {
+		next = min(next, n.turnWith(max(s.now, s.stall.starvesAt), n.open, s.holdsAnything))
+	}
 	return min(next, n.turnWith(s.now, n.open, holdsOneOf(s.stall.toLaunch)),
 		n.turnWith(s.now, n.reservable, holdsOneOf(s.stall.toReserve)))
 }
@@ -48,7 +53,7 @@ func (s *Scheduler) heartbeat(node int) {
 	for placed := 0; s.holdsAnything(s.nodes.free[node]) && (s.PerHeartbeat == 0 || placed < s.PerHeartbeat); placed++ {
 		s.observer.Offering(node)
 		s.reorderQueues()
-		s.stall = stall{isKnown: true, toLaunch: s.stall.toLaunch[:0], toReserve: s.stall.toReserve[:0]}
+		s.stall = stall{isKnown: true, toLaunch: s.stall.toLaunch[:0], toReserve: s.stall.toReserve[:0], starvesAt: Never}
 		found := s.search(s.queues[0], node, s.scale.Total)
 		switch found.deed {
 		case launching:
@@ -145,7 +150,11 @@ func (s *Scheduler) offer(j *job, node int, headroom capacity.Resource) (deed, a
 	size, reserved := s.Sizes[r.Size], len(j.reservations)
 	fitsNode, fitsQueue := s.scale.fits(size, s.nodes.free[node]), s.scale.fits(size, headroom)
 	couldFitNode := s.scale.fits(size, s.Nodes[node].Total)
-	isOutOfReach := reserved > 0 && (reserved >= r.pending || !fitsQueue)
+	starvesAt := s.starvesAt(j)
+	if starvesAt > s.now {
+		s.stall.starvesAt = min(s.stall.starvesAt, starvesAt)
+	}
+	isOutOfReach := reserved > 0 && (starvesAt > s.now || !fitsQueue)
 	isAdmitted := !isOutOfReach && s.manager.Admits(j.number, size, couldFitNode && fitsQueue)
 	switch {
 	case !isAdmitted && reserved == 0:

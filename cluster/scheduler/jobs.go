@@ -13,8 +13,9 @@ type job struct {
 	requests     []*request // with containers pending, in the order of asking
 	remaining    int        // the containers of this stage that have yet to end
 	master       *container
-	reservations []*container // for its first request
-	hasFailed    bool         // with its master, so that another attempt has taken its place
+	reservations []*container  // for its first request
+	reservedAt   time.Duration // the last of them
+	hasFailed    bool          // with its master, so that another attempt has taken its place
 
 	heldMB, pendingMB int64
 	rank              rank
@@ -93,9 +94,7 @@ func (s *Scheduler) addPending(r *request, n int) {
 
 // withdraw drops all that a job asks for, and returns how many containers that was.
 func (s *Scheduler) withdraw(j *job) (containers int) {
-	for len(j.reservations) > 0 {
-		s.unreserve(j.reservations[0])
-	}
+	s.unreserveAll(j)
 	for j.asking() {
 		r := j.requests[0]
 		containers += r.pending

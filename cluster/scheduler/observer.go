@@ -58,7 +58,7 @@ const (
 // Demand is what a user holds and asks for.
 type Demand struct {
 	Used, Wanted capacity.Resource
-	Reserved     capacity.Resource // which is part of both
+	Reserved     capacity.Resource // which is part of Used
 	Asking       bool
 	Next         capacity.Resource // the container that it would get first
 }

@@ -88,7 +88,7 @@ func (s *Scheduler) reclaimTree() []reclaim.Queue {
 		for u := range q.line.Scan {
 			headroom := counted(s.ExactLimit(u.number, capacity.ActiveUsers).Sub(u.used)).Most(none)
 			leaf.Pending = leaf.Pending.Add(headroom.Least(u.wanted))
-			leaf.Unreserved = leaf.Unreserved.Add(headroom.Least(u.wanted.Sub(u.reserved)))
+			leaf.Unreserved = leaf.Unreserved.Add(headroom.Least(u.wanted.Sub(u.reserved).Most(none)))
 		}
 	}
 	return tree

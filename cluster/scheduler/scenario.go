@@ -31,10 +31,11 @@ type Queue struct {
 	Ordering capacity.Ordering `json:",omitempty"` // of a leaf
 	Exempt   bool              `json:",omitempty"` // from preemption between queues
 
-	MasterShare float32 `json:",omitempty"` // a leaf's maximum-am-resource-percent
-	MaxJobs     int     // that it accepts; the root's is the scheduler's
-	MaxUserJobs int     // that a leaf accepts of one user
-	MaxParallel int     // of its jobs that run at once
+	MasterShare     float32 `json:",omitempty"` // a leaf's maximum-am-resource-percent
+	MaxAllocationMB int64   `json:",omitempty"` // of a leaf, which only paces its reservations
+	MaxJobs         int     // that it accepts; the root's is the scheduler's
+	MaxUserJobs     int     // that a leaf accepts of one user
+	MaxParallel     int     // of its jobs that run at once
 }
 
 // User is one user of one leaf queue.

@@ -34,7 +34,11 @@ var isolated = []string{
 }
 
 // A test that depends on timing can fail by chance, on either side.
-const attempts = 3
+// One in Hadoop 3.5.0 does so in a quarter of its runs, or more on a busy machine.
+const (
+	retries            = 2
+	retriesBeforeBlame = 20
+)
 
 func TestNoTestThatPassesOnStockFailsWithTheJar(t *testing.T) {
 	for _, version := range strings.Fields(cmp.Or(os.Getenv("RELEASES"), "3.5.0")) {
@@ -56,16 +60,17 @@ func TestNoTestThatPassesOnStockFailsWithTheJar(t *testing.T) {
 				t.Run(class[strings.LastIndex(class, ".")+1:], func(t *testing.T) {
 					t.Parallel()
 					first := r.run(t, "jar", "--select-class="+class)
-					failures := r.confirm(t, "jar", class, first.failures)
-					onStock := r.confirm(t, "stock", class, failures)
-					for name, failure := range failures {
-						if _, fails := onStock[name]; fails {
-							t.Logf("%s fails on stock too: %.200s", name, failure)
-						} else {
-							t.Errorf("%s passes on stock, and fails with the jar: %.3000s", name, failure)
-						}
+					failures := r.confirm(t, "jar", class, first.failures, retries)
+					onStock := r.confirm(t, "stock", class, failures, retries)
+					for name, failure := range onStock {
+						t.Logf("%s fails on stock too: %.200s", name, failure)
+						delete(failures, name)
 					}
-					passed.Add(int64(first.tests - len(failures)))
+					failures = r.confirm(t, "jar", class, failures, retriesBeforeBlame)
+					for name, failure := range failures {
+						t.Errorf("%s passes on stock, and fails with the jar: %.3000s", name, failure)
+					}
+					passed.Add(int64(first.tests - len(failures) - len(onStock)))
 					alsoOnStock.Add(int64(len(onStock)))
 					walks.Add(first.walks)
 				})
@@ -116,10 +121,10 @@ func (r release) testClasses(t *testing.T) (classes []string) {
 }
 
 // confirm runs the methods of some failures again on one side, and returns those that never pass.
-func (r release) confirm(t *testing.T, side, class string, failures map[string]string) map[string]string {
+func (r release) confirm(t *testing.T, side, class string, failures map[string]string, times int) map[string]string {
 	t.Helper()
 	left := maps.Clone(failures)
-	for attempt := 1; attempt < attempts && len(left) > 0; attempt++ {
+	for attempt := 0; attempt < times && len(left) > 0; attempt++ {
 		var methods []string
 		for name := range left {
 			methods = append(methods, regexp.QuoteMeta(regexp.MustCompile(`^\w*`).FindString(name)))

@@ -60,10 +60,13 @@ type demand struct {
 type application struct {
 	id string
 	demand
+	holds     holding // in the demand's partition
+	count     int     // of the containers that it asks for, or 0 if that is not known
+	isLeftOut bool    // of the findings, though it still competes
 }
 
 func (c *Cluster) add(id string, d demand) {
-	c.demands = append(c.demands, application{id, d})
+	c.demands = append(c.demands, application{id: id, demand: d})
 	if d.stage == pending && d.leaf != nil {
 		d.leaf.waitingMasters.add(d.label, d.size)
 	}
@@ -194,6 +197,12 @@ func (c *Cluster) takeRequest(a *dump.Application, d demand) {
 		}
 	}
 	c.add(a.ID, d)
+	for _, usage := range a.Usages {
+		if added := &c.demands[len(c.demands)-1]; usage.Partition == d.label {
+			added.holds = holding{usage.Used, usage.Masters}
+			added.count = int(min(usage.Pending.MemoryMB/c.normalized(d.size).MemoryMB, endless))
+		}
+	}
 }
 
 // shown reads a resource as Hadoop prints it, or gives zero. Some releases add the resource's bounds.

@@ -24,6 +24,9 @@ const (
 	UserLimit
 	FitsNoNode
 	None
+	// The next two are found by a play, for a demand that would otherwise be told of room.
+	WaitsBehind
+	MastersDeadlock
 	// RefreshRefused is about the operator's change, and not about any application.
 	RefreshRefused
 )
@@ -31,7 +34,7 @@ const (
 var causes = enum.Of[Cause]("cause",
 	"above-maximum-allocation", "not-allowed", "queue-stopped", "maximum-applications", "max-parallel-apps", "no-nodes",
 	"queue-am-limit", "user-am-limit", "partition-full", "queue-maximum", "user-limit", "fits-no-node", "none",
-	"refresh-refused")
+	"waits-behind", "masters-deadlock", "refresh-refused")
 
 func (c Cause) String() string { return causes.Name(c) }
 
@@ -81,24 +84,39 @@ type Finding struct {
 	Advice      []string `json:"advice"`
 	Changes     []string `json:"changes"` // the settings that Advice asks for, as KEY=VALUE
 	Next        Cause    `json:"next"`    // once Cause is lifted; with None, once the user has grown
+
+	// Alone is the cause that it would have if nobody else asked. Next goes by that too.
+	Alone Cause `json:"-"`
 }
 
 // Findings returns one for each demand, in the order of the applications. Any that a refresh would refuse come first.
 func (c *Cluster) Findings() []Finding {
 	findings := append(make([]Finding, 0, len(c.demands)), c.refusals()...)
-	known := make(map[demand]Finding, len(c.demands))
-	for _, a := range c.demands {
-		f, found := known[a.demand]
-		if !found {
-			f = c.find(a.demand)
-			known[a.demand] = f
+	c.judged = make(map[demand]Finding, len(c.demands))
+	for i := range c.demands {
+		a := &c.demands[i]
+		if a.isLeftOut {
+			continue
 		}
+		f := c.alone(a.demand)
+		c.weighRivals(a, &f)
 		if f.Cause != None || !a.mayBeContent {
 			f.Application = a.id
 			findings = append(findings, f)
 		}
 	}
 	return findings
+}
+
+// alone returns the finding of a demand that nobody competes with.
+func (c *Cluster) alone(d demand) Finding {
+	f, found := c.judged[d]
+	if !found {
+		f = c.find(d)
+		f.Alone = f.Cause
+		c.judged[d] = f
+	}
+	return f
 }
 
 func (c *Cluster) find(d demand) Finding {
@@ -173,7 +191,9 @@ func (s *situation) explain(f *Finding) {
 		return
 	}
 	f.Next = changed.cause()
-	if f.Next == None {
+	if f.Next == None && len(s.demands) > 1 && f.Cause != PartitionFull && f.Cause != FitsNoNode {
+		f.Advice = append(f.Advice, "Then no other limit that was checked stands in the way, though others may get the room first.")
+	} else if f.Next == None {
 		f.Advice = append(f.Advice, "Then nothing else that was checked stands in the way.")
 	} else {
 		figures := rules[f.Next].reason(changed)

@@ -31,17 +31,20 @@ type Cluster struct {
 	// figure stays in force unless the change alters what Headroom computes for it.
 	before *Cluster
 
-	root            *queue
-	byPath          map[string]*queue
-	byName          map[string][]*queue    // the leaves
-	byNameAndUser   map[[2]string][]*queue // the leaves in which /scheduler shows a user
-	partitions      map[string]*partition
-	whole           capacity.Resource // of all partitions
-	runnable        map[string]int    // applications, by user
-	sharedLabels    map[string]bool   // the non-exclusive ones
-	showsACLsAtWork bool
-	demands         []application
-	described       struct{ otherQueues, holdings, masters, submission bool } // by hand
+	root             *queue
+	byPath           map[string]*queue
+	byName           map[string][]*queue    // the leaves
+	byNameAndUser    map[[2]string][]*queue // the leaves in which /scheduler shows a user
+	partitions       map[string]*partition
+	whole            capacity.Resource // of all partitions
+	runnable         map[string]int    // applications, by user
+	sharedLabels     map[string]bool   // the non-exclusive ones
+	showsACLsAtWork  bool
+	servesPreemption bool // in any queue
+	demands          []application
+	judged           map[demand]Finding                                        // each alone
+	played           int64                                                     // as mostPlayed counts
+	described        struct{ otherQueues, holdings, masters, submission bool } // by hand
 }
 
 // amounts holds a resource for each partition.
@@ -181,6 +184,11 @@ type ruleInputs struct {
 }
 
 func (c *Cluster) rule(leaf *queue, label string, in ruleInputs) *capacity.Rule {
+	return c.usersOf(leaf, label, in).Rule(capacity.DefaultPartition)
+}
+
+// usersOf has the partition in question as its default one.
+func (c *Cluster) usersOf(leaf *queue, label string, in ruleInputs) *capacity.Queue {
 	users := *leaf.Users
 	users.MULP, users.Factor = in.mulp, in.factor
 	users.Calculator, users.MinAllocation = c.calculator, c.step
@@ -191,10 +199,10 @@ func (c *Cluster) rule(leaf *queue, label string, in ruleInputs) *capacity.Rule 
 		in.min = c.step
 	}
 	users.Partitions = map[string]capacity.Partition{
-		"own":    {Total: in.total, Min: in.min, Max: in.max},
-		"others": {Total: c.whole.Sub(c.partition(label).total)},
+		capacity.DefaultPartition: {Total: in.total, Min: in.min, Max: in.max},
+		"others":                  {Total: c.whole.Sub(c.partition(label).total)},
 	}
-	return users.Rule("own")
+	return &users
 }
 
 // Used returns what a queue holds in a partition.

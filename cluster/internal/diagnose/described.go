@@ -48,7 +48,9 @@ func (c *Cluster) AddMasters(path, name, label string, count int, size capacity.
 func (c *Cluster) Idle(path, name, label string) {
 	u := c.byPath[path].user(name)
 	u.asks, c.described.holdings = false, true
-	c.demands = slices.DeleteFunc(c.demands, func(a application) bool { return a.user == name && a.stage == asking })
+	c.demands = slices.DeleteFunc(c.demands, func(a application) bool {
+		return a.user == name && a.stage == asking && !a.isLeftOut
+	})
 	if u.held[label].IsZero() && u.active == 0 {
 		u.pending = max(u.pending, 1)
 	}
@@ -82,10 +84,12 @@ func (c *Cluster) Ask(path, name, label string, size capacity.Resource) {
 	})
 }
 
+const newApplication = "new" // in place of an id
+
 // Submit asks whether one more application would start.
 func (c *Cluster) Submit(path, name, label string, master capacity.Resource) {
 	c.described.submission = true
-	c.add("new", demand{user: name, leaf: c.byPath[path], label: label, size: master, stage: submitted})
+	c.add(newApplication, demand{user: name, leaf: c.byPath[path], label: label, size: master, stage: submitted})
 }
 
 // MasterLabel returns the partition to which a leaf's masters go. An application may name one.
@@ -98,14 +102,15 @@ func (c *Cluster) DefaultLabel(path string) string { return c.byPath[path].Defau
 
 // Narrow keeps the served applications of a leaf and of some users. Either may be empty, for all.
 func (c *Cluster) Narrow(path string, users []string) {
-	c.demands = slices.DeleteFunc(c.demands, func(a application) bool {
-		return path != "" && (a.leaf == nil || a.leaf.Path != path) || len(users) > 0 && !slices.Contains(users, a.user)
-	})
+	for i := range c.demands {
+		a := &c.demands[i]
+		a.isLeftOut = path != "" && (a.leaf == nil || a.leaf.Path != path) || len(users) > 0 && !slices.Contains(users, a.user)
+	}
 }
 
 // Wants reports whether a user has a demand already.
 func (c *Cluster) Wants(name string) bool {
-	return slices.ContainsFunc(c.demands, func(a application) bool { return a.user == name && !a.rejected })
+	return slices.ContainsFunc(c.demands, func(a application) bool { return a.user == name && !a.rejected && !a.isLeftOut })
 }
 
 // CheckHoldings refuses a description in which the queues hold more than a partition has.

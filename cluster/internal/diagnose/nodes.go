@@ -20,12 +20,14 @@ type partition struct {
 	// placed is set if free is what each node has left. Otherwise what is held counts as spread evenly.
 	placed bool
 	free   map[capacity.Resource]int64 // how many nodes have so much
+	left   []capacity.Resource         // what each has
 	pieces []piece                     // what is known to be held in whole containers
 
 	rooms   map[capacity.Resource]room // by the size asked for
 	largest *capacity.Resource
 	holders []*queue
 	ailing  *string
+	plays   map[variant]*play
 }
 
 type piece struct {
@@ -63,7 +65,7 @@ func (c *Cluster) takeNodes() {
 		if !p.placed {
 			p.placed, p.free = true, map[capacity.Resource]int64{}
 		}
-		p.nodes = append(p.nodes, n.Total)
+		p.nodes, p.left = append(p.nodes, n.Total), append(p.left, n.Free)
 		p.free[c.Counted(n.Free)]++
 		sums.add(n.Partition, n.Total)
 	}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/headroom/headroom/capacity"
-	"github.com/headroom/headroom/cluster/settings"
 	"github.com/headroom/headroom/internal/display"
 )
 
@@ -88,21 +87,25 @@ func (s *situation) borrowers() []*queue {
 func (s *situation) addNode() remedy {
 	node := s.size.Most(s.levels[0].used.Sub(s.reserved).Add(s.size).Sub(s.total))
 	if !s.fits(node, s.size) && !s.fits(s.levels[0].used.Sub(s.root.reserved[s.label]), s.total) {
-		return advise("Wait until enough containers have ended, or bring back what the cluster has lost.", s.preemptionAdvice())
+		return advise("Wait until enough containers have ended, or bring back what the cluster has lost.")
 	}
-	r := remedy{words: []string{s.moreRoom(node), s.preemptionAdvice()}}
+	r := remedy{words: []string{s.moreRoom(node)}}
 	larger := s.total.Add(node)
 	for i := range s.levels {
-		l := &s.levels[i]
-		if i == 0 || l.Quotas[s.label].ConfiguredMin.Unit != capacity.Absolute {
-			l.min = rescaled(l.min, s.total, larger)
-		}
-		if l.max == s.total || l.Quotas[s.label].ConfiguredMax.Unit == capacity.Percentage {
-			l.max = rescaled(l.max, s.total, larger)
-		}
+		s.levels[i].enlarge(s.label, s.total, larger)
 	}
 	s.total, s.lifted[FitsNoNode] = larger, true
 	return r
+}
+
+// enlarge gives a queue the quotas that it has once its partition is larger.
+func (l *level) enlarge(label string, total, larger capacity.Resource) {
+	if l.parent == nil || l.Quotas[label].ConfiguredMin.Unit != capacity.Absolute {
+		l.min = rescaled(l.min, total, larger)
+	}
+	if l.max == total || l.Quotas[label].ConfiguredMax.Unit == capacity.Percentage {
+		l.max = rescaled(l.max, total, larger)
+	}
 }
 
 func (s *situation) moreRoom(node capacity.Resource) string {
@@ -124,41 +127,6 @@ func rescaled(part, whole, larger capacity.Resource) capacity.Resource {
 	}
 	return part
 }
-
-func (s *situation) preemptionAdvice() string {
-	own, borrowers := s.own(), s.borrowers()
-	isOn := s.settings.Preempts || slices.ContainsFunc(append(borrowers, s.leaf), (*queue).isServedAsPreemptable)
-	isVictim := func(q *queue) bool {
-		tolerated := q.quotas[s.label].Min.Scale(1 + s.settings.Reclaim.DeadZone)
-		return s.calculator.Compare(s.total, q.used[s.label], tolerated) > 0
-	}
-	isExempt := func(q *queue) bool {
-		return !q.Preemptable || q.served != nil && !q.served.Preemptable && !s.settings.Preempts
-	}
-	switch victims := slices.DeleteFunc(slices.Clone(borrowers), func(q *queue) bool { return !isVictim(q) }); {
-	case !s.fits(own.used.Sub(s.reserved).Add(s.size), own.min.RoundUp(s.step)):
-		return fmt.Sprintf("Preemption between queues would not help, as the %s would take %s past its guarantee.",
-			s.thing(), own.Path)
-	case len(borrowers) == 0:
-		return "Preemption between queues would not help, as no other queue is above its guarantee."
-	case len(victims) == 0:
-		return fmt.Sprintf("Preemption between queues stops there: it leaves a queue %.4g%% above its guarantee, by %s.",
-			100*s.settings.Reclaim.DeadZone, settings.DeadZoneKey)
-	case !isOn && s.leaf.served != nil && !s.leaf.served.ShowsPreemption && !s.settings.Knows(settings.PreemptionKey):
-		return fmt.Sprintf("Preemption between queues would help, as %s is below its guarantee. "+
-			"The answers do not say whether %s is on.", own.Path, settings.PreemptionKey)
-	case !isOn:
-		return fmt.Sprintf("Preemption between queues would help, as %s is below its guarantee: turn on %s.",
-			own.Path, settings.PreemptionKey)
-	case s.settings.ObservesOnly:
-		return fmt.Sprintf("Preemption between queues would help, but it kills nothing while %s is true.", settings.ObserveKey)
-	case !slices.ContainsFunc(victims, func(q *queue) bool { return !isExempt(q) }):
-		return fmt.Sprintf("Preemption between queues would help, but disable_preemption exempts %s.", victims[0].Path)
-	}
-	return "Preemption between queues is on, and should make room unless what they hold is masters."
-}
-
-func (q *queue) isServedAsPreemptable() bool { return q.served != nil && q.served.Preemptable }
 
 // fitsNoNode trusts a reservation where the nodes or the size are not known: the scheduler makes one only for want
 // of room.
@@ -193,11 +161,13 @@ func (s *situation) whyNoNodeFits() string {
 	return text + s.ailingNodes(s.label)
 }
 
+const askForLess = "Ask for at most "
+
 func (s *situation) makeRoom() remedy {
 	words := s.moreRoom(s.size)
 	if s.knowsNodes() && !s.isKnownByReservation() {
 		if gap := s.roomFor(s.label, s.size).roomiest.RoundDown(s.step); s.fits(s.step, gap) {
-			return remedy{words: []string{fmt.Sprintf("Ask for at most %s.", s.show(gap.Least(s.size))), "Or " + strings.ToLower(words[:1]) + words[1:]}}
+			return remedy{words: []string{askForLess + s.show(gap.Least(s.size)) + ".", "Or " + strings.ToLower(words[:1]) + words[1:]}}
 		}
 	}
 	return remedy{words: []string{words}}

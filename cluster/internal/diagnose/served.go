@@ -28,6 +28,7 @@ func (c *Cluster) takeQueue(served *dump.Queue) {
 	q := c.byPath[served.Path]
 	if q != nil {
 		q.served = served
+		c.servesPreemption = c.servesPreemption || served.Preemptable
 		c.takeQuotas(q)
 	}
 	if len(served.Children) > 0 {

@@ -53,6 +53,7 @@ final class DifferentialTest {
         assertFalse(repeatsThrough(jar.mismatch(stock), seed, stock), "seed " + seed + " differs " + difference.get());
         stock.reach(Trace.BROKEN_ORDER);
       }
+      stock.reached.computeIfPresent("exception", (event, count) -> 1); // one fault can throw at every later event
       stock.reached.forEach((event, count) -> reached.merge(event, count, Integer::sum));
     }
     return reached;
@@ -91,7 +92,7 @@ final class DifferentialTest {
     Stream.of(Feature.values()).forEach(feature -> missed.add("allocation with " + feature));
     missed.removeAll(reached.keySet());
     assertEquals(emptyList(), missed, "no history reached these");
-    assertTrue(reached.getOrDefault("exception", 0) < SEEDS, "the histories break Hadoop too often to show much");
+    assertTrue(reached.getOrDefault("exception", 0) < SEEDS / 3, "the histories break Hadoop too often to show much");
     assertTrue(reached.getOrDefault(Trace.BROKEN_ORDER, 0) <= SEEDS / 10 + 1, "too many histories were cut short");
   }
 
