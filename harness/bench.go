@@ -42,7 +42,7 @@ func NewBench(
 	if err != nil {
 		return nil, nil, err
 	}
-	bench, run := newBench(specs, contestants, points, warnings, method)
+	bench, run := newBench(ctx, specs, contestants, points, warnings, method)
 	addScope(run, scope)
 	return bench, run, nil
 }
@@ -53,13 +53,13 @@ func enterWithFloor(ctx context.Context, specs []Spec, scope properties.Options)
 }
 
 func newBench(
-	specs []Spec, contestants []contestant, points []point, warnings []string, method results.Method,
+	ctx context.Context, specs []Spec, contestants []contestant, points []point, warnings []string, method results.Method,
 ) (*Bench, *results.Run) {
 	if len(contestants) == len(specs) {
 		warnings = append(warnings, "No floor is shown, because headroom-plugin-empty is not installed.")
 	}
 	method.Matrix = len(points)
-	run := runOf(specs)
+	run := runOf(ctx, specs)
 	run.Method, run.Notes = method, warnings
 	addMatrix(run.Experiment, points)
 	for _, c := range contestants {

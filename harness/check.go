@@ -41,7 +41,7 @@ type Check struct {
 // NewCheck also returns the run, for the caller to store. Its error is one of
 // usage. The options' budget is shared between all plugins and shards. Old may be nil.
 func NewCheck(ctx context.Context, specs []Spec, old *Spec, options properties.Options) (*Check, *results.Run, error) {
-	run := runOf(specs)
+	run := runOf(ctx, specs)
 	run.Part = options.Shard
 	check, err := addCheck(ctx, run, specs, old, options)
 	return check, run, err
@@ -58,7 +58,7 @@ func addCheck(
 	started := specs
 	if old != nil {
 		run.Against, options.Against, started = old.Label, old.Start, append(slices.Clone(specs), *old)
-		run.Experiment["old builds"] = digest.Of(runOf([]Spec{*old}).Builds)
+		run.Experiment["old builds"] = digest.Of(runOf(ctx, []Spec{*old}).Builds)
 	}
 	for _, spec := range started {
 		plugin, err := Start(ctx, spec)

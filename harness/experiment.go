@@ -1,6 +1,8 @@
 package harness
 
 import (
+	"context"
+
 	"github.com/headroom/headroom/internal/digest"
 	"github.com/headroom/headroom/loadgen"
 	"github.com/headroom/headroom/properties"
@@ -8,16 +10,12 @@ import (
 )
 
 // runOf returns a run that knows its plugins. The caller adds the rest of its experiment.
-func runOf(specs []Spec) *results.Run {
+func runOf(ctx context.Context, specs []Spec) *results.Run {
 	run := &results.Run{Builds: map[string]string{}}
 	var typed []string
 	for _, spec := range specs {
 		typed = append(typed, spec.Text)
-		files := spec.sources // since no two instrumented builds need be the same, byte for byte
-		if files == nil {
-			files = append([]string{spec.path}, spec.javaFiles()...)
-		}
-		if build, err := digest.OfFiles(files...); err == nil { // a program may be one that cannot be read
+		if build, known := spec.build(ctx); known {
 			run.Builds[spec.Label] = build
 		}
 	}

@@ -62,7 +62,7 @@ func NewGate(ctx context.Context, before, after Spec, options GateOptions) (*Gat
 		return nil, nil, err
 	}
 	g := &Gate{builds: builds, pinnable: cores.Pinnable()}
-	run, search := runOf([]Spec{before, after}), options.Scope
+	run, search := runOf(ctx, []Spec{before, after}), options.Scope
 	search.Seed = options.Method.Seed
 	if g.check, err = addCheck(ctx, run, []Spec{after}, &before, search); err != nil {
 		return nil, nil, err

@@ -9,10 +9,15 @@ import (
 // javaFiles returns the code that the Hadoop plugin's script starts, and that its options add.
 func (s Spec) javaFiles() []string {
 	roots := []string{s.options["hadoop"], s.options["classpath"]}
-	if program, err := filepath.EvalSymlinks(s.path); err == nil && filepath.Base(program) == pluginPrefix+"hadoop" {
+	if program, _ := filepath.EvalSymlinks(s.path); s.isHadoop() {
 		roots = append(roots, filepath.Join(filepath.Dir(program), "hadoop"))
 	}
 	return javaFilesIn(roots...)
+}
+
+func (s Spec) isHadoop() bool {
+	program, err := filepath.EvalSymlinks(s.path)
+	return err == nil && filepath.Base(program) == pluginPrefix+"hadoop"
 }
 
 // javaFilesIn returns the jars and classes at any depth, following links as the JVM does.

@@ -46,8 +46,10 @@ func StartSimulators(ctx context.Context, specs []Spec, dumps io.Writer) (*Simul
 }
 
 // SimulationRun returns a run that is to simulate a scenario on the plugins, for the caller to store.
-func SimulationRun(specs []Spec, scenario *scheduler.Scenario, description *results.SimulationScenario) *results.Run {
-	run := runOf(specs)
+func SimulationRun(
+	ctx context.Context, specs []Spec, scenario *scheduler.Scenario, description *results.SimulationScenario,
+) *results.Run {
+	run := runOf(ctx, specs)
 	addSimulation(run, scenario, description)
 	return run
 }

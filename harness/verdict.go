@@ -69,7 +69,7 @@ func NewVerdict(ctx context.Context, specs []Spec, options VerdictOptions) (*Ver
 	if err != nil {
 		return nil, nil, err
 	}
-	bench, run := newBench(entered, contestants, points, warnings, options.Method)
+	bench, run := newBench(ctx, entered, contestants, points, warnings, options.Method)
 	addScope(run, options.Scope)
 	bench.isChoosing = true
 	v := &Verdict{bench: bench, scenario: input}

@@ -49,6 +49,19 @@ func CreateAnother(dir string, run *Run) (*Store, error) {
 	}
 }
 
+// LoadLatest is like [Load], but of several checks that [CreateAnother] has put in one folder it opens the last.
+func LoadLatest(dir string) (*Store, error) {
+	latest, err := Load(dir)
+	for n := 2; err == nil; n++ {
+		next := filepath.Join(dir, strconv.Itoa(n), runFile)
+		if _, missing := os.Stat(next); missing != nil || latest.Run.Kind() != CheckRun {
+			break
+		}
+		latest, err = Load(next)
+	}
+	return latest, err
+}
+
 // takenError says why a folder is not free.
 type takenError struct{ dir, why string }
 

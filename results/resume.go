@@ -4,12 +4,17 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/headroom/headroom/internal/display"
 )
+
+// HiddenBuild stands for the digest of a plugin behind a wrapper, where the system does not show what that starts.
+const HiddenBuild = "hidden"
 
 // Resume is like [Create], but a folder that holds an earlier run of the same
 // experiment is no error. Then *run becomes that run, with all that it had
@@ -48,6 +53,12 @@ func whyNotResume(earlier, run *Run) string {
 	}
 	if rebuilt := otherBuilds(earlier, run); rebuilt != nil {
 		return fmt.Sprintf("it is an experiment on another build of %s", display.List(rebuilt))
+	}
+	for _, plugin := range slices.Sorted(maps.Keys(run.Builds)) {
+		if run.Builds[plugin] == HiddenBuild {
+			return plugin + " is a script, and this system does not show whether what it starts has changed: " +
+				"measure again in another folder"
+		}
 	}
 	switch {
 	case earlier.Part == run.Part:

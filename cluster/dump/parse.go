@@ -17,15 +17,22 @@ const (
 	// An answer is read in blocks, since a large one has hundreds of megabytes.
 	blockBytes      = 64 << 10
 	maxBlockBytes   = 64 << 20
+	maxValueBytes   = 4 << 20
 	maxRecordFields = 4_000_000 // of one node or application
+	maxQueues       = 200_000
+	// maxKeptBytes bounds the elements that wait for the end of an answer. A queue of Hadoop 3.5 has about 10 KiB of them.
+	maxKeptBytes = 512 << 20
+	elementBytes = 56
 )
 
 var (
-	errCutShort = errors.New("it is cut short: save it again")
-	errTooDeep  = fmt.Errorf("it is nested deeper than the limit of %d", maxNesting)
-	errTooLong  = fmt.Errorf("it has a value longer than the limit of %d MiB", maxBlockBytes>>20)
-	errTooWide  = fmt.Errorf("a record has more fields than the limit of %d", maxRecordFields)
-	errNoAnswer = errors.New("this part of it is no answer of /ws/v1/cluster/scheduler, /nodes or /apps")
+	errCutShort      = errors.New("it is cut short: save it again")
+	errTooDeep       = fmt.Errorf("it is nested deeper than the limit of %d", maxNesting)
+	errTooLong       = fmt.Errorf("it has a value longer than the limit of %d MiB", maxValueBytes>>20)
+	errTooManyQueues = fmt.Errorf("it has more queues than the limit of %d", maxQueues)
+	errTooMuch       = fmt.Errorf("one answer or record in it has more to keep than the limit of %d MiB", maxKeptBytes>>20)
+	errTooWide       = fmt.Errorf("a record has more fields than the limit of %d", maxRecordFields)
+	errNoAnswer      = errors.New("this part of it is no answer of /ws/v1/cluster/scheduler, /nodes or /apps")
 )
 
 var roots = []string{
@@ -55,14 +62,18 @@ type builder struct {
 
 	inRecord   bool
 	recordSize int // in elements
+	queues     int // in this answer
+	keptBytes  int
 }
 
 // opening is where an element began.
 type opening struct {
 	depth int
-	line  int       // if it is a root or a record
-	at    int       // in stack
-	spare []element // as it was
+	line  int // if it is a root or a record
+	at    int // in stack
+	// These are as they were.
+	spare     []element
+	keptBytes int
 }
 
 // parse reads all the answers of a text. If bare is not empty, the JSON is a series of records of that name.
@@ -81,14 +92,33 @@ func isXML(head []byte) bool { return bytes.HasPrefix(head, []byte("<")) }
 func (b *builder) add(name, value string) error {
 	b.stack = append(b.stack, element{name: name, value: value})
 	b.recordSize++
-	if b.inRecord && b.recordSize > maxRecordFields {
+	if name == "queueName" {
+		b.queues++
+	}
+	switch {
+	case b.inRecord && b.recordSize > maxRecordFields, len(b.stack) > maxRecordFields:
 		return errTooWide
+	case b.queues > maxQueues:
+		return errTooManyQueues
+	}
+	return b.keep(elementBytes, value)
+}
+
+func (b *builder) keep(overhead int, value string) error {
+	switch b.keptBytes += overhead + len(value); {
+	case len(value) > maxValueBytes:
+		return errTooLong
+	case b.keptBytes > maxKeptBytes:
+		return errTooMuch
 	}
 	return nil
 }
 
 func (b *builder) begin(name string) error {
-	opened := opening{depth: len(b.open), at: len(b.stack), spare: b.spare}
+	opened := opening{depth: len(b.open), at: len(b.stack), spare: b.spare, keptBytes: b.keptBytes}
+	if opened.depth == 0 {
+		b.queues = 0
+	}
 	if opened.depth == 0 || opened.depth == 1 && isRecord(name) {
 		opened.line, b.inRecord, b.recordSize = b.line(), isRecord(name), 0
 	}
@@ -112,7 +142,7 @@ func (b *builder) end() (err error) {
 		return textfile.AtLine(opened.line, err)
 	}
 	if taken {
-		b.stack = b.stack[:opened.at]
+		b.stack, b.keptBytes = b.stack[:opened.at], opened.keptBytes
 		if len(opened.spare) > len(b.spare) {
 			b.spare = opened.spare
 		}

@@ -89,13 +89,13 @@ func (x *xmlReader) readBlock(block []byte) error {
 				if x.innermostElement().name == "accessControlList" {
 					text = data // a space at its start says that it names only groups
 				}
-				x.setText(html.UnescapeString(string(text)))
+				err = x.setText(html.UnescapeString(string(text)))
 			} else if len(x.starts) == 0 && len(bytes.Trim(text, "\ufeff")) > 0 {
 				err = errNoAnswer
 			}
 		case xml.CDATAToken:
 			if x.isWanted() {
-				x.setText(string(tokens.Text()))
+				err = x.setText(string(tokens.Text()))
 			}
 		case xml.StartTagCloseVoidToken:
 			err = x.close(x.innermost())
@@ -124,6 +124,8 @@ func (x *xmlReader) start(tag []byte) (err error) {
 	switch {
 	case len(x.starts) == maxNesting:
 		return errTooDeep
+	case len(x.tags)+len(tag) > maxValueBytes:
+		return errTooLong
 	case len(x.starts) == 0 && !slices.Contains(roots, string(tag)):
 		return errNoAnswer
 	case len(x.starts) == len(x.open):
@@ -148,10 +150,12 @@ func (x *xmlReader) skippable(rest []byte) int {
 }
 
 // setText keeps the first piece of an element's text. Hadoop writes no more.
-func (x *xmlReader) setText(text string) {
+func (x *xmlReader) setText(text string) error {
 	if e := x.innermostElement(); e.value == "" {
 		e.value = text
+		return x.keep(0, text)
 	}
+	return nil
 }
 
 func (x *xmlReader) close(tag []byte) (err error) {

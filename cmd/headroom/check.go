@@ -189,6 +189,8 @@ func (f *checkFlags) check(command *cobra.Command, specs []harness.Spec, old *ha
 	if store.Dir == "" {
 		if command.Context().Err() != nil {
 			err = exit.Inconclusive.Because(exit.ErrInterrupted)
+		} else if err == nil && f.Replay == nil {
+			err = exit.Inconclusive.Errorf("the run could not be saved")
 		}
 		return harness.Judge(store.Run, err)
 	}

@@ -30,9 +30,12 @@ Other formats are printed instead.`,
 			if workload != "" && format != "svg" {
 				return errors.New("--workload chooses a chart, so it needs --format svg")
 			}
-			store, err := results.Load(args[0])
+			store, err := results.LoadLatest(args[0])
 			if err != nil {
 				return err
+			}
+			if first := filepath.Clean(args[0]); filepath.Dir(store.Dir) == first && store.Dir != first {
+				command.PrintErrf("This is the latest check in that folder, %s. For the first, give its run.json.\n", store.Dir)
 			}
 			var text string
 			switch format {

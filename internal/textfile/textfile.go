@@ -22,9 +22,13 @@ func Read(path string, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
+	tooLarge := fmt.Errorf("%s is larger than the limit of %d MiB", path, limit>>20)
+	if info, err := file.Stat(); err == nil && info.Size() > limit {
+		return nil, tooLarge
+	}
 	text, err := io.ReadAll(io.LimitReader(Decode(file), limit+1))
 	if err == nil && int64(len(text)) > limit {
-		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", path, limit>>20)
+		return nil, tooLarge
 	}
 	return text, err
 }

@@ -80,6 +80,7 @@ var (
 	slsKey     = jsonKey(`job\.[a-z.]+\.(ms|name)|job\.tasks|job\.id|num\.nodes`)
 	rumenKey   = jsonKey(`jobID|mapTasks|reduceTasks`)
 	nodesKey   = jsonKey(`nodes|rack`)
+	slurmKey   = regexp.MustCompile(`"(job_id|[Ss]lurm)"\s*:|"openapi/`)
 	recipeKey  = jsonKey(`workloads`)
 	swfStart   = regexp.MustCompile(`^(;|$|[-+]?[\d.]+[ \t]+\S+[ \t]+[-+]?[\d.]+(\s|$))`)
 	logMessage = regexp.MustCompile(`\b(INFO|WARN|DEBUG)\b|appId=application_`)
@@ -99,6 +100,8 @@ func detect(head []byte) (*format, error) {
 		return appsFormat, nil
 	case kind == dump.SchedulerAnswer:
 		return nil, errors.New("this is a tree of queues, not a list of jobs: simulate takes it as --config")
+	case isJSON && slurmKey.Match(head):
+		return nil, errors.New("this is the JSON of Slurm: save the jobs with sacct --parsable2 in place of --json")
 	case isJSON && recipeKey.Match(head):
 		return nil, errors.New("this is a SYNTH recipe, not a trace. " + knownFormats())
 	case isJSON && nodesKey.Match(head), kind == dump.NodesAnswer:

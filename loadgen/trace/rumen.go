@@ -97,8 +97,8 @@ func (r *reader) rumenDuration(n *numbers, task rumenTask) (duration time.Durati
 		if host := attempt.Host.text(); host != "" {
 			n.fail(r.addNode(slsNodeAt(host)))
 		}
-		start := n.knownMillis("an attempt's startTime", attempt.Start)
-		finish := n.knownMillis("an attempt's finishTime", attempt.Finish)
+		start := n.knownMillis("an attempt's startTime", unfolded(attempt.Start))
+		finish := n.knownMillis("an attempt's finishTime", unfolded(attempt.Finish))
 		startKnown := start > 0 || attempt.Start.text() == "0"
 		if startKnown && finish > start && !succeeded {
 			duration = finish - start
@@ -109,6 +109,14 @@ func (r *reader) rumenDuration(n *numbers, task rumenTask) (duration time.Durati
 		r.note("a task with no attempt that ran is left out")
 	}
 	return duration
+}
+
+// unfolded takes any time below zero for -1, which is unknown. Rumen's folding shifts that as it does a real time.
+func unfolded(at scalar) scalar {
+	if millis, err := strconv.ParseInt(at.text(), 10, 64); err == nil && millis < 0 {
+		return "-1"
+	}
+	return at
 }
 
 // rumenSize reads two of a job's properties. They are as it was configured, so

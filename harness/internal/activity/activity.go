@@ -6,3 +6,10 @@ package activity
 // waits for a core or waits for a disk. One that sleeps, waits for a lock or is
 // stopped does not work.
 func IsWorking(group int) bool { return group > 0 && isWorking(group) }
+
+// Command is what a process was started with.
+type Command struct {
+	Program, Folder string
+	Arguments       []string
+	ClassPath       string // of its environment
+}

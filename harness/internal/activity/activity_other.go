@@ -18,3 +18,6 @@ func isWorking(group int) bool {
 	}
 	return false
 }
+
+// Commands finds none, since only Linux shows the arguments of a process one by one.
+func Commands(int) []Command { return nil }

@@ -1,0 +1,52 @@
+package explain
+
+import (
+	"testing"
+
+	"github.com/headroom/headroom/cluster/settings"
+)
+
+func TestTheRoomGoesToWhoeverTheSchedulerServesFirst(t *testing.T) {
+	takesAll := submitting(asking(configured("first-job-takes-all.txt"), "", User{"ann", of(32, 0), true}), "bob", "")
+	takesAll.Masters = []Batch{{"ann", 1, of(1, 0)}}
+	content := takesAll
+	content.Users = []User{{"ann", of(32, 0), false}}
+	filled := asking(configured("masters-fill-the-cluster.txt"), "", User{"ann", of(16, 0), true})
+	filled.Nodes, filled.Masters = []Batch{{"", 2, of(8, 8)}}, []Batch{{"ann", 8, of(2, 0)}}
+	oneTask := filled
+	oneTask.Masters = []Batch{{"ann", 7, of(2, 0)}}
+	expectAll(t,
+		want("the first job takes all", takesAll, "waits-behind: a new application of bob", "beginning with ann",
+			"minimum-user-limit-percent to 50.", "the room of the first task that ends", "A new node of 8,192 MB would go to others"),
+		want("with the advice", overlaid(t, takesAll, "root.default.minimum-user-limit-percent=50"),
+			"!waits-behind: a new", "partition-full: a new application of bob"),
+		want("it asks for no more", content, "!waits-behind", "Add a node of at least 1,024 MB"),
+		want("masters", filled, "masters-deadlock: ann", "nothing will ever end", "Kill some", "maximum-am-resource-percent to 0.5"),
+		want("a task runs", oneTask, "!masters-deadlock", "partition-full: ann"),
+		want("a sibling", served("held-back-for-a-sibling"), "waits-behind: application_1798784630623_0002 of bob",
+			"held back for application_1798784630623_0001 of ann in root.a", "partition-full: application_1798784630623_0001"),
+		want("narrowed", asking(served("held-back-for-a-sibling"), "b"), "held back for application_1798784630623_0001"),
+		want("its own leaf", served("behind-fifo-3.5.0"), "waits-behind: application_1798785163429_0002 of bob",
+			"It is behind application_1798785163429_0001 of ann", "queue-maximum: application_1798785163429_0001"),
+	)
+}
+
+func TestAJobThatIsOnlySlowIsToldItsPace(t *testing.T) {
+	alone := asking(configured("first-job-takes-all.txt"), "", User{Name: "ann", Asks: true})
+	expectAll(t,
+		want("on heartbeats", on(settings.Release{3, 3, 6}, alone),
+			"It is only slow", "at least 8 rounds", "maximum-offswitch-assignments sets that pace"),
+		want("asynchronous", alone, "!only slow"),
+	)
+}
+
+func TestPreemptionIsAdvisedOnlyWhereItFreesTheRoom(t *testing.T) {
+	in := Inquiry{Nodes: []Batch{{"", 4, of(8, 8)}}, Used: []Batch{{"a", 1, of(32, 0)}}}
+	in = overlaid(t, asking(in, "b", User{Name: "bob", Asks: true}), "root.queues=a,b", "root.a.capacity=25", "root.b.capacity=75")
+	expectAll(t,
+		want("off", in, "Preemption between queues would help"),
+		want("on", overlaid(t, in, settings.PreemptionKey+"=true"), "is on, and should make room"),
+		want("each round may take less than a container",
+			overlaid(t, in, settings.PreemptionKey+"=true", settings.PerRoundKey+"=0.01"), "gets it nothing"),
+	)
+}
