@@ -97,6 +97,7 @@ hadoop: java ## Build the Hadoop plugin and the jars for a ResourceManager (need
 test-hadoop: build hadoop ## Run the tests of the Hadoop plugin, and of the commands that need Java
 	$(MAVEN) test
 	$(GO_TEST) -timeout 20m -tags hadoop ./plugins/hadoop ./capacity/config ./cluster/explain
+	$(GO_TEST) -tags hadoop -run InHadoop ./loadgen/simulate
 
 RELEASES ?= 3.3.6 3.4.3 3.5.0
 

@@ -29,11 +29,14 @@ jobs:
     # .ci/run installs Debian's packages and starts a Slurm, both as root.
     container:
       image: golang:1.26-bookworm
-      options: --hostname localhost # which slurm/test.sh needs, and may not set inside a container
-    timeout-minutes: 20
+      # slurm/test.sh needs this host name, and Hadoop's own tests need a network namespace.
+      options: --hostname localhost --privileged
+    timeout-minutes: 30
     steps:
       - uses: actions/checkout@v5
         with:
           fetch-depth: 0 # make test-compat builds the latest release from the history
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      - if: matrix.stage == 'old-java'
+        uses: mamba-org/setup-micromamba@v2
       - run: .ci/run ${{ matrix.stage }}

@@ -35,7 +35,6 @@ func (s *Scheduler) place(j *job, node int, wasReserved bool) {
 	s.observer.Launched(c.Container, wasReserved)
 	if r.Stage == Master {
 		j.master = c
-		s.beginStage(j) // first, so that the job does not seem satisfied in between
 	} else {
 		c.endsAt = min(s.now+r.Duration, j.expiry())
 	}
@@ -49,6 +48,9 @@ func (s *Scheduler) place(j *job, node int, wasReserved bool) {
 	}
 	if !j.asking() {
 		s.observer.Reached(j.number, Satisfied)
+	}
+	if r.Stage == Master { // it asks for its tasks once the heartbeat is over
+		s.events.Set(event{at: s.now, serial: s.nextSerial(), begun: j})
 	}
 }
 

@@ -67,7 +67,7 @@ func (s *Scheduler) heartbeat(node int) {
 			return
 		}
 		q := found.job.user.queue
-		q.lastReach = q.used.Add(q.room()).RoundDown(s.step)
+		q.lastReach = s.reach(q)
 	}
 }
 

@@ -49,7 +49,7 @@ func (s *Scheduler) beginStage(j *job) {
 	for len(j.laterTasks) > 0 && j.laterTasks[0].Stage == stage {
 		r := &request{Task: &j.laterTasks[0], job: j}
 		j.laterTasks = j.laterTasks[1:]
-		due := max(s.now+r.Delay, j.Submit+r.NotBefore)
+		due := max(s.now, j.Submit+r.NotBefore)
 		if stage != Master {
 			if due >= j.expiry() {
 				continue

@@ -130,6 +130,9 @@ func (s *Scheduler) startHeldBack(q *queue) {
 func (s *Scheduler) masterLimits(q *queue) (queueLimit, userLimit capacity.Resource) {
 	rule := MasterRule{q.Leaf.Calculator, q.Leaf.MinAllocation, q.MasterShare, q.Leaf.MULP, q.Leaf.Factor}
 	base := q.lastReach
+	if q.line.Len() > 0 {
+		base = s.reach(q)
+	}
 	if !s.scale.fits(q.Min, base) {
 		base = q.Min
 	}

@@ -31,8 +31,8 @@ type queue struct {
 	masters       capacity.Resource   // of the jobs that have started
 	heldBack      *btree.BTreeG[*job] // the oldest job of each batch
 	heldBackSizes map[int]int         // how many batches have masters of each size
-	// lastReach is what it could hold beside the other queues when it last got a container. Hadoop's limit on masters
-	// follows from that, however old it is.
+	// lastReach is its reach when it last got a container. Hadoop looks at a leaf only while somebody in it asks, and the
+	// limit on masters follows from what it last saw.
 	lastReach capacity.Resource
 
 	// What the last heartbeat found, which stands until forgetAnswers is called.
@@ -61,7 +61,7 @@ func (s *Scheduler) buildQueues() {
 		q.totals.Rule = q.Leaf.Rule(capacity.DefaultPartition)
 		q.line, q.holders, q.heldBack = ordered(aheadInLine), ordered(byNumber), ordered(isOlder)
 		q.pendingSizes, q.heldBackSizes = map[int]int{}, map[int]int{}
-		q.lastReach = q.room().RoundDown(s.step)
+		q.lastReach = s.reach(q)
 	}
 	gates := map[string]*gate{}
 	for i, each := range s.Users {
@@ -109,6 +109,9 @@ func (q *queue) room() capacity.Resource {
 	}
 	return room
 }
+
+// reach is what a leaf could hold beside the other queues.
+func (s *Scheduler) reach(q *queue) capacity.Resource { return q.used.Add(q.room()).RoundDown(s.step) }
 
 func (s *Scheduler) noteWaiting(q *queue) {
 	if q.line.Len() > 0 {

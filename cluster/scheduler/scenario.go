@@ -63,7 +63,6 @@ type Task struct {
 	Count int   `json:"n"`
 	// Duration is positive, but for a master, which runs until its job ends.
 	Duration time.Duration `json:"d"`
-	Delay    time.Duration `json:"w,omitempty"` // from the start of its stage until it is asked for
 	// NotBefore is a delay that counts from its job's submission.
 	NotBefore time.Duration `json:"b,omitempty"`
 }

@@ -101,13 +101,14 @@ func New(scenario *Scenario, manager Manager, observer Observer) *Scheduler {
 // Done reports whether every job has come and gone.
 func (s *Scheduler) Done() bool { return s.queues[0].jobs == 0 && s.arrived == len(s.Jobs) }
 
-// event is something that was set to happen. It has one of its last three fields.
+// event is something that was set to happen. It has one of its last four fields.
 type event struct {
 	at       time.Duration
 	serial   int64
 	ending   *container
 	delayed  *request
 	expiring *job
+	begun    *job // whose master has just started
 }
 
 func (a event) before(b event) bool {
@@ -228,5 +229,7 @@ func (s *Scheduler) handleNextEvent() {
 		s.ask(e.delayed, e.delayed.Count)
 	case e.expiring != nil && !e.expiring.hasFailed:
 		s.expire(e.expiring)
+	case e.begun != nil:
+		s.beginStage(e.begun)
 	}
 }

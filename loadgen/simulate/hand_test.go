@@ -148,19 +148,19 @@ func TestMostUnderservedQueueGoesFirst(t *testing.T) {
 	}
 }
 
-// The master and the maps start at 0. The longer map ends at 15, and the reduce
-// runs until 35. Work: 35 + 10 + 15 + 2 × 20 container-seconds.
+// The master starts at 0, and the maps a heartbeat later. The longer map ends at 16, and the reduce
+// runs until 36. Work: 36 + 10 + 15 + 2 × 20 container-seconds.
 func TestStagesOfAMapReduceJob(t *testing.T) {
 	m := run(t, openLocking, build(t, oneNode(t, 10, 100, `{"job.tasks": [
 		{"container.type": "reduce", "container.duration.ms": 20000, "container.memory-mb": 1500},
 		{"container.duration.ms": 10000}, {"container.duration.ms": 15000}]}`)))
 	expect(t, m, metrics{
-		Jobs: 1, Seconds: 35, Decisions: 4, TurnaroundP50: 35, TurnaroundP99: 35, Utilization: 100.0 / 350,
-		JainIndex: 1,
+		Jobs: 1, Seconds: 36, Decisions: 4, TurnaroundP50: 36, TurnaroundP99: 36, Utilization: 101.0 / 360,
+		JainIndex: 1, BelowMinimum: 0.2,
 	})
 }
 
-// A job fills the node until second 20. The second one's task runs for 10 s.
+// A job fills the node until second 21. The second one's master starts then, and its task of 10 s a heartbeat later.
 func TestOnlyADAGIsDelayedAndFromItsSubmission(t *testing.T) {
 	const first = `{"job.tasks": [{"duration.ms": 20000}]}`
 	const second = `{"yarn.sls.am.type": %q, "job.tasks": [{"duration.ms": 10000, "container.request.delay": %d}]}`
@@ -168,18 +168,11 @@ func TestOnlyADAGIsDelayedAndFromItsSubmission(t *testing.T) {
 		kind  string
 		delay int
 		want  float64
-	}{{"mapreduce", 100_000, 30}, {"dag", 100_000, 110}, {"dag", 15_000, 30}} {
+	}{{"mapreduce", 100_000, 32}, {"dag", 100_000, 110}, {"dag", 15_000, 32}} {
 		s := build(t, oneNode(t, 2, 100, first, fmt.Sprintf(second, c.kind, c.delay)))
 		if m := run(t, openLocking, s); m.Seconds != c.want {
 			t.Errorf("%+v: it ended at second %v", c, m.Seconds)
 		}
-	}
-
-	// A released harness sends a delay that counts from the start of its stage.
-	s := build(t, oneNode(t, 2, 100, first, fmt.Sprintf(second, "dag", 0)))
-	s.Jobs[1].Tasks[1].Delay = 15 * time.Second
-	if m := run(t, openLocking, s); m.Seconds != 45 {
-		t.Errorf("it ended at second %v, want 45", m.Seconds)
 	}
 }
 
@@ -188,16 +181,16 @@ func TestAStreamJobLastsUntilItsEnd(t *testing.T) {
 		return fmt.Sprintf(`{"yarn.sls.am.type": "stream", "job.end.ms": %d,
 			"job.tasks": [{"count": %d, "duration.ms": 10000}]}`, endSecond*1000, containers)
 	}
-	// After the master, two containers start every 10 s, and the last two are cut short.
+	// From a heartbeat after the master, two containers start every 10 s, and the last two are cut short.
 	expect(t, run(t, openLocking, build(t, oneNode(t, 10, 100, stream(2, 595)))), metrics{
-		Jobs: 1, Seconds: 595, Decisions: 1 + 2*60, TurnaroundP50: 595, TurnaroundP99: 595, Utilization: 0.3,
-		JainIndex: 1,
+		Jobs: 1, Seconds: 595, Decisions: 1 + 2*60, TurnaroundP50: 595, TurnaroundP99: 595, Utilization: (595 + 2*594.0) / 5950,
+		JainIndex: 1, BelowMinimum: 0.2,
 	})
 	// The first never gets all that it asks for. The second's master starts only
 	// after its end, so it ends at once.
 	expect(t, run(t, openLocking, build(t, oneNode(t, 3, 100, stream(5, 25), stream(1, 5)))), metrics{
 		Jobs: 2, Seconds: 25, Decisions: 1 + 2*3 + 1, WaitP99: 25, TurnaroundP50: 25, TurnaroundP99: 25,
-		Utilization: 1, JainIndex: 1,
+		Utilization: (25 + 2*24.0) / 75, JainIndex: 1, BelowMinimum: 2.0 / 3,
 	})
 }
 

@@ -56,9 +56,9 @@ func TestOrderingWithinAQueue(t *testing.T) {
 	}
 }
 
-// Twenty jobs each have a master and a task of 10 s, on a node of ten containers.
+// Twenty jobs each have a master and a task of 10 s that starts a heartbeat later, on a node of ten containers.
 func TestMastersDoNotFillAFairQueue(t *testing.T) {
-	for share, seconds := range map[string]float64{"0": 200, "0.1": 200, "0.15": 100, "0.5": 40} {
+	for share, seconds := range map[string]float64{"0": 220, "0.1": 220, "0.15": 110, "0.5": 44} {
 		options := oneNode(t, 10, 100, `{"job.count": 20, "job.tasks": [{"duration.ms": 10000}]}`)
 		options.Configs = append(options.Configs,
 			config(t, "root.q.ordering-policy=fair", "root.q.maximum-am-resource-percent="+share)...)

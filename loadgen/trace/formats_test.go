@@ -183,6 +183,20 @@ var apps string
 //go:embed testdata/apps.xml
 var appsXML string
 
+func TestAFoldedTimeBelowZeroIsUnknown(t *testing.T) {
+	got := read(t, `{"jobID": "j", "user": "ann", "submitTime": 5000, "mapTasks": [{"attempts": [
+		{"result": "KILLED", "startTime": -3600001, "finishTime": 6000}, {"result": "SUCCESS", "startTime": 7000, "finishTime": 17000}]}]}`)
+	if len(got.Jobs) != 1 || got.Jobs[0].Tasks[0].Duration.Seconds() != 10 {
+		t.Errorf("got %+v", got.Jobs)
+	}
+}
+
+func TestSlurmsJSONIsToldFromAListOfNodes(t *testing.T) {
+	if _, err := detect([]byte(`{"jobs": [{"job_id": 1, "nodes": "n1"}]}`)); err == nil || !strings.Contains(err.Error(), "--parsable2") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestApps(t *testing.T) {
 	const first = "1001 root.a at 0s: 2 × 4096/1 for 1m0s"
 	got := expectJobs(t, apps, "apps", first, "bob b at 1s: 1 × 1024/1 for 50s",

@@ -72,6 +72,12 @@ func TestYarnTakesTheUsersQueuesAndProfiles(t *testing.T) {
 	}
 }
 
+func TestYarnGeneratesQueuesAndServiceAccounts(t *testing.T) {
+	t.Parallel()
+	headroom(t, 0, quickly+"--apps 3 --queues 20,4x5 --nodes 100 --load limit --ordering fifo",
+		`30 +3 +20 +100 +headroom .* identical`, `30 +3 +4x5 +100 +headroom .* identical`)
+}
+
 func TestYarnDoesNotCallAsynchronousRunsIdentical(t *testing.T) {
 	t.Parallel()
 	headroom(t, 0, quickly+"--async --load room --ordering fifo", `headroom .* not compared`, `containers/s`)

@@ -50,7 +50,8 @@ final class GeneratedApplications {
     if (all.size() >= MOST) {
       return;
     }
-    String queue = dice.among(busyQueues);
+    // The preemption of Hadoop 3.4 throws for as long as the managed parent has no leaf.
+    String queue = submitted == 0 && GeneratedQueues.IS_HADOOP_34 ? "root.managed.z" : dice.among(busyQueues);
     ApplicationSubmissionContext submission = RigApplication.submission(++submitted, queue);
     submission.setPriority(dice.chance(70) && !queues.has(Feature.EXTREME_PRIORITIES) ? Priority.newInstance(0) : priority());
     submission.setUnmanagedAM(dice.chance(30));

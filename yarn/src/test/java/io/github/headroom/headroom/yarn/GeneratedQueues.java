@@ -27,7 +27,7 @@ final class GeneratedQueues {
   static final String SHARED = "shared";
   /** Hadoop 3.3 has no weights, no vectors and no flexible creation of queues. */
   static final boolean IS_HADOOP_33 = YarnVersionInfo.getVersion().startsWith("3.3.");
-  private static final boolean IS_HADOOP_34 = YarnVersionInfo.getVersion().startsWith("3.4.");
+  static final boolean IS_HADOOP_34 = YarnVersionInfo.getVersion().startsWith("3.4.");
   /** This key of our own says that a queue may have begun with an ordering that leaves it stock. */
   static final String HAS_OTHER_ORDERINGS = "history.other-orderings";
 

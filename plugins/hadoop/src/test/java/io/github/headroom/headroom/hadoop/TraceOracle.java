@@ -1,6 +1,7 @@
 package io.github.headroom.headroom.hadoop;
 
 import com.google.gson.Gson;
+import io.github.headroom.headroom.hadoop.rig.PinnedStartTimes;
 import io.github.headroom.headroom.hadoop.rig.Rig;
 import io.github.headroom.headroom.hadoop.rig.RigApplication;
 import io.github.headroom.headroom.hadoop.rig.RigNode;
@@ -105,6 +106,7 @@ public final class TraceOracle {
       // The monitor's own thread would go by the wall clock. The policy needs the key to be on, and is run from here.
       trace.settings.put(YarnConfiguration.RM_SCHEDULER_MONITOR_POLICIES, "");
       try (Rig rig = new Rig(new CapacityScheduler(), trace.settings)) {
+        rig.scheduler.setMaxRunningAppsEnforcer(new PinnedStartTimes(rig.scheduler, 1));
         System.out.println(json.toJson(new TraceOracle(rig).play(trace)));
       }
     }

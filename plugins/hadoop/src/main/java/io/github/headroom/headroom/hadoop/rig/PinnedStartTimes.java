@@ -10,14 +10,13 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaS
  * Fair ordering breaks ties by the wall clock at which an attempt was made. This gives each attempt a time of its own
  * instead, in the one call that comes between its making and its queue.
  */
-final class PinnedStartTimes extends CSMaxRunningAppsEnforcer {
-  /** Some attempts share a millisecond, as they do in life. */
-  private static final int ATTEMPTS_IN_A_MILLISECOND = 3;
-
+public final class PinnedStartTimes extends CSMaxRunningAppsEnforcer {
+  private final int attemptsInAMillisecond;
   private long attempts;
 
-  PinnedStartTimes(CapacityScheduler scheduler) {
+  public PinnedStartTimes(CapacityScheduler scheduler, int attemptsInAMillisecond) {
     super(scheduler);
+    this.attemptsInAMillisecond = attemptsInAMillisecond;
   }
 
   @Override
@@ -31,11 +30,11 @@ final class PinnedStartTimes extends CSMaxRunningAppsEnforcer {
 
   private void pin(FiCaSchedulerApp attempt) {
     boolean isRetry = attempt.getApplicationAttemptId().getAttemptId() > 1;
-    attempts += isRetry ? ATTEMPTS_IN_A_MILLISECOND : 1;
+    attempts += isRetry ? attemptsInAMillisecond : 1;
     try {
       Field startTime = SchedulerApplicationAttempt.class.getDeclaredField("startTime");
       startTime.setAccessible(true);
-      startTime.setLong(attempt, attempts / ATTEMPTS_IN_A_MILLISECOND);
+      startTime.setLong(attempt, attempts / attemptsInAMillisecond);
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException(e);
     }

@@ -88,7 +88,7 @@ public final class Rig implements AutoCloseable {
     context.setNodeLabelManager(labels);
     scheduler.setConf(configuration);
     scheduler.setRMContext(context);
-    scheduler.setMaxRunningAppsEnforcer(new PinnedStartTimes(scheduler));
+    scheduler.setMaxRunningAppsEnforcer(new PinnedStartTimes(scheduler, 3)); // some share a millisecond, as in life
     scheduler.init(configuration);
     scheduler.start();
     context.getMultiNodeSortingManager().init(configuration);
