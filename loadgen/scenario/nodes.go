@@ -55,7 +55,7 @@ func (b *builder) chooseNodes() ([]capacity.Node, error) {
 		return t.Nodes, nil
 	case !t.Peak.IsZero():
 		derived("the most that its jobs held at once")
-		return b.cut(t.Peak), nil
+		return b.cutToHold(t.Peak), nil
 	case t.Processors > 0:
 		derived(fmt.Sprintf("a container for each of its %d processors", t.Processors))
 		return b.cut(b.normal(trace.Processor).Scale(float64(t.Processors))), nil
@@ -73,6 +73,36 @@ func (b *builder) chooseNodes() ([]capacity.Node, error) {
 		total = total.Most(whole)
 	}
 	return b.cut(total), nil
+}
+
+// cutToHold returns nodes that hold a peak however its containers fall on them. A node can be left with a gap that is
+// just below the largest container, so each has room for ten of those, and is counted on for little more than nine.
+func (b *builder) cutToHold(peak capacity.Resource) []capacity.Node {
+	step, largest := b.tree.MinAllocation, b.tree.MinAllocation
+	for _, job := range b.trace.Jobs {
+		for _, task := range job.Tasks {
+			largest = largest.Most(b.normal(task.Size))
+		}
+	}
+	if b.fits(largest, step) {
+		return b.cut(peak)
+	}
+	size := largest.Scale(allocationsPerNode)
+	sure := size.Sub(largest).Add(step)
+	count := 1
+	for count < trace.MaxNodes && !b.fits(peak, sure.Scale(float64(count))) {
+		count++
+	}
+	nodes := make([]capacity.Node, count)
+	for n := range nodes {
+		nodes[n] = numberedNode(n, size)
+	}
+	return nodes
+}
+
+func numberedNode(n int, size capacity.Resource) capacity.Node {
+	name := fmt.Sprintf("node%d", n)
+	return capacity.Node{ID: name, Host: name, Rack: "/default-rack", Total: size}
 }
 
 // cut divides a cluster into nodes that are as alike as whole allocations allow.
@@ -102,8 +132,7 @@ func (b *builder) cut(total capacity.Resource) []capacity.Node {
 		if n < len(nodes)-1 {
 			size = size.RoundDown(step)
 		}
-		name := fmt.Sprintf("node%d", n)
-		nodes[n], total = capacity.Node{ID: name, Host: name, Rack: "/default-rack", Total: size}, total.Sub(size)
+		nodes[n], total = numberedNode(n, size), total.Sub(size)
 	}
 	return nodes
 }

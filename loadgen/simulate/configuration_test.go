@@ -3,6 +3,7 @@ package simulate_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/headroom/headroom/cluster/settings"
@@ -93,5 +94,18 @@ func TestALargeContainerIsNotStarved(t *testing.T) {
 	m := onFourNodes(t, jobs, config(t, "root.queues=a,b", "root.a.capacity=50", "root.b.capacity=50", "root.a.user-limit-factor=2"))
 	if m.Queues[1].TurnaroundP50 > 40 {
 		t.Errorf("%+v", m.Queues)
+	}
+}
+
+// Thirty applications each held one container of 4 GiB for the same ten minutes. Nodes of 10 GiB would hold only 24.
+func TestADerivedClusterHoldsTheJobsAsTheyRan(t *testing.T) {
+	var apps []string
+	for i := range 30 {
+		apps = append(apps, fmt.Sprintf(`{"id": "application_1_%d", "user": "u%d", "startedTime": 1700000000000,
+			"launchTime": 1700000000000, "finishedTime": 1700000600000, "memorySeconds": 2457600, "vcoreSeconds": 600}`, i, i))
+	}
+	m := run(t, openLocking, build(t, scenario.Options{Trace: file(t, `{"apps": {"app": [`+strings.Join(apps, ",")+`]}}`)}))
+	if m.Jobs != 30 || m.WaitP99 > 1 {
+		t.Errorf("%d jobs finished, and one waited %v s", m.Jobs, m.WaitP99)
 	}
 }

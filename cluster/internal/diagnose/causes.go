@@ -191,13 +191,15 @@ func (s *situation) explain(f *Finding) {
 		return
 	}
 	f.Next = changed.cause()
-	if f.Next == None && len(s.demands) > 1 && f.Cause != PartitionFull && f.Cause != FitsNoNode {
-		f.Advice = append(f.Advice, "Then no other limit that was checked stands in the way, though others may get the room first.")
-	} else if f.Next == None {
-		f.Advice = append(f.Advice, "Then nothing else that was checked stands in the way.")
-	} else {
+	isAboutRoom := f.Cause == PartitionFull || f.Cause == FitsNoNode // and so a play will look at the others
+	switch {
+	case f.Next != None:
 		figures := rules[f.Next].reason(changed)
 		f.Advice = append(f.Advice, fmt.Sprintf("Then %v would bind, with these figures: %s", f.Next, figures))
+	case len(s.demands) > 1 && !isAboutRoom:
+		f.Advice = append(f.Advice, "Then no other limit that was checked stands in the way, though others may get the room first.")
+	default:
+		f.Advice = append(f.Advice, "Then nothing else that was checked stands in the way.")
 	}
 }
 

@@ -36,7 +36,7 @@ func (c *Cluster) refusals() (findings []Finding) {
 	}
 	for _, r := range refusals {
 		f := Finding{Queue: r.queue, Cause: RefreshRefused, Reason: r.reason, Changes: []string{}, Next: None}
-		f.Advice = append(r.steps, "The other findings take the change to be in force.")
+		f.Advice = slices.Concat(r.steps, []string{"The other findings take the change to be in force."})
 		for _, first := range r.firstChanges {
 			f.Changes = append(f.Changes, first.line())
 		}

@@ -37,9 +37,9 @@ func (c *Cluster) weighRivals(a *application, f *Finding) {
 		return
 	}
 	s, _ := c.situation(a.demand).bestPlace()
-	isKnown := c.competes(a) && !s.borrows && !(a.sizeAssumed && c.state.ShowsUsage())
+	isGuessed := a.sizeAssumed && c.state.ShowsUsage()
 	t := contest{situation: s, own: a}
-	if isKnown {
+	if c.competes(a) && !s.borrows && !isGuessed {
 		t.play = c.playOf(a.label, variant{})
 	}
 	f.Advice = slices.Clone(f.Advice)
@@ -86,11 +86,12 @@ func (t contest) front() *application {
 
 func (t contest) nameOf(a *application) string {
 	name := a.user
-	if a.id == newApplication {
+	switch {
+	case a.id == newApplication:
 		name = "the new application of " + a.user
-	} else if a.id != "" {
+	case a.id != "":
 		name = a.id + " of " + a.user
-	} else if a.user == t.user {
+	case a.user == t.user:
 		name = "what " + a.user + " runs already"
 	}
 	if a.leaf != t.leaf {
