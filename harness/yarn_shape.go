@@ -189,7 +189,8 @@ func (o YarnOptions) cases() (cases []yarnCase, err error) {
 func (c yarnCase) rehearsal() yarnCase {
 	c.shape.users = min(c.shape.users, rehearsalApplications)
 	c.shape.apps = min(c.shape.apps, rehearsalApplications/c.shape.users)
-	c.shape.queues = queueShape{min(c.shape.queues.parents, rehearsalChildren), min(c.shape.queues.leaves, rehearsalChildren)}
+	c.shape.queues.parents = min(c.shape.queues.parents, rehearsalChildren)
+	c.shape.queues.leaves = min(c.shape.queues.leaves, rehearsalChildren)
 	c.shape.nodes = 0
 	return c
 }

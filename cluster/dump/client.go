@@ -75,7 +75,8 @@ func trustedWith(path string) (*x509.CertPool, error) {
 		trusted = x509.NewCertPool()
 	}
 	if !trusted.AppendCertsFromPEM(certificates) {
-		return nil, fmt.Errorf("--ca-file %s holds no certificate in PEM: export one from a JKS with keytool -exportcert -rfc", path)
+		return nil, fmt.Errorf("--ca-file %s holds no certificate in PEM: "+
+			"export one from a JKS with keytool -exportcert -rfc", path)
 	}
 	return trusted, nil
 }

@@ -38,7 +38,9 @@ func (s *State) Fetch(ctx context.Context, remote Remote) error {
 	}
 	// These add to the state, and not every ResourceManager serves them, or not to everybody.
 	for _, name := range []string{"info", "get-node-labels", "scheduler-conf"} {
-		err := c.get(page{name: name}, func(source string, text *bufio.Reader) error { return s.addFurther(name, source, text) })
+		err := c.get(page{name: name}, func(source string, text *bufio.Reader) error {
+			return s.addFurther(name, source, text)
+		})
 		if errors.Is(err, context.DeadlineExceeded) {
 			s.warn("/%s did not answer within what was left of --timeout, so it is left out with any page after it", name)
 			break
@@ -80,7 +82,9 @@ func SaveDay(ctx context.Context, remote Remote, folder string, now time.Time) e
 		{"apps-2-ended.json", page{"apps", url.Values{"finishedTimeBegin": {dayAgo}}}},
 	}
 	for _, file := range files {
-		err := c.getAnswer(file.page, func(_ string, text *bufio.Reader) error { return save(filepath.Join(folder, file.name), text) })
+		err := c.getAnswer(file.page, func(_ string, text *bufio.Reader) error {
+			return save(filepath.Join(folder, file.name), text)
+		})
 		if err != nil {
 			return err
 		}

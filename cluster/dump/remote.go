@@ -47,7 +47,8 @@ func managerAt(address string) (manager, error) {
 	m := manager{base: base, route: ownRoute}
 	pasted := pagePath.FindString(base.Path)
 	base.Path, base.RawPath, base.Fragment = strings.TrimSuffix(base.Path, pasted), "", ""
-	if strings.HasPrefix(pasted, "/v1") || strings.HasSuffix(base.Path, "/resourcemanager") && !strings.HasPrefix(pasted, "/ws") {
+	isKnoxService := strings.HasSuffix(base.Path, "/resourcemanager")
+	if strings.HasPrefix(pasted, "/v1") || isKnoxService && !strings.HasPrefix(pasted, "/ws") {
 		m.route = knoxRoute
 	}
 	return m, nil

@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"math"
+	"time"
 
 	"github.com/tidwall/btree"
 
@@ -71,6 +72,7 @@ func (s *Scheduler) masterSize(j *job) capacity.Resource {
 // enter gives a job to its leaf, which starts it once the limits on masters allow.
 func (s *Scheduler) enter(j *job) {
 	u, q := j.user, j.user.queue
+	q.countWaitingUsers(s.now)
 	s.observer.Reached(j.number, Submitted)
 	s.change(u, func() { u.jobs++ })
 	if s.masterSize(j).IsZero() {
@@ -126,6 +128,14 @@ func (s *Scheduler) startHeldBack(q *queue) {
 	}
 }
 
+// countWaitingUsers comes before a job enters or leaves. Hadoop counts the users whose every job waits only when it works
+// out a user limit, so the limits on masters go by a count from before this instant.
+func (q *queue) countWaitingUsers(now time.Duration) {
+	if q.countedAt < now {
+		q.countedNotStarted, q.countedAt = q.usersNotStarted, now
+	}
+}
+
 // masterLimits gives every user the limit of the first that waits, as Hadoop does.
 func (s *Scheduler) masterLimits(q *queue) (queueLimit, userLimit capacity.Resource) {
 	rule := MasterRule{q.Leaf.Calculator, q.Leaf.MinAllocation, q.MasterShare, q.Leaf.MULP, q.Leaf.Factor}
@@ -138,7 +148,7 @@ func (s *Scheduler) masterLimits(q *queue) (queueLimit, userLimit capacity.Resou
 	}
 	first, _ := q.heldBack.Min()
 	queueLimit = rule.QueueLimit(base)
-	userLimit = rule.UserLimit(q.Min, rule.UserPart(q.line.Len()+q.usersNotStarted, first.user.weight))
+	userLimit = rule.UserLimit(q.Min, rule.UserPart(q.line.Len()+q.usersWithBacklog+q.countedNotStarted, first.user.weight))
 	return queueLimit, rule.Calculator.Min(s.scale.Total, userLimit, queueLimit)
 }
 
@@ -151,6 +161,7 @@ func (s *Scheduler) start(j *job) {
 // leave takes a job that has started out of its leaf.
 func (s *Scheduler) leave(j *job) {
 	u, q, master := j.user, j.user.queue, s.masterSize(j)
+	q.countWaitingUsers(s.now)
 	if j.master != nil {
 		s.release(j.master)
 	}

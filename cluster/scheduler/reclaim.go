@@ -163,7 +163,8 @@ func (r *round) victimsIn(q *queue) (victims []*container) {
 	}
 	slices.SortFunc(victims, func(a, b *container) int {
 		x, y := a.request.job.rank, b.request.job.rank
-		return cmp.Or(cmp.Compare(y.magnitude, x.magnitude), cmp.Compare(y.job, x.job), cmp.Compare(lateness(b), lateness(a)))
+		byJob := cmp.Or(cmp.Compare(y.magnitude, x.magnitude), cmp.Compare(y.job, x.job))
+		return cmp.Or(byJob, cmp.Compare(lateness(b), lateness(a)))
 	})
 	return victims
 }

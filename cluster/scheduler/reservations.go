@@ -22,7 +22,8 @@ func (s *Scheduler) reserve(j *job, node int) {
 // starvesAt returns from when a job may have one more container or reservation without giving up a reservation.
 //
 // Once it has as many reservations as it needs, Hadoop lets it have more the longer it waits, and the sooner the smaller
-// they are. With a maximum allocation of 8 GiB, a job gets a spare one of 4 GiB after two heartbeats, and the next after four.
+// they are. With a maximum allocation of 8 GiB, a job gets a spare one of 4 GiB after two heartbeats, and the next
+// after four more.
 func (s *Scheduler) starvesAt(j *job) time.Duration {
 	r := j.requests[0]
 	spare := len(j.reservations) - r.pending

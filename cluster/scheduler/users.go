@@ -60,7 +60,16 @@ func Ceiling(leaf *capacity.Queue, rule *capacity.Rule, weight float32) capacity
 	return rule.Limit(empty.Cap.RoundUp(leaf.MinAllocation), weight)
 }
 
-func (u *user) hasNotStarted() bool { return u.jobs > 0 && u.started == 0 }
+// countWaiting adds the user to its leaf's counts if sign is 1, and takes it out if that is -1.
+func (u *user) countWaiting(sign int) {
+	switch {
+	case u.jobs == u.started:
+	case u.started == 0:
+		u.queue.usersNotStarted += sign
+	case !u.asking:
+		u.queue.usersWithBacklog += sign
+	}
+}
 
 func byNumber(a, b *user) bool { return a.number < b.number }
 
@@ -77,9 +86,7 @@ func (s *Scheduler) change(u *user, edit func()) {
 	q := u.queue
 	before, jobsBefore, heldBefore := u.member(), u.jobs, len(u.held) > 0
 	reservedBefore := u.reserved
-	if u.hasNotStarted() {
-		q.usersNotStarted--
-	}
+	u.countWaiting(-1)
 	if u.exists() {
 		q.totals.Remove(before)
 	}
@@ -102,9 +109,7 @@ func (s *Scheduler) change(u *user, edit func()) {
 		q.holders.Delete(u)
 	}
 	q.usersWithJobs += min(u.jobs, 1) - min(jobsBefore, 1)
-	if u.hasNotStarted() {
-		q.usersNotStarted++
-	}
+	u.countWaiting(1)
 	for above := q; above != nil; above = above.parent {
 		above.used = above.used.Add(u.used).Sub(before.Used)
 		above.reserved = above.reserved.Add(u.reserved).Sub(reservedBefore)

@@ -43,10 +43,11 @@ func (r *reader) readPreemption() {
 	}
 	if s.Preempts && s.Reclaim.Balances && !s.Reclaim.EverKillsToBalance() {
 		r.warn(BalanceKey+"enabled", "is true, and Hadoop kills nothing to balance: it forgets a container after twice "+
-			"max_wait_before_kill, which is before the %v of this feature's own max-wait-before-kill", s.Reclaim.BalanceWait)
+			"max_wait_before_kill, which is before the %v of this feature's own max-wait-before-kill",
+			s.Reclaim.BalanceWait)
 	}
-	for _, key := range []string{preemptionPrefix + "intra-queue-preemption.enabled", preemptionPrefix + "conservative-drf"} {
-		if s.Preempts && r.flag(key, false) {
+	for _, setting := range []string{"intra-queue-preemption.enabled", "conservative-drf"} {
+		if key := preemptionPrefix + setting; s.Preempts && r.flag(key, false) {
 			r.warn(key, "is true, which is not modelled")
 		}
 	}

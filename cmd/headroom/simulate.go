@@ -145,7 +145,8 @@ func (f *simulateFlags) run(command *cobra.Command) error {
 		return err
 	}
 	defer simulators.Stop()
-	store, err := f.folder.open(command, stamped(command, harness.SimulationRun(command.Context(), specs, input, description)))
+	run := harness.SimulationRun(command.Context(), specs, input, description)
+	store, err := f.folder.open(command, stamped(command, run))
 	if err != nil {
 		return err
 	}

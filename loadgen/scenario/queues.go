@@ -85,7 +85,8 @@ func (b *builder) createQueues() error {
 	if len(b.sources.Wanted) == 0 {
 		return nil
 	}
-	b.notes = append(b.notes, fmt.Sprintf("the configuration creates %s on demand, which here exist from the start to the end",
+	b.notes = append(b.notes, fmt.Sprintf("the configuration creates %s on demand, "+
+		"which here exist from the start to the end",
 		display.Plural(len(b.sources.Wanted), "queue")))
 	return b.load()
 }

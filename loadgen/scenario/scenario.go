@@ -117,8 +117,9 @@ func (b *builder) noteOrdering() {
 
 func (b *builder) noteClosedLeaves() {
 	if len(b.closedLeaves) > 0 {
-		b.notes = append(b.notes, fmt.Sprintf("Hadoop would accept no application in %s, such as %s, because a user's share "+
-			"of maximum-applications rounds to 0. That limit is lifted here", display.Plural(len(b.closedLeaves), "queue"), b.closedLeaves[0]))
+		b.notes = append(b.notes, fmt.Sprintf("Hadoop would accept no application in %s, such as %s, "+
+			"because a user's share of maximum-applications rounds to 0. That limit is lifted here",
+			display.Plural(len(b.closedLeaves), "queue"), b.closedLeaves[0]))
 	}
 }
 
@@ -157,7 +158,8 @@ func (b *builder) makeJobs(dealer *dealer) error {
 		job := &b.trace.Jobs[i]
 		queue, found := dealer.queueOf(job)
 		if !found {
-			return fmt.Errorf("%s has no running leaf queue with capacity in the default partition", strings.Join(b.Configs, ", "))
+			return fmt.Errorf("%s has no running leaf queue with capacity in the default partition",
+				strings.Join(b.Configs, ", "))
 		}
 		if reason := b.misfit(job, queue); reason != "" {
 			b.trace.Skip(job, "it can never fit: "+reason)

@@ -56,9 +56,12 @@ func generateQueues(r *rand.Rand) (keys map[string]string, leaves []string) {
 	var divide func(parent string)
 	divide = func(parent string) {
 		shares := oneOf(r, []int{50, 50}, []int{75, 25}, []int{20, 30, 50}, []int{60, 40})
-		set(parent, "queues", strings.Join([]string{"a", "b", "c"}[:len(shares)], ","))
+		// Hadoop's preemption can throw if two queues have one last name.
+		stem := strings.TrimPrefix(parent[len("root"):], ".")
+		names := []string{stem + "a", stem + "b", stem + "c"}[:len(shares)]
+		set(parent, "queues", strings.Join(names, ","))
 		for i, share := range shares {
-			path := parent + "." + string(rune('a'+i))
+			path := parent + "." + names[i]
 			set(path, "capacity", share)
 			set(path, "maximum-capacity", oneOf(r, 100, 100, 80))
 			set(path, "max-parallel-apps", oneOf(r, 1000, 1000, 1000, 3))

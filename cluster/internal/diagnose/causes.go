@@ -197,7 +197,8 @@ func (s *situation) explain(f *Finding) {
 		figures := rules[f.Next].reason(changed)
 		f.Advice = append(f.Advice, fmt.Sprintf("Then %v would bind, with these figures: %s", f.Next, figures))
 	case len(s.demands) > 1 && !isAboutRoom:
-		f.Advice = append(f.Advice, "Then no other limit that was checked stands in the way, though others may get the room first.")
+		f.Advice = append(f.Advice,
+			"Then no other limit that was checked stands in the way, though others may get the room first.")
 	default:
 		f.Advice = append(f.Advice, "Then nothing else that was checked stands in the way.")
 	}

@@ -5,6 +5,7 @@
 // two make a situation, which the rules in causes.go test in order. Each rule's remedy
 // changes a copy of the situation until the same test passes, so advice and diagnosis
 // cannot disagree. A row of the users' table is such a situation too (standing.go).
+// Where a finding speaks of room, a play of the whole scheduler shows who else wants it (rivals.go).
 package diagnose
 
 import (

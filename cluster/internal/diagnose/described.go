@@ -104,7 +104,8 @@ func (c *Cluster) DefaultLabel(path string) string { return c.byPath[path].Defau
 func (c *Cluster) Narrow(path string, users []string) {
 	for i := range c.demands {
 		a := &c.demands[i]
-		a.isLeftOut = path != "" && (a.leaf == nil || a.leaf.Path != path) || len(users) > 0 && !slices.Contains(users, a.user)
+		isElsewhere := path != "" && (a.leaf == nil || a.leaf.Path != path)
+		a.isLeftOut = isElsewhere || len(users) > 0 && !slices.Contains(users, a.user)
 	}
 }
 

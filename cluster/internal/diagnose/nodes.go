@@ -207,5 +207,6 @@ func (c *Cluster) describeNodes(isMeant func(dump.Node) bool) string {
 	if counts == nil {
 		return ""
 	}
-	return " The ResourceManager lists " + display.List(counts) + " among " + display.Plural(len(c.state.Nodes), "node") + "." + health
+	return fmt.Sprintf(" The ResourceManager lists %s among %s.%s",
+		display.List(counts), display.Plural(len(c.state.Nodes), "node"), health)
 }

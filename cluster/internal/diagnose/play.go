@@ -8,10 +8,10 @@ import (
 	"github.com/headroom/headroom/cluster/scheduler"
 )
 
-// A play runs the simulator's scheduler forward from the state of one partition, with everybody's demands. The rules of
-// causes.go judge one demand alone, and only a play shows who else would get the room. Nobody knows how long a container
-// will run, so a play has two acts. In the first nothing ends. In the second each task that runs now ends, one after another,
-// and none that has started since.
+// A play runs the simulator's scheduler forward from the state of one partition, with everybody's demands. The rules
+// of causes.go judge one demand alone, and only a play shows who else would get the room. Nobody knows how long a
+// container will run, so a play has two acts. In the first nothing ends. In the second each task that runs now ends,
+// one after another, and none that has started since.
 
 // The first act leaves preemption, at its defaults, time to turn over the whole cluster several times.
 const (

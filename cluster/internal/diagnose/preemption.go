@@ -22,14 +22,14 @@ func (t contest) preemptionAdvice() string {
 		p := t.playOf(t.label, v)
 		return p != nil && p.fates[t.own].atOnce > 0
 	}
-	if obstacle := t.preemptionObstacle(); t.play == nil || t.playOf(t.label, variant{preempts: true}) == nil {
+	switch obstacle := t.preemptionObstacle(); {
+	case t.play == nil || t.playOf(t.label, variant{preempts: true}) == nil:
 		return cmp.Or(obstacle, t.howToPreempt())
-	} else if helps(variant{preempts: true}) {
+	case helps(variant{preempts: true}):
 		return t.howToPreempt()
-	} else if obstacle != "" {
+	case obstacle != "":
 		return obstacle
-	}
-	if helps(variant{preempts: true, clearsNode: true}) {
+	case helps(variant{preempts: true, clearsNode: true}):
 		return fmt.Sprintf("Preemption between queues would help only with %s on too, as it must clear one node.",
 			settings.ClearsNodesKey)
 	}
@@ -41,7 +41,8 @@ func (t contest) preemptionAdvice() string {
 func (s *situation) preemptionObstacle() string {
 	own, borrowers := s.own(), s.borrowers()
 	isTolerated := func(q *queue) bool {
-		return s.calculator.Compare(s.total, q.used[s.label], q.quotas[s.label].Min.Scale(1+s.settings.Reclaim.DeadZone)) <= 0
+		tolerated := q.quotas[s.label].Min.Scale(1 + s.settings.Reclaim.DeadZone)
+		return s.calculator.Compare(s.total, q.used[s.label], tolerated) <= 0
 	}
 	switch victims := slices.DeleteFunc(slices.Clone(borrowers), isTolerated); {
 	case !s.fits(own.used.Sub(s.reserved).Add(s.size), own.min.RoundUp(s.step)):
@@ -69,7 +70,8 @@ func (s *situation) howToPreempt() string {
 		return fmt.Sprintf("Preemption between queues would help, as %s is below its guarantee: turn on %s.",
 			s.leaf.Path, settings.PreemptionKey)
 	case s.settings.ObservesOnly:
-		return fmt.Sprintf("Preemption between queues would help, but it kills nothing while %s is true.", settings.ObserveKey)
+		return fmt.Sprintf("Preemption between queues would help, but it kills nothing while %s is true.",
+			settings.ObserveKey)
 	}
 	return preemptionWillDo
 }

@@ -167,7 +167,8 @@ func (s *situation) makeRoom() remedy {
 	words := s.moreRoom(s.size)
 	if s.knowsNodes() && !s.isKnownByReservation() {
 		if gap := s.roomFor(s.label, s.size).roomiest.RoundDown(s.step); s.fits(s.step, gap) {
-			return remedy{words: []string{askForLess + s.show(gap.Least(s.size)) + ".", "Or " + strings.ToLower(words[:1]) + words[1:]}}
+			smaller := askForLess + s.show(gap.Least(s.size)) + "."
+			return remedy{words: []string{smaller, "Or " + strings.ToLower(words[:1]) + words[1:]}}
 		}
 	}
 	return remedy{words: []string{words}}

@@ -205,7 +205,8 @@ func (st *stageSet) place(amount, size capacity.Resource, areMasters bool) (held
 	return held
 }
 
-// nodeWithRoom returns the next node that can hold more, and how much memory. Past what all can hold, each takes any amount.
+// nodeWithRoom returns the next node that can hold more, and how much memory. Once all are full, the first
+// takes any amount.
 func (st *stageSet) nodeWithRoom() (node int, room int64) {
 	for len(st.unfilled) > 0 {
 		node, st.unfilled = st.unfilled[0], st.unfilled[1:]
