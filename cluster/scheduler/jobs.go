@@ -15,7 +15,8 @@ type job struct {
 	master       *container
 	reservations []*container  // for its first request
 	reservedAt   time.Duration // the last of them
-	hasFailed    bool          // with its master, so that another attempt has taken its place
+	asksEarly    bool
+	hasFailed    bool // with its master, so that another attempt has taken its place
 
 	heldMB, pendingMB int64
 	rank              rank

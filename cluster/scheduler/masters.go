@@ -84,7 +84,20 @@ func (s *Scheduler) enter(j *job) {
 		u.batches[size] = &batch{u, size, ordered(isOlder)}
 	}
 	q.editBatch(u.batches[size], func(jobs *btree.BTreeG[*job]) { jobs.Set(j) })
+	if u.started > 0 {
+		s.askEarly(j)
+	}
 	s.startHeldBack(q)
+}
+
+// askEarly follows Hadoop, where the request for a master that must wait makes its user active if another of its jobs
+// runs. The user then stays active, and takes its share of the limits, even once it holds nothing. A users manager
+// takes requests only of started applications, so to it the job has started.
+func (s *Scheduler) askEarly(j *job) {
+	s.observer.Reached(j.number, Started)
+	s.observer.Reached(j.number, Asking)
+	j.asksEarly = true
+	s.change(j.user, func() { j.user.earlyAskers++ })
 }
 
 func (q *queue) editBatch(b *batch, edit func(*btree.BTreeG[*job])) {
@@ -148,13 +161,18 @@ func (s *Scheduler) masterLimits(q *queue) (queueLimit, userLimit capacity.Resou
 	}
 	first, _ := q.heldBack.Min()
 	queueLimit = rule.QueueLimit(base)
-	userLimit = rule.UserLimit(q.Min, rule.UserPart(q.line.Len()+q.usersWithBacklog+q.countedNotStarted, first.user.weight))
+	userLimit = rule.UserLimit(q.Min, rule.UserPart(q.activeUsers+q.countedNotStarted, first.user.weight))
 	return queueLimit, rule.Calculator.Min(s.scale.Total, userLimit, queueLimit)
 }
 
 func (s *Scheduler) start(j *job) {
 	s.observer.Reached(j.number, Started)
-	s.change(j.user, func() { j.user.started++ })
+	s.change(j.user, func() {
+		j.user.started++
+		if j.asksEarly {
+			j.user.earlyAskers--
+		}
+	})
 	s.beginStage(j)
 }
 

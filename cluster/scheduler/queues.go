@@ -23,13 +23,13 @@ type queue struct {
 	isOutOfRoom bool
 
 	// The rest is for leaves.
-	totals           capacity.Totals      // from which exact limits follow
-	line             *btree.BTreeG[*user] // those who ask, in the order in which they are served
-	holders          *btree.BTreeG[*user] // those who hold a container
-	usersWithJobs    int
-	usersNotStarted  int         // whose every job waits for the limits on masters
-	usersWithBacklog int         // that ask for nothing but the master of a job that waits, while another job runs
-	pendingSizes     map[int]int // how many containers of each size are asked for
+	totals          capacity.Totals      // from which exact limits follow
+	line            *btree.BTreeG[*user] // those who ask, in the order in which they are served
+	holders         *btree.BTreeG[*user] // those who hold a container
+	usersWithJobs   int
+	usersNotStarted int // whose every job waits for the limits on masters
+	activeUsers     int
+	pendingSizes    map[int]int // how many containers of each size are asked for
 
 	masters           capacity.Resource   // of the jobs that have started
 	heldBack          *btree.BTreeG[*job] // the oldest job of each batch

@@ -20,6 +20,7 @@ type user struct {
 	jobs, started int               // in its leaf, and past the limits on masters
 	masters       capacity.Resource // of the jobs that have started
 	batches       map[int]*batch    // by the size of the master
+	earlyAskers   int               // its jobs that ask before they have started
 	isCapped      bool
 	asking        bool
 
@@ -60,16 +61,17 @@ func Ceiling(leaf *capacity.Queue, rule *capacity.Rule, weight float32) capacity
 	return rule.Limit(empty.Cap.RoundUp(leaf.MinAllocation), weight)
 }
 
-// countWaiting adds the user to its leaf's counts if sign is 1, and takes it out if that is -1.
-func (u *user) countWaiting(sign int) {
-	switch {
-	case u.jobs == u.started:
-	case u.started == 0:
+// countIn adds the user to its leaf's counts if sign is 1, and takes it out if that is -1.
+func (u *user) countIn(sign int) {
+	if u.jobs > 0 && u.started == 0 {
 		u.queue.usersNotStarted += sign
-	case !u.asking:
-		u.queue.usersWithBacklog += sign
+	}
+	if u.isActive() {
+		u.queue.activeUsers += sign
 	}
 }
+
+func (u *user) isActive() bool { return u.asking || u.earlyAskers > 0 }
 
 func byNumber(a, b *user) bool { return a.number < b.number }
 
@@ -77,7 +79,7 @@ func byNumber(a, b *user) bool { return a.number < b.number }
 func (u *user) exists() bool { return u.jobs > 0 || !u.used.IsZero() }
 
 func (u *user) member() capacity.Member {
-	return capacity.Member{Weight: u.weight, Active: u.asking, Used: u.used}
+	return capacity.Member{Weight: u.weight, Active: u.isActive(), Used: u.used}
 }
 
 // change is the one way to edit a user. It keeps all that derives from users up
@@ -85,8 +87,8 @@ func (u *user) member() capacity.Member {
 func (s *Scheduler) change(u *user, edit func()) {
 	q := u.queue
 	before, jobsBefore, heldBefore := u.member(), u.jobs, len(u.held) > 0
-	reservedBefore := u.reserved
-	u.countWaiting(-1)
+	reservedBefore, askedBefore := u.reserved, u.asking
+	u.countIn(-1)
 	if u.exists() {
 		q.totals.Remove(before)
 	}
@@ -99,7 +101,7 @@ func (s *Scheduler) change(u *user, edit func()) {
 	}
 	u.isCapped = u.isCapped && !q.totals.Rule.Admits(u.used, u.ceiling)
 	u.moveInLine()
-	if u.asking != before.Active {
+	if u.asking != askedBefore {
 		s.noteWaiting(q)
 	}
 	switch holds := len(u.held) > 0; {
@@ -109,7 +111,7 @@ func (s *Scheduler) change(u *user, edit func()) {
 		q.holders.Delete(u)
 	}
 	q.usersWithJobs += min(u.jobs, 1) - min(jobsBefore, 1)
-	u.countWaiting(1)
+	u.countIn(1)
 	for above := q; above != nil; above = above.parent {
 		above.used = above.used.Add(u.used).Sub(before.Used)
 		above.reserved = above.reserved.Add(u.reserved).Sub(reservedBefore)
