@@ -88,8 +88,12 @@ func (o YarnOptions) check() error {
 	case o.Nodes < 0 || o.Nodes > maxYarnNodes:
 		return fmt.Errorf("--nodes is %d, and must be from 1 to %d", o.Nodes, maxYarnNodes)
 	}
-	return errors.Join(checkCounts("--users", o.Users), checkCounts("--apps", o.Apps),
+	err := errors.Join(checkCounts("--users", o.Users), checkCounts("--apps", o.Apps),
 		among("--load", o.Loads, "room", "limit", "full"), among("--ordering", o.Orderings, "fifo", "fair"))
+	if err == nil {
+		_, err = o.shapes()
+	}
+	return err
 }
 
 func checkCounts(flag string, counts []int) error {
