@@ -157,7 +157,7 @@ func (b builds) testYarnCompares(t *testing.T) {
 func (b builds) testYarnRefuses(t *testing.T) {
 	headroom(t, 2, oneCell+"stock"+generous, `never reads the key planted.generous`)
 	headroom(t, 2, oneCell+"stock:hadoop="+t.TempDir(), `holds none of the scheduler's jars`)
-	headroom(t, 2, oneCell+"headroom:hadoop="+b.older, `would be stock`)
+	headroom(t, 2, oneCell+"headroom:hadoop="+b.branch, `would be stock`)
 }
 
 func (b builds) testResume(t *testing.T) {

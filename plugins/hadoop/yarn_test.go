@@ -66,7 +66,7 @@ func TestYarnTakesTheUsersQueuesAndProfiles(t *testing.T) {
 	before, _ := filepath.Glob(recordings)
 	headroom(t, 0, quickly+"--config testdata/queues.properties --load limit,full --ordering fifo --duration 200ms --profile",
 		`limit +fifo +30 +headroom .* all [\d,]+ identical`, `full +fifo +30 +headroom .* identical`,
-		`users manager +tracker +walk`, `limit +fifo +30 +stock +\d+% +\d+% +[1-9]\d?% `)
+		`users manager +tracker +queues +walk`, `limit +fifo +30 +stock +\d+% +\d+% +\d+% +[1-9]\d?% `)
 	if after, _ := filepath.Glob(recordings); len(after) > len(before) {
 		t.Errorf("a recording was left behind, among %q", after)
 	}
