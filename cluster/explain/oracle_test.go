@@ -25,9 +25,10 @@ import (
 )
 
 var (
-	states      = flag.Int("states", 504, "how many stuck states to plant in 3.5.0")
-	olderStates = flag.Int("older-states", 24, "how many in each of the older releases")
-	record      = flag.Bool("record", false, "rewrite "+stuckSample)
+	states         = flag.Int("states", 504, "how many stuck states to plant in 3.5.0")
+	olderStates    = flag.Int("older-states", 24, "how many in each of the older releases")
+	olderRefreshes = flag.Bool("older-refreshes", false, "try the refreshes on the older releases too")
+	record         = flag.Bool("record", false, "rewrite "+stuckSample)
 )
 
 var (

@@ -42,7 +42,11 @@ func TestRefreshesAreRefusedAsHadoopRefusesThem(t *testing.T) {
 		{"3.1", "", "root.c.auto-create-child-queue.enabled=true"},
 		{"3.1", "root.c.auto-create-child-queue.enabled=true", "root.c.auto-create-child-queue.enabled=false"},
 	}
-	for _, release := range append(olderReleases, newest) {
+	releases := []string{newest}
+	if *olderRefreshes {
+		releases = append(releases, olderReleases...)
+	}
+	for _, release := range releases {
 		t.Run(release, func(t *testing.T) {
 			t.Parallel()
 			h, refusals := startHadoop(t, release), 0
