@@ -46,9 +46,6 @@ func (s *Scheduler) RunUntil(end time.Duration) {
 	}
 }
 
-// Now returns the virtual time.
-func (s *Scheduler) Now() time.Duration { return s.now }
-
 // Blocker returns the job that ended the last walk of a leaf, because its container is above the leaf's headroom.
 func (s *Scheduler) Blocker(leaf int) (job int, found bool) {
 	if j := s.queues[leaf].blocker; j != nil {

@@ -83,16 +83,18 @@ func TestAJobsQueueIsCreatedOnDemand(t *testing.T) {
 	}
 }
 
-// Without a reservation the short tasks of the other queue would take every gap until they had all run, in 15 minutes.
+// The tasks of the other queue end one at a time. Without a reservation they would take every gap for some minutes.
 func TestALargeContainerIsNotStarved(t *testing.T) {
-	var jobs []string
-	for i := range 10 {
-		jobs = append(jobs, fmt.Sprintf(`{"job.start.ms": 0, "job.user": "ann", "job.queue.name": "a", "job.tasks": [
-			{"count": 200, "container.duration.ms": %d}, {"count": 9, "container.duration.ms": 3000}]}`, 10_000+i*700))
+	var tasks []string
+	for i := range 1000 {
+		tasks = append(tasks, fmt.Sprintf(`{"container.duration.ms": %d}`, 10_000+i*7919%9_000))
 	}
-	jobs = append(jobs, slsJob("bob", "b", 30, 1, 3, 1))
+	jobs := []string{
+		`{"job.user": "ann", "job.queue.name": "a", "job.tasks": [` + strings.Join(tasks, ",") + `]}`,
+		strings.Replace(slsJob("bob", "b", 30, 1, 6, 1), "2048", "1024", 1),
+	}
 	m := onFourNodes(t, jobs, config(t, "root.queues=a,b", "root.a.capacity=50", "root.b.capacity=50", "root.a.user-limit-factor=2"))
-	if m.Queues[1].TurnaroundP50 > 40 {
+	if m.Jobs != 2 || m.Queues[1].TurnaroundP50 > 40 {
 		t.Errorf("%+v", m.Queues)
 	}
 }
