@@ -12,7 +12,7 @@ import (
 type claim struct {
 	*Queue
 	place  int
-	filled float64 // its ideal, as a part of its guarantee
+	filled float64 // This is its ideal, as a part of its guarantee.
 }
 
 func isNeedier(a, b claim) bool {
@@ -26,7 +26,7 @@ func isNeedier(a, b claim) bool {
 // the neediest are offered their part of what is left. One that takes none of it drops out.
 func (c calculation) fill(queues []*Queue, whole, left capacity.Resource) capacity.Resource {
 	claims := btree.NewBTreeGOptions(isNeedier, btree.Options{NoLocks: true})
-	var guarantees capacity.Resource // of the claims
+	var guarantees capacity.Resource // This is the sum over the claims.
 	enter := func(q *Queue, place int) {
 		filled := math.Inf(1)
 		if guaranteed := dominantShare(q.Min, whole); guaranteed > 0 {
@@ -71,7 +71,8 @@ func popNeediest(claims *btree.BTreeG[claim]) (neediest []claim) {
 	}
 }
 
-// partOf goes by the guarantees, or evenly in a resource of which no queue has any.
+// partOf returns a queue's part of what is shared, in proportion to its guarantee. A resource in which no queue has a
+// guarantee is shared evenly.
 func partOf(shared, guarantee, guarantees capacity.Resource, queues int) (part capacity.Resource) {
 	for i := range capacity.Dimensions {
 		fraction := 1 / float64(queues)

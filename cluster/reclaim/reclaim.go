@@ -4,7 +4,7 @@
 // Each parent shares its ideal amount among its children. A child first keeps what it holds of its guarantee, and the
 // rest goes to the children that want more, by their guarantees. For example, take a cluster of 32 GiB in which a queue
 // with a guarantee of 8 holds everything, and one with 24 asks for 5. Their ideals are 27 and 5, so the first has an
-// excess of 5. One round may take a tenth of the cluster, which is 3.2, and takes a fifth of that.
+// excess of 5. One run of the monitor may take a tenth of the cluster, which is 3.2, and takes a fifth of that.
 package reclaim
 
 import (
@@ -16,19 +16,19 @@ import (
 
 // Policy holds the settings below yarn.resourcemanager.monitor.capacity.preemption.
 type Policy struct {
-	Interval    time.Duration // between two rounds
-	Wait        time.Duration // from the first choice of a container until it is killed
-	PerRound    float64       // the part of the cluster that one round may choose
-	DeadZone    float64       // the part of its guarantee by which a leaf may exceed it and lose nothing
-	Termination float64       // the part of an excess that is chosen, since the rest may end by itself
+	Interval    time.Duration // The monitor runs once in this time.
+	Wait        time.Duration // A container is killed this long after it was first chosen.
+	PerRound    float64       // One run of the monitor may choose this part of the cluster.
+	DeadZone    float64       // A leaf may exceed its guarantee by this part of it, and lose nothing.
+	Termination float64       // Only this part of an excess is chosen, since the rest may end by itself.
 
-	ClearsNodes    bool // for the containers that are reserved on them
-	CountsReserved bool // a request as unmet, though a node is reserved for it
-	Balances       bool // the queues, once each has its guarantee
+	ClearsNodes    bool // It makes room on nodes for the containers that are reserved there.
+	CountsReserved bool // A request counts as unmet even though a node is reserved for it.
+	Balances       bool // It goes on to even out the queues once each has its guarantee.
 	BalanceWait    time.Duration
 }
 
-// Remembers reports whether a round still knows that a container was chosen so long ago.
+// Remembers reports whether the monitor still knows that a container was chosen so long ago.
 func (p *Policy) Remembers(age time.Duration) bool { return age-p.Interval <= 2*p.Wait }
 
 // EverKillsToBalance is false at Hadoop's defaults, by which a choice is forgotten after 30 s and due after 300 s.
@@ -36,7 +36,7 @@ func (p *Policy) EverKillsToBalance() bool {
 	return p.Balances && p.Remembers((p.BalanceWait + p.Interval - 1).Truncate(p.Interval))
 }
 
-// Queue is one queue at the start of a round. Its amounts have only the resources that the calculator counts.
+// Queue is one queue at the start of a run of the monitor. Its amounts have only the resources that the calculator counts.
 type Queue struct {
 	Children       []*Queue
 	Min, Max, Used capacity.Resource
@@ -50,10 +50,10 @@ type Queue struct {
 	ideal, untouchable capacity.Resource
 }
 
-// Pass is one of the calculations of a round.
+// Pass is one of the calculations of a run of the monitor.
 type Pass struct {
 	Calculator     capacity.Calculator
-	Budget         capacity.Resource // what the round may still choose
+	Budget         capacity.Resource // The run may still choose this much.
 	CountsReserved bool
 	Balances       bool
 }

@@ -28,6 +28,7 @@ func (s *Scheduler) submitNext() {
 	default:
 		s.countJob(j, 1)
 		s.enterOrPark(j)
+		s.askForMaster(j)
 	}
 }
 
@@ -37,7 +38,7 @@ func (s *Scheduler) nextJob() *job {
 	return &job{Job: arrival, number: s.arrived - 1, user: s.users[arrival.User], laterTasks: arrival.Tasks}
 }
 
-// hasTooMany tests maximum-applications. A parked job counts for its queue, and not yet for its user.
+// hasTooMany reports whether maximum-applications rejects one more job. A parked job counts for its queue, and not yet for its user.
 func (u *user) hasTooMany() bool {
 	for q := u.queue; q != nil; q = q.parent {
 		if q.jobs >= q.MaxJobs {

@@ -5,14 +5,14 @@ import (
 	"time"
 )
 
-// container is one that runs, or that a node is reserved for.
+// container is a container that runs, or one that a node is reserved for.
 type container struct {
 	Container
 	serial   int64
 	request  *request
-	index    int // in its user's held
+	index    int // This is its place among the containers that its user holds.
 	endsAt   time.Duration
-	isSpared bool // by preemption, as a master that cannot be started again is
+	isSpared bool // Preemption may not take it, since it is a master that the scenario cannot start again.
 	hasEnded bool
 }
 
@@ -25,12 +25,9 @@ func (s *Scheduler) newContainer(r *request, node int) *container {
 	}
 }
 
-// launch gives a job the container that it asks for first.
-func (s *Scheduler) launch(j *job, node int) { s.place(j, node, false) }
-
-func (s *Scheduler) place(j *job, node int, wasReserved bool) {
-	r := j.requests[0]
-	c := s.newContainer(r, node)
+// launch starts a container on its node.
+func (s *Scheduler) launch(c *container, wasReserved bool) {
+	r, j, node := c.request, c.request.job, c.Node
 	s.nodes.setFree(node, s.nodes.free[node].Sub(c.Size))
 	s.observer.Launched(c.Container, wasReserved)
 	if r.Stage == Master {
@@ -41,20 +38,21 @@ func (s *Scheduler) place(j *job, node int, wasReserved bool) {
 	s.changeJob(j, func() {
 		s.addPending(r, -1)
 		s.hold(c)
+		if !wasReserved {
+			j.rerank()
+		}
 		j.user.owed = max(j.user.owed-1, 0)
 	})
-	if r.pending == 0 {
-		s.unreserveAll(j)
-	}
 	if !j.asking() {
-		s.observer.Reached(j.number, Satisfied)
+		s.setActive(j, false)
 	}
-	if r.Stage == Master { // it asks for its tasks once the heartbeat is over
+	if r.Stage == Master {
+		// The master asks for its tasks once the heartbeat is over.
 		s.events.Set(event{at: s.now, serial: s.nextSerial(), begun: j})
 	}
 }
 
-// hold runs inside changeJob.
+// hold must run inside changeJob.
 func (s *Scheduler) hold(c *container) {
 	j, u := c.request.job, c.request.job.user
 	if c.endsAt != Never {
@@ -93,6 +91,7 @@ func (s *Scheduler) release(c *container) {
 		u.held = slices.Delete(u.held, last, last+1)
 		u.used = u.used.Sub(size)
 		j.heldMB -= size.MemoryMB
+		j.rerank()
 	})
 }
 

@@ -5,12 +5,12 @@ import (
 	"math"
 )
 
-// Each parent keeps in order the children in which a search could find anything, so that a container costs no time
+// A queue is hopeful if a search could find anything in it. Each parent keeps its hopeful children in order, so that a container costs no time
 // for the queues that are idle, refused or full. A search only notes what it changes, and the order is mended before
 // the next one.
 
 // queueRank orders siblings: by the part of its guarantee that each uses, and then the larger guarantee first.
-// Those with no guarantee come last, by what they use.
+// Those with no guarantee come last, by what they use. The rank of a queue that is not hopeful is zero.
 type queueRank struct {
 	isHopeful bool
 	filled    float64
@@ -22,14 +22,14 @@ func isSearchedBefore(a, b *queue) bool {
 	return cmp.Or(cmp.Compare(x.filled, y.filled), cmp.Compare(x.tieBreak, y.tieBreak), a.number-b.number) < 0
 }
 
-func (q *queue) isHopeful() bool {
+func (s *Scheduler) isHopeful(q *queue) bool {
 	switch {
 	case q.isOutOfRoom:
 		return false
 	case q.Leaf == nil:
 		return q.hopeful.Len() > 0
 	}
-	return q.line.Len() > 0 && !q.allRefused
+	return q.line.Len() > 0 && (!q.allRefused || s.SkipNothing)
 }
 
 func (s *Scheduler) noteChange(leaf *queue) {
@@ -43,8 +43,7 @@ func (s *Scheduler) reorderQueues() {
 	for _, leaf := range s.changed {
 		leaf.isInChanged = false
 		for q := leaf; q != nil; q = q.parent {
-			q.ownRoom = q.Max.RoundDown(s.step).Sub(q.used)
-			q.isOutOfRoom = !s.holdsAnything(q.ownRoom) && q.reserved.IsZero()
+			q.isOutOfRoom = !s.scale.isBelow(q.used.Sub(q.reserved), q.maximum)
 			if rank := s.rankOf(q); q.parent != nil && rank != q.rank {
 				q.moveTo(rank)
 			}
@@ -55,7 +54,7 @@ func (s *Scheduler) reorderQueues() {
 
 func (s *Scheduler) rankOf(q *queue) queueRank {
 	switch guaranteed, used := s.scale.Amount(q.Min), s.scale.Amount(q.used); {
-	case !q.isHopeful():
+	case !s.isHopeful(q):
 		return queueRank{}
 	case guaranteed == 0:
 		return queueRank{true, math.Inf(1), used}

@@ -3,23 +3,32 @@ package scheduler
 import (
 	"slices"
 	"time"
+
+	"github.com/headroom/headroom/capacity"
 )
 
+// job is one attempt of an application.
 type job struct {
 	*Job
-	number       int
-	user         *user
-	laterTasks   []Task     // those of the stages that have not begun
-	requests     []*request // with containers pending, in the order of asking
-	remaining    int        // the containers of this stage that have yet to end
-	master       *container
-	reservations []*container  // for its first request
-	reservedAt   time.Duration // the last of them
-	asksEarly    bool
-	hasFailed    bool // with its master, so that another attempt has taken its place
+	number     int
+	user       *user
+	laterTasks []Task     // These tasks are of the stages that have not begun.
+	requests   []*request // These requests have containers pending, and are in the order of asking.
+	remaining  int        // So many containers of this stage have yet to end.
+	master     *container
+
+	hasStarted bool // It is past the limits on masters.
+	isActive   bool // It makes its user active, as activity.go explains.
+	hasFailed  bool // Its master was killed, and another attempt has taken its place.
+
+	reservations []*container
+	reserved     capacity.Resource
 
 	heldMB, pendingMB int64
 	rank              rank
+	// The rank goes by rankedMB, which was heldMB when the leaf's count of sortings stood at rerankedAt.
+	rankedMB   int64
+	rerankedAt int
 }
 
 // request is a task whose stage has begun.
@@ -27,6 +36,10 @@ type request struct {
 	*Task
 	job     *job
 	pending int
+
+	reservations     []*container
+	mostReservations int   // It has had so many at once since it last had none.
+	waitsFrom        int64 // This is the first turn since its reservations last changed.
 }
 
 func (j *job) asking() bool { return len(j.requests) > 0 }
@@ -68,23 +81,27 @@ func (s *Scheduler) beginStage(j *job) {
 // ask adds n containers to what a request asks for.
 func (s *Scheduler) ask(r *request, n int) {
 	j := r.job
-	wasAsking := j.asking()
 	s.changeJob(j, func() { s.addPending(r, n) })
-	if !wasAsking {
-		s.observer.Reached(j.number, Asking)
+	if r.Stage != Master {
+		s.setActive(j, true)
 	}
 }
 
-// addPending runs inside changeJob. A negative n takes containers away, and
-// only from a job's first request, since no other is ever served.
+// addPending must run inside changeJob. A negative n takes containers away.
 func (s *Scheduler) addPending(r *request, n int) {
 	j, u, q := r.job, r.job.user, r.job.user.queue
-	if r.pending == 0 {
-		j.requests = append(j.requests, r)
-	}
+	wasMet := r.pending == 0
 	r.pending += n
-	if r.pending == 0 {
-		j.requests = j.requests[1:]
+	if wasMet {
+		j.requests = append(j.requests, r)
+	} else if r.pending == 0 {
+		j.requests = withoutRequest(j.requests, r)
+	}
+	if wasMet || r.pending == 0 {
+		// The reserved nodes must know whether they are still needed.
+		for _, reservation := range r.reservations {
+			s.nodes.setReservation(reservation.Node, reservation)
+		}
 	}
 	amount := times(s.Sizes[r.Size], n)
 	j.pendingMB += amount.MemoryMB
@@ -95,21 +112,18 @@ func (s *Scheduler) addPending(r *request, n int) {
 
 // withdraw drops all that a job asks for, and returns how many containers that was.
 func (s *Scheduler) withdraw(j *job) (containers int) {
-	s.unreserveAll(j)
 	for j.asking() {
 		r := j.requests[0]
 		containers += r.pending
 		s.changeJob(j, func() { s.addPending(r, -r.pending) })
 	}
+	s.setActive(j, false)
 	return containers
 }
 
 // expire ends a job's lifetime. Its running containers end at this same instant.
 func (s *Scheduler) expire(j *job) {
-	if j.asking() {
-		j.remaining -= s.withdraw(j)
-		s.observer.Reached(j.number, Satisfied)
-	}
+	j.remaining -= s.withdraw(j)
 	s.advance(j)
 }
 
@@ -137,7 +151,9 @@ func (s *Scheduler) retry(j *job) {
 	}
 	j.hasFailed = true
 	s.leave(j)
-	s.enter(&job{Job: j.Job, number: j.number, user: j.user, laterTasks: j.Tasks})
+	attempt := &job{Job: j.Job, number: j.number, user: j.user, laterTasks: j.Tasks}
+	s.enter(attempt)
+	s.askForMaster(attempt)
 }
 
 // abandonOne ends a standstill, in which jobs ask and no task runs or can start:
@@ -149,4 +165,11 @@ func (s *Scheduler) abandonOne() {
 	s.observer.Reached(j.number, Abandoned)
 	s.withdraw(j)
 	s.finish(j)
+}
+
+// withoutRequest takes constant time for the first request, which is nearly always the one that is met.
+func withoutRequest(requests []*request, r *request) []*request {
+	i := slices.Index(requests, r)
+	copy(requests[1:i+1], requests[:i])
+	return requests[1:]
 }

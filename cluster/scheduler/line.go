@@ -13,8 +13,8 @@ import (
 // Hadoop walks all jobs in this order and passes over those whose user is above
 // its limit. It comes to the same to order the users, each by its first job.
 type rank struct {
-	magnitude float64 // what fair ordering compares; zero under FIFO
-	job       int     // counted from 1, in the order of submission
+	magnitude float64 // Fair ordering compares this. It is zero under FIFO.
+	job       int     // Jobs count from 1, in the order of submission.
 }
 
 func (a rank) before(b rank) bool {
@@ -24,16 +24,19 @@ func (a rank) before(b rank) bool {
 	return a.job < b.job
 }
 
+// rerank must run inside changeJob. It lets the next rank go by what the job now holds.
+func (j *job) rerank() { j.rankedMB, j.rerankedAt = j.heldMB, j.user.queue.sortings }
+
 // rankNow is the rank that a job should have, given what it holds and asks for.
 func (j *job) rankNow() rank {
 	r := rank{job: j.number + 1}
 	switch j.user.queue.Ordering {
 	case capacity.Fair:
-		r.magnitude = float64(j.heldMB)
+		r.magnitude = float64(j.rankedMB)
 	case capacity.FairBySize:
-		if j.heldMB > 0 {
-			weight := math.Log1p(float64(j.heldMB+j.pendingMB)) / math.Ln2
-			r.magnitude = float64(j.heldMB) / weight
+		if j.rankedMB > 0 {
+			weight := math.Log1p(float64(j.rankedMB+j.pendingMB)) / math.Ln2
+			r.magnitude = float64(j.rankedMB) / weight
 		}
 	}
 	return r
@@ -53,7 +56,13 @@ func (s *Scheduler) changeJob(j *job, edit func()) {
 		if wasAsking {
 			u.askingJobs.Delete(j)
 		}
-		j.rank = newRank
+		if newRank != j.rank {
+			_, hasStarted := u.queue.started.Delete(j)
+			j.rank = newRank
+			if hasStarted {
+				u.queue.started.Set(j)
+			}
+		}
 		if j.asking() {
 			u.askingJobs.Set(j)
 		}
@@ -103,28 +112,32 @@ func (u *user) next() *request {
 	return first.requests[0]
 }
 
-// walkLine offers a node to a leaf's jobs in their order, until one answers that the walk is over.
+// walkLine offers a node to a leaf's jobs in their order, until an answer ends the walk.
 //
 // A user that is refused, and that holds more than its limit can ever be, is capped: it is not asked about again until
 // it holds less. Otherwise every container of a queue would cost a decision for each of its capped users.
 func (s *Scheduler) walkLine(q *queue, offer func(*job) answer) {
 	var capped []*user
-	var later *btree.BTreeG[*job] // the next job of each user whose first needs another node
+	var later *btree.BTreeG[*job] // This has the next job of each user whose turn is not over.
 	goesOn := func(j *job) bool {
-		switch u := j.user; offer(j) {
+		u := j.user
+		var next *job
+		switch offer(j) {
 		case overLimit:
 			if !u.isCapped && u.reserved.IsZero() && !q.totals.Rule.Admits(u.used, u.ceiling) {
 				capped = append(capped, u)
 			}
+			next = u.reservingAfter(j)
 		case otherNodeOnly:
-			if next := after(u.askingJobs, j); next != nil {
-				if later == nil {
-					later = ordered(aheadInRank)
-				}
-				later.Set(next)
-			}
+			next = after(u.askingJobs, j)
 		default:
 			return false
+		}
+		if next != nil {
+			if later == nil {
+				later = ordered(aheadInRank)
+			}
+			later.Set(next)
 		}
 		return true
 	}
@@ -162,3 +175,16 @@ func (s *Scheduler) walkLine(q *queue, offer func(*job) answer) {
 }
 
 func aheadInRank(a, b *job) bool { return a.rank.before(b.rank) }
+
+// reservingAfter returns the user's next asking job that has a reservation, or nil. Only such a job can do anything
+// while its user is over the limit.
+func (u *user) reservingAfter(j *job) *job {
+	if u.reserved == j.reserved {
+		return nil
+	}
+	next := after(u.askingJobs, j)
+	for next != nil && next.reserved.IsZero() {
+		next = after(u.askingJobs, next)
+	}
+	return next
+}

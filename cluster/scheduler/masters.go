@@ -1,7 +1,6 @@
 package scheduler
 
 import (
-	"math"
 	"time"
 
 	"github.com/tidwall/btree"
@@ -9,43 +8,22 @@ import (
 	"github.com/headroom/headroom/capacity"
 )
 
-// MasterRule is the arithmetic of a leaf's two limits on masters, with Hadoop's roundings.
-type MasterRule struct {
-	Calculator          capacity.Calculator
-	Step                capacity.Resource // the minimum allocation
-	Share, MULP, Factor float32           // Share is maximum-am-resource-percent
-}
+// masterState is what a leaf needs to hold jobs to its limits on masters.
+type masterState struct {
+	masters       capacity.Resource   // This is the sum of the masters of the jobs that have started.
+	heldBack      *btree.BTreeG[*job] // This has the oldest job of each batch.
+	heldBackSizes map[int]int         // This counts the batches by the size of their masters.
 
-// QueueLimit takes the queue's guarantee or, if that is more, what it could hold beside the other queues.
-func (r MasterRule) QueueLimit(base capacity.Resource) capacity.Resource {
-	return r.part(base, r.Share)
-}
+	// A user's part of the limit goes by activeUsers and by the users whose every job is held back. There are
+	// usersNotStarted of those, but Hadoop goes by countedNotStarted, which is their number before the instant countedAt.
+	activeUsers, usersNotStarted, countedNotStarted int
+	countedAt                                       time.Duration
 
-// UserPart is a user's part of the queue. Claimants are the users that ask, and those whose every application waits.
-func (r MasterRule) UserPart(claimants int, weight float32) float32 {
-	return min(max(r.MULP/100, 1/float32(max(claimants, 1)))*weight, 1)
-}
-
-// UserLimit is still to be cut to the queue's limit.
-func (r MasterRule) UserLimit(guarantee capacity.Resource, userPart float32) capacity.Resource {
-	if r.Factor == capacity.NoFactor {
-		return r.part(guarantee, r.Share)
-	}
-	return r.part(guarantee, r.Share*userPart*r.Factor)
-}
-
-// part multiplies and rounds up to the minimum allocation, as each calculator does.
-func (r MasterRule) part(amount capacity.Resource, fraction float32) (part capacity.Resource) {
-	if r.Calculator == capacity.DefaultCalculator {
-		// The conversion keeps arm64 from fusing the multiply with the add.
-		part.MemoryMB = int64(min(float64(float64(amount.MemoryMB)*float64(fraction))+0.5, 1<<60))
-		return part.RoundUp(r.Step)
-	}
-	for i := range capacity.Dimensions {
-		exact := float64(float32(float64(amount.At(i)) * float64(fraction)))
-		part = part.With(i, int64(min(math.Ceil(exact), 1<<60)))
-	}
-	return part.RoundUp(r.Step)
+	// lastLimit is the most that the leaf could have held when a search last came to it. Hadoop takes the limit on masters
+	// from that, however old it is. With a share of 0.1, a leaf that was last searched in an empty cluster of 200 GiB
+	// starts 20 GiB of masters, although the other queues have filled the cluster since.
+	lastLimit capacity.Resource
+	changedAt time.Duration
 }
 
 // batch holds the jobs of one user whose masters are of one size, and wait for the limits on masters. The limits
@@ -61,7 +39,7 @@ func (b *batch) oldest() *job {
 	return first
 }
 
-// masterSize is zero for a job that has no master, and so counts against no such limit.
+// masterSize is zero for a job that has no master. The limits on masters do not apply to such a job.
 func (s *Scheduler) masterSize(j *job) capacity.Resource {
 	if j.Tasks[0].Stage != Master {
 		return capacity.Resource{}
@@ -84,20 +62,7 @@ func (s *Scheduler) enter(j *job) {
 		u.batches[size] = &batch{u, size, ordered(isOlder)}
 	}
 	q.editBatch(u.batches[size], func(jobs *btree.BTreeG[*job]) { jobs.Set(j) })
-	if u.started > 0 {
-		s.askEarly(j)
-	}
 	s.startHeldBack(q)
-}
-
-// askEarly follows Hadoop, where the request for a master that must wait makes its user active if another of its jobs
-// runs. The user then stays active, and takes its share of the limits, even once it holds nothing. A users manager
-// takes requests only of started applications, so to it the job has started.
-func (s *Scheduler) askEarly(j *job) {
-	s.observer.Reached(j.number, Started)
-	s.observer.Reached(j.number, Asking)
-	j.asksEarly = true
-	s.change(j.user, func() { j.user.earlyAskers++ })
 }
 
 func (q *queue) editBatch(b *batch, edit func(*btree.BTreeG[*job])) {
@@ -149,13 +114,28 @@ func (q *queue) countWaitingUsers(now time.Duration) {
 	}
 }
 
+// catchUpOnSearches comes before a leaf changes. Hadoop searches every leaf in which anybody asks, even if only held-back
+// masters or refused users do. This scheduler skips such a leaf, so it takes it that a search has just been there if any
+// node has room.
+func (s *Scheduler) catchUpOnSearches(q *queue) {
+	if q.changedAt == s.now {
+		return
+	}
+	q.changedAt = s.now
+	hasWaitingMasters := q.jobs > q.started.Len()
+	isSkipped := q.allRefused || q.line.Len() == 0 && hasWaitingMasters
+	if !isSkipped || q.started.Len() == 0 || !s.holdsAnything(s.nodes.open.most()) {
+		return
+	}
+	if limit := s.limitBesideOthers(q); s.scale.isBelow(q.used, limit) {
+		q.lastLimit = limit
+	}
+}
+
 // masterLimits gives every user the limit of the first that waits, as Hadoop does.
 func (s *Scheduler) masterLimits(q *queue) (queueLimit, userLimit capacity.Resource) {
 	rule := MasterRule{q.Leaf.Calculator, q.Leaf.MinAllocation, q.MasterShare, q.Leaf.MULP, q.Leaf.Factor}
-	base := q.lastReach
-	if q.line.Len() > 0 {
-		base = s.reach(q)
-	}
+	base := q.lastLimit
 	if !s.scale.fits(q.Min, base) {
 		base = q.Min
 	}
@@ -167,12 +147,17 @@ func (s *Scheduler) masterLimits(q *queue) (queueLimit, userLimit capacity.Resou
 
 func (s *Scheduler) start(j *job) {
 	s.observer.Reached(j.number, Started)
+	if j.isActive && !j.user.isForgotten {
+		s.observer.Reached(j.number, Asking)
+	}
 	s.change(j.user, func() {
+		j.hasStarted = true
 		j.user.started++
-		if j.asksEarly {
+		if j.isActive {
 			j.user.earlyAskers--
 		}
 	})
+	j.user.queue.started.Set(j)
 	s.beginStage(j)
 }
 
@@ -180,11 +165,15 @@ func (s *Scheduler) start(j *job) {
 func (s *Scheduler) leave(j *job) {
 	u, q, master := j.user, j.user.queue, s.masterSize(j)
 	q.countWaitingUsers(s.now)
+	for len(j.reservations) > 0 {
+		s.unreserve(j.reservations[0])
+	}
 	if j.master != nil {
 		s.release(j.master)
 	}
 	s.observer.Reached(j.number, Removed)
 	s.change(u, func() { u.jobs, u.started = u.jobs-1, u.started-1 })
+	q.started.Delete(j)
 	q.masters, u.masters = q.masters.Sub(master), u.masters.Sub(master)
 	s.startHeldBack(q)
 }

@@ -18,17 +18,18 @@ const noTurn int64 = math.MaxInt64
 // are numbered as turns: turn t is that of node t mod len(all).
 type nodes struct {
 	all            []capacity.Node
+	hashes         []uint32
 	period         time.Duration
 	scale          Scale
 	step           capacity.Resource
-	nextUnusedTurn int64 // the turn after the last heartbeat
+	nextUnusedTurn int64 // This is the turn after the last heartbeat.
 
 	free         []capacity.Resource
-	reservations map[int]*container // by node
+	reservations map[int]*container // The key is the node.
 
-	open       roomTree // what is free on each node that is not reserved
-	reservable roomTree // the size of each such node, if anything is free on it
-	ripe       roomTree // what is free on each node that has room for its reservation
+	open       roomTree // This has what is free on each node that is not reserved.
+	reservable roomTree // This has the size of each open node on which anything is free.
+	ripe       roomTree // This marks each reserved node whose next heartbeat will end its reservation.
 }
 
 func newNodes(all []capacity.Node, period time.Duration, scale Scale, step capacity.Resource) nodes {
@@ -39,6 +40,7 @@ func newNodes(all []capacity.Node, period time.Duration, scale Scale, step capac
 		open: make(roomTree, size), reservable: make(roomTree, size), ripe: make(roomTree, size),
 	}
 	for i, node := range all {
+		c.hashes = append(c.hashes, nodeHash(node.ID))
 		c.setFree(i, node.Total.Sub(node.Allocated))
 	}
 	return c
@@ -49,8 +51,8 @@ func (c *nodes) setFree(node int, free capacity.Resource) {
 	switch r := c.reservations[node]; {
 	case r == nil && c.scale.fits(c.step, free):
 		open, reservable = free, c.all[node].Total
-	case r != nil && c.scale.fits(r.Size, free):
-		ripe = free
+	case r != nil && (r.request.pending == 0 || c.scale.fits(r.Size, free)):
+		ripe = c.step
 	}
 	c.free[node] = free
 	c.open.set(node, open)
@@ -58,7 +60,7 @@ func (c *nodes) setFree(node int, free capacity.Resource) {
 	c.ripe.set(node, ripe)
 }
 
-// setReservation takes nil for none.
+// setReservation reserves a node, or frees it if r is nil.
 func (c *nodes) setReservation(node int, r *container) {
 	if c.reservations[node] = r; r == nil {
 		delete(c.reservations, node)
@@ -81,7 +83,7 @@ func (c *nodes) timeOf(turn int64) time.Duration {
 func (c *nodes) firstTurn(now time.Duration) int64 {
 	n, period := int64(len(c.all)), int64(c.period)
 	wholePeriods, rest := int64(now)/period, int64(now)%period
-	turnsInRest := (rest*n + period - 1) / period // rounded up
+	turnsInRest := (rest*n + period - 1) / period // This rounds up.
 	return max(c.nextUnusedTurn, wholePeriods*n+turnsInRest)
 }
 
@@ -93,7 +95,7 @@ func (c *nodes) take(turn int64) int {
 
 // turnWith returns the next turn of a node that has enough in a tree, or noTurn.
 func (c *nodes) turnWith(now time.Duration, tree roomTree, enough func(capacity.Resource) bool) int64 {
-	if !enough(tree[1]) {
+	if !enough(tree.most()) {
 		return noTurn
 	}
 	turn, n := c.firstTurn(now), int64(len(c.all))
@@ -107,8 +109,10 @@ func (c *nodes) turnWith(now time.Duration, tree roomTree, enough func(capacity.
 }
 
 // roomTree is a binary tree with its root at 1. Its second half holds an amount for each node, and each entry
-// above the most of its two children.
+// above those holds the most of its two children, resource by resource.
 type roomTree []capacity.Resource
+
+func (t roomTree) most() capacity.Resource { return t[1] }
 
 func (t roomTree) set(node int, amount capacity.Resource) {
 	for i := len(t)/2 + node; i > 0 && t[i] != amount; i /= 2 {

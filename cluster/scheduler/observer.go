@@ -26,6 +26,8 @@ type Observer interface {
 	Elapsing(time.Duration)
 	Reached(job int, milestone Milestone)
 	Changed(user int, now Demand)
+	// AskingEarly says whether a job that has not started now makes its user active.
+	AskingEarly(user int, isAsking bool)
 	// Offering comes before each search for a container that a node has room for.
 	Offering(node int)
 	// Walked comes once the manager has been asked about a leaf's line.
@@ -34,7 +36,7 @@ type Observer interface {
 	Reserved(Container)
 	Unreserved(Container)
 	Launched(c Container, wasReserved bool)
-	// Preempted comes before the container is released. It is rightly so if exact limits would have killed it too.
+	// Preempted comes before the container is released. Rightly says that exact limits would have killed it too.
 	Preempted(c Container, rightly bool)
 	Released(Container)
 }
@@ -58,12 +60,12 @@ const (
 // Demand is what a user holds and asks for.
 type Demand struct {
 	Used, Wanted capacity.Resource
-	Reserved     capacity.Resource // which is part of Used
+	Reserved     capacity.Resource // What is reserved is part of Used.
 	Asking       bool
-	Next         capacity.Resource // the container that it would get first
+	Next         capacity.Resource // This is the container that it would get first.
 }
 
-// Container is one that runs.
+// Container is a container that runs, or one that a node is reserved for.
 type Container struct {
 	Job, Node int
 	Size      capacity.Resource
@@ -87,7 +89,7 @@ func (s *Scheduler) Allocated(node int) capacity.Resource {
 // Room returns what remains below the maximum of a queue and of all above it.
 func (s *Scheduler) Room(queue int) capacity.Resource { return s.queues[queue].room() }
 
-// Line yields the users that ask in a leaf, in the order in which they are served, but for the capped ones.
+// Line yields the users that ask in a leaf, in the order in which they are served. It leaves out the capped ones.
 func (s *Scheduler) Line(leaf int) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		s.queues[leaf].line.Scan(func(u *user) bool { return !u.isCapped && yield(u.number) })

@@ -8,37 +8,37 @@ import (
 	"github.com/headroom/headroom/capacity/preempt"
 )
 
-// preemptionInterval is the default of Hadoop's monitor.
+// preemptionInterval is the default time between two runs of Hadoop's preemption monitor.
 const preemptionInterval = 3 * time.Second
 
-// nextPreemption returns the time of the next round that could find anything new.
+// nextPreemption returns the time of the next run of preemption within queues that could find anything new.
 func (s *Scheduler) nextPreemption() time.Duration {
 	if s.Policy == nil {
 		return Never
 	}
 	for q := range s.waiting.Scan {
 		if q.worthPlanning() {
-			return s.firstRound()
+			return s.firstPlan()
 		}
 	}
 	return Never
 }
 
-// firstRound returns the time of the first round that is neither past nor done.
-func (s *Scheduler) firstRound() time.Duration {
+// firstPlan returns the time of the first run that is neither past nor done.
+func (s *Scheduler) firstPlan() time.Duration {
 	if s.Policy == nil {
 		return Never
 	}
-	return max(s.nextRound, roundedUp(s.now, preemptionInterval))
+	return max(s.nextPlan, roundedUp(s.now, preemptionInterval))
 }
 
-// worthPlanning looks at the room too, which other queues change.
+// worthPlanning reports whether a plan could differ from the last. It looks at the room too, which other queues change.
 func (q *queue) worthPlanning() bool {
 	return q.usersWithJobs > 1 && (!q.planned || q.plannedRoom != q.room())
 }
 
 func (s *Scheduler) preempt() {
-	s.nextRound = s.now + preemptionInterval
+	s.nextPlan = s.now + preemptionInterval
 	for _, q := range s.waiting.Items() {
 		if q.worthPlanning() || s.SkipNothing {
 			q.planned = true
@@ -48,7 +48,7 @@ func (s *Scheduler) preempt() {
 	}
 }
 
-// preemptIn kills by the manager's limits, and judges that by exact ones.
+// preemptIn kills by the manager's limits, and tells the observer whether exact limits would have killed the same.
 func (s *Scheduler) preemptIn(q *queue) {
 	users, plan := s.plan(q, s.manager.AllUsersLimits)
 	if len(plan.Kill) == 0 {
@@ -91,7 +91,7 @@ func (s *Scheduler) exactAllUsersLimits(users []int) []capacity.Resource {
 //
 // The planner serves the line from its head, out of what is free and what the
 // holders can lose. Once that is used up, the rest of the line changes nothing.
-// So the head is lengthened only until then, and a round costs time for the
+// So the head is lengthened only until then, and a run costs time for the
 // containers that run, however many users wait.
 func (s *Scheduler) plan(q *queue, limitsOf limitSource) ([]*user, preempt.Outcome) {
 	head := 2

@@ -1,53 +1,46 @@
 package scheduler
 
 import (
-	"time"
-
 	"github.com/tidwall/btree"
 
 	"github.com/headroom/headroom/capacity"
 )
 
+// queue is the state of one queue of the tree.
 type queue struct {
 	*Queue
-	number         int
-	parent         *queue
-	used, reserved capacity.Resource // what is reserved counts as used
-	jobs           int               // that it has accepted, and that have not ended
-	gate           *gate
+	number  int
+	parent  *queue
+	maximum capacity.Resource // This is Max, rounded down to the minimum allocation.
+	gate    *gate
 
-	// These are as of the last reorderQueues.
-	hopeful     *btree.BTreeG[*queue] // the children in which a search could find anything, in the order of searching
-	rank        queueRank             // zero if it is not among its parent's hopeful children
-	ownRoom     capacity.Resource     // below its own maximum
+	used, reserved capacity.Resource // What is reserved also counts as used.
+	jobs           int               // It has accepted so many jobs that have not ended.
+
+	// These three are as of the last call of reorderQueues, and hopeful.go explains them.
+	hopeful     *btree.BTreeG[*queue]
+	rank        queueRank
 	isOutOfRoom bool
 
-	// The rest is for leaves.
-	totals          capacity.Totals      // from which exact limits follow
-	line            *btree.BTreeG[*user] // those who ask, in the order in which they are served
-	holders         *btree.BTreeG[*user] // those who hold a container
-	usersWithJobs   int
-	usersNotStarted int // whose every job waits for the limits on masters
-	activeUsers     int
-	pendingSizes    map[int]int // how many containers of each size are asked for
+	// Only a leaf uses the rest.
+	totals        capacity.Totals      // The exact limits follow from these totals.
+	line          *btree.BTreeG[*user] // These users ask, and are in the order in which they are served.
+	holders       *btree.BTreeG[*user] // These users hold a container.
+	started       *btree.BTreeG[*job]  // These jobs are past the limits on masters, and are in the order of their ranks.
+	usersWithJobs int
+	pendingSizes  map[int]int // This counts the containers that are asked for, by size.
+	sortings      int         // Hadoop would have sorted its jobs at least so many times.
+	masterState
 
-	masters           capacity.Resource   // of the jobs that have started
-	heldBack          *btree.BTreeG[*job] // the oldest job of each batch
-	heldBackSizes     map[int]int         // how many batches have masters of each size
-	countedNotStarted int
-	countedAt         time.Duration
-	// lastReach is its reach when it last got a container. Hadoop looks at a leaf only while somebody in it asks, and the
-	// limit on masters follows from what it last saw.
-	lastReach capacity.Resource
-
-	// What the last heartbeat found, which stands until forgetAnswers is called.
+	// The last search found these two, which hold until forgetAnswers is called.
 	allRefused bool
 	blocker    *job
 
-	isInChanged, isInRefused bool // the scheduler's two lists
+	isInChanged, isInRefused bool // These say whether it is in the scheduler's lists of those names.
 
-	planned     bool              // nothing in it has changed since the last round of preemption
-	plannedRoom capacity.Resource // its room at that round
+	// planned is true if nothing in it has changed since preemption last looked at it, when it had plannedRoom.
+	planned     bool
+	plannedRoom capacity.Resource
 }
 
 // buildQueues makes the tree, and then the users of its leaves.
@@ -56,6 +49,7 @@ func (s *Scheduler) buildQueues() {
 	for i := range s.queues {
 		q := &queue{Queue: &s.Queues[i], number: i, gate: newGate(s.Queues[i].MaxParallel)}
 		s.queues[i] = q
+		q.maximum = q.Max.RoundDown(s.step)
 		if i > 0 {
 			q.parent = s.queues[q.Parent]
 		}
@@ -66,7 +60,8 @@ func (s *Scheduler) buildQueues() {
 		q.totals.Rule = q.Leaf.Rule(capacity.DefaultPartition)
 		q.line, q.holders, q.heldBack = ordered(aheadInLine), ordered(byNumber), ordered(isOlder)
 		q.pendingSizes, q.heldBackSizes = map[int]int{}, map[int]int{}
-		q.lastReach = s.reach(q)
+		q.started = ordered(aheadInRank)
+		q.lastLimit = s.limitBesideOthers(q)
 	}
 	gates := map[string]*gate{}
 	for i, each := range s.Users {
@@ -105,7 +100,7 @@ func (s *Scheduler) rememberRefusal(q *queue) {
 	}
 }
 
-// room is what remains below the maximum of a queue and of all above it. The
+// room returns what remains below the maximum of a queue and of each queue above it. The
 // root's maximum is the cluster.
 func (q *queue) room() capacity.Resource {
 	room := q.Max.Sub(q.used)
@@ -115,8 +110,10 @@ func (q *queue) room() capacity.Resource {
 	return room
 }
 
-// reach is what a leaf could hold beside the other queues.
-func (s *Scheduler) reach(q *queue) capacity.Resource { return q.used.Add(q.room()).RoundDown(s.step) }
+// limitBesideOthers returns the most that a leaf could hold while the other queues keep what they have.
+func (s *Scheduler) limitBesideOthers(q *queue) capacity.Resource {
+	return q.used.Add(q.room()).RoundDown(s.step)
+}
 
 func (s *Scheduler) noteWaiting(q *queue) {
 	if q.line.Len() > 0 {

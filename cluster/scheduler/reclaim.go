@@ -12,13 +12,13 @@ import (
 
 // reclaimer is the state of preemption between queues.
 type reclaimer struct {
-	nextRound time.Duration
-	isDue     bool // something has changed, or the last round chose a container
-	chosenAt  map[*container]time.Duration
-	kills     int // since a task last ended by itself
+	nextRun  time.Duration
+	isDue    bool // Something has changed, or the last run chose a container.
+	chosenAt map[*container]time.Duration
+	kills    int // It has killed so many containers since a task last ended by itself.
 }
 
-// nextReclaim returns the time of the next round that could find anything.
+// nextReclaim returns the time of the next run of the monitor that could find anything.
 //
 // Hadoop can kill the same work for ever, for a queue that cannot use the room. So that a run ends, preemption rests
 // once it has killed ten times what runs, until a task ends.
@@ -28,21 +28,23 @@ func (s *Scheduler) nextReclaim() time.Duration {
 	if s.Reclaim == nil || s.waiting.Len() == 0 || isFutile || !r.isDue && !s.SkipNothing {
 		return Never
 	}
-	return max(r.nextRound, roundedUp(s.now, s.Reclaim.Interval))
+	return max(r.nextRun, roundedUp(s.now, s.Reclaim.Interval))
 }
 
-// round chooses containers. One is killed if a round chooses it again once its wait is over.
-type round struct {
+// monitorRun is one run of Hadoop's preemption monitor, which chooses containers. A container is killed if a run chooses
+// it again once its wait is over. With the defaults, one that is chosen at 3 s and again at 18 s is killed at 18 s.
+type monitorRun struct {
 	*Scheduler
-	tree   []reclaim.Queue // by number
-	budget capacity.Resource
-	chosen []*container
-	waits  map[*container]time.Duration
+	tree    []reclaim.Queue // The index is the queue's number.
+	budget  capacity.Resource
+	chosen  []*container
+	waits   map[*container]time.Duration
+	dropped []*container // These reservations end at once, with no wait.
 }
 
-func (s *Scheduler) reclaimRound() {
-	policy, state := s.Reclaim, &s.reclaimer
-	r := round{Scheduler: s, tree: s.reclaimTree(), waits: map[*container]time.Duration{}}
+func (s *Scheduler) runMonitor() {
+	policy := s.Reclaim
+	r := monitorRun{Scheduler: s, tree: s.reclaimTree(), waits: map[*container]time.Duration{}}
 	r.budget = s.scale.counted(s.scale.Total).Scale(policy.PerRound)
 	if policy.ClearsNodes {
 		r.setExcesses(reclaim.Pass{CountsReserved: true})
@@ -54,26 +56,33 @@ func (s *Scheduler) reclaimRound() {
 		r.setExcesses(reclaim.Pass{Balances: true})
 		r.takeExcesses(policy.BalanceWait)
 	}
+	r.carryOut()
+}
 
-	state.nextRound, state.isDue = s.now+policy.Interval, len(r.chosen) > 0
-	maps.DeleteFunc(state.chosenAt, func(_ *container, at time.Duration) bool { return !policy.Remembers(s.now - at) })
+func (r *monitorRun) carryOut() {
+	state := &r.reclaimer
+	state.nextRun, state.isDue = r.now+r.Reclaim.Interval, len(r.chosen) > 0
+	maps.DeleteFunc(state.chosenAt, func(_ *container, at time.Duration) bool { return !r.Reclaim.Remembers(r.now - at) })
+	for _, reservation := range r.dropped {
+		if !reservation.hasEnded {
+			r.unreserve(reservation)
+			state.kills++
+		}
+	}
 	for _, c := range r.chosen {
 		switch at, isKnown := state.chosenAt[c]; {
-		case c.hasEnded: // with its master
-		case s.nodes.reservations[c.Node] == c:
-			s.unreserve(c)
-			state.kills++
+		case c.hasEnded: // It was a reservation, or its master has just been killed.
 		case !isKnown:
-			state.chosenAt[c] = s.now
-		case at+r.waits[c] <= s.now:
-			s.observer.Preempted(c.Container, true)
-			s.kill(c)
+			state.chosenAt[c] = r.now
+		case at+r.waits[c] <= r.now:
+			r.observer.Preempted(c.Container, true)
+			r.kill(c)
 			state.kills++
 		}
 	}
 }
 
-// reclaimTree goes by exact limits, whatever the manager says.
+// reclaimTree describes the queues to package reclaim. It goes by exact limits, whatever the manager says.
 func (s *Scheduler) reclaimTree() []reclaim.Queue {
 	counted, none := s.scale.counted, capacity.Resource{}
 	tree := make([]reclaim.Queue, len(s.queues))
@@ -94,28 +103,35 @@ func (s *Scheduler) reclaimTree() []reclaim.Queue {
 	return tree
 }
 
-// setExcesses leaves out what the round has chosen already.
-func (r *round) setExcesses(pass reclaim.Pass) {
+// setExcesses takes what the run has chosen already off each excess. Like Hadoop, it takes off only a container that is
+// smaller than the excess. So an excess of 3 GiB stays whole when a container of 4 GiB was chosen, and costs another.
+func (r *monitorRun) setExcesses(pass reclaim.Pass) {
 	pass.Calculator, pass.Budget = r.scale.Calculator, r.budget
 	r.Reclaim.SetExcesses(&r.tree[0], pass)
 	for _, c := range r.chosen {
-		*r.excessOf(c) = r.excessOf(c).Sub(r.scale.counted(c.Size))
+		if excess, size := r.excessOf(c), r.scale.counted(c.Size); r.scale.isBelow(size, *excess) {
+			*excess = excess.Sub(size)
+		}
 	}
 }
 
-func (r *round) excessOf(c *container) *capacity.Resource {
+func (r *monitorRun) excessOf(c *container) *capacity.Resource {
 	return &r.tree[c.request.job.user.queue.number].Excess
 }
 
-func (r *round) choose(c *container, wait time.Duration) {
+func (r *monitorRun) choose(c *container, wait time.Duration) {
 	size := r.scale.counted(c.Size)
 	*r.excessOf(c), r.budget = r.excessOf(c).Sub(size), r.budget.Sub(size)
 	r.chosen, r.waits[c] = append(r.chosen, c), wait
 }
 
-// takeExcesses spares masters, unless they hold more than their share of the guarantee.
-func (r *round) takeExcesses(wait time.Duration) {
+// takeExcesses chooses containers until each leaf's excess is covered. It spares a leaf's masters, unless they hold
+// more than their share of the guarantee.
+func (r *monitorRun) takeExcesses(wait time.Duration) {
 	for _, q := range r.queues {
+		if !q.Exempt {
+			q.sortings++
+		}
 		isOver := func() bool { return r.scale.Amount(r.tree[q.number].Excess) > 0 }
 		if q.Leaf == nil || !isOver() {
 			continue
@@ -131,9 +147,13 @@ func (r *round) takeExcesses(wait time.Duration) {
 		var masters []*container
 		var spared capacity.Resource
 		for _, c := range r.victimsIn(q) {
-			if c == c.request.job.master {
+			switch {
+			case c == c.request.job.master:
 				masters, spared = append(masters, c), spared.Add(c.Size)
-			} else if !c.isSpared {
+			case r.nodes.reservations[c.Node] == c && isOver():
+				take(c)
+				r.dropped = append(r.dropped, c) // Hadoop drops it even if the budget has no room for it.
+			case !c.isSpared:
 				take(c)
 			}
 		}
@@ -145,32 +165,26 @@ func (r *round) takeExcesses(wait time.Duration) {
 	}
 }
 
-// victimsIn begins with the job that is served last. A job loses its reservations first, and then its newest containers.
-func (r *round) victimsIn(q *queue) (victims []*container) {
-	for _, reservation := range r.nodes.reserved() {
-		if reservation.request.job.user.queue == q {
-			victims = append(victims, reservation)
-		}
-	}
+// victimsIn lists a leaf's containers in the order in which they are taken. The job that is served last comes first.
+// A job loses its reservations first, and then its newest containers.
+func (r *monitorRun) victimsIn(q *queue) (victims []*container) {
+	held := map[*job][]*container{}
 	for u := range q.holders.Scan {
-		victims = append(victims, u.held...)
-	}
-	lateness := func(c *container) int64 {
-		if r.nodes.reservations[c.Node] == c {
-			return r.serial + c.serial
+		for _, c := range u.held {
+			held[c.request.job] = append(held[c.request.job], c)
 		}
-		return c.serial
 	}
-	slices.SortFunc(victims, func(a, b *container) int {
-		x, y := a.request.job.rank, b.request.job.rank
-		byJob := cmp.Or(cmp.Compare(y.magnitude, x.magnitude), cmp.Compare(y.job, x.job))
-		return cmp.Or(byJob, cmp.Compare(lateness(b), lateness(a)))
-	})
+	for j := range q.started.Reverse {
+		victims = append(victims, slices.SortedStableFunc(slices.Values(j.reservations), r.hashOrder)...)
+		victims = append(victims, slices.SortedFunc(slices.Values(held[j]), newestFirst)...)
+	}
 	return victims
 }
 
+func newestFirst(a, b *container) int { return cmp.Compare(b.serial, a.serial) }
+
 // clearNodes makes room for reserved containers, first where that costs the least for their size.
-func (r *round) clearNodes() {
+func (r *monitorRun) clearNodes() {
 	reservations, tasksOn := r.nodes.reserved(), map[int][]*container{}
 	for _, u := range r.users {
 		for _, c := range u.held {
@@ -182,7 +196,7 @@ func (r *round) clearNodes() {
 	costs := map[*container]float64{}
 	for _, reservation := range reservations {
 		tasks := tasksOn[reservation.Node]
-		slices.SortFunc(tasks, func(a, b *container) int { return cmp.Compare(b.serial, a.serial) })
+		slices.SortFunc(tasks, func(a, b *container) int { return cmp.Or(cmp.Compare(b.Job, a.Job), newestFirst(a, b)) })
 		for _, c := range r.inTheWay(reservation, tasks) {
 			costs[reservation] += float64(r.scale.Amount(c.Size)) / float64(r.scale.Amount(reservation.Size))
 		}
@@ -196,7 +210,7 @@ func (r *round) clearNodes() {
 }
 
 // inTheWay returns the first of a node's tasks that make room for its reservation, or none if too few may be taken.
-func (r *round) inTheWay(reservation *container, tasks []*container) (victims []*container) {
+func (r *monitorRun) inTheWay(reservation *container, tasks []*container) (victims []*container) {
 	room, budget := r.nodes.free[reservation.Node], r.budget
 	taken := map[*queue]capacity.Resource{}
 	for _, c := range tasks {

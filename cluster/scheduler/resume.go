@@ -6,13 +6,13 @@ import (
 	"github.com/headroom/headroom/capacity"
 )
 
-// The methods here play a scenario on from the middle, which is how a state of a real cluster is looked ahead from.
+// The methods here play a scenario on from the middle, so that explain can look ahead from the state of a real cluster.
 
 // Held is a container that was running before time zero.
 type Held struct {
 	Node, Size int
 	IsMaster   bool
-	Left       time.Duration // until it ends, or Never
+	Left       time.Duration // It ends after this time, which may be Never.
 }
 
 // Resume starts the next job with no test of any limit, and with containers that it holds already. Their room is not
@@ -21,8 +21,9 @@ func (s *Scheduler) Resume(held []Held) {
 	j := s.nextJob()
 	u, requests := j.user, map[int]*request{}
 	s.countJob(j, 1)
-	j.remaining = 1 // so that it never ends
+	j.remaining = 1 // This keeps the job from ever ending.
 	s.changeJob(j, func() {
+		j.hasStarted = true
 		u.jobs, u.started = u.jobs+1, u.started+1
 		for _, each := range held {
 			if requests[each.Size] == nil {
@@ -33,9 +34,12 @@ func (s *Scheduler) Resume(held []Held) {
 			s.hold(c)
 			j.remaining++
 		}
+		j.rerank()
 	})
+	u.queue.started.Set(j)
 	if len(j.laterTasks) > 0 {
 		s.beginStage(j)
+		s.setActive(j, j.asking())
 	}
 }
 

@@ -23,7 +23,21 @@ func Fits(calculator capacity.Calculator, size, room capacity.Resource) bool {
 
 func (s Scale) fits(size, room capacity.Resource) bool { return Fits(s.Calculator, size, room) }
 
-// counted drops what the calculator does not count.
+// isBelow compares two amounts as wholes, which under the dominant calculator is by their largest shares of the cluster.
+func (s Scale) isBelow(a, b capacity.Resource) bool { return s.Calculator.Compare(s.Total, a, b) < 0 }
+
+// ratio returns the largest part that a is of b, in any resource that the calculator counts.
+func (s Scale) ratio(a, b capacity.Resource) (ratio float64) {
+	b = s.counted(b)
+	for i := range capacity.Dimensions {
+		if b.At(i) > 0 {
+			ratio = max(ratio, float64(a.At(i))/float64(b.At(i)))
+		}
+	}
+	return ratio
+}
+
+// counted drops the resources that the calculator does not count.
 func (s Scale) counted(r capacity.Resource) capacity.Resource {
 	if s.Calculator == capacity.DefaultCalculator {
 		return capacity.Resource{MemoryMB: r.MemoryMB}

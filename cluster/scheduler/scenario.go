@@ -10,16 +10,17 @@ import (
 
 // Scenario is all that a schedule depends on. Its parts refer to each other by index.
 type Scenario struct {
-	Nodes     []capacity.Node
-	Heartbeat time.Duration   // of each node; their turns are spread evenly over it
-	Policy    *preempt.Policy // for preemption within a queue, or nil
-	Reclaim   *reclaim.Policy // for preemption between queues, or nil
+	Nodes []capacity.Node
+	// Heartbeat is the time between two heartbeats of a node. The nodes' turns are spread evenly over it.
+	Heartbeat time.Duration
+	Policy    *preempt.Policy // Preemption within a queue is off if this is nil.
+	Reclaim   *reclaim.Policy // Preemption between queues is off if this is nil.
 	// PerHeartbeat is the most containers that one heartbeat gives, or 0 for as many as fit.
 	PerHeartbeat int
-	Queues       []Queue // the root first, and a parent before its children
+	Queues       []Queue // The root comes first, and a parent before its children.
 	Users        []User
-	Sizes        []capacity.Resource // of containers, in multiples of the minimum allocation
-	Jobs         []Job               // by submission
+	Sizes        []capacity.Resource // These sizes of containers are multiples of the minimum allocation.
+	Jobs         []Job               // The jobs are in the order of their submission.
 }
 
 // Queue is one queue of the tree.
@@ -27,29 +28,29 @@ type Queue struct {
 	Path     string
 	Parent   int
 	Min, Max capacity.Resource
-	Leaf     *capacity.Queue   // nil for a parent
-	Ordering capacity.Ordering `json:",omitempty"` // of a leaf
-	Exempt   bool              `json:",omitempty"` // from preemption between queues
+	Leaf     *capacity.Queue   // It is nil for a parent.
+	Ordering capacity.Ordering `json:",omitempty"`
+	Exempt   bool              `json:",omitempty"` // Preemption between queues takes nothing from it.
 
-	MasterShare     float32 `json:",omitempty"` // a leaf's maximum-am-resource-percent
-	MaxAllocationMB int64   `json:",omitempty"` // of a leaf, which only paces its reservations
-	MaxJobs         int     // that it accepts; the root's is the scheduler's
-	MaxUserJobs     int     // that a leaf accepts of one user
-	MaxParallel     int     // of its jobs that run at once
+	MasterShare   float32           `json:",omitempty"` // This is a leaf's maximum-am-resource-percent.
+	MaxAllocation capacity.Resource `json:",omitzero"`  // Here it only decides how soon a job gets a spare reservation.
+	MaxJobs       int               // It accepts so many jobs. The root has the limit of the whole scheduler.
+	MaxUserJobs   int               // A leaf accepts so many jobs of one user.
+	MaxParallel   int               // So many of its jobs may run at once.
 }
 
 // User is one user of one leaf queue.
 type User struct {
 	Name        string
 	Queue       int
-	MaxParallel int // of the jobs of that name that run at once, in all queues
+	MaxParallel int // So many jobs of that name may run at once, in all queues together.
 }
 
 // Job is one application.
 type Job struct {
 	Submit time.Duration `json:"s"`
 	User   int           `json:"u"`
-	Tasks  []Task        `json:"t"` // by stage
+	Tasks  []Task        `json:"t"` // The tasks are in the order of their stages.
 	// Lifetime, unless zero, makes it a service with one stage after its master.
 	// It asks again for each container that ends, until this long after its
 	// submission. Then it ends, or as soon as its master runs.
@@ -61,7 +62,7 @@ type Task struct {
 	Stage Stage `json:"g,omitempty"`
 	Size  int   `json:"z,omitempty"`
 	Count int   `json:"n"`
-	// Duration is positive, but for a master, which runs until its job ends.
+	// Duration is positive. A master has none, because it runs until its job ends.
 	Duration time.Duration `json:"d"`
 	// NotBefore is a delay that counts from its job's submission.
 	NotBefore time.Duration `json:"b,omitempty"`

@@ -5,19 +5,21 @@
 // # How a run goes
 //
 // The clock jumps from one happening to the next: a refresh of the manager, an
-// event such as the end of a container, the arrival of a job, a round of
-// preemption, or a node's heartbeat (scheduler.go). A job must pass the limits on
-// applications (admission.go) and on masters (masters.go), and then asks for its
-// containers stage by stage (jobs.go, containers.go). A heartbeat descends the tree
-// of queues to a leaf, and goes down that leaf's line of asking users until the
-// manager admits one (heartbeat.go, line.go). That user's first job gets a
-// container, and the heartbeat starts again from the root. If the container does
-// not fit the node, the node is reserved for it (reservations.go). Preemption works
-// within a queue (preemption.go) and between queues (reclaim.go).
+// event such as the end of a container, the arrival of a job, a run of the
+// preemption monitor, or a node's heartbeat (scheduler.go). A job must pass the
+// limits on applications (admission.go) and on masters (masters.go), and then asks
+// for its containers stage by stage (jobs.go, containers.go, activity.go).
+//
+// A heartbeat descends the tree of queues to a leaf, and goes down that leaf's line
+// of asking users until the manager admits one (heartbeat.go, search.go, line.go).
+// That user's first job gets a container, and the heartbeat starts again from the
+// root. If the container does not fit the node, the node is reserved for it
+// (reservations.go). Preemption works within a queue (preemption.go) and between
+// queues (reclaim.go).
 //
 // # The invariant
 //
-// Everything that derives from users agrees with them between any two steps: the
+// Everything that derives from users agrees with them between any two happenings: the
 // lines, the queues' usage and the totals behind the exact limits. A user is
 // therefore edited only inside [Scheduler.change], which takes the user out of
 // all these, runs the edit, and puts the user back.
@@ -26,7 +28,7 @@
 //
 // An answer can change only after a write to its queue or a refresh. Until one
 // of those, a leaf remembers that all its users were refused, and heartbeats and
-// rounds of preemption that could find nothing else are skipped. So a run costs
+// runs of the monitor that could find nothing else are skipped. So a schedule costs
 // time for its containers, and none for idle hours.
 package scheduler
 
@@ -51,7 +53,7 @@ const (
 // Scheduler plays one scenario.
 type Scheduler struct {
 	*Scenario
-	// SkipNothing runs every heartbeat, and every round of preemption over the
+	// SkipNothing runs every heartbeat, and every plan of preemption over the
 	// whole line, so that a test can show that what is skipped changes nothing.
 	SkipNothing bool
 
@@ -59,23 +61,23 @@ type Scheduler struct {
 	observer Observer
 
 	scale   Scale
-	step    capacity.Resource // the minimum allocation
+	step    capacity.Resource // This is the minimum allocation.
 	nodes   nodes
 	queues  []*queue
-	waiting *btree.BTreeG[*queue] // the leaves in which somebody asks
+	waiting *btree.BTreeG[*queue] // Somebody asks in each of these leaves.
 	users   []*user
 
 	stall     stall
-	changed   []*queue // the leaves whose place among the hopeful queues may be out of date
-	refused   []*queue // the leaves that have remembered a refusal since the last refresh
+	changed   []*queue // The place of these leaves among the hopeful queues may be out of date.
+	refused   []*queue // These leaves have remembered a refusal since the last refresh.
 	reclaimer reclaimer
 
-	now       time.Duration
-	nextRound time.Duration // of preemption within queues
-	arrived   int           // of the jobs
-	running   int           // containers
-	events    *btree.BTreeG[event]
-	serial    int64 // numbers containers and events in the order of their making
+	now      time.Duration
+	nextPlan time.Duration // Preemption within queues does not run again before this time.
+	arrived  int           // So many jobs have been submitted.
+	running  int           // So many containers run.
+	events   *btree.BTreeG[event]
+	serial   int64 // This numbers containers and events in the order of their making.
 }
 
 // New returns a scheduler at time zero, before the first job. It calls nobody until [Scheduler.Step].
@@ -108,7 +110,7 @@ type event struct {
 	ending   *container
 	delayed  *request
 	expiring *job
-	begun    *job // whose master has just started
+	begun    *job // This job's master has just started.
 }
 
 func (a event) before(b event) bool {
@@ -153,8 +155,8 @@ func (s *Scheduler) nextSerial() int64 {
 type agenda struct {
 	refresh, event, arrival, preemption, reclaim, heartbeat time.Duration
 
-	turn            int64 // of that heartbeat
-	refreshMayAlter bool  // any answer
+	turn            int64 // This is the turn of that heartbeat.
+	refreshMayAlter bool  // That refresh may change an answer.
 }
 
 func (s *Scheduler) agenda() agenda {
@@ -188,7 +190,7 @@ func (s *Scheduler) Step() error {
 		return nil
 	}
 	if s.SkipNothing {
-		a.preemption = s.firstRound()
+		a.preemption = s.firstPlan()
 		a.turn = s.nodes.firstTurn(s.now)
 		a.heartbeat = s.nodes.timeOf(a.turn)
 	}
@@ -215,7 +217,7 @@ func (s *Scheduler) do(a agenda) {
 	case a.preemption:
 		s.preempt()
 	case a.reclaim:
-		s.reclaimRound()
+		s.runMonitor()
 	default:
 		s.heartbeat(s.nodes.take(a.turn))
 	}

@@ -12,25 +12,28 @@ type user struct {
 	name    string
 	queue   *queue
 	weight  float32
-	ceiling capacity.Resource // the highest that its limit can be
+	ceiling capacity.Resource // Its limit can never be higher than this.
 	gates   []*gate
 
-	used          capacity.Resource // with what is reserved
-	reserved      capacity.Resource
-	jobs, started int               // in its leaf, and past the limits on masters
-	masters       capacity.Resource // of the jobs that have started
-	batches       map[int]*batch    // by the size of the master
-	earlyAskers   int               // its jobs that ask before they have started
-	isCapped      bool
-	asking        bool
+	used, reserved capacity.Resource // What is reserved also counts as used.
+	held           []*container
 
-	askingJobs *btree.BTreeG[*job] // by rank
-	pending    map[int]int         // the containers that they ask for, by size
-	wanted     capacity.Resource   // their sum
-	held       []*container
-	owed       int // containers that preemption made room for, and it has yet to get
+	jobs, started int               // It has so many jobs in its leaf, and so many past the limits on masters.
+	masters       capacity.Resource // This is the sum of the masters of the jobs that have started.
+	batches       map[int]*batch    // The key is the size of the master.
 
-	position position // in its queue's line
+	// So many jobs make it active, and so many of those have not started. All three are explained in activity.go.
+	activeJobs, earlyAskers int
+	isForgotten             bool
+
+	asking     bool
+	askingJobs *btree.BTreeG[*job] // These are in the order of their ranks.
+	pending    map[int]int         // This counts the containers that its jobs ask for, by size.
+	wanted     capacity.Resource   // This is the sum of those containers.
+	owed       int                 // Preemption has made room for so many containers that it has yet to get.
+
+	isCapped bool
+	position position
 }
 
 func newUser(number int, name string, q *queue, own *gate) *user {
@@ -66,12 +69,10 @@ func (u *user) countIn(sign int) {
 	if u.jobs > 0 && u.started == 0 {
 		u.queue.usersNotStarted += sign
 	}
-	if u.isActive() {
+	if u.activeJobs > 0 {
 		u.queue.activeUsers += sign
 	}
 }
-
-func (u *user) isActive() bool { return u.asking || u.earlyAskers > 0 }
 
 func byNumber(a, b *user) bool { return a.number < b.number }
 
@@ -86,8 +87,9 @@ func (u *user) member() capacity.Member {
 // to date.
 func (s *Scheduler) change(u *user, edit func()) {
 	q := u.queue
+	s.catchUpOnSearches(q)
 	before, jobsBefore, heldBefore := u.member(), u.jobs, len(u.held) > 0
-	reservedBefore, askedBefore := u.reserved, u.asking
+	reservedBefore, askedBefore, askedEarly := u.reserved, u.asking, u.asksEarly()
 	u.countIn(-1)
 	if u.exists() {
 		q.totals.Remove(before)
@@ -95,6 +97,10 @@ func (s *Scheduler) change(u *user, edit func()) {
 
 	edit()
 
+	u.isForgotten = u.activeJobs > 0 && (u.isForgotten || u.jobs == 0)
+	if u.asksEarly() != askedEarly {
+		s.observer.AskingEarly(u.number, !askedEarly)
+	}
 	u.asking = u.askingJobs.Len() > 0
 	if !u.asking {
 		u.owed = 0

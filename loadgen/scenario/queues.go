@@ -150,7 +150,7 @@ func (b *builder) makeQueues() (*dealer, error) {
 // setLimits needs the minimums of the queue and of its ancestors.
 func (b *builder) setLimits(q *scheduler.Queue, minimums map[string]capacity.Resource) {
 	own, scale := b.settings.Queues[q.Path], scheduler.Scale{Calculator: b.tree.Calculator, Total: b.total}
-	q.Exempt, q.MaxParallel, q.MaxAllocationMB = !own.Preemptable, own.MaxParallel, own.MaxAllocation.MemoryMB
+	q.Exempt, q.MaxParallel, q.MaxAllocation = !own.Preemptable, own.MaxParallel, own.MaxAllocation
 	q.MaxJobs, q.MaxUserJobs = settings.Unlimited, settings.Unlimited
 	switch {
 	case own.Parent == nil:

@@ -47,6 +47,20 @@ func (s *simulation) Reached(job int, milestone scheduler.Milestone) {
 	}
 }
 
+// AskingEarly gives the user one more application, which stands for all its masters that wait. A users manager takes
+// requests only from applications that have started.
+func (s *simulation) AskingEarly(user int, isAsking bool) {
+	codes := []op.Code{op.Finish}
+	if isAsking {
+		codes = []op.Code{op.Submit, op.Start, op.Ask}
+	}
+	for _, code := range codes {
+		o := s.users[user].op(code)
+		o.App = capacity.AppID(len(s.scenario.Jobs) + user + 1)
+		s.tell(o)
+	}
+}
+
 func (s *simulation) Changed(user int, demand scheduler.Demand) {
 	s.follow(&s.users[user], demand, s.now)
 	s.lastWrite = s.now

@@ -118,7 +118,7 @@ func (trace realTrace) options(t *testing.T) scenario.Options {
 		keys = append(keys, key+"="+value)
 	}
 	for i, node := range trace.Nodes {
-		nodes = append(nodes, fmt.Sprintf(`{"node": "n%d", "memory-mb": %d, "vcores": %d}`, i, node.Memory, node.VCores))
+		nodes = append(nodes, fmt.Sprintf(`{"node": "127.0.0.1:%d", "memory-mb": %d, "vcores": %d}`, i+1, node.Memory, node.VCores))
 	}
 	for _, j := range trace.Jobs {
 		jobs = append(jobs, fmt.Sprintf(`{"job.start.ms": %d, "job.user": %q, "job.queue.name": %q, "am.memory-mb": %d,

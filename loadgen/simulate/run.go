@@ -15,7 +15,7 @@ import (
 
 // Version rises whenever the scenario, the scheduler or a metric changes. Each Go plugin
 // carries its own copy of the simulator, which is used only if its version is this one.
-const Version = 4
+const Version = 5
 
 type simulation struct {
 	link

@@ -38,10 +38,12 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEv
  * hears of every change at once.
  */
 public final class TraceOracle {
-  private static final long HEARTBEAT = 1_000;
-  private static final long PREEMPTION_INTERVAL = 3_000;
+  /** The clock counts nanoseconds as the simulator's does, so that both give a node its turn at the same instant. */
+  private static final long MILLISECOND = 1_000_000;
+  private static final long HEARTBEAT = 1_000 * MILLISECOND;
+  private static final long PREEMPTION_INTERVAL = 3_000 * MILLISECOND;
   /** A trace in which no container ends for so long is stuck. */
-  private static final long PATIENCE = 3_600_000;
+  private static final long PATIENCE = 3_600_000 * MILLISECOND;
 
   private static final class Trace {
     Map<String, String> settings;
@@ -118,11 +120,11 @@ public final class TraceOracle {
     outcome.ends = new long[trace.jobs.size()];
     for (Job job : trace.jobs) {
       job.number = unfinished++;
-      at(job.submit, 1, () -> submit(job));
+      at(job.submit * MILLISECOND, 1, () -> submit(job));
     }
     if (Boolean.parseBoolean(trace.settings.get(YarnConfiguration.RM_SCHEDULER_ENABLE_MONITORS))) {
       ProportionalCapacityPreemptionPolicy policy =
-          new ProportionalCapacityPreemptionPolicy(rig.context, rig.scheduler, () -> now);
+          new ProportionalCapacityPreemptionPolicy(rig.context, rig.scheduler, () -> now / MILLISECOND);
       repeat(0, PREEMPTION_INTERVAL, 2, () -> preempt(policy));
     }
     for (int i = 0; i < trace.nodes.size(); i++) {
@@ -193,7 +195,7 @@ public final class TraceOracle {
         askForTheRest(job);
       } else {
         job.running.add(id);
-        at(now + job.duration, 0, () -> complete(job, id));
+        at(now + job.duration * MILLISECOND, 0, () -> complete(job, id));
       }
     }
   }
@@ -211,7 +213,7 @@ public final class TraceOracle {
     if (++job.finished == job.tasks) {
       job.application.endAttempt(false);
       job.application.end();
-      outcome.ends[job.number] = now;
+      outcome.ends[job.number] = now / MILLISECOND;
       unfinished--;
     }
   }
