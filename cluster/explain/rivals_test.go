@@ -35,7 +35,7 @@ func TestAJobThatIsOnlySlowIsToldItsPace(t *testing.T) {
 	alone := asking(configured("first-job-takes-all.txt"), "", User{Name: "ann", Asks: true})
 	expectAll(t,
 		want("on heartbeats", on(settings.Release{3, 3, 6}, alone),
-			"It is only slow", "at least 8 rounds", "maximum-offswitch-assignments sets that pace"),
+			"It is only slow", "at least 8 heartbeats of each node", "maximum-offswitch-assignments sets that pace"),
 		want("asynchronous", alone, "!only slow"),
 	)
 }

@@ -110,7 +110,7 @@ func (t contest) noteShare(f *Finding) {
 	nodes, pace := len(t.partition(t.label).nodes), t.settings.Pace
 	if each := pace.Containers * nodes; each > 0 && got > each {
 		f.Reason += fmt.Sprintf(" It is only slow: a node gets %s at a heartbeat, "+
-			"so its %s take at least %d rounds of heartbeats.",
+			"so its %s take at least %d heartbeats of each node.",
 			display.Plural(pace.Containers, "container"), display.Count(got), (got+each-1)/each)
 		f.Advice = slices.Insert(f.Advice, 0, pace.Key+" sets that pace, unless the scheduling is asynchronous.")
 	}
