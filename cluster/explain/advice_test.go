@@ -83,7 +83,8 @@ func (g *tangle) inquiry(t *testing.T) Inquiry {
 		in.Used[1].Size = of(94, 94).Sub(in.Users[0].Holds).Sub(in.Users[1].Holds).Sub(in.Used[0].Size)
 	}
 	in.Submit = []Batch{{"ann", 1, g.size(5)}}
-	if g.IntN(8) == 0 { // large requests, with little but the nodes in their way
+	// Some states have large requests, with little but the nodes in their way.
+	if g.IntN(8) == 0 {
 		g.lines = append(g.lines, own+"user-limit-factor=10", own+"maximum-am-resource-percent=1")
 		in.Container, in.Submit[0].Size = of(8, 2), of(7, 1)
 	}
@@ -92,7 +93,8 @@ func (g *tangle) inquiry(t *testing.T) Inquiry {
 
 var smaller = regexp.MustCompile(`^Ask for at most (.*)`)
 
-// isServedSooner reports whether a finding says, with no further change, what the advice of an earlier one promised.
+// isServedSooner reports whether a finding says that, with no further change, the application gets what the advice of
+// an earlier finding said it would.
 func isServedSooner(before, after diagnose.Finding) bool {
 	_, promise, _ := strings.Cut(before.Advice[0], "It then gets ")
 	advice := strings.Join(after.Advice, " ")
@@ -115,7 +117,7 @@ func TestAdviceRemovesTheCause(t *testing.T) {
 		for _, f := range diagnosed(t, in).findings {
 			changed := in
 			switch {
-			case f.Cause == diagnose.MastersDeadlock: // its change only keeps that from happening again
+			case f.Cause == diagnose.MastersDeadlock: // Its change only keeps the deadlock from happening again.
 				continue
 			case len(f.Changes) > 0:
 				changed = overlaid(t, in, f.Changes...)
@@ -154,7 +156,7 @@ func TestAdviceRemovesTheCause(t *testing.T) {
 	}
 }
 
-// One step less than the advised value leaves the cause.
+// The next lower value than the advised one leaves the cause in place.
 func TestAdviceIsTheLeastChange(t *testing.T) {
 	steps := map[diagnose.Cause]float64{diagnose.QueueMasterLimit: 0.01, diagnose.MaxParallelApps: 1,
 		diagnose.QueueMaximum: 1}
@@ -168,7 +170,7 @@ func TestAdviceIsTheLeastChange(t *testing.T) {
 			}
 			key, text, _ := strings.Cut(f.Changes[0], "=")
 			if _, err := fmt.Sscan(text, &value); err != nil {
-				continue // an absolute amount
+				continue // The value is an absolute amount.
 			}
 			tried++
 			less := fmt.Sprintf("%s=%.6g", key, value-steps[f.Cause])

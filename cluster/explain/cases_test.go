@@ -15,7 +15,7 @@ func cluster(gb int64) map[string]capacity.Resource {
 	return map[string]capacity.Resource{"": of(gb, 100)}
 }
 
-// asks is a question about ann, who holds so much in a queue and wants more.
+// asks returns a question about ann, who holds the given amount in a queue and wants more.
 func asks(gb int64, queue string, holds capacity.Resource) Question {
 	return Question{Totals: cluster(gb), Queue: queue, Users: []User{{"ann", holds, true}}}
 }

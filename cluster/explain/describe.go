@@ -7,7 +7,7 @@ import (
 	"github.com/headroom/headroom/capacity"
 )
 
-// describe puts into the cluster what the inquiry says by hand, and explains the users of its queue.
+// describe adds to the cluster what the inquiry describes by hand, and explains the users of the inquiry's queue.
 func (r *Report) describe(in Inquiry) error {
 	hasLeaf := in.Queue != "" || len(in.Users)+len(in.Masters)+len(in.Submit) > 0
 	if names := in.onlyNames(); r.isServed && names != nil {
@@ -85,7 +85,7 @@ func (r *Report) describeUsers(in Inquiry) error {
 	var names []string
 	for _, u := range users {
 		names = append(names, u.Name)
-		// In a served state, a user that is only named holds what it does there.
+		// In a served state, a user that is named without an amount keeps what the answers show it to hold.
 		if !u.Holds.IsZero() {
 			r.cluster.SetHeld(path, u.Name, label, u.Holds)
 		}

@@ -1,8 +1,8 @@
-// Package explain answers an operator's questions: why an application is stuck,
-// what each queue gets, which term stops a user, and what to change.
+// Package explain answers an operator's questions: why an application is stuck, what each queue gets, which term stops
+// a user, and what to change.
 //
-// [Diagnose] reads the files and puts what is described by hand into a cluster. Every
-// figure and every advice comes from package diagnose, and a [Report] only prints them.
+// [Diagnose] reads the files and puts what is described by hand into a cluster. Every figure and every piece of advice
+// comes from package diagnose, and a [Report] only prints them.
 package explain
 
 import (
@@ -19,11 +19,11 @@ import (
 
 // Question describes a cluster and, optionally, the users of one leaf queue.
 type Question struct {
-	Totals    map[string]capacity.Resource // by partition
-	Queue     string                       // a leaf's path, or its name if that is unique
+	Totals    map[string]capacity.Resource // It holds the size of each partition.
+	Queue     string                       // It is a leaf's path, or its name if that is unique.
 	Users     []User
-	Partition string            // where Users hold what they do
-	Container capacity.Resource // zero means the minimum allocation
+	Partition string            // The holdings of Users are in this partition.
+	Container capacity.Resource // Zero means the minimum allocation.
 }
 
 // User is a user of the queue.
@@ -39,25 +39,26 @@ type Report struct {
 
 	question    Question
 	types       capacity.Types
-	absentTypes []string // those of types that no partition has
+	absentTypes []string // No partition has any of these resource types.
 	tree        *capacity.Tree
 	queues      []capacity.Resolved
-	partitions  []string // sorted, so the default one is first
+	partitions  []string // They are sorted, so the default one is first.
 
-	leaf       capacity.Leaf // the queue in question, if any
+	leaf       capacity.Leaf // This is the queue that the question is about, if there is one.
 	isStopped  bool
-	users      map[string]diagnose.Users // by partition
-	preemption []preemption              // in question.Partition
+	users      map[string]diagnose.Users // It has a table for each partition.
+	preemption []preemption              // It covers only question.Partition.
 
 	cluster      *diagnose.Cluster
 	findings     []diagnose.Finding
-	sources      []string // of the state
+	sources      []string // The state was read from these files and addresses.
 	hasScheduler bool
-	release      string // which Hadoop's rules were used, and why; empty if nothing was served or given
-	isServed     bool   // the usage is a ResourceManager's
+	release      string // It says whose rules were used, and why. It is empty if no release was served or given.
+	isServed     bool   // The usage comes from a ResourceManager's answers.
 }
 
-// explainUsers lists the users that were named first, in their order.
+// explainUsers builds the table of the leaf's users in each partition. The users that the question names come first,
+// in the order in which it names them.
 func (r *Report) explainUsers() {
 	order := map[string]int{}
 	for i, u := range r.question.Users {
@@ -66,7 +67,7 @@ func (r *Report) explainUsers() {
 	r.users = map[string]diagnose.Users{}
 	for _, label := range r.partitions {
 		r.users[label] = r.cluster.Users(r.leaf.Path, label)
-		slices.SortStableFunc(r.users[label].Standings, func(a, b diagnose.Standing) int {
+		slices.SortStableFunc(r.users[label].Rows, func(a, b diagnose.UserRow) int {
 			return order[a.Name] - order[b.Name]
 		})
 	}
@@ -86,7 +87,8 @@ func (r *Report) warn(format string, args ...any) {
 	r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...))
 }
 
-// checkCluster takes how full the cluster is shown to be, or an empty text.
+// checkCluster checks the sizes of the partitions against the question and the configuration. usedShare says in words
+// how full /scheduler shows the cluster to be, and may be empty.
 func (r *Report) checkCluster(usedShare string) error {
 	if _, known := r.question.Totals[r.question.Partition]; !known {
 		if !r.isServed || r.question.Partition != capacity.DefaultPartition {
@@ -153,7 +155,7 @@ func (r *Report) findLeaf() error {
 	return queue.Validate()
 }
 
-// findQueue takes a whole path, or the end of one if that is unique.
+// findQueue finds a queue by its whole path, or by the end of its path if that is unique.
 func (r *Report) findQueue(flag, wanted string, among []capacity.Resolved) (capacity.Resolved, error) {
 	var matches []capacity.Resolved
 	for _, q := range among {
@@ -218,14 +220,15 @@ func (r *Report) warnOfUsers() {
 		r.warn("the default calculator ignores the container's %d vcores, so a node can run more than it has: "+
 			"to count them, set %s to %s", r.question.Container.VCores, key, settings.DominantClass)
 	}
-	// A minimum is a part of the guarantee, and the queue can meet more than all of it by growing.
+	// A user's minimum is a fraction of the guarantee. Minimums that add up to more than the guarantee can still be
+	// met if the queue may grow that far, so the warning compares their sum with the queue's maximum.
 	var minimums float64
-	for _, u := range users.Standings {
+	for _, u := range users.Rows {
 		if u.Asks {
 			minimums += float64(min(queue.MULP, 100) * u.Weight)
 		}
 	}
-	const margin = 1.00001 // for float32 weights
+	const margin = 1.00001 // It allows for the rounding of float32 weights.
 	if minimums > 100*margin && minimums/100*r.cluster.Share(p.Min, p.Total) > r.cluster.Share(users.Ceiling, p.Total)*margin {
 		r.warn("the minimums of the asking users add up to %.5g%% of the guarantee of %s, more than its maximum: "+
 			"they cannot all be met, and whoever asks last waits", minimums, r.leaf.Path)

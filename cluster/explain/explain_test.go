@@ -20,14 +20,14 @@ func of(gb, vcores int64) capacity.Resource {
 
 // ask explains root.a in a cluster of 100 GB and 100 vcores. Users ask, and are
 // named u, v and so on.
-func ask(t *testing.T, keys string, holds ...capacity.Resource) []diagnose.Standing {
+func ask(t *testing.T, keys string, holds ...capacity.Resource) []diagnose.UserRow {
 	t.Helper()
 	q := Question{Totals: map[string]capacity.Resource{"": of(100, 100)}, Queue: "a"}
 	for i, held := range holds {
 		q.Users = append(q.Users, User{string(rune('u' + i)), held, true})
 	}
 	lines := strings.Fields("root.queues=a,b root.a.capacity=100 " + keys)
-	return diagnosed(t, overlaid(t, Inquiry{Question: q}, lines...)).users[""].Standings
+	return diagnosed(t, overlaid(t, Inquiry{Question: q}, lines...)).users[""].Rows
 }
 
 func TestBindingTerm(t *testing.T) {
@@ -77,7 +77,7 @@ func TestTheAdvisedFactorFillsTheCluster(t *testing.T) {
 	}
 }
 
-// At 29, which lifts the limit of the two others by one step, ann is still stuck.
+// A value of 29 would raise the limit of the two other users by one minimum allocation, and leave ann stuck.
 func TestOneScreenAdvisesOneValue(t *testing.T) {
 	in := Inquiry{
 		Question: Question{Queue: "a", Users: []User{{"ann", of(30, 0), true}, {"bob", of(5, 0), true}, {"cy", of(5, 0), true}}},
@@ -99,7 +99,7 @@ var origins = map[diagnose.Term]string{
 func expectAgreement(t *testing.T, report *Report, f diagnose.Finding) bool {
 	t.Helper()
 	users := report.users[f.Partition]
-	u := users.Standings[slices.IndexFunc(users.Standings, func(u diagnose.Standing) bool { return u.Name == f.User })]
+	u := users.Rows[slices.IndexFunc(users.Rows, func(u diagnose.UserRow) bool { return u.Name == f.User })]
 	advice := strings.Join(u.Advice, " ")
 	promises := strings.Contains(advice, "For one more container")
 	switch {
@@ -128,7 +128,7 @@ func TestTheTableAgreesWithTheFindings(t *testing.T) {
 		g := tangle{Rand: rand.New(rand.NewPCG(seed, 21))}
 		in := g.inquiry(t)
 		in.Submit = nil
-		if seed%4 == 0 { // the cluster's size in memory alone
+		if seed%4 == 0 { // The cluster's size is given in memory alone.
 			in.Nodes[0].Size.VCores = 0
 		}
 		report := diagnosed(t, in)
@@ -164,7 +164,7 @@ func TestTheTableNamesTheMaximumsThatRestrict(t *testing.T) {
 	for seed := range uint64(150) {
 		g := tangle{Rand: rand.New(rand.NewPCG(seed, 22))}
 		in := overlaid(t, g.inquiry(t), "root.user-settings.ann.weight=1")
-		keys := named.FindAllString(strings.Join(diagnosed(t, in).users[""].Standings[0].Advice, " "), -1)
+		keys := named.FindAllString(strings.Join(diagnosed(t, in).users[""].Rows[0].Advice, " "), -1)
 		whole := "=100"
 		if slices.Contains(g.lines, "root.p.capacity=[memory=30Gi,vcores=30]") {
 			whole = "=[memory=96Gi,vcores=96]"
@@ -176,7 +176,7 @@ func TestTheTableNamesTheMaximumsThatRestrict(t *testing.T) {
 					lines = append(lines, key+whole)
 				}
 			}
-			var ceiling capacity.Resource // Hadoop refuses an amount above the parent's
+			var ceiling capacity.Resource // It stays zero if Hadoop refuses an amount above the parent's.
 			if report, err := Diagnose(t.Context(), new(capacity.Types), overlaid(t, in, lines...)); err == nil {
 				ceiling = report.users[""].Ceiling
 			}

@@ -11,13 +11,13 @@ import (
 	"github.com/headroom/headroom/internal/table"
 )
 
-// The text shows so many groups of findings, and so many names in one. The JSON has all.
+// The text shows at most maxGroups groups of findings, and at most maxNames names in each. The JSON has them all.
 const (
 	maxGroups = 40
 	maxNames  = 3
 )
 
-// group is findings that say the same.
+// group is a set of findings that differ only in their applications and users.
 type group struct {
 	diagnose.Finding
 	applications, users []string
@@ -71,7 +71,7 @@ func (r *Report) writeFindings(w io.Writer) {
 	}
 }
 
-// withoutFindings says no more than the answers can show.
+// withoutFindings returns the text for a report with no findings. It claims no more than the answers can show.
 func (r *Report) withoutFindings() string {
 	switch {
 	case !r.isServed:

@@ -23,17 +23,17 @@ const maxNodes = 1_000_000
 type Inquiry struct {
 	Question
 
-	Configs []string // each overlays the state and the earlier ones
-	States  []string // answers of a ResourceManager, or folders of them
-	// Remote says where to fetch the same from, if it has an address.
+	Configs []string // Each file overlays the state and the files before it.
+	States  []string // These are a ResourceManager's saved answers, or folders of them.
+	// Remote is a ResourceManager from which to fetch the answers. It is not used if it has no address.
 	Remote  dump.Remote
-	Release settings.Release // of Hadoop, in place of the one that the answers show
-	Shared  []string         // the labels that are non-exclusive
+	Release settings.Release // It overrides the release of Hadoop that the answers show.
+	Shared  []string         // These labels are non-exclusive.
 
-	Nodes   []Batch // named by their partition, whose total they make
-	Used    []Batch // named by a queue, each with what that holds
-	Masters []Batch // named by their user
-	Submit  []Batch // likewise, each with one master
+	Nodes   []Batch // Each is named after its partition, whose total is the sum of its batches.
+	Used    []Batch // Each is named after a queue, and gives what that queue holds.
+	Masters []Batch // Each is named after the user who runs the masters.
+	Submit  []Batch // Each is named after a user, and gives the master of one new application.
 }
 
 // Batch is a number of equal nodes, masters or holdings.
@@ -112,7 +112,8 @@ func (in *Inquiry) read(ctx context.Context, types *capacity.Types) (*dump.State
 	return state, sources, err
 }
 
-// releaseInWords is empty for a state that is described by hand, unless that names a release.
+// releaseInWords says which release of Hadoop is used, and why. It returns "" for a state that is described by hand
+// and names no release.
 func (in *Inquiry) releaseInWords(state *dump.State) string {
 	switch release, evidence := state.Release(); {
 	case in.Release != settings.Release{}:
@@ -171,7 +172,7 @@ func (in *Inquiry) asServed(types *capacity.Types, state *dump.State, sources se
 	sources.Overlays = nil
 	config, err := settings.Load(types, sources)
 	if err != nil {
-		return nil // an overlay may mend it, and the error comes again if none does
+		return nil // An overlay may mend the error. If none does, the caller meets it again.
 	}
 	return diagnose.New(config, types, totals, state, nil)
 }
@@ -183,7 +184,8 @@ func (r *Report) warnOfAssumptions(state *dump.State, sources settings.Sources, 
 	if !state.HasApps {
 		r.warn("without the answer of /apps, the findings are for users and not applications, and sizes are assumed")
 	}
-	hasSite := false // and so a key that it lacks has Hadoop's default
+	// If yarn-site.xml was given, a key that it lacks is known to have Hadoop's default.
+	hasSite := false
 	for _, file := range slices.Concat(sources.Files, sources.Overlays) {
 		hasSite = hasSite || filepath.Base(file.Path) == "yarn-site.xml"
 	}

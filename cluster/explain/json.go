@@ -65,7 +65,7 @@ func (r *Report) WriteJSON(w io.Writer) error {
 				entry.Used = named(r.cluster.Used(q.Path, label))
 			}
 			if q.Path == r.leaf.Path {
-				for _, u := range r.users[label].Standings {
+				for _, u := range r.users[label].Rows {
 					entry.Users = append(entry.Users, userJSON{
 						u.Name, u.Asks, u.Weight, named(u.Held),
 						named(u.Limit), named(u.AllUsersLimit), named(u.Headroom), named(u.Most), u.Binding, u.Advice,
@@ -83,7 +83,7 @@ func (r *Report) WriteJSON(w io.Writer) error {
 	return encoder.Encode(report)
 }
 
-// named leaves out the further types that no partition has.
+// named returns an amount by the names of its resources, without the further types that no partition has.
 func (r *Report) named(amount capacity.Resource) resourceJSON {
 	named := r.types.Named(amount)
 	for _, name := range r.absentTypes {
@@ -95,7 +95,7 @@ func (r *Report) named(amount capacity.Resource) resourceJSON {
 func (r *Report) preemptionJSON() (list []preemptionJSON) {
 	for _, p := range r.preemption {
 		ends := map[string]resourceJSON{}
-		for i, u := range r.asked().Standings {
+		for i, u := range r.asked().Rows {
 			ends[u.Name] = r.named(r.cluster.Counted(p.ends[i]))
 		}
 		list = append(list, preemptionJSON{p.policy, r.named(r.cluster.Counted(p.killed)), ends})

@@ -67,7 +67,7 @@ func startRealm(t *testing.T) (keytab string) {
 	if err := kdc.Start(); err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = kdc.Wait() }) // the end of the test kills it
+	t.Cleanup(func() { _ = kdc.Wait() }) // The end of the test's context kills the KDC.
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
 		if connection, err := net.Dial("tcp", free.Addr().String()); err == nil {
 			connection.Close()

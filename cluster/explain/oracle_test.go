@@ -60,7 +60,7 @@ func (c command) of(size capacity.Resource) command {
 type reply struct {
 	Port, Containers   int
 	Application, State string
-	Refusal            string // of a refresh or a submission
+	Refusal            string // It says why a refresh or a submission was refused.
 }
 
 type hadoop struct {
@@ -170,7 +170,8 @@ func plantIn(t *testing.T, release string) {
 	for i, family := range known {
 		h.do(t, command{Action: "start", Settings: newPlot(t, h, family, 0).settings})
 		for n := range each {
-			p := newPlot(t, h, family, i*1_000_008+i*each+n) // so a few states in each family still cover the causes
+			// The seeds are spaced so that a few states in each family still cover all the causes.
+			p := newPlot(t, h, family, i*1_000_008+i*each+n)
 			s := p.plant()
 			format := []string{"json", "xml"}[(n/causeCount+n+i)%2]
 			for _, page := range []string{"scheduler", "nodes", "apps"} {
@@ -244,7 +245,7 @@ func saveSample(t *testing.T, sample []stuck) {
 func TestTheConfigurationIsFetchedWhereHadoopServesIt(t *testing.T) {
 	var keys string
 	for _, pair := range [][2]string{
-		{"root.queues", "a"}, {"root.a.capacity", "100"}, {"user.ann.max-parallel-apps", "0"}, // /scheduler lacks the last
+		{"root.queues", "a"}, {"root.a.capacity", "100"}, {"user.ann.max-parallel-apps", "0"}, // /scheduler does not show the last key.
 	} {
 		keys += fmt.Sprintf("<property><name>%s%s</name><value>%s</value></property>", settings.Prefix, pair[0], pair[1])
 	}

@@ -13,15 +13,15 @@ import (
 	"github.com/headroom/headroom/cluster/settings"
 )
 
-// family is what a ResourceManager cannot change without a restart.
+// family holds the settings that a ResourceManager cannot change without a restart.
 type family struct {
 	name     string
-	step     int64 // the minimum allocation, in MB
+	step     int64 // This is the minimum allocation, in MB.
 	dominant bool
 	label    string
-	leaf     string // ann's
-	own      string // where her leaf's settings are written
-	since    string // the first release that has it
+	leaf     string // Ann submits to this leaf.
+	own      string // The keys of her leaf's settings start with this.
+	since    string // This is the first release that supports the family.
 }
 
 // The tree is root.a, with ann's leaf and in most families root.a.y, beside root.b.
@@ -47,13 +47,13 @@ type plot struct {
 	cause  diagnose.Cause
 
 	settings          map[string]string
-	nodes, units      int64 // how many nodes, and how many minimum allocations each has
+	nodes, units      int64 // There are this many nodes, each with this many minimum allocations.
 	master, container capacity.Resource
 	flags             Inquiry
 
-	application string // ann's
-	containers  int    // that it has, with its master
-	refused     bool   // it has ended, so that trying again means submitting again
+	application string // This is ann's application.
+	containers  int    // It has this many containers, including its master.
+	refused     bool   // It has ended, so trying again means submitting again.
 }
 
 func newPlot(t *testing.T, h *hadoop, f family, seed int) *plot {
@@ -140,7 +140,7 @@ func (p *plot) do(c command) reply { return p.hadoop.do(p.t, c) }
 // begin puts the settings in force on an empty cluster, and adds the nodes.
 func (p *plot) begin() {
 	p.do(command{Action: "clear"})
-	running := maps.Clone(p.settings) // a refresh starts a stopped queue only if its key says so
+	running := maps.Clone(p.settings) // A refresh starts a stopped queue only if its key says so.
 	for _, path := range []string{"root.a", "root.a.x", "root.a.y"} {
 		running[settings.Prefix+path+".state"] = "RUNNING"
 	}
@@ -167,7 +167,7 @@ func (p *plot) ask(application string, size capacity.Resource, count int) reply 
 	return p.do(command{Action: "settle", Application: application})
 }
 
-// fill has another queue take so many minimum allocations, or as many as it gets.
+// fill has another queue take the given number of minimum allocations, or as many of them as it can get.
 func (p *plot) fill(queue string, units int) {
 	r := p.ask(p.submit("eve", queue).Application, p.size(1), units)
 	held := p.master.Add(p.size(1).Scale(float64(r.Containers - 1)))
@@ -188,7 +188,7 @@ func (p *plot) submitUntilStuck() {
 
 func (p *plot) start() { p.application = p.submit("ann", p.leaf).Application }
 
-// grow has ann's running application ask for so many containers more.
+// grow has ann's running application ask for count more containers.
 func (p *plot) grow(count int) {
 	r := p.ask(p.application, p.container, count)
 	p.refused = r.State == "KILLED"
@@ -243,7 +243,7 @@ func (p *plot) tooLarge() {
 }
 
 func (p *plot) stopped() {
-	if !p.isStatic() { // no refresh starts a stopped queue that was created on demand
+	if !p.isStatic() { // No refresh starts a stopped queue that was created on demand.
 		p.cause = diagnose.MaximumApplications
 		p.tooMany()
 		return
@@ -284,7 +284,7 @@ func (p *plot) parallel() {
 }
 
 func (p *plot) noNodes() {
-	p.set(p.own+"maximum-applications", 100) // an absolute capacity of an empty cluster allows none
+	p.set(p.own+"maximum-applications", 100) // With an absolute capacity, an empty cluster would allow none.
 	p.nodes = 0
 	p.begin()
 	p.submitUntilStuck()
@@ -295,7 +295,7 @@ func (p *plot) queueMasters() {
 	p.begin()
 	if p.IntN(2) == 0 {
 		p.fill("root.b", p.IntN(30))
-		p.do(command{Action: "refresh", Settings: p.settings}) // so that the limit is of this moment
+		p.do(command{Action: "refresh", Settings: p.settings}) // The refresh has Hadoop work the limit out again.
 	}
 	p.submitUntilStuck()
 }
@@ -308,7 +308,7 @@ func (p *plot) userMasters() {
 }
 
 func (p *plot) full() {
-	p.container = p.size(1) // so that no gaps are left, which would be another cause
+	p.container = p.size(1) // A larger container would leave gaps, which would be another cause.
 	p.begin()
 	p.start()
 	p.fill("root.b", int(p.nodes*p.units)-p.IntN(20))

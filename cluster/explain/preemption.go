@@ -8,15 +8,15 @@ import (
 	"github.com/headroom/headroom/capacity/preempt"
 )
 
-// maxContainers bounds the work on a huge queue, whose containers are then
-// planned in bundles.
+// maxContainers bounds the work on a huge queue. If the users hold more containers than this, several are planned as
+// one larger container.
 const maxContainers = 1 << 18
 
 // preemption is what one policy would do.
 type preemption struct {
 	policy preempt.Policy
 	killed capacity.Resource
-	ends   []capacity.Resource // by user
+	ends   []capacity.Resource // Each user ends up with this, in the order of the users' table.
 }
 
 // container returns the size in which users hold and ask.
@@ -26,15 +26,16 @@ func (r *Report) container() capacity.Resource {
 }
 
 func (r *Report) preemptions() (outcomes []preemption) {
-	standings, size := r.asked().Standings, r.container()
+	rows, size := r.asked().Rows, r.container()
 	state := preempt.State{Queue: &r.leaf.Queue, Partition: r.question.Partition, Free: r.asked().Room}
-	users := int64(len(standings))
-	for i, u := range standings {
+	users := int64(len(rows))
+	for i, u := range rows {
 		user := preempt.User{Name: u.Name, Request: size, Limit: u.AllUsersLimit}
 		if u.Asks {
 			user.Pending = math.MaxInt32
 		}
-		// The users are taken to have grown side by side, so the largest has the newest.
+		// The IDs interleave the users' containers, as if the users had grown side by side. So the user that holds the
+		// most has the newest container.
 		for n, piece := range split(u.Held, size) {
 			user.Containers = append(user.Containers, preempt.Container{ID: int64(n)*users + int64(i), Size: piece})
 		}
@@ -43,7 +44,7 @@ func (r *Report) preemptions() (outcomes []preemption) {
 
 	for _, policy := range []preempt.Policy{preempt.Minimum, preempt.Balance} {
 		plan, outcome := preempt.Plan(policy, state), preemption{policy: policy}
-		for _, u := range standings {
+		for _, u := range rows {
 			outcome.ends = append(outcome.ends, u.Held)
 		}
 		for i, n := range plan.Gains {

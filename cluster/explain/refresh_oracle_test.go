@@ -12,7 +12,8 @@ import (
 	"github.com/headroom/headroom/cluster/settings"
 )
 
-// keysOf takes KEY=VALUE with spaces between. A key that does not start with yarn. gets the prefix.
+// keysOf parses texts of KEY=VALUE pairs with spaces between them. A key that does not start with yarn. gets the
+// prefix.
 func keysOf(texts ...string) map[string]string {
 	keys := map[string]string{}
 	for line := range strings.FieldsSeq(strings.Join(texts, " ")) {

@@ -36,7 +36,7 @@ func serving(t *testing.T, handle http.HandlerFunc) string {
 
 var route = regexp.MustCompile(`^((/gateway)?/ws|/gateway/default/resourcemanager)/v1/cluster/`)
 
-// answer plays an active ResourceManager, also behind a proxy or Knox.
+// answer replies as an active ResourceManager does, whether it is asked directly or through a proxy or Knox.
 func answer(w http.ResponseWriter, r *http.Request) {
 	http.ServeFile(w, r, path.Join(amLimit, route.ReplaceAllString(r.URL.Path, "")+".json"))
 }

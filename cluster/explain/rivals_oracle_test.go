@@ -27,7 +27,7 @@ func TestHadoopServesWhoeverWaitsBehindOnceTheAdviceIsFollowed(t *testing.T) {
 	containersOf(ann)
 	bob := h.do(t, command{Action: "submit", User: "bob", Queue: "root.a"}.of(of(1, 1)))
 	containersOf(bob)
-	h.do(t, command{Action: "ask", Application: ann.Application, Count: 3}.of(of(8, 1))) // the third is above the maximum
+	h.do(t, command{Action: "ask", Application: ann.Application, Count: 3}.of(of(8, 1))) // The third is above the maximum.
 	containersOf(ann)
 	h.do(t, command{Action: "ask", Application: bob.Application, Count: 1}.of(of(1, 1)))
 

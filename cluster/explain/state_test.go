@@ -38,7 +38,7 @@ func refusal(t *testing.T, in Inquiry) string {
 	return err.Error()
 }
 
-// These are written after the fields that each release serves.
+// The answers in this test were written with the fields that each release serves.
 func TestOlderHadoops(t *testing.T) {
 	const (
 		leaf = `{"scheduler": {"schedulerInfo": {"type": "capacityScheduler", "queueName": "root", "capacity": 100,
@@ -76,7 +76,7 @@ func TestOlderHadoops(t *testing.T) {
 
 func TestAnAnswerThatIsCutShortAnywhereSaysSo(t *testing.T) {
 	answers := map[string]string{}
-	for _, s := range sampleOfStuck(t)[5:7] { // one in each format
+	for _, s := range sampleOfStuck(t)[5:7] { // These two states have one format each.
 		for name, text := range s.Answers {
 			answers[name] = strings.TrimSpace(text)
 		}

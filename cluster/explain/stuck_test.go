@@ -28,8 +28,8 @@ type stuck struct {
 	Cause       string
 	Application string
 	Settings    map[string]string
-	Flags       Inquiry           // the same state, described by hand
-	Answers     map[string]string // by the name of a file
+	Flags       Inquiry           // This is the same state, described by hand.
+	Answers     map[string]string // It holds the text of each file by its name.
 }
 
 func (s *stuck) lines() (lines []string) {

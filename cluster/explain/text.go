@@ -14,7 +14,7 @@ import (
 	"github.com/headroom/headroom/internal/table"
 )
 
-// WriteText prints all but the warnings for a person.
+// WriteText prints the report for a person to read, without its warnings.
 func (r *Report) WriteText(out io.Writer) error {
 	w := new(strings.Builder)
 	r.writeFindings(w)
@@ -43,7 +43,7 @@ func (r *Report) WriteText(out io.Writer) error {
 		}
 		r.writePreemption(w)
 	}
-	_, err := io.WriteString(out, display.Text(w.String())) // names come from a ResourceManager's users
+	_, err := io.WriteString(out, display.Text(w.String())) // The names come from a ResourceManager's users, and are not trusted.
 	return err
 }
 
@@ -88,7 +88,7 @@ func (r *Report) writeUsers(w io.Writer, label string) {
 	t := table.Table{Head: []string{"USER", "WEIGHT", "HOLDS", "LIMIT", "HEADROOM", "COULD GROW TO", "BINDING"}}
 	var advice []string
 	concerned := map[string][]string{}
-	for _, u := range users.Standings {
+	for _, u := range users.Rows {
 		name := u.Name
 		if !u.Asks {
 			name += " (idle)"
@@ -118,7 +118,7 @@ func (r *Report) writePreemption(w io.Writer) {
 	t := table.Table{Head: []string{"POLICY", "KILLS", "RESULT"}}
 	for _, p := range r.preemption {
 		var changes []string
-		for i, u := range r.asked().Standings {
+		for i, u := range r.asked().Rows {
 			if p.ends[i] != u.Held {
 				changes = append(changes, fmt.Sprintf("%s ends at %s", u.Name, r.amount(p.ends[i], total)))
 			}
@@ -149,7 +149,7 @@ func (r *Report) allotment(a capacity.Allotment) string {
 	return fmt.Sprintf("%v%%", a.Number)
 }
 
-// resource shows only what the calculator counts.
+// resource formats the part of an amount that the calculator counts.
 func (r *Report) resource(amount capacity.Resource) string {
 	if r.tree.Calculator == capacity.DominantCalculator {
 		return r.types.Format(amount)

@@ -11,13 +11,14 @@ import (
 	"github.com/headroom/headroom/internal/display"
 )
 
-// isStopped also holds for a user with no application at all, who could ask only by submitting one.
-func (s *situation) isStopped() bool {
-	isNewcomer := s.leaf.served == nil && !s.state.HasApps && s.holder.active == 0 && s.held.IsZero() && s.grown == 0
-	return s.leaf.Stopped && (s.stage == submitted || isNewcomer)
+// isStopped reports whether a stopped queue keeps the user out. A stopped queue still serves the applications that it
+// has, so this holds only for a new application, or for a user who has none and would have to submit one.
+func (s *demandState) isStopped() bool {
+	isNewcomer := s.leaf.served == nil && !s.answers.HasApps && s.leafUser.active == 0 && s.held.IsZero() && s.grown == 0
+	return s.leaf.Stopped && (s.phase == submitted || isNewcomer)
 }
 
-func (s *situation) whyStopped() string {
+func (s *demandState) whyStopped() string {
 	for _, l := range s.levels {
 		if l.Stopped {
 			return l.Path + " is STOPPED, and accepts no new application."
@@ -26,8 +27,9 @@ func (s *situation) whyStopped() string {
 	return ""
 }
 
-// start names every level, since a refresh leaves a queue stopped unless its own key says otherwise.
-func (s *situation) start() (r remedy) {
+// startQueues sets every stopped queue on the path to RUNNING. Starting the highest is not enough, since a refresh
+// leaves a queue stopped unless its own key says otherwise.
+func (s *demandState) startQueues() (r remedy) {
 	for _, l := range s.levels {
 		if l.Stopped {
 			r.changes = append(r.changes, change{s.settings.Key(l.Queue, settings.StateSetting), "RUNNING"})
@@ -36,7 +38,7 @@ func (s *situation) start() (r remedy) {
 	return r
 }
 
-func (s *situation) applicationLimit() int {
+func (s *demandState) applicationLimit() int {
 	if s.inForce.applications != nil {
 		return *s.inForce.applications
 	}
@@ -45,8 +47,8 @@ func (s *situation) applicationLimit() int {
 		settings.Guarantees{Of: guarantee, Share: s.share, HasNoNodes: s.whole.IsZero()})
 }
 
-// share returns the largest part that amount is of any counted resource. Hadoop's legacy mode
-// takes it of the whole cluster.
+// share returns the largest fraction of a partition that amount takes in any counted resource. In Hadoop's legacy
+// queue mode it is a fraction of the whole cluster.
 func (c *Cluster) share(amount capacity.Resource, label string) float64 {
 	if c.settings.Tree.ByVectors {
 		return c.Share(amount, c.partition(label).total)
@@ -54,31 +56,34 @@ func (c *Cluster) share(amount capacity.Resource, label string) float64 {
 	return c.Share(amount, c.whole)
 }
 
-func (s *situation) userApplicationLimit(queueLimit int) int {
+func (s *demandState) userApplicationLimit(queueLimit int) int {
 	if s.inForce.userApplications != nil {
 		return *s.inForce.userApplications
 	}
 	return settings.UserApplicationLimit(queueLimit, s.mulp, s.factor)
 }
 
-func (s *situation) isSystemFull() bool {
-	isKnown := s.state.Scheduler == nil || len(s.state.Configs) > 0 ||
+// isSystemFull reports whether the scheduler has reached its own maximum-applications. /scheduler does not serve that
+// limit, so a served state is held to it only if a file tells what it is.
+func (s *demandState) isSystemFull() bool {
+	isKnown := s.answers.Scheduler == nil || len(s.answers.Configs) > 0 ||
 		s.settings.Knows(settings.Prefix+settings.ApplicationsSetting)
 	return isKnown && s.root.applications >= s.settings.MaxApplications
 }
 
-// exceedsCount tests the queue's limit and the user's, which since Hadoop 3.4 a legacy auto-created leaf does not have.
-func (s *situation) exceedsCount(queueLimit int) bool {
-	own := s.holder.active + s.holder.pending
+// exceedsCount reports whether one more application would pass the queue's limit, or the user's limit that follows
+// from it. Since Hadoop 3.4, a legacy auto-created leaf has neither limit.
+func (s *demandState) exceedsCount(queueLimit int) bool {
+	own := s.leafUser.active + s.leafUser.pending
 	return s.settings.CountsApplications(s.leaf.Queue) &&
 		(s.leaf.applications >= queueLimit || own >= s.userApplicationLimit(queueLimit))
 }
 
-func (s *situation) isOneTooMany() bool {
-	return s.stage == submitted && (s.isSystemFull() || s.exceedsCount(s.applicationLimit()))
+func (s *demandState) isOneTooMany() bool {
+	return s.phase == submitted && (s.isSystemFull() || s.exceedsCount(s.applicationLimit()))
 }
 
-func (s *situation) whyTooMany() string {
+func (s *demandState) whyTooMany() string {
 	limit, count := s.applicationLimit(), display.Count[int]
 	origin := ""
 	if s.leaf.MaxApplications < 0 && s.settings.QueueApplications <= 0 && s.inForce.applications == nil {
@@ -94,11 +99,11 @@ func (s *situation) whyTooMany() string {
 			s.leaf.Path, display.Plural(s.leaf.applications, "application"), count(limit), origin)
 	}
 	return fmt.Sprintf("%s has %s in %s, which accepts %s of one user: its own %s, times %v%% and a factor of %v.",
-		s.user, display.Plural(s.holder.active+s.holder.pending, "application"), s.leaf.Path,
+		s.user, display.Plural(s.leafUser.active+s.leafUser.pending, "application"), s.leaf.Path,
 		count(s.userApplicationLimit(limit)), count(limit), s.mulp, s.factor)
 }
 
-func (s *situation) allowMore() (r remedy) {
+func (s *demandState) allowMore() (r remedy) {
 	if s.isSystemFull() {
 		r.changes = []change{{settings.Prefix + settings.ApplicationsSetting, strconv.Itoa(s.root.applications + 1)}}
 	}
@@ -122,7 +127,7 @@ type parallelLimit struct {
 	running, limit int
 }
 
-func (s *situation) parallelLimits() (reached []parallelLimit) {
+func (s *demandState) parallelLimits() (reached []parallelLimit) {
 	limit, key := s.settings.UserParallel(s.user)
 	if running := s.runnable[s.user]; running >= limit && s.user != "" {
 		reached = append(reached, parallelLimit{s.user, key, running, limit})
@@ -136,10 +141,11 @@ func (s *situation) parallelLimits() (reached []parallelLimit) {
 	return reached
 }
 
-// isParkedByUnservedLimit holds for an application that the scheduler holds back though no known limit is
-// reached. /scheduler never shows the user's, and in Hadoop 3.3 not the queues' either.
-func (s *situation) isParkedByUnservedLimit() bool {
-	if s.stage != parked || s.leaf.served == nil {
+// isHeldByUnknownLimit reports whether the scheduler holds an application back though no known max-parallel-apps is
+// reached. That can happen because /scheduler never shows a user's limit, and in Hadoop 3.3 does not show the queues'
+// limits either.
+func (s *demandState) isHeldByUnknownLimit() bool {
+	if s.phase != nonRunnable || s.leaf.served == nil {
 		return false
 	}
 	if s.before == nil {
@@ -149,14 +155,14 @@ func (s *situation) isParkedByUnservedLimit() bool {
 	d.leaf = s.before.byPath[d.leaf.Path]
 	limit, _ := s.settings.UserParallel(s.user)
 	isOverlaid := limit != settings.Unlimited || s.leaf.MaxParallel != d.leaf.MaxParallel
-	return !isOverlaid && d.leaf.Users != nil && len(s.before.computed(d).parallelLimits()) == 0
+	return !isOverlaid && d.leaf.Users != nil && len(s.before.computedStateOf(d).parallelLimits()) == 0
 }
 
-func (s *situation) isParked() bool {
-	return s.stage <= parked && (len(s.parallelLimits()) > 0 || s.isParkedByUnservedLimit())
+func (s *demandState) isHeldBack() bool {
+	return s.phase <= nonRunnable && (len(s.parallelLimits()) > 0 || s.isHeldByUnknownLimit())
 }
 
-func (s *situation) whyParked() string {
+func (s *demandState) whyHeldBack() string {
 	var sentences []string
 	for _, p := range s.parallelLimits() {
 		sentences = append(sentences, fmt.Sprintf("%s has %s under way, and max-parallel-apps allows it %s.",
@@ -172,11 +178,11 @@ func (s *situation) whyParked() string {
 	return strings.Join(sentences, " ")
 }
 
-func (s *situation) lacksQueuesParallelLimits() bool {
+func (s *demandState) lacksQueuesParallelLimits() bool {
 	return !s.leaf.served.ShowsParallel && !s.settings.Gives(settings.Prefix+"root.queues")
 }
 
-func (s *situation) allowParallel() (r remedy) {
+func (s *demandState) allowParallel() (r remedy) {
 	for _, p := range s.parallelLimits() {
 		r.changes = append(r.changes, change{p.key, strconv.Itoa(p.running + 1)})
 	}

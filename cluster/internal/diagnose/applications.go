@@ -10,14 +10,14 @@ import (
 	"github.com/headroom/headroom/cluster/dump"
 )
 
-// stage is how far an application has come. It has passed the tests of the earlier ones.
-type stage uint8
+// phase is how far an application has come towards running. It has passed the tests of all the earlier phases.
+type phase uint8
 
 const (
-	submitted stage = iota
-	parked          // accepted, and perhaps held back by max-parallel-apps
-	pending         // waiting to be let in by the limits on masters
-	asking          // let in, and waiting for a container, which may be its master's
+	submitted   phase = iota // The scheduler has not accepted it yet.
+	nonRunnable              // It is accepted, and max-parallel-apps may be holding it back.
+	pending                  // It waits until the limits on masters let it in.
+	asking                   // It has been let in, and waits for a container, which may be its master's.
 )
 
 // wait is what an application that is not yet running waits for.
@@ -25,71 +25,74 @@ type wait uint8
 
 const (
 	scheduling   wait = iota
-	acceptance        // by the ResourceManager, before the scheduler sees it
-	registration      // of its master, which needs nothing more of the scheduler
+	acceptance        // The ResourceManager has not handed the application to the scheduler yet.
+	registration      // Its master has not registered yet, and needs nothing more of the scheduler.
 )
 
-// demand is one container that a user wants. Equal demands have equal findings.
+// demand is one container that a user wants. Demands that are equal have the same finding as long as nobody competes
+// with them, so a demand serves as the key of a cache.
 type demand struct {
 	user  string
-	leaf  *queue // nil if the cluster has no such leaf
+	leaf  *queue // It is nil if the cluster has no such leaf.
 	label string
 	size  capacity.Resource
-	stage stage
+	phase phase
 
-	reserved     capacity.Resource // for this application, on nodes that have no room yet
-	strict       bool              // it takes only the nodes that it names
-	sizeAssumed  bool
-	isForMaster  bool
-	borrows      bool   // it names no label, and is tried on the nodes of a non-exclusive one
-	isHidden     bool   // by ACLs
-	diagnostics  string // what Hadoop says of a master that waits, without its figures
-	mayBeContent bool   // nothing shows that it asks, so it has a finding only if it is blocked
-	// refusedAt is the user's limit by which the ResourceManager refused the master, or zero.
+	reserved    capacity.Resource // This is reserved for the application, on nodes that have no room yet.
+	strict      bool              // The request takes only the nodes or racks that it names.
+	sizeAssumed bool              // No answer and no flag gave the size.
+	isForMaster bool
+	borrows     bool   // The request names no label, and is being tried on a non-exclusive label's nodes.
+	isHidden    bool   // ACLs hide the application's requests and diagnostics.
+	diagnostics string // This is what Hadoop says of a master that waits, without the figures.
+	mayNotAsk   bool   // Nothing shows that it asks, so it gets a finding only if it would be blocked.
+	// refusedAt is the limit on one user's masters by which the ResourceManager refused this master. It is zero if the
+	// diagnostics report no such refusal.
 	refusedAt capacity.Resource
 
 	rejected    bool
 	rejectedFor Cause
-	message     string // of the rejection
+	message     string // This is the line of the diagnostics that reports the rejection.
 
-	queueName string // if leaf is nil
+	queueName string // It is set only if leaf is nil.
 	waitsFor  wait
 }
 
-// application is a demand with a name, which is empty for a user's.
+// application is a demand together with the application that makes it. The id is empty if only the user is known.
 type application struct {
 	id string
 	demand
-	holds     holding // in the demand's partition
-	count     int     // of the containers that it asks for, or 0 if that is not known
-	isLeftOut bool    // of the findings, though it still competes
+	holds     holding // The application holds this in the demand's partition.
+	count     int     // It asks for this many containers. Zero means that the number is not known.
+	isLeftOut bool    // It gets no finding, but still competes with the others.
 }
 
 func (c *Cluster) add(id string, d demand) {
 	c.demands = append(c.demands, application{id: id, demand: d})
-	if d.stage == pending && d.leaf != nil {
+	if d.phase == pending && d.leaf != nil {
 		d.leaf.waitingMasters.add(d.label, d.size)
 	}
 }
 
-// takeApplications expects the oldest first.
+// takeApplications makes demands of the applications of /apps, which must be sorted with the oldest first.
 func (c *Cluster) takeApplications(apps []*dump.Application) {
-	stages := c.stagesOf(apps)
+	phases := c.phasesOf(apps)
 	c.demands = slices.Grow(c.demands, len(apps))
 	for i, a := range apps {
-		d := demand{user: a.User, leaf: c.leafOf(a), stage: stages[i], isHidden: a.IsHidden}
+		d := demand{user: a.User, leaf: c.leafOf(a), phase: phases[i], isHidden: a.IsHidden}
 		c.showsACLsAtWork = c.showsACLsAtWork || a.IsHidden
 		if d.leaf == nil {
 			d.queueName = a.Queue
 		}
 		switch {
-		case a.State == "FAILED" || a.State == "KILLED" || a.State == "FINISHED": // a master that gives up has finished
+		// An application whose master gives up is FINISHED, so that state can hide a rejection too.
+		case a.State == "FAILED" || a.State == "KILLED" || a.State == "FINISHED":
 			c.takeRejection(a, d)
 		case !a.IsLive():
 			d.waitsFor = acceptance
 			c.add(a.ID, d)
 		default:
-			if c.state.Scheduler == nil && d.leaf != nil {
+			if c.answers.Scheduler == nil && d.leaf != nil {
 				c.takeUsage(a, d)
 			}
 			c.takeRequest(a, d)
@@ -101,43 +104,46 @@ func holdsAnything(a *dump.Application) bool {
 	return slices.ContainsFunc(a.Usages, func(u dump.Usage) bool { return !u.Used.IsZero() })
 }
 
-// stagesOf reads each stage from the diagnostics. An application that max-parallel-apps holds back has
-// none, nor has any before Hadoop 2.8. The scheduler's counts then tell, and the newest are the ones that wait.
-func (c *Cluster) stagesOf(apps []*dump.Application) []stage {
-	stages := make([]stage, len(apps))
-	parkedSoFar, pendingSoFar := map[*queue]int{}, map[*user]int{}
+// phasesOf returns the phase of each application, which it reads from the diagnostics where it can. An application
+// that max-parallel-apps holds back has no diagnostics, and before Hadoop 2.8 no application has any. The counts of
+// /scheduler then tell how many wait, and those are taken to be the newest. For example, if a leaf has 5 applications
+// of which 3 are runnable, the newest 2 that are ACCEPTED and show nothing else are non-runnable.
+func (c *Cluster) phasesOf(apps []*dump.Application) []phase {
+	phases := make([]phase, len(apps))
+	nonRunnableSoFar, pendingSoFar := map[*queue]int{}, map[*user]int{}
 	for i, a := range slices.Backward(apps) {
 		q := c.leafOf(a)
 		switch {
 		case a.State != "ACCEPTED" || q == nil || holdsAnything(a) || strings.Contains(a.Diagnostics, "is Activated"):
-			stages[i] = asking
+			phases[i] = asking
 		case strings.Contains(a.Diagnostics, "not yet activated"):
-			stages[i] = pending
+			phases[i] = pending
 			pendingSoFar[q.users[a.User]]++
-		case q.served == nil && a.ShowsRequests || parkedSoFar[q] < q.applications-q.runnable:
-			stages[i] = parked
-			parkedSoFar[q]++
+		case q.served == nil && a.ShowsRequests || nonRunnableSoFar[q] < q.applications-q.runnable:
+			phases[i] = nonRunnable
+			nonRunnableSoFar[q]++
 		case q.served == nil || q.users[a.User] != nil && pendingSoFar[q.users[a.User]] < q.users[a.User].pending:
-			stages[i] = pending
+			phases[i] = pending
 			pendingSoFar[q.users[a.User]]++
 		default:
-			stages[i] = asking
+			phases[i] = asking
 		}
 	}
-	return stages
+	return phases
 }
 
-// takeUsage stands in for /scheduler with what /apps says of one application.
+// takeUsage adds what /apps says of one application to the usage of its queue and its user. It is used where the
+// answer of /scheduler, which has those sums, was not given.
 func (c *Cluster) takeUsage(a *dump.Application, d demand) {
 	q := d.leaf
-	if d.stage == parked {
+	if d.phase == nonRunnable {
 		q.countApplications(1, 0)
 		return
 	}
 	u := q.user(a.User)
 	q.countApplications(1, 1)
 	c.runnable[a.User]++
-	if d.stage == pending {
+	if d.phase == pending {
 		u.pending++
 		return
 	}
@@ -154,12 +160,14 @@ func (c *Cluster) takeUsage(a *dump.Application, d demand) {
 }
 
 var (
-	// It matches any text. What it leaves out is the time, and all from the node or the details on.
+	// diagnosticsText matches any text. Its group leaves out the leading time, and everything from the last node or
+	// the details on.
 	diagnosticsText = regexp.MustCompile(`(?s)^(?:\[[^]]*\])?(.*?)(?:Last Node which was|Details :|$)`)
 	masterRequest   = regexp.MustCompile(`AM Partition = (\S+?) ?; AM Resource Request = (<.*?>)`)
 	userMasterLimit = regexp.MustCompile(`User AM Resource Limit of the queue = (<.*?>)`)
 )
 
+// takeRequest adds the demand of a live application. It adds none if the application runs and asks for nothing.
 func (c *Cluster) takeRequest(a *dump.Application, d demand) {
 	d.isForMaster = a.State == "ACCEPTED" && !a.Unmanaged
 	if d.isForMaster {
@@ -169,18 +177,20 @@ func (c *Cluster) takeRequest(a *dump.Application, d demand) {
 	switch {
 	case a.Request != nil:
 		d.size, d.label, d.strict = a.Request.Size, a.Request.Partition, a.Request.Strict
-	case a.State == "ACCEPTED" && (d.stage != asking || !holdsAnything(a)) && !a.Unmanaged:
+	case a.State == "ACCEPTED" && (d.phase != asking || !holdsAnything(a)) && !a.Unmanaged:
 		if match := masterRequest.FindStringSubmatch(a.Diagnostics); match != nil {
-			d.label, d.size = dump.Label(match[1]), c.shown(match[2])
+			d.label, d.size = dump.Label(match[1]), c.parseResource(match[2])
 		} else if d.leaf != nil {
 			d = c.masterOf(d, a.MasterLabel)
 		}
-	case a.State == "ACCEPTED" && d.stage != asking: // an unmanaged master counts as the smallest
-		d.size = c.step
-	case wants >= 0: // the requests were left out with deSelects, or ACLs hide them
-		d.size, d.label, d.sizeAssumed = c.step, a.Usages[wants].Partition, true
+	// An unmanaged master counts as one minimum allocation.
+	case a.State == "ACCEPTED" && d.phase != asking:
+		d.size = c.minAllocation
+	// Something is pending, but the requests were left out with deSelects, or ACLs hide them.
+	case wants >= 0:
+		d.size, d.label, d.sizeAssumed = c.minAllocation, a.Usages[wants].Partition, true
 	case a.State == "RUNNING" && !a.ShowsRequests && d.leaf != nil && d.leaf.user(a.User).asks:
-		d.size, d.label, d.sizeAssumed, d.mayBeContent = c.step, d.leaf.DefaultLabel, true, true
+		d.size, d.label, d.sizeAssumed, d.mayNotAsk = c.minAllocation, d.leaf.DefaultLabel, true, true
 	case a.State == "ACCEPTED":
 		d.waitsFor = registration
 	default:
@@ -193,7 +203,7 @@ func (c *Cluster) takeRequest(a *dump.Application, d demand) {
 	}
 	if strings.Contains(a.Diagnostics, "User's AM resource limit exceeded") {
 		if match := userMasterLimit.FindStringSubmatch(a.Diagnostics); match != nil {
-			d.refusedAt = c.shown(match[1])
+			d.refusedAt = c.parseResource(match[1])
 		}
 	}
 	c.add(a.ID, d)
@@ -205,8 +215,9 @@ func (c *Cluster) takeRequest(a *dump.Application, d demand) {
 	}
 }
 
-// shown reads a resource as Hadoop prints it, or gives zero. Some releases add the resource's bounds.
-func (c *Cluster) shown(text string) capacity.Resource {
+// parseResource reads a resource as Hadoop prints it in diagnostics, and returns zero if it cannot. Some releases also
+// print the resource's bounds, which it drops.
+func (c *Cluster) parseResource(text string) capacity.Resource {
 	types := slices.Clone(*c.types)
 	amount, _ := types.Parse(bounds.ReplaceAllString(text, ""))
 	return amount
@@ -234,21 +245,22 @@ var (
 	requestedMemory = regexp.MustCompile(`requestedMemory=(\d{1,12})`)
 )
 
-// takeRejection passes over an application that failed for reasons of its own.
+// takeRejection adds a demand for an application that ended because the scheduler rejected it. It passes over an
+// application that ended for any other reason.
 func (c *Cluster) takeRejection(a *dump.Application, d demand) {
 	for _, rejection := range rejections {
 		for line := range strings.Lines(a.Diagnostics) {
 			if !slices.ContainsFunc(rejection.signs, func(sign string) bool { return strings.Contains(line, sign) }) {
 				continue
 			}
-			d.stage, d.rejected, d.rejectedFor = submitted, true, rejection.cause
+			d.phase, d.rejected, d.rejectedFor = submitted, true, rejection.cause
 			c.showsACLsAtWork = c.showsACLsAtWork || rejection.cause == NotAllowed
 			d.message = strings.TrimSpace(strings.ReplaceAll(line, a.ID, "…"))
 			if d.leaf != nil {
 				d = c.masterOf(d, a.MasterLabel)
 			}
 			if match := requestedSize.FindStringSubmatch(a.Diagnostics); match != nil {
-				d.size, d.sizeAssumed = c.shown(match[1]), false
+				d.size, d.sizeAssumed = c.parseResource(match[1]), false
 			} else if match := requestedMemory.FindStringSubmatch(a.Diagnostics); match != nil {
 				d.size.MemoryMB, _ = strconv.ParseInt(match[1], 10, 64)
 				d.sizeAssumed = false

@@ -10,7 +10,8 @@ import (
 )
 
 // A request for the default partition may also get the idle nodes of a non-exclusive label, unless it is for a master.
-// No queue has a maximum there, and no user a factor: only the size of the partition and the even share hold.
+// This file calls that borrowing. No queue's maximum and no user-limit-factor applies on those nodes, so only the size
+// of the partition and the even share limit a user there.
 
 // ShareLabel says that a label is non-exclusive.
 func (c *Cluster) ShareLabel(label string) { c.sharedLabels[label] = true }
@@ -31,7 +32,7 @@ func (c *Cluster) inferSharedLabels(apps []*dump.Application) {
 			continue
 		}
 		label := held[0].Partition
-		if _, isServed := c.state.Exclusive[label]; !isServed && !c.sharedLabels[label] {
+		if _, isServed := c.answers.Exclusive[label]; !isServed && !c.sharedLabels[label] {
 			c.ShareLabel(label)
 			c.warn("the label %s is taken to be non-exclusive, since %s runs there and asks for the default partition: "+
 				"the answer of /get-node-labels would tell", label, a.ID)
@@ -39,9 +40,10 @@ func (c *Cluster) inferSharedLabels(apps []*dump.Application) {
 	}
 }
 
-// bestPlace returns the situation in the partition where the demand stands the best chance, and a sentence on the others.
-func (s *situation) bestPlace() (best *situation, remark string) {
-	if s.label != capacity.DefaultPartition || s.stage != asking || s.isForMaster {
+// bestPartition returns the demand's state in the partition where it has the best chance, which is its own or that of
+// a non-exclusive label. The remark says what holds in the other partitions that were tried.
+func (s *demandState) bestPartition() (best *demandState, remark string) {
+	if s.label != capacity.DefaultPartition || s.phase != asking || s.isForMaster {
 		return s, ""
 	}
 	own := s.cause()
@@ -67,17 +69,18 @@ func (s *situation) bestPlace() (best *situation, remark string) {
 	return best, remark
 }
 
-func (s *situation) borrowing(label string) *situation {
+// borrowing returns the state that the demand would have on the nodes of a non-exclusive label.
+func (s *demandState) borrowing(label string) *demandState {
 	d := s.demand
 	d.label, d.reserved, d.borrows = label, capacity.Resource{}, true
-	borrowed := s.computed(d)
+	borrowed := s.computedStateOf(d)
 	for i := range borrowed.levels {
 		borrowed.levels[i].max = borrowed.total
 	}
 	return borrowed
 }
 
-func (s *situation) mode() capacity.Mode {
+func (s *demandState) mode() capacity.Mode {
 	if s.borrows {
 		return capacity.IgnoreExclusivity
 	}

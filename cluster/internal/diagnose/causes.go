@@ -24,7 +24,7 @@ const (
 	UserLimit
 	FitsNoNode
 	None
-	// The next two are found by a play, for a demand that would otherwise be told of room.
+	// The next two causes have no rule. Only a forecast finds them, for a demand that no limit stops.
 	WaitsBehind
 	MastersDeadlock
 	// RefreshRefused is about the operator's change, and not about any application.
@@ -41,32 +41,34 @@ func (c Cause) String() string { return causes.Name(c) }
 // MarshalText gives the name.
 func (c Cause) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
 
-// rule is all that is known of one cause.
+// rule holds the test, the explanation and the remedy of one cause.
 type rule struct {
-	blocks func(*situation) bool
-	reason func(*situation) string
-	// remedy changes the situation, so that blocks no longer holds.
-	remedy func(*situation) remedy
+	blocks func(*demandState) bool
+	reason func(*demandState) string
+	// remedy returns the advice. It also applies the advice to the state that it is given, where it can, so that the
+	// caller can see which cause comes next.
+	remedy func(*demandState) remedy
 }
 
 var rules = [None]rule{
-	AboveMaximumAllocation: {(*situation).isTooLarge, (*situation).whyTooLarge, (*situation).allowSize},
-	NotAllowed:             {(*situation).isNotAllowed, (*situation).whyNotAllowed, (*situation).allowUser},
-	QueueStopped:           {(*situation).isStopped, (*situation).whyStopped, (*situation).start},
-	MaximumApplications:    {(*situation).isOneTooMany, (*situation).whyTooMany, (*situation).allowMore},
-	MaxParallelApps:        {(*situation).isParked, (*situation).whyParked, (*situation).allowParallel},
-	NoNodes:                {(*situation).hasNoNodes, (*situation).whyNoNodes, (*situation).startNodes},
-	QueueMasterLimit:       {(*situation).exceedsMasters, (*situation).whyMasters, (*situation).allowMaster},
-	UserMasterLimit:        {(*situation).exceedsUserMasters, (*situation).whyUserMasters, (*situation).allowUserMaster},
-	PartitionFull:          {(*situation).isFull, (*situation).whyFull, (*situation).addNode},
-	QueueMaximum:           {(*situation).isAtMaximum, (*situation).whyAtMaximum, (*situation).raiseMaximum},
-	UserLimit:              {(*situation).isOverLimit, (*situation).whyOverLimit, (*situation).raiseLimit},
-	FitsNoNode:             {(*situation).fitsNoNode, (*situation).whyNoNodeFits, (*situation).makeRoom},
+	AboveMaximumAllocation: {(*demandState).isTooLarge, (*demandState).whyTooLarge, (*demandState).allowSize},
+	NotAllowed:             {(*demandState).isNotAllowed, (*demandState).whyNotAllowed, (*demandState).allowUser},
+	QueueStopped:           {(*demandState).isStopped, (*demandState).whyStopped, (*demandState).startQueues},
+	MaximumApplications:    {(*demandState).isOneTooMany, (*demandState).whyTooMany, (*demandState).allowMore},
+	MaxParallelApps:        {(*demandState).isHeldBack, (*demandState).whyHeldBack, (*demandState).allowParallel},
+	NoNodes:                {(*demandState).hasNoNodes, (*demandState).whyNoNodes, (*demandState).startNodes},
+	QueueMasterLimit:       {(*demandState).exceedsMasters, (*demandState).whyMasters, (*demandState).allowMaster},
+	UserMasterLimit:        {(*demandState).exceedsUserMasters, (*demandState).whyUserMasters, (*demandState).allowUserMaster},
+	PartitionFull:          {(*demandState).isFull, (*demandState).whyFull, (*demandState).addNode},
+	QueueMaximum:           {(*demandState).isAtMaximum, (*demandState).whyAtMaximum, (*demandState).raiseMaximum},
+	UserLimit:              {(*demandState).isOverLimit, (*demandState).whyOverLimit, (*demandState).raiseLimit},
+	FitsNoNode:             {(*demandState).fitsNoNode, (*demandState).whyNoNodeFits, (*demandState).makeRoom},
 }
 
-func (s *situation) cause() Cause {
+// cause returns the first cause whose rule blocks the demand, or None.
+func (s *demandState) cause() Cause {
 	for cause, rule := range rules {
-		if !s.lifted[cause] && rule.blocks(s) {
+		if !s.isRemoved[cause] && rule.blocks(s) {
 			return Cause(cause)
 		}
 	}
@@ -82,17 +84,21 @@ type Finding struct {
 	Cause       Cause    `json:"cause"`
 	Reason      string   `json:"reason"`
 	Advice      []string `json:"advice"`
-	Changes     []string `json:"changes"` // the settings that Advice asks for, as KEY=VALUE
-	Next        Cause    `json:"next"`    // once Cause is lifted; with None, once the user has grown
+	Changes     []string `json:"changes"` // These are the settings that Advice asks for, as KEY=VALUE.
+	// Next is the cause that would hold once Cause is removed. If Cause is None, it is the cause that stops the user
+	// after it has got all the containers that it can.
+	Next Cause `json:"next"`
 
-	// Alone is the cause that it would have if nobody else asked. Next goes by that too.
+	// Alone is the cause that the demand would have if nobody else asked. Next is worked out on the same assumption,
+	// unless a forecast has replaced the cause.
 	Alone Cause `json:"-"`
 }
 
-// Findings returns one for each demand, in the order of the applications. Any that a refresh would refuse come first.
+// Findings returns a finding for each demand, in the order of the applications. If a refresh would refuse the
+// operator's change, the findings that say so come first.
 func (c *Cluster) Findings() []Finding {
 	findings := append(make([]Finding, 0, len(c.demands)), c.refusals()...)
-	c.judged = make(map[demand]Finding, len(c.demands))
+	c.aloneFindings = make(map[demand]Finding, len(c.demands))
 	for i := range c.demands {
 		a := &c.demands[i]
 		if a.isLeftOut {
@@ -100,7 +106,7 @@ func (c *Cluster) Findings() []Finding {
 		}
 		f := c.alone(a.demand)
 		c.weighRivals(a, &f)
-		if f.Cause != None || !a.mayBeContent {
+		if f.Cause != None || !a.mayNotAsk {
 			f.Application = a.id
 			findings = append(findings, f)
 		}
@@ -108,17 +114,18 @@ func (c *Cluster) Findings() []Finding {
 	return findings
 }
 
-// alone returns the finding of a demand that nobody competes with.
+// alone returns the finding that a demand would have if nobody competed with it.
 func (c *Cluster) alone(d demand) Finding {
-	f, found := c.judged[d]
+	f, found := c.aloneFindings[d]
 	if !found {
 		f = c.find(d)
 		f.Alone = f.Cause
-		c.judged[d] = f
+		c.aloneFindings[d] = f
 	}
 	return f
 }
 
+// find applies the rules to one demand, and words the result.
 func (c *Cluster) find(d demand) Finding {
 	f := Finding{User: d.user, Queue: d.queueName, Partition: d.label, Cause: None, Changes: []string{}, Next: None}
 	if d.leaf != nil {
@@ -141,7 +148,7 @@ func (c *Cluster) find(d demand) Finding {
 		f.Advice = []string{"Nothing could be checked: give the answer of /scheduler, saved at the same moment."}
 		return f
 	}
-	s, ofOtherPlaces := c.situation(d).bestPlace()
+	s, ofOtherPlaces := c.stateOf(d).bestPartition()
 	f.Cause = s.cause()
 	if d.rejected && rules[d.rejectedFor].blocks(s) {
 		f.Cause = d.rejectedFor
@@ -165,9 +172,10 @@ func (c *Cluster) stillRejects(d demand) bool {
 			c, d.leaf = c.before, leaf
 		}
 	}
-	return rules[d.rejectedFor].blocks(c.situation(d))
+	return rules[d.rejectedFor].blocks(c.stateOf(d))
 }
 
+// pastAdvice returns the advice for a rejection whose cause does not show in the state that was read.
 func pastAdvice(d demand) []string {
 	if d.rejectedFor == None {
 		return []string{"Queue mappings are not checked: the message names what to mend."}
@@ -176,10 +184,11 @@ func pastAdvice(d demand) []string {
 		"Submit it again, or give the ResourceManager's configuration beside its answers."}
 }
 
-func (s *situation) explain(f *Finding) {
+// explain fills in the reason, the advice and the next cause of a finding whose cause is already set.
+func (s *demandState) explain(f *Finding) {
 	rule, changed := rules[f.Cause], s.copy()
 	remedy := rule.remedy(changed)
-	changed.lifted[f.Cause] = true
+	changed.isRemoved[f.Cause] = true
 	f.Reason = rule.reason(s) + s.assumptions()
 	for _, change := range remedy.changes {
 		f.Advice = append(f.Advice, fmt.Sprintf("Set %s to %s.", change.key, change.value))
@@ -191,7 +200,8 @@ func (s *situation) explain(f *Finding) {
 		return
 	}
 	f.Next = changed.cause()
-	isAboutRoom := f.Cause == PartitionFull || f.Cause == FitsNoNode // and so a play will look at the others
+	// For these two causes a forecast will say whether others get the room first, so the advice need not warn of it.
+	isAboutRoom := f.Cause == PartitionFull || f.Cause == FitsNoNode
 	switch {
 	case f.Next != None:
 		figures := rules[f.Next].reason(changed)
@@ -204,11 +214,12 @@ func (s *situation) explain(f *Finding) {
 	}
 }
 
-func (s *situation) assumptions() (text string) {
-	if s.mayBeContent {
+// assumptions returns sentences that say what was assumed of the demand, each with a space before it.
+func (s *demandState) assumptions() (text string) {
+	if s.mayNotAsk {
 		text += " The answers do not show whether it asks for more."
 	}
-	if s.sizeAssumed && s.stage == pending && !s.countsMasters() {
+	if s.sizeAssumed && s.phase == pending && !s.countsMasters() {
 		text += " The master's size was not served, and is assumed."
 	}
 	return text

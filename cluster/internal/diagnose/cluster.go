@@ -1,11 +1,13 @@
 // Package diagnose finds why an application waits, and the least change that lets it go on.
 //
-// A [Cluster] holds the queues and what runs in them, whether a ResourceManager served
-// that or an operator described it. A demand is one container that somebody wants. The
-// two make a situation, which the rules in causes.go test in order. Each rule's remedy
-// changes a copy of the situation until the same test passes, so advice and diagnosis
-// cannot disagree. A row of the users' table is such a situation too (standing.go).
-// Where a finding speaks of room, a play of the whole scheduler shows who else wants it (rivals.go).
+// A [Cluster] holds the queues and what runs in them, whether a ResourceManager served that or an operator described
+// it. A demand is one container that somebody wants. A demandState joins one demand with every figure of the cluster
+// that bears on it, and the rules in causes.go test that state in order. Each rule's remedy changes a copy of the
+// state until the same test passes, so the advice and the diagnosis cannot disagree. A row of the users' table comes
+// from such a state too (users.go).
+//
+// The rules judge each demand as if nobody else asked. Where a finding speaks of free room, a forecast runs the model
+// of the whole scheduler to show who else would get that room (forecast.go and rivals.go).
 package diagnose
 
 import (
@@ -18,34 +20,39 @@ import (
 
 // Cluster is a scheduler at one moment.
 type Cluster struct {
-	Queues   []capacity.Resolved // a parent before its children
+	Queues   []capacity.Resolved // A parent comes before its children.
 	Warnings []string
 	// Doubt says why the answers may lack an application that waits, or is empty.
 	Doubt string
 
-	settings   *settings.Settings
-	calculator capacity.Calculator
-	step       capacity.Resource // the minimum allocation
-	types      *capacity.Types
-	state      *dump.State
-	// before is the cluster as it was served, if the operator asks about a changed one. A served
-	// figure stays in force unless the change alters what Headroom computes for it.
+	settings      *settings.Settings
+	calculator    capacity.Calculator
+	minAllocation capacity.Resource
+	types         *capacity.Types
+	answers       *dump.State
+	// before is the cluster as it was served, if the operator asks about a changed one, and is otherwise nil. A figure
+	// that was served stays in force unless Headroom computes different values for it before and after the change.
 	before *Cluster
 
-	root             *queue
-	byPath           map[string]*queue
-	byName           map[string][]*queue    // the leaves
-	byNameAndUser    map[[2]string][]*queue // the leaves in which /scheduler shows a user
+	root   *queue
+	byPath map[string]*queue
+	// byName holds the leaves by the last part of their paths. byNameAndUser holds them by that name and by each user
+	// that /scheduler shows in them.
+	byName           map[string][]*queue
+	byNameAndUser    map[[2]string][]*queue
 	partitions       map[string]*partition
-	whole            capacity.Resource // of all partitions
-	runnable         map[string]int    // applications, by user
-	sharedLabels     map[string]bool   // the non-exclusive ones
-	showsACLsAtWork  bool
-	servesPreemption bool // in any queue
+	whole            capacity.Resource // This is the sum of all partitions.
+	runnable         map[string]int    // It counts each user's runnable applications in all queues.
+	sharedLabels     map[string]bool   // It holds the non-exclusive labels.
+	showsACLsAtWork  bool              // An answer shows that an ACL hid or rejected an application.
+	servesPreemption bool              // /scheduler shows preemption to be on in at least one queue.
 	demands          []application
-	judged           map[demand]Finding                                        // each alone
-	played           int64                                                     // as mostPlayed counts
-	described        struct{ otherQueues, holdings, masters, submission bool } // by hand
+	// aloneFindings caches the finding that each demand has if nobody competes with it.
+	aloneFindings map[demand]Finding
+	// forecastWork is the work of all the forecasts so far, in the units of maxForecastWork.
+	forecastWork int64
+	// described records which parts of the state the operator has given by hand.
+	described struct{ otherQueues, holdings, masters, submission bool }
 }
 
 // amounts holds a resource for each partition.
@@ -55,27 +62,27 @@ func (a amounts) add(label string, amount capacity.Resource) { a[label] = a[labe
 
 type queue struct {
 	*settings.Queue
-	parent   *queue
-	quotas   capacity.Quotas
-	computed capacity.Quotas // where served ones have replaced them
-	served   *dump.Queue     // nil if it was not
-	isHolder bool            // what it holds is not the sum of its children's
+	parent      *queue
+	quotas      capacity.Quotas
+	computed    capacity.Quotas // These are the quotas by the settings alone, in the partitions that have served ones.
+	served      *dump.Queue     // It is nil if /scheduler does not show the queue.
+	hasOwnUsage bool            // Usage was charged to this queue itself, and not only to queues below it.
 
-	// These include the queues below.
+	// These four fields include the queues below this one.
 	used, reserved         amounts
 	applications, runnable int
 
 	masters, waitingMasters amounts
 	active                  int
 	users                   map[string]*user
-	sums                    map[string]*sums // by partition, once asked for
+	sums                    map[string]*userSums // It is a cache, by partition, that sumsOf fills.
 }
 
 type user struct {
 	held, masters   amounts
-	active, pending int // applications
+	active, pending int // These count the user's applications.
 	asks            bool
-	servedLimit     capacity.Resource // or zero
+	servedLimit     capacity.Resource // It is zero if /scheduler shows no limit for the user.
 }
 
 // New returns a cluster in the given state. A partition that totals lacks is of unknown size.
@@ -83,13 +90,13 @@ func New(
 	s *settings.Settings, types *capacity.Types, totals map[string]capacity.Resource, state *dump.State, before *Cluster,
 ) *Cluster {
 	c := &Cluster{
-		Queues: s.Tree.Resolve(totals), settings: s, calculator: s.Tree.Calculator, step: s.Tree.MinAllocation,
-		types: types, state: state, before: before, runnable: map[string]int{},
+		Queues: s.Tree.Resolve(totals), settings: s, calculator: s.Tree.Calculator, minAllocation: s.Tree.MinAllocation,
+		types: types, answers: state, before: before, runnable: map[string]int{},
 		byPath: map[string]*queue{}, byName: map[string][]*queue{}, partitions: map[string]*partition{},
 		byNameAndUser: map[[2]string][]*queue{}, sharedLabels: map[string]bool{},
 	}
 	for label, total := range totals {
-		c.partitions[label] = &partition{total: total, sized: true}
+		c.partitions[label] = &partition{total: total, hasSize: true}
 		c.whole = c.whole.Add(total)
 	}
 	for _, resolved := range c.Queues {
@@ -115,7 +122,7 @@ func (c *Cluster) addQueue(resolved capacity.Resolved) {
 	}
 	c.byPath[q.Path] = q
 	if q.Users != nil {
-		q.users, q.sums = map[string]*user{}, map[string]*sums{}
+		q.users, q.sums = map[string]*user{}, map[string]*userSums{}
 		c.byName[q.name()] = append(c.byName[q.name()], q)
 	}
 }
@@ -130,8 +137,9 @@ func (q *queue) user(name string) *user {
 	return q.users[name]
 }
 
+// charge adds usage to q and to all its ancestors.
 func (q *queue) charge(label string, used, reserved capacity.Resource) {
-	q.isHolder = true
+	q.hasOwnUsage = true
 	for ; q != nil; q = q.parent {
 		q.used.add(label, used)
 		q.reserved.add(label, reserved)
@@ -145,22 +153,22 @@ func (q *queue) countApplications(all, runnable int) {
 	}
 }
 
-// sums are what the limits need of all a leaf's users.
-type sums struct {
+// userSums are the sums over a leaf's users in one partition, from which the limits are computed.
+type userSums struct {
 	capacity.Totals
-	inputs ruleInputs // of their rule
+	inputs ruleInputs // Totals.Rule was built from these inputs.
 	askers int
-	// claimants are the users that ask, and those whose every application waits.
+	// claimants counts the users that ask, and those whose applications are all pending.
 	claimants int
-	heaviest  float32 // of the weights that are configured
+	heaviest  float32 // This is the largest weight that is configured for any user.
 }
 
-func (c *Cluster) sumsOf(q *queue, label string) *sums {
+func (c *Cluster) sumsOf(q *queue, label string) *userSums {
 	if known := q.sums[label]; known != nil {
 		return known
 	}
 	quota := q.quotas[label]
-	s := &sums{inputs: ruleInputs{q.Users.MULP, q.Users.Factor, quota.Min, quota.Max, c.partition(label).total}}
+	s := &userSums{inputs: ruleInputs{q.Users.MULP, q.Users.Factor, quota.Min, quota.Max, c.partition(label).total}}
 	s.Rule = c.rule(q, label, s.inputs)
 	for name, u := range q.users {
 		s.Add(capacity.Member{Weight: q.Users.Weight(name), Active: u.asks, Used: u.held[label]})
@@ -178,7 +186,7 @@ func (c *Cluster) sumsOf(q *queue, label string) *sums {
 	return s
 }
 
-// ruleInputs are those of a leaf's user limit that a remedy may change.
+// ruleInputs are the inputs of a leaf's user limit that a remedy may change.
 type ruleInputs struct {
 	mulp, factor    float32
 	min, max, total capacity.Resource
@@ -188,16 +196,17 @@ func (c *Cluster) rule(leaf *queue, label string, in ruleInputs) *capacity.Rule 
 	return c.usersOf(leaf, label, in).Rule(capacity.DefaultPartition)
 }
 
-// usersOf has the partition in question as its default one.
+// usersOf returns a leaf's settings for the user limit, with the given inputs and the quirks of the release. In the
+// result, the partition in question is the default one, and one other partition stands for the rest of the cluster.
 func (c *Cluster) usersOf(leaf *queue, label string, in ruleInputs) *capacity.Queue {
 	users := *leaf.Users
 	users.MULP, users.Factor = in.mulp, in.factor
-	users.Calculator, users.MinAllocation = c.calculator, c.step
+	users.Calculator, users.MinAllocation = c.calculator, c.minAllocation
 	if c.settings.Release.RoundsGuaranteeUp() {
-		in.min = in.min.RoundUp(c.step)
+		in.min = in.min.RoundUp(c.minAllocation)
 	}
 	if in.min.IsZero() && c.settings.Release.AlwaysCapsByFactor() {
-		in.min = c.step
+		in.min = c.minAllocation
 	}
 	users.Partitions = map[string]capacity.Partition{
 		capacity.DefaultPartition: {Total: in.total, Min: in.min, Max: in.max},
@@ -209,7 +218,7 @@ func (c *Cluster) usersOf(leaf *queue, label string, in ruleInputs) *capacity.Qu
 // Used returns what a queue holds in a partition.
 func (c *Cluster) Used(path, label string) capacity.Resource { return c.byPath[path].used[label] }
 
-// Counted drops what the calculator does not count.
+// Counted returns amount without the resources that the calculator does not count.
 func (c *Cluster) Counted(amount capacity.Resource) capacity.Resource {
 	if c.calculator == capacity.DefaultCalculator {
 		return capacity.Resource{MemoryMB: amount.MemoryMB}
@@ -230,7 +239,8 @@ func (c *Cluster) Share(amount, total capacity.Resource) (share float64) {
 	return share
 }
 
-// lacksVCores holds where the cluster's size was given in memory alone. No real node has none.
+// lacksVCores reports whether the cluster's size was given in memory alone. Every real node has vcores, so a total of
+// zero means that they are not known.
 func (c *Cluster) lacksVCores() bool { return c.whole.MemoryMB > 0 && c.whole.VCores == 0 }
 
 func (c *Cluster) fits(amount, bound capacity.Resource) bool {
@@ -239,5 +249,5 @@ func (c *Cluster) fits(amount, bound capacity.Resource) bool {
 
 // normalized rounds a request up, as the scheduler does.
 func (c *Cluster) normalized(size capacity.Resource) capacity.Resource {
-	return size.Most(c.step).RoundUp(c.step)
+	return size.Most(c.minAllocation).RoundUp(c.minAllocation)
 }

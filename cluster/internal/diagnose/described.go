@@ -8,28 +8,29 @@ import (
 	"github.com/headroom/headroom/capacity"
 )
 
-// The methods here describe a state by hand, or change a served one. All come before [Cluster.Findings].
+// The methods in this file describe a state by hand, or change a served one. They must all be called before
+// [Cluster.Findings].
 
-// SetUsed says what a queue holds, with those below it.
+// SetUsed sets what a queue holds, including what the queues below it hold.
 func (c *Cluster) SetUsed(path, label string, used capacity.Resource) {
 	q := c.byPath[path]
 	q.charge(label, used.Sub(q.used[label]), capacity.Resource{})
-	c.partition(label).placed = false
+	c.partition(label).knowsFree = false
 	c.described.otherQueues = true
 }
 
-// SetHeld says what a user of a leaf holds, with its masters.
+// SetHeld sets what a user of a leaf holds, including the user's masters.
 func (c *Cluster) SetHeld(path, name, label string, held capacity.Resource) {
 	q := c.byPath[path]
 	u := q.user(name)
 	q.charge(label, held.Sub(u.held[label]), capacity.Resource{})
 	u.held[label] = held
 	c.described.holdings = true
-	c.partition(label).placed = false
+	c.partition(label).knowsFree = false
 }
 
-// AddMasters says that applications of a user run. Their masters are part of what it
-// holds, which grows to their size if it is less.
+// AddMasters adds count running applications of a user, each with a master of the given size. The masters are part of
+// what the user holds, so that is raised to their sum if it is less.
 func (c *Cluster) AddMasters(path, name, label string, count int, size capacity.Resource) {
 	q, size := c.byPath[path], c.normalized(size)
 	u, all := q.user(name), size.Scale(float64(count))
@@ -40,7 +41,7 @@ func (c *Cluster) AddMasters(path, name, label string, count int, size capacity.
 	u.active += count
 	c.runnable[name] += count
 	c.SetHeld(path, name, label, u.held[label].Most(u.masters[label]))
-	c.partition(label).pieces = append(c.partition(label).pieces, piece{int64(count), size})
+	c.partition(label).batches = append(c.partition(label).batches, containerBatch{int64(count), size})
 	c.described.masters = true
 }
 
@@ -49,7 +50,7 @@ func (c *Cluster) Idle(path, name, label string) {
 	u := c.byPath[path].user(name)
 	u.asks, c.described.holdings = false, true
 	c.demands = slices.DeleteFunc(c.demands, func(a application) bool {
-		return a.user == name && a.stage == asking && !a.isLeftOut
+		return a.user == name && a.phase == asking && !a.isLeftOut
 	})
 	if u.held[label].IsZero() && u.active == 0 {
 		u.pending = max(u.pending, 1)
@@ -63,14 +64,14 @@ func (c *Cluster) SetContainer(path, label string, size capacity.Resource) {
 		held := c.Counted(u.held[label].Sub(u.masters[label]))
 		count := held.MemoryMB / rounded.MemoryMB
 		if held.MemoryMB%rounded.MemoryMB != 0 && held.MemoryMB%size.MemoryMB == 0 {
-			count = held.MemoryMB / size.MemoryMB // the operator has not rounded them either
+			count = held.MemoryMB / size.MemoryMB // The operator has not rounded the holding up either.
 		}
 		for i := 1; i < capacity.Dimensions; i++ {
 			if held.At(i) > 0 && rounded.At(i) > 0 {
 				count = min(count, held.At(i)/rounded.At(i))
 			}
 		}
-		p.pieces = append(p.pieces, piece{max(count, 0), rounded})
+		p.batches = append(p.batches, containerBatch{max(count, 0), rounded})
 	}
 }
 
@@ -80,19 +81,21 @@ func (c *Cluster) Ask(path, name, label string, size capacity.Resource) {
 	c.described.holdings = c.described.holdings || !q.user(name).asks
 	q.user(name).asks = true
 	c.add("", demand{
-		user: name, leaf: q, label: label, size: cmp.Or(size, c.step), sizeAssumed: size.IsZero(), stage: asking,
+		user: name, leaf: q, label: label, size: cmp.Or(size, c.minAllocation), sizeAssumed: size.IsZero(), phase: asking,
 	})
 }
 
-const newApplication = "new" // in place of an id
+// newApplication stands in for the id of the application that Submit adds.
+const newApplication = "new"
 
 // Submit asks whether one more application would start.
 func (c *Cluster) Submit(path, name, label string, master capacity.Resource) {
 	c.described.submission = true
-	c.add(newApplication, demand{user: name, leaf: c.byPath[path], label: label, size: master, stage: submitted})
+	c.add(newApplication, demand{user: name, leaf: c.byPath[path], label: label, size: master, phase: submitted})
 }
 
-// MasterLabel returns the partition to which a leaf's masters go. An application may name one.
+// MasterLabel returns the partition to which a leaf's masters go. The argument named is the label that the application
+// names, or "".
 func (c *Cluster) MasterLabel(path, named string) string {
 	return cmp.Or(c.settings.MasterLabel, named, c.byPath[path].DefaultLabel)
 }
@@ -100,7 +103,8 @@ func (c *Cluster) MasterLabel(path, named string) string {
 // DefaultLabel returns the partition of a leaf's requests that name none.
 func (c *Cluster) DefaultLabel(path string) string { return c.byPath[path].DefaultLabel }
 
-// Narrow keeps the served applications of a leaf and of some users. Either may be empty, for all.
+// Narrow limits the findings to the demands in one leaf and of some users. An empty path means every leaf, and an
+// empty list means every user. The other demands still compete for room.
 func (c *Cluster) Narrow(path string, users []string) {
 	for i := range c.demands {
 		a := &c.demands[i]
@@ -116,7 +120,7 @@ func (c *Cluster) Wants(name string) bool {
 
 // CheckHoldings refuses a description in which the queues hold more than a partition has.
 func (c *Cluster) CheckHoldings(label string) error {
-	if used, p := c.root.used[label], c.partition(label); p.sized && !p.placed && !c.fits(used, p.total) {
+	if used, p := c.root.used[label], c.partition(label); p.hasSize && !p.knowsFree && !c.fits(used, p.total) {
 		return fmt.Errorf("the queues hold %s, and %s has only %s",
 			c.types.Format(used), PartitionName(label), c.types.Format(p.total))
 	}

@@ -7,13 +7,13 @@ import (
 	"github.com/headroom/headroom/internal/display"
 )
 
-// listing is what /apps shows of one leaf. /scheduler counts the same applications, and no filter applies to it. So where
-// the two disagree, /apps was filtered for its caller, is one page of several, or is of another moment.
+// listing is what /apps shows of one leaf. /scheduler counts the same applications, and no filter applies to it. So
+// where the two disagree, /apps was filtered for its caller, is one page of several, or was saved at another moment.
 type listing struct {
 	live         int
-	liveOf       map[string]int // by user
-	waitingOf    map[string]int // those that the limits on masters hold back, by user
-	parked       int
+	liveOf       map[string]int // It counts each user's live applications.
+	waitingOf    map[string]int // It counts each user's applications that the limits on masters hold back.
+	nonRunnable  int
 	showsRequest bool
 }
 
@@ -21,7 +21,7 @@ type listing struct {
 func (c *Cluster) fillGaps(apps []*dump.Application) {
 	listings := c.listings(apps)
 	var counted, listed, gaps int
-	c.state.Scheduler.Walk(func(served *dump.Queue) {
+	c.answers.Scheduler.Walk(func(served *dump.Queue) {
 		q := c.byPath[served.Path]
 		if q == nil || q.Users == nil {
 			return
@@ -68,11 +68,11 @@ func (c *Cluster) listings(apps []*dump.Application) map[*queue]listing {
 		}
 		l := listingOf(d.leaf)
 		l.showsRequest = true
-		switch d.stage {
+		switch d.phase {
 		case pending:
 			l.waitingOf[d.user]++
-		case parked:
-			l.parked++
+		case nonRunnable:
+			l.nonRunnable++
 		}
 		listings[d.leaf] = l
 	}

@@ -11,28 +11,31 @@ import (
 	"github.com/headroom/headroom/cluster/settings"
 )
 
-// wanted is what a level would hold with the container. The application's own reservation gives way to it.
-func (s *situation) wanted(l level) capacity.Resource { return l.used.Sub(s.reserved).Add(s.size) }
+// wanted returns what a level would hold with the container. The container takes the place of the application's own
+// reservation, so that is not counted.
+func (s *demandState) wanted(l level) capacity.Resource { return l.used.Sub(s.reserved).Add(s.size) }
 
-// isCapped leaves a maximum of the whole partition to isFull, which knows of reservations.
-func (s *situation) isCapped(l level) bool {
+// isCapped reports whether the container would take a level past its maximum. It is false for a maximum that is the
+// whole partition, because isFull tests that case and allows for reservations.
+func (s *demandState) isCapped(l level) bool {
 	return l.parent != nil && !s.fits(s.wanted(l), l.max) && !s.fits(s.total, l.max)
 }
 
-func (s *situation) isAtMaximum() bool {
+func (s *demandState) isAtMaximum() bool {
 	if s.borrows {
 		return false
 	}
-	return !s.leaf.MayUse(s.label) || s.rootLacksLabel() || s.sized && slices.ContainsFunc(s.levels, s.isCapped)
+	return !s.leaf.MayUse(s.label) || s.rootLacksLabel() || s.hasSize && slices.ContainsFunc(s.levels, s.isCapped)
 }
 
-func (s *situation) rootLabelKey() string {
+func (s *demandState) rootLabelKey() string {
 	return settings.Prefix + "root." + settings.InLabel(s.label, settings.CapacitySetting)
 }
 
-// rootLacksLabel holds in a release that gives no queue any of a label until the root has a capacity for it.
-// A served state shows that as a maximum of nothing, whatever the release says of the root.
-func (s *situation) rootLacksLabel() bool {
+// rootLacksLabel reports whether the leaf has no quota in a label only because the root has no capacity for it, which
+// releases before Hadoop 3.4 require. In a served state, the sign is that the root's child has a maximum of zero in
+// the label, whatever is served for the root itself.
+func (s *demandState) rootLacksLabel() bool {
 	if s.label == capacity.DefaultPartition || !s.settings.Release.NeedsRootLabels() || s.settings.Gives(s.rootLabelKey()) {
 		return false
 	}
@@ -41,27 +44,27 @@ func (s *situation) rootLacksLabel() bool {
 }
 
 // ceiling is the most that the leaf may hold.
-func (s *situation) ceiling() capacity.Resource {
+func (s *demandState) ceiling() capacity.Resource {
 	if !s.leaf.MayUse(s.label) {
 		return capacity.Resource{}
 	}
-	return s.Counted(s.own().max.Least(s.total))
+	return s.Counted(s.leafLevel().max.Least(s.total))
 }
 
-// left returns the most that the leaf could hold beside what the other queues hold now.
-func (s *situation) left() capacity.Resource {
+// roomBesideOthers returns the most that the leaf could hold beside what the other queues hold now.
+func (s *demandState) roomBesideOthers() capacity.Resource {
 	if !s.leaf.MayUse(s.label) {
 		return capacity.Resource{}
 	}
-	left := s.own().max
+	left := s.leafLevel().max
 	for _, l := range s.levels {
-		left = left.Least(l.max.Sub(l.used).Add(s.own().used))
+		left = left.Least(l.max.Sub(l.used).Add(s.leafLevel().used))
 	}
 	return left.Most(capacity.Resource{})
 }
 
-// withoutQuota returns the highest level that has no key for the partition.
-func (s *situation) withoutQuota() (level, bool) {
+// withoutQuota returns the highest level below the root that has no quota in the partition, or may not use it.
+func (s *demandState) withoutQuota() (level, bool) {
 	for _, l := range s.levels[1:] {
 		if _, configured := l.Quotas[s.label]; !configured || !l.MayUse(s.label) {
 			return l, true
@@ -70,7 +73,7 @@ func (s *situation) withoutQuota() (level, bool) {
 	return level{}, false
 }
 
-func (s *situation) whyAtMaximum() string {
+func (s *demandState) whyAtMaximum() string {
 	if l, found := s.withoutQuota(); found && !l.MayUse(s.label) {
 		return fmt.Sprintf("%s may not use %s.", l.Path, PartitionName(s.label))
 	} else if found {
@@ -86,20 +89,21 @@ func (s *situation) whyAtMaximum() string {
 				l.Path, s.show(l.used.Sub(s.reserved)), s.show(l.max), s.inPlace()))
 		}
 	}
-	sentences = append(sentences, fmt.Sprintf("The %s needs %s.", s.thing(), s.show(s.size)))
-	if s.leaf.Kind != settings.Static && s.isCapped(*s.own()) {
+	sentences = append(sentences, fmt.Sprintf("The %s needs %s.", s.containerKind(), s.show(s.size)))
+	if s.leaf.Kind != settings.Static && s.isCapped(*s.leafLevel()) {
 		sentences = append(sentences, "The queue was created on demand, with the settings of a template.")
 	}
 	return strings.Join(sentences, " ")
 }
 
-// chain is the lineage as a tree of its own. A maximum does not depend on the siblings, so this gives it quickly.
-type chain struct {
-	*situation
+// pathTree is a queue tree that holds only the queues from the root down to the leaf. A queue's maximum does not
+// depend on its siblings, so this small tree gives the same maximums as the whole one, and much faster.
+type pathTree struct {
+	*demandState
 	queues []capacity.TreeQueue
 }
 
-func (s *situation) chain() chain {
+func (s *demandState) pathTree() pathTree {
 	queues := make([]capacity.TreeQueue, len(s.levels))
 	for i, l := range s.levels {
 		queues[i] = capacity.TreeQueue{Path: l.Path, Quotas: capacity.Quotas{s.label: l.Quotas[s.label]}}
@@ -107,11 +111,11 @@ func (s *situation) chain() chain {
 			queues[i-1].Children = []*capacity.TreeQueue{&queues[i]}
 		}
 	}
-	return chain{s, queues}
+	return pathTree{s, queues}
 }
 
 // set configures the maximum of level i, and works out the maximums from there down.
-func (c chain) set(i int, maximum capacity.Allotment) {
+func (c pathTree) set(i int, maximum capacity.Allotment) {
 	quota := c.queues[i].Quotas[c.label]
 	quota.ConfiguredMax = maximum
 	c.queues[i].Quotas[c.label] = quota
@@ -122,17 +126,21 @@ func (c chain) set(i int, maximum capacity.Allotment) {
 	}
 }
 
-func (c chain) configured(i int) capacity.Allotment { return c.queues[i].Quotas[c.label].ConfiguredMax }
+func (c pathTree) configured(i int) capacity.Allotment {
+	return c.queues[i].Quotas[c.label].ConfiguredMax
+}
 
-func (c chain) isAmount(i int) bool {
+// isAmount reports whether the maximum of level i is written as an absolute amount, and not as a percentage.
+func (c pathTree) isAmount(i int) bool {
 	if c.settings.Tree.ByVectors {
 		return c.configured(i).Unit != capacity.Percentage
 	}
 	return i > 0 && c.levels[i].Quotas[capacity.DefaultPartition].ConfiguredMin.Unit == capacity.Absolute
 }
 
-// raise changes level i as little as makes room at level capped, or else as far as it goes.
-func (c chain) raise(i, capped int) (value string, changed bool) {
+// raise raises the maximum of level i by the least that makes room at the level whose index is capped. If no value
+// does, it raises it to 100%. It returns the new value as an operator would write it.
+func (c pathTree) raise(i, capped int) (value string, changed bool) {
 	if c.isAmount(i) {
 		amount := c.levels[i].max.Most(c.configured(i).Amount).Most(c.Counted(c.wanted(c.levels[capped])))
 		c.set(i, capacity.Allotment{Unit: capacity.Absolute, Amount: amount})
@@ -150,7 +158,7 @@ func (c chain) raise(i, capped int) (value string, changed bool) {
 	return fmt.Sprint(least), true
 }
 
-func (s *situation) raiseMaximum() (r remedy) {
+func (s *demandState) raiseMaximum() (r remedy) {
 	if l, found := s.withoutQuota(); found {
 		setting, verb := settings.InLabel(s.label, settings.CapacitySetting), "Give a share of it to"
 		if !l.MayUse(s.label) {
@@ -162,11 +170,12 @@ func (s *situation) raiseMaximum() (r remedy) {
 	if s.rootLacksLabel() {
 		return remedy{changes: []change{{s.rootLabelKey(), "100"}}, isOpenEnded: true}
 	}
-	// Once a parent has room, a child at 100% of it has too. Only the root's percentage can still be in the way.
-	chain, values := s.chain(), make([]string, len(s.levels))
+	// Each capped level is raised first, and then its ancestors for as long as it stays capped. Once a parent has
+	// room, a child at 100% of it has room too, and only the root's percentage can still be in the way.
+	tree, values := s.pathTree(), make([]string, len(s.levels))
 	for capped := range s.levels {
 		for i := capped; i >= 0 && s.isCapped(s.levels[capped]); i-- {
-			if value, changed := chain.raise(i, capped); changed {
+			if value, changed := tree.raise(i, capped); changed {
 				values[i] = value
 			}
 		}
@@ -182,14 +191,14 @@ func (s *situation) raiseMaximum() (r remedy) {
 	return r
 }
 
-func (s *situation) maximumKey(level int) string {
+func (s *demandState) maximumKey(level int) string {
 	return s.settings.Key(s.levels[level].Queue, settings.InLabel(s.label, settings.MaximumSetting))
 }
 
-// restrictingKeys returns the maximums that keep the leaf from the whole partition, from the root
-// down. Each is tried alone, with all the others lifted.
-func (s *situation) restrictingKeys() (keys []string) {
-	asItIs, c := s.chain(), s.copy().chain()
+// restrictingKeys returns the keys of the maximums that keep the leaf from the whole partition, from the root down. It
+// tries each maximum alone, with all the others raised to the whole partition.
+func (s *demandState) restrictingKeys() (keys []string) {
+	asItIs, c := s.pathTree(), s.copy().pathTree()
 	lift := func(i int) {
 		if asItIs.isAmount(i) {
 			c.set(i, capacity.Allotment{Unit: capacity.Absolute, Amount: c.total})
@@ -200,14 +209,14 @@ func (s *situation) restrictingKeys() (keys []string) {
 	for i := range c.levels {
 		lift(i)
 	}
-	whole := c.own().max
+	whole := c.leafLevel().max
 	var inherited capacity.Resource
 	for i := range c.levels {
 		configured := asItIs.configured(i)
 		isOwn := configured.Amount.IsZero() || configured.Amount != inherited || c.settings.Gives(c.maximumKey(i))
 		inherited = configured.Amount
 		c.set(i, configured)
-		if isOwn && !c.fits(whole, c.own().max) {
+		if isOwn && !c.fits(whole, c.leafLevel().max) {
 			keys = append(keys, c.maximumKey(i))
 		}
 		lift(i)

@@ -13,65 +13,70 @@ import (
 
 // partition is the nodes that have one label.
 type partition struct {
-	total capacity.Resource
-	sized bool // total is known
+	total   capacity.Resource
+	hasSize bool // It is set if total is known.
 
-	nodes []capacity.Resource // their sizes; nil if only total is known
-	// placed is set if free is what each node has left. Otherwise what is held counts as spread evenly.
-	placed bool
-	free   map[capacity.Resource]int64 // how many nodes have so much
-	left   []capacity.Resource         // what each has
-	pieces []piece                     // what is known to be held in whole containers
+	nodes []capacity.Resource // These are the nodes' sizes. It is nil if only total is known.
+	// knowsFree is set if /nodes showed what each node has free. Otherwise the next two fields are not used, and what
+	// is held is taken to be spread evenly over the nodes.
+	knowsFree   bool
+	nodesByFree map[capacity.Resource]int64 // It counts the nodes by the amount that they have free.
+	freeByNode  []capacity.Resource         // It holds what each node has free, in the order of nodes.
+	batches     []containerBatch            // These are the holdings whose containers have a known size.
 
-	rooms   map[capacity.Resource]room // by the size asked for
-	largest *capacity.Resource
-	holders []*queue
-	ailing  *string
-	plays   map[variant]*play
+	// The remaining fields are caches, which are filled when they are first needed.
+	rooms     map[capacity.Resource]room
+	largest   *capacity.Resource
+	borrowers []*queue
+	ailing    *string
+	forecasts map[variant]*forecast
 }
 
-type piece struct {
+// containerBatch is a number of containers of one size.
+type containerBatch struct {
 	count int64
 	size  capacity.Resource
 }
 
 // room is what the nodes have for containers of one size.
 type room struct {
-	slots    int64
-	roomiest capacity.Resource // what the node with the most free memory has left
+	slots    int64             // This many more containers fit on the nodes.
+	roomiest capacity.Resource // The node with the most free memory has this much left.
 }
 
-// partition knows that a label has no nodes if the ResourceManager shows none with it.
+// partition returns the partition of a label, and adds it if it is new. If /nodes was read and shows no node with the
+// label, the new partition is known to be empty. Otherwise its size is unknown.
 func (c *Cluster) partition(label string) *partition {
 	if c.partitions[label] == nil {
-		c.partitions[label] = &partition{sized: c.state.HasNodes}
+		c.partitions[label] = &partition{hasSize: c.answers.HasNodes}
 	}
 	return c.partitions[label]
 }
 
-// SetNodes replaces a partition's nodes. Their sum is its total already. Without any, only that is known.
+// SetNodes replaces a partition's nodes. Their sum must already be the partition's total. If nodes is nil, only that
+// total is known.
 func (c *Cluster) SetNodes(label string, nodes []capacity.Resource) {
 	p := c.partition(label)
-	p.nodes, p.placed = nodes, false
+	p.nodes, p.knowsFree = nodes, false
 }
 
 func (c *Cluster) takeNodes() {
 	sums := amounts{}
-	for _, n := range c.state.Nodes {
+	for _, n := range c.answers.Nodes {
 		if !n.IsSchedulable() {
 			continue
 		}
 		p := c.partition(n.Partition)
-		if !p.placed {
-			p.placed, p.free = true, map[capacity.Resource]int64{}
+		if !p.knowsFree {
+			p.knowsFree, p.nodesByFree = true, map[capacity.Resource]int64{}
 		}
-		p.nodes, p.left = append(p.nodes, n.Total), append(p.left, n.Free)
-		p.free[c.Counted(n.Free)]++
+		p.nodes, p.freeByNode = append(p.nodes, n.Total), append(p.freeByNode, n.Free)
+		p.nodesByFree[c.Counted(n.Free)]++
 		sums.add(n.Partition, n.Total)
 	}
-	served := c.state.Totals()
+	served := c.answers.Totals()
 	for _, label := range slices.Sorted(maps.Keys(served)) {
-		if c.state.HasNodes && sums[label].MemoryMB != served[label].MemoryMB {
+		if c.answers.HasNodes && sums[label].MemoryMB != served[label].MemoryMB {
 			c.warn("the nodes of %s add up to %s, and the scheduler has %s: the nodes are left out, "+
 				"as they are not all there or not of the same moment", PartitionName(label),
 				c.types.Format(sums[label]), c.types.Format(served[label]))
@@ -80,7 +85,8 @@ func (c *Cluster) takeNodes() {
 	}
 }
 
-// largestNode returns the most of each resource that any node has, or a bound on that.
+// largestNode returns the most of each resource that any node has. Where a partition's nodes are not known, its total
+// serves as an upper bound.
 func (c *Cluster) largestNode() (largest capacity.Resource) {
 	for _, p := range c.partitions {
 		if p.largest == nil {
@@ -88,7 +94,8 @@ func (c *Cluster) largestNode() (largest capacity.Resource) {
 		}
 		largest = largest.Most(*p.largest)
 	}
-	// A description may leave out a resource, and with no nodes the configured maximum stands.
+	// Zero memory or vcores means that a description left them out, so they bound nothing. In a cluster with no nodes,
+	// no resource is bounded, and the configured maximum allocation stands.
 	for i := range capacity.Dimensions {
 		if largest.At(i) == 0 && (i < 2 || c.whole.IsZero()) {
 			largest = largest.With(i, capacity.MaxAmount)
@@ -112,16 +119,16 @@ func (c *Cluster) roomFor(label string, size capacity.Resource) room {
 	if known, found := p.rooms[size]; found {
 		return known
 	}
-	free, alike := p.free, int64(0)
-	if !p.placed {
+	free, alike := p.nodesByFree, int64(0)
+	if !p.knowsFree {
 		free, alike = c.spread(label, size)
 	}
 	r := room{slots: -alike}
 	for left, nodes := range free {
 		slots := slotsIn(left, size)
 		r.slots += slots * nodes
-		if !p.placed {
-			left = left.Sub(size.Scale(float64(slots))) // as it is once there is no slot
+		if !p.knowsFree {
+			left = left.Sub(size.Scale(float64(slots))) // The node has this much left once its slots are filled.
 		}
 		if left.MemoryMB > r.roomiest.MemoryMB || left.MemoryMB == r.roomiest.MemoryMB && left.VCores > r.roomiest.VCores {
 			r.roomiest = left
@@ -144,15 +151,19 @@ func slotsIn(free, size capacity.Resource) int64 {
 	return slots
 }
 
-// spread deals what is held over the nodes, as their heartbeats do in turn. The containers
-// of the size in question are only counted, since each takes one slot wherever it is.
+// spread estimates what each node has free, where no answer shows it. It deals what is held over the nodes in turn, as
+// their heartbeats would, and counts the nodes by what they have left. Containers of the size in question are not
+// dealt out but counted in alike, since each of them takes one slot wherever it is.
+//
+// For example, take 2 nodes of 8 GB, which hold one master of 2 GB and two containers of 3 GB. For a size of 3 GB, the
+// nodes have 6 GB and 8 GB free, and alike is 2. That makes 4 slots, of which 2 are left.
 func (c *Cluster) spread(label string, size capacity.Resource) (free map[capacity.Resource]int64, alike int64) {
 	p := c.partition(label)
 	nodes, count := slices.Clone(p.nodes), int64(len(p.nodes))
 	loose := c.root.used[label]
 	var onEach capacity.Resource
 	var next int64
-	for _, each := range p.pieces {
+	for _, each := range p.batches {
 		loose = loose.Sub(each.size.Scale(float64(each.count)))
 		if c.Counted(each.size) == size {
 			alike += each.count
@@ -168,7 +179,7 @@ func (c *Cluster) spread(label string, size capacity.Resource) (free map[capacit
 	for i, left := range nodes {
 		part := float64(p.nodes[i].MemoryMB) / float64(max(p.total.MemoryMB, 1))
 		// The margin keeps a third of 3 from being 0.999.
-		share := loose.Most(capacity.Resource{}).Scale(part * (1 + 1e-12)).RoundDown(c.step)
+		share := loose.Most(capacity.Resource{}).Scale(part * (1 + 1e-12)).RoundDown(c.minAllocation)
 		free[c.Counted(left.Sub(onEach).Sub(share).Most(capacity.Resource{}))]++
 	}
 	return free, alike
@@ -179,7 +190,8 @@ func (c *Cluster) lostNodes() string {
 	return c.describeNodes(func(n dump.Node) bool { return !n.IsSchedulable() })
 }
 
-// ailingNodes names the nodes that a partition lacks though nobody has taken them out. Hadoop shows no label for those.
+// ailingNodes describes the unhealthy and lost nodes that may belong to a partition. Hadoop shows no label for such
+// nodes, so those without one are included for every partition.
 func (c *Cluster) ailingNodes(label string) string {
 	p := c.partition(label)
 	if p.ailing == nil {
@@ -192,7 +204,7 @@ func (c *Cluster) ailingNodes(label string) string {
 
 func (c *Cluster) describeNodes(isMeant func(dump.Node) bool) string {
 	byState, health := map[string]int{}, ""
-	for _, n := range c.state.Nodes {
+	for _, n := range c.answers.Nodes {
 		if isMeant(n) {
 			byState[n.State]++
 			if health == "" && n.Health != "" {
@@ -208,5 +220,5 @@ func (c *Cluster) describeNodes(isMeant func(dump.Node) bool) string {
 		return ""
 	}
 	return fmt.Sprintf(" The ResourceManager lists %s among %s.%s",
-		display.List(counts), display.Plural(len(c.state.Nodes), "node"), health)
+		display.List(counts), display.Plural(len(c.answers.Nodes), "node"), health)
 }

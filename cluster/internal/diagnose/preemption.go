@@ -12,18 +12,21 @@ const preemptionWillDo = "Preemption between queues is on, and should make room 
 
 func (c *Cluster) isPreemptionOn() bool { return c.settings.Preempts || c.servesPreemption }
 
+// isExempt reports whether disable_preemption protects a queue. The served flag counts only where it is the sole sign
+// that preemption is on, since every queue is served as exempt while preemption is off.
 func (c *Cluster) isExempt(q *queue) bool {
 	return !q.Preemptable || q.served != nil && !q.served.Preemptable && c.servesPreemption && !c.settings.Preempts
 }
 
-// preemptionAdvice asks a play with the simulator's preemption whether that gets the demand a container.
+// preemptionAdvice says whether preemption between queues would get the demand a container. It runs a forecast with
+// preemption to find out, and falls back on the guarantees alone if no forecast can be run.
 func (t contest) preemptionAdvice() string {
 	helps := func(v variant) bool {
-		p := t.playOf(t.label, v)
-		return p != nil && p.fates[t.own].atOnce > 0
+		p := t.forecastOf(t.label, v)
+		return p != nil && p.outcomes[t.own].atOnce > 0
 	}
 	switch obstacle := t.preemptionObstacle(); {
-	case t.play == nil || t.playOf(t.label, variant{preempts: true}) == nil:
+	case t.forecast == nil || t.forecastOf(t.label, variant{preempts: true}) == nil:
 		return cmp.Or(obstacle, t.howToPreempt())
 	case helps(variant{preempts: true}):
 		return t.howToPreempt()
@@ -37,17 +40,18 @@ func (t contest) preemptionAdvice() string {
 		"and goes by what all the queues ask for.", settings.PerRoundKey)
 }
 
-// preemptionObstacle puts in words a plain reason for which preemption would do nothing, or is empty.
-func (s *situation) preemptionObstacle() string {
-	own, borrowers := s.own(), s.borrowers()
+// preemptionObstacle returns a reason, visible from the guarantees alone, for which preemption would do nothing. It
+// returns "" if there is none.
+func (s *demandState) preemptionObstacle() string {
+	own, borrowers := s.leafLevel(), s.borrowers()
 	isTolerated := func(q *queue) bool {
 		tolerated := q.quotas[s.label].Min.Scale(1 + s.settings.Reclaim.DeadZone)
 		return s.calculator.Compare(s.total, q.used[s.label], tolerated) <= 0
 	}
 	switch victims := slices.DeleteFunc(slices.Clone(borrowers), isTolerated); {
-	case !s.fits(own.used.Sub(s.reserved).Add(s.size), own.min.RoundUp(s.step)):
+	case !s.fits(own.used.Sub(s.reserved).Add(s.size), own.min.RoundUp(s.minAllocation)):
 		return fmt.Sprintf("Preemption between queues would not help, as the %s would take %s past its guarantee.",
-			s.thing(), own.Path)
+			s.containerKind(), own.Path)
 	case len(borrowers) == 0:
 		return "Preemption between queues would not help, as no other queue is above its guarantee."
 	case len(victims) == 0:
@@ -59,8 +63,8 @@ func (s *situation) preemptionObstacle() string {
 	return ""
 }
 
-// howToPreempt is for a demand that preemption would help.
-func (s *situation) howToPreempt() string {
+// howToPreempt returns the advice for a demand that preemption would help.
+func (s *demandState) howToPreempt() string {
 	isUnknown := s.leaf.served != nil && !s.leaf.served.ShowsPreemption && !s.settings.Knows(settings.PreemptionKey)
 	switch isOn := s.isPreemptionOn(); {
 	case !isOn && isUnknown:

@@ -12,7 +12,7 @@ import (
 type refusal struct {
 	queue, reason string
 	steps         []string
-	firstChanges  []change // those that must be in force before it
+	firstChanges  []change // These must be in force before the operator's change can be.
 }
 
 const restart = "Restart the ResourceManager with the change, which keeps the running applications only if recovery is on."
@@ -47,7 +47,7 @@ func (c *Cluster) refusals() (findings []Finding) {
 
 const storeAdvice = "Make the change with yarn schedulerconf, or with a PUT to /ws/v1/cluster/scheduler-conf."
 
-func (c *Cluster) isStoreMutable() bool { return c.settings.HasStore || c.state.ServesConfig }
+func (c *Cluster) isStoreMutable() bool { return c.settings.HasStore || c.answers.ServesConfig }
 
 func (c *Cluster) refusalFor(old *queue) (r refusal, refused bool) {
 	changed := c.byPath[old.Path]
@@ -55,7 +55,7 @@ func (c *Cluster) refusalFor(old *queue) (r refusal, refused bool) {
 	case old.Kind != settings.Static:
 		return r, false
 	case changed == nil:
-		// Stopping a parent stops those below it, so only the highest that goes is named.
+		// Stopping a parent stops the queues below it, so only the highest queue that is removed is named.
 		return c.unlessStopped(old, "remove it"), c.byPath[old.parent.Path] != nil && !c.mayGo(old)
 	case old.Users != nil && changed.Users == nil:
 		return c.unlessStopped(old, "make it a parent"), !c.mayGo(old)
@@ -67,7 +67,8 @@ func (c *Cluster) refusalFor(old *queue) (r refusal, refused bool) {
 	return r, false
 }
 
-// mayGo goes by the state in force. A queue that is stopped and still has applications is DRAINING, which is not enough.
+// mayGo reports whether a refresh may remove a queue, or turn a leaf into a parent. It goes by the state that is in
+// force. A stopped queue that still has applications is DRAINING, which is not enough.
 func (c *Cluster) mayGo(old *queue) bool {
 	isStopped := old.Stopped && old.applications == 0
 	return c.settings.Release.RemovesQueues() && (isStopped || c.settings.StopsInTheSameRefresh(old.Path))
@@ -108,7 +109,7 @@ func (c *Cluster) conversion(old *queue) refusal {
 
 func (c *Cluster) lowerAllocation(old, changed *queue) (r refusal, refused bool) {
 	for i := range capacity.Dimensions {
-		// Where no answer and no file has the present maximum, Hadoop's default says nothing of it.
+		// If no answer and no file shows the present maximum, it need not be Hadoop's default, so it is not compared.
 		isKnown := old.OwnAllocation || c.before.settings.Knows(c.settings.MaxAllocationKeys[i])
 		if isKnown && changed.MaxAllocation.At(i) < old.MaxAllocation.At(i) {
 			return refusal{
@@ -141,7 +142,7 @@ func (c *Cluster) RestartWarnings() (warnings []string) {
 	return warnings
 }
 
-// howToApply completes advice that a refresh alone would not put in force.
+// howToApply returns the further advice that changes need if a refresh alone would not put them in force.
 func (c *Cluster) howToApply(changes []change) []string {
 	switch {
 	case slices.ContainsFunc(changes, func(each change) bool { return slices.Contains(keysOfARestart, each.key) }):

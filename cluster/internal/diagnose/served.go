@@ -11,14 +11,15 @@ import (
 	"github.com/headroom/headroom/cluster/settings"
 )
 
+// takeServed fills the cluster with what the ResourceManager's answers show.
 func (c *Cluster) takeServed() {
 	c.takeNodes()
-	c.state.Scheduler.Walk(c.takeQueue)
-	if !c.state.HasApps {
-		c.state.Scheduler.Walk(func(served *dump.Queue) { c.takeUnlisted(served, listing{}) })
+	c.answers.Scheduler.Walk(c.takeQueue)
+	if !c.answers.HasApps {
+		c.answers.Scheduler.Walk(func(served *dump.Queue) { c.takeUnlisted(served, listing{}) })
 		return
 	}
-	apps := c.state.Applications()
+	apps := c.answers.Applications()
 	c.takeApplications(apps)
 	c.fillGaps(apps)
 	c.inferSharedLabels(apps)
@@ -34,8 +35,9 @@ func (c *Cluster) takeQueue(served *dump.Queue) {
 	if len(served.Children) > 0 {
 		return
 	}
+	// If an overlay has removed the queue, its usage is charged to its nearest ancestor that remains.
 	holder := q
-	for path := served.Path; holder == nil; holder = c.byPath[path] { // an overlay has removed the queue
+	for path := served.Path; holder == nil; holder = c.byPath[path] {
 		path = path[:strings.LastIndex(path, ".")]
 	}
 	for _, usage := range served.Usages {
@@ -66,6 +68,7 @@ func (c *Cluster) takeQueue(served *dump.Queue) {
 	}
 }
 
+// takeQuotas replaces a queue's computed quotas with the served ones, except those that the operator's change alters.
 func (c *Cluster) takeQuotas(q *queue) {
 	for label, served := range q.served.Quotas {
 		quota, sized := q.quotas[label]
@@ -86,13 +89,14 @@ func (c *Cluster) takeQuotas(q *queue) {
 	}
 }
 
-// givesRootALabel reports whether the change mends what left every queue without a served quota in a label.
+// givesRootALabel reports whether the operator's change gives the root a capacity for a label for the first time.
+// Without one, every queue was served with no quota in that label, so the served quotas no longer apply.
 func (c *Cluster) givesRootALabel(label string) bool {
 	key := settings.Prefix + "root." + settings.InLabel(label, settings.CapacitySetting)
 	return c.before != nil && label != capacity.DefaultPartition && c.settings.Gives(key) && !c.before.settings.Knows(key)
 }
 
-// takeUnlisted stands in for what /apps lacks with what /scheduler says of each user.
+// takeUnlisted adds demands for the applications that /apps does not list, from what /scheduler says of each user.
 func (c *Cluster) takeUnlisted(served *dump.Queue, listed listing) {
 	q := c.byPath[served.Path]
 	if q == nil || q.Users == nil {
@@ -104,34 +108,37 @@ func (c *Cluster) takeUnlisted(served *dump.Queue, listed listing) {
 	}
 	for _, u := range served.Users {
 		if u.Pending > listed.waitingOf[u.Name] {
-			c.add("", c.masterOf(demand{user: u.Name, leaf: q, stage: pending}, ""))
+			c.add("", c.masterOf(demand{user: u.Name, leaf: q, phase: pending}, ""))
 		}
 		mayLackRequest := u.Active+u.Pending > listed.liveOf[u.Name] || !listed.showsRequest
 		if q.users[u.Name].asks && mayLackRequest {
-			d := demand{user: u.Name, leaf: q, label: label, size: c.step, stage: asking, sizeAssumed: true}
-			d.mayBeContent = !u.ShowsAsking || u.Pending > 0 // a master that waits is a request too
+			d := demand{user: u.Name, leaf: q, label: label, size: c.minAllocation, phase: asking, sizeAssumed: true}
+			// Hadoop also counts a user as asking if one of its masters waits.
+			d.mayNotAsk = !u.ShowsAsking || u.Pending > 0
 			if len(served.Users) == 1 {
 				d.reserved = q.reserved[label]
 			}
 			c.add("", d)
 		}
 	}
-	if served.Applications > served.Active+served.Pending+listed.parked {
-		c.add("", c.masterOf(demand{leaf: q, stage: parked}, ""))
+	if served.Applications > served.Active+served.Pending+listed.nonRunnable {
+		c.add("", c.masterOf(demand{leaf: q, phase: nonRunnable}, ""))
 	}
 }
 
-// masterOf completes the demand for a master whose request was not served. It is taken to be like those that run.
+// masterOf completes the demand for a master whose request was not served. Its size is taken to be the average of the
+// masters that run in the leaf, or the minimum allocation if none does.
 func (c *Cluster) masterOf(d demand, label string) demand {
 	d.label = cmp.Or(label, c.MasterLabel(d.leaf.Path, ""))
-	d.size, d.sizeAssumed = c.step, true
+	d.size, d.sizeAssumed = c.minAllocation, true
 	if running := d.leaf.masters[d.label]; d.leaf.active > 0 {
 		d.size = c.normalized(running.Scale(1 / float64(d.leaf.active)))
 	}
 	return d
 }
 
-// leafOf finds an application's queue. Before Hadoop 3.3 it has only the last part of the path.
+// leafOf returns an application's leaf, or nil if it is unknown or ambiguous. Before Hadoop 3.3, /apps gives only the
+// last part of the path, so the user decides between leaves of the same name.
 func (c *Cluster) leafOf(a *dump.Application) *queue {
 	if q := c.byPath[a.Queue]; q != nil && q.Users != nil {
 		return q

@@ -9,19 +9,20 @@ import (
 	"github.com/headroom/headroom/cluster/settings"
 )
 
-// configuredMaximum is unbounded where a served state does not show it: Hadoop's default is then no likelier than any.
-func (s *situation) configuredMaximum() capacity.Resource {
+// configuredMaximum returns the leaf's maximum allocation. In a served state, a resource is unbounded if no answer and
+// no file gives its maximum, since a real cluster may well have changed Hadoop's default.
+func (s *demandState) configuredMaximum() capacity.Resource {
 	maximum := s.leaf.MaxAllocation
 	for i, key := range s.settings.MaxAllocationKeys {
-		if s.state.ShowsUsage() && !s.settings.Knows(key) && maximum.At(i) == s.settings.MaxAllocation.At(i) {
+		if s.answers.ShowsUsage() && !s.settings.Knows(key) && maximum.At(i) == s.settings.MaxAllocation.At(i) {
 			maximum = maximum.With(i, capacity.MaxAmount)
 		}
 	}
 	return maximum
 }
 
-// isTooLarge counts every resource, whatever the calculator.
-func (s *situation) isTooLarge() bool { return !s.asked.Fits(s.maxAllocation) }
+// isTooLarge reports whether the request is above the maximum allocation in any resource, whatever the calculator.
+func (s *demandState) isTooLarge() bool { return !s.asked.Fits(s.maxAllocation) }
 
 // excess returns the first resource in which amount is above bound, or -1.
 func excess(amount, bound capacity.Resource) int {
@@ -33,7 +34,7 @@ func excess(amount, bound capacity.Resource) int {
 	return -1
 }
 
-func (s *situation) whyTooLarge() string {
+func (s *demandState) whyTooLarge() string {
 	if i := excess(s.asked, s.largestNode()); i >= 0 {
 		return fmt.Sprintf("It asks for %s, and the maximum allocation is lowered to the largest node: none has "+
 			"more than %s.",
@@ -49,7 +50,7 @@ func (s *situation) whyTooLarge() string {
 	return text
 }
 
-func (s *situation) allowSize() (r remedy) {
+func (s *demandState) allowSize() (r remedy) {
 	maximum := s.maxAllocation
 	i := excess(s.asked, maximum)
 	if !s.asked.Fits(s.largestNode()) {
@@ -81,7 +82,7 @@ func (s *situation) allowSize() (r remedy) {
 	return r
 }
 
-func (s *situation) allocationText(maximum capacity.Resource) string {
+func (s *demandState) allocationText(maximum capacity.Resource) string {
 	items := []string{fmt.Sprintf("memory-mb=%d,vcores=%d", maximum.MemoryMB, maximum.VCores)}
 	for i, name := range *s.types {
 		items = append(items, fmt.Sprintf("%s=%d", name, min(maximum.At(2+i), s.largestNode().At(2+i))))

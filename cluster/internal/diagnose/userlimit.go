@@ -8,11 +8,11 @@ import (
 	"github.com/headroom/headroom/cluster/settings"
 )
 
-// totals returns those of the leaf, with the settings and the user as the situation has them.
-func (s *situation) totals() capacity.Totals {
+// totals returns the leaf's totals, with the settings and this user's usage as s has them.
+func (s *demandState) totals() capacity.Totals {
 	sums := s.sumsOf(s.leaf, s.label)
 	totals := sums.Totals
-	if inputs := (ruleInputs{s.mulp, s.factor, s.own().min, s.own().max, s.total}); inputs != sums.inputs {
+	if inputs := (ruleInputs{s.mulp, s.factor, s.leafLevel().min, s.leafLevel().max, s.total}); inputs != sums.inputs {
 		totals.Rule = s.rule(s.leaf, s.label, inputs)
 	}
 	if s.member != nil {
@@ -20,36 +20,40 @@ func (s *situation) totals() capacity.Totals {
 	}
 	totals.Add(capacity.Member{Weight: s.weight, Active: !s.isIdle, Used: s.held})
 	if s.settings.Release.SharesOutCurrentCapacity() {
-		current := s.calculator.Max(s.total, s.own().min.RoundUp(s.step), totals.Usage.All.Add(s.step))
-		totals.Usage.Active = current.Sub(s.step) // to which the formula adds one allocation
+		guarantee := s.leafLevel().min.RoundUp(s.minAllocation)
+		current := s.calculator.Max(s.total, guarantee, totals.Usage.All.Add(s.minAllocation))
+		totals.Usage.Active = current.Sub(s.minAllocation) // The formula adds one minimum allocation back.
 	}
 	return totals
 }
 
-func (s *situation) computedLimit() capacity.Resource {
+func (s *demandState) computedLimit() capacity.Resource {
 	totals := s.totals()
 	return totals.Limit(s.weight, capacity.ActiveUsers, s.mode())
 }
 
-func (s *situation) limit() (capacity.Resource, *capacity.Rule) {
+func (s *demandState) limit() (capacity.Resource, *capacity.Rule) {
 	if s.inForce.user != nil {
 		return *s.inForce.user, s.totals().Rule
 	}
 	return s.computedLimit(), s.totals().Rule
 }
 
-// trustsServedLimit holds where the limit that /scheduler shows for the user must be this demand's. Hadoop keeps only the
-// last that it worked out, for whichever partition, and works it out afresh only for a user that runs and asks.
-func (s *situation) trustsServedLimit() bool {
-	return s.stage == asking && s.sized && s.holder.asks && !s.holder.servedLimit.IsZero() && len(s.partitions) == 1 &&
-		!s.described.holdings
+// trustsServedLimit reports whether the limit that /scheduler shows for the user is sure to be the one for this
+// demand. Hadoop keeps only the last limit that it worked out, for whichever partition, and works it out afresh only
+// for a user that runs and asks.
+func (s *demandState) trustsServedLimit() bool {
+	return s.phase == asking && s.hasSize && s.leafUser.asks && !s.leafUser.servedLimit.IsZero() &&
+		len(s.partitions) == 1 && !s.described.holdings
 }
 
 // terms returns the candidates for the limit, each rounded up as the limit is.
-func (s *situation) terms() capacity.Terms {
+func (s *demandState) terms() capacity.Terms {
 	totals := s.totals()
 	t := totals.Rule.Terms(&totals.Usage, &totals.Weights, capacity.ActiveUsers, s.mode())
-	t.EvenShare, t.Floor, t.Cap = t.EvenShare.RoundUp(s.step), t.Floor.RoundUp(s.step), t.Cap.RoundUp(s.step)
+	t.EvenShare = t.EvenShare.RoundUp(s.minAllocation)
+	t.Floor = t.Floor.RoundUp(s.minAllocation)
+	t.Cap = t.Cap.RoundUp(s.minAllocation)
 	return t
 }
 
@@ -64,9 +68,9 @@ const (
 	Maximum     Term = "maximum-capacity"
 )
 
-// term names the one that the formula chooses. On a tie it names the cap, since
-// raising the other would change nothing.
-func (s *situation) term() Term {
+// term returns the term that sets the limit. On a tie it returns the cap, since raising the other term would change
+// nothing.
+func (s *demandState) term() Term {
 	switch t := s.terms(); {
 	case s.compare(t.Cap, t.EvenShare) <= 0 || s.compare(t.Cap, t.Floor) <= 0:
 		return s.capTerm()
@@ -76,49 +80,52 @@ func (s *situation) term() Term {
 	return EvenShare
 }
 
-func (s *situation) capTerm() Term {
+func (s *demandState) capTerm() Term {
 	if s.hasFactor() {
 		return UserFactor
 	}
 	return Maximum
 }
 
-func (s *situation) compare(a, b capacity.Resource) int { return s.calculator.Compare(s.total, a, b) }
+func (s *demandState) compare(a, b capacity.Resource) int { return s.calculator.Compare(s.total, a, b) }
 
-// isOverLimit does not count the container: a user at its limit still gets one more.
-func (s *situation) isOverLimit() bool {
-	if !s.sized {
+// isOverLimit reports whether the user limit refuses the demand. The container itself is not counted, so a user that
+// holds just its limit still gets one more.
+func (s *demandState) isOverLimit() bool {
+	if !s.hasSize {
 		return false
 	}
 	limit, rule := s.limit()
 	return !rule.Admits(s.held.Sub(s.reserved), limit)
 }
 
-func (s *situation) hasFactor() bool {
-	hasGuarantee := !s.own().min.IsZero()
+// hasFactor reports whether user-limit-factor caps the user.
+func (s *demandState) hasFactor() bool {
+	hasGuarantee := !s.leafLevel().min.IsZero()
 	return s.factor != capacity.NoFactor && !s.borrows && (hasGuarantee || s.settings.Release.AlwaysCapsByFactor())
 }
 
-// isOverServedLimitAlone holds if the ResourceManager refuses the user, and the formula would not.
-func (s *situation) isOverServedLimitAlone() bool {
+// isOverServedLimitAlone reports whether the served limit refuses the user though the computed one would not.
+func (s *demandState) isOverServedLimitAlone() bool {
 	computed := s.copy()
 	computed.inForce.user = nil
 	return s.isOverLimit() && !computed.isOverLimit()
 }
 
-func (s *situation) whyOverLimit() string {
+func (s *demandState) whyOverLimit() string {
 	limit, _ := s.limit()
 	var origin string
 	switch term := s.term(); {
 	case s.Counted(limit) != s.Counted(s.computedLimit()):
 		origin = "the one that the ResourceManager served, where the settings would give " + s.show(s.computedLimit())
-	case term == UserFactor && s.own().min.IsZero():
+	case term == UserFactor && s.leafLevel().min.IsZero():
 		origin = fmt.Sprintf("a user-limit-factor of %v times one minimum allocation, since the queue has no guarantee, "+
 			"and this Hadoop is older than 3.4", s.factor)
 	case term == EvenShare && s.settings.Release.SharesOutCurrentCapacity():
 		origin = "an even share, among the asking users, of the queue's guarantee or its usage if that is more"
 	case term == UserFactor:
-		origin = fmt.Sprintf("a user-limit-factor of %v times the queue's guarantee of %s", s.factor, s.show(s.own().min))
+		origin = fmt.Sprintf("a user-limit-factor of %v times the queue's guarantee of %s",
+			s.factor, s.show(s.leafLevel().min))
 	case term == Maximum:
 		origin = "the queue's maximum"
 	case term == UserMinimum:
@@ -136,53 +143,55 @@ func (s *situation) whyOverLimit() string {
 }
 
 // key returns the key by which an operator changes a setting of the leaf.
-func (s *situation) key(setting string) string { return s.settings.Key(s.leaf.Queue, setting) }
+func (s *demandState) key(setting string) string { return s.settings.Key(s.leaf.Queue, setting) }
 
-func (s *situation) weightKey() string {
+func (s *demandState) weightKey() string {
 	return settings.Prefix + s.leaf.Path + "." + settings.WeightSetting(s.user)
 }
 
-func (s *situation) factorKnob() knob {
-	k := knob{
+func (s *demandState) tunableFactor() tunable {
+	k := tunable{
 		key:   s.key(settings.FactorSetting),
-		value: func(s *situation) *float32 { return &s.factor },
-		most:  100_000, steps: 100, // float32 still tells hundredths apart
+		value: func(s *demandState) *float32 { return &s.factor },
+		most:  100_000, perUnit: 100, // Up to 100,000, a float32 still tells hundredths apart.
 	}
 	if !s.hasFactor() {
-		k.most = capacity.NoFactor // so that it cannot be raised
+		k.most = capacity.NoFactor // No value is below this one, so the factor cannot be raised.
 	}
 	return k
 }
 
-func (s *situation) raiseLimit() remedy {
+func (s *demandState) raiseLimit() remedy {
 	if s.isOverServedLimitAlone() {
 		return advise("Refresh the queues, which has Hadoop work the limit out again.",
 			"If it stays, check the release and the minimum allocation that were assumed.")
 	}
-	// Hadoop refuses a weight above 100 over the percentage.
+	// Hadoop refuses a weight above 100 divided by the MULP. With a weight of 4, for example, the MULP can be at most
+	// 25.
 	heaviest := float64(max(s.sumsOf(s.leaf, s.label).heaviest, 1))
-	factor := s.factorKnob()
-	mulp := knob{
+	factor := s.tunableFactor()
+	mulp := tunable{
 		key:   s.key(settings.MULPSetting),
-		value: func(s *situation) *float32 { return &s.mulp },
-		most:  100 / heaviest, steps: 1,
+		value: func(s *demandState) *float32 { return &s.mulp },
+		most:  100 / heaviest, perUnit: 1,
 	}
-	weight := knob{
+	weight := tunable{
 		key:   s.weightKey(),
-		value: func(s *situation) *float32 { return &s.weight },
-		most:  100 / min(max(float64(s.mulp), 1), 100), steps: 100,
+		value: func(s *demandState) *float32 { return &s.weight },
+		most:  100 / min(max(float64(s.mulp), 1), 100), perUnit: 100,
 	}
-	for _, knobs := range [][]knob{{factor}, {mulp}, {factor, mulp}, {weight}, {weight, factor}} {
-		if changes, cleared := s.turn((*situation).isOverLimit, knobs...); cleared {
-			return remedy{changes: changes, words: s.furtherFactor(knobs[0].key == factor.key)}
+	for _, tunables := range [][]tunable{{factor}, {mulp}, {factor, mulp}, {weight}, {weight, factor}} {
+		if changes, cleared := s.raiseUntilClear((*demandState).isOverLimit, tunables...); cleared {
+			return remedy{changes: changes, words: s.furtherFactor(tunables[0].key == factor.key)}
 		}
 	}
 	return advise("No factor, percentage or weight that Hadoop accepts is enough. Wait for the user's " +
 		"containers to end.")
 }
 
-// furtherFactor says what an operator more often wants than one more container.
-func (s *situation) furtherFactor(wasRaised bool) []string {
+// furtherFactor advises the factor that lets one user grow to the queue's maximum, which an operator wants more often
+// than one more container. It does so only if the remedy has raised the factor, and to less than that.
+func (s *demandState) furtherFactor(wasRaised bool) []string {
 	if filling := s.factorFor(s.ceiling()); wasRaised && filling > s.factor {
 		return []string{fmt.Sprintf("That allows one more container. A factor of %s lets one user reach the "+
 			"queue's maximum.", decimal(filling))}
@@ -190,8 +199,9 @@ func (s *situation) furtherFactor(wasRaised bool) []string {
 	return nil
 }
 
-// factorFor returns the factor, to two decimals, that lets the user have target.
-func (s *situation) factorFor(target capacity.Resource) float32 {
-	guarantee := s.Share(s.calculator.Max(s.total, s.own().min, s.step), s.total)
+// factorFor returns the factor, rounded up to two decimals, that lets the user hold target. For example, with a
+// guarantee of 30 GB and a weight of 1, a target of 100 GB needs 3.34.
+func (s *demandState) factorFor(target capacity.Resource) float32 {
+	guarantee := s.Share(s.calculator.Max(s.total, s.leafLevel().min, s.minAllocation), s.total)
 	return float32(math.Ceil(100*s.Share(target, s.total)/guarantee/float64(s.weight)) / 100)
 }

@@ -16,15 +16,15 @@ func PartitionName(label string) string {
 }
 
 // place names where the demand is, as a sentence's subject or object.
-func (s *situation) place() string {
+func (s *demandState) place() string {
 	if s.label == capacity.DefaultPartition && len(s.partitions) == 1 {
 		return "the cluster"
 	}
 	return PartitionName(s.label)
 }
 
-// inPlace is empty for the default partition.
-func (s *situation) inPlace() string {
+// inPlace returns words such as " in partition gpu", or "" for the default partition.
+func (s *demandState) inPlace() string {
 	if s.label == capacity.DefaultPartition {
 		return ""
 	}
@@ -58,9 +58,9 @@ func (c *Cluster) showOne(amount capacity.Resource, i int) string {
 	return display.Count(amount.At(i)) + " " + c.types.Name(i)
 }
 
-// thing is what the demand is for.
-func (s *situation) thing() string {
-	if s.stage < asking {
+// containerKind returns the word for what the demand wants.
+func (s *demandState) containerKind() string {
+	if s.phase < asking {
 		return "master"
 	}
 	return "container"

@@ -10,25 +10,25 @@ import (
 	"github.com/headroom/headroom/cluster/settings"
 )
 
-// Users are those of one leaf in one partition.
+// Users is the table of the users of one leaf in one partition.
 type Users struct {
-	Standings []Standing        // by name
-	Held      capacity.Resource // by all of them
-	Ceiling   capacity.Resource // the most that the queue may hold
-	Room      capacity.Resource // what it can still get
-	Obstacle  string            // says why nobody can grow, if that is so
+	Rows     []UserRow         // They are sorted by name.
+	Held     capacity.Resource // All the users together hold this.
+	Ceiling  capacity.Resource // The queue may hold at most this.
+	Room     capacity.Resource // The queue can still get this much.
+	Obstacle string            // It says why nobody can grow, and is empty if somebody can.
 }
 
-// Standing is one user's position.
-type Standing struct {
+// UserRow is what one user holds, with its limits and the advice on them.
+type UserRow struct {
 	Name                           string
 	Held                           capacity.Resource
 	Asks                           bool
 	Weight                         float32
 	Limit, AllUsersLimit, Headroom capacity.Resource
-	Binding                        Term // of Limit
-	// Most is what the user can reach once the others have finished. The even
-	// share then stays ahead of its usage, so only the cap and the queue stop it.
+	Binding                        Term // This term of the formula sets Limit.
+	// Most is what the user can grow to once the others have finished. The even share then stays ahead of its usage,
+	// so only the cap and the queue's maximum stop it.
 	Most   capacity.Resource
 	Advice []string
 }
@@ -36,19 +36,19 @@ type Standing struct {
 // HasUsers reports whether anybody is in a leaf.
 func (c *Cluster) HasUsers(path string) bool { return len(c.byPath[path].users) > 0 }
 
-// Users returns the standings of a leaf's users. Each is that of the demand from which
-// the user's finding comes, so the two have the same limit and advise the same change.
+// Users returns a row for each user of a leaf. A row comes from the same demand as the user's finding, so the two show
+// the same limit and advise the same change.
 func (c *Cluster) Users(path, label string) Users {
 	leaf := c.byPath[path]
-	smallest := demand{leaf: leaf, label: label, size: c.step, stage: asking}
-	anyone := c.situation(smallest)
+	smallest := demand{leaf: leaf, label: label, size: c.minAllocation, phase: asking}
+	anyone := c.stateOf(smallest)
 	users := Users{Held: c.sumsOf(leaf, label).Usage.All, Ceiling: anyone.ceiling(), Obstacle: anyone.obstacle()}
-	users.Room = users.Ceiling.Least(anyone.left()).Sub(c.Counted(users.Held)).Most(capacity.Resource{})
+	users.Room = users.Ceiling.Least(anyone.roomBesideOthers()).Sub(c.Counted(users.Held)).Most(capacity.Resource{})
 
 	// Of a user's demands, the one with the least reserved is the furthest above the limit.
 	demands := map[string]demand{}
 	for _, a := range c.demands {
-		if a.leaf != leaf || a.label != label || a.stage != asking || a.waitsFor != scheduling {
+		if a.leaf != leaf || a.label != label || a.phase != asking || a.waitsFor != scheduling {
 			continue
 		}
 		if known, found := demands[a.user]; !found || a.reserved.MemoryMB < known.reserved.MemoryMB {
@@ -62,17 +62,18 @@ func (c *Cluster) Users(path, label string) Users {
 			d = smallest
 			d.user = name
 		}
-		s := c.situation(d)
-		s.isIdle = !asks && !s.holder.asks
-		users.Standings = append(users.Standings, s.standing(restricting))
+		s := c.stateOf(d)
+		s.isIdle = !asks && !s.leafUser.asks
+		users.Rows = append(users.Rows, s.userRow(restricting))
 	}
 	return users
 }
 
-// obstacle takes the situation of the smallest container.
-func (s *situation) obstacle() string {
-	s.reserved = s.leaf.reserved[s.label] // any of which may give way to its own container
-	switch own := s.own(); {
+// obstacle says why no user of the leaf can grow, or returns "". It must be called on the state of a demand for the
+// smallest container.
+func (s *demandState) obstacle() string {
+	s.reserved = s.leaf.reserved[s.label] // Any reservation in the leaf may give way to its own container.
+	switch own := s.leafLevel(); {
 	case s.ceiling().IsZero() || !s.isFull() && !s.isAtMaximum():
 	case s.fits(s.wanted(*own), s.ceiling()):
 		return "The other queues leave no room: nobody grows until a container ends or is preempted."
@@ -82,14 +83,15 @@ func (s *situation) obstacle() string {
 	return ""
 }
 
-// standing takes the keys of the maximums that keep the leaf from the whole partition.
-func (s *situation) standing(restricting string) Standing {
+// userRow returns the row of the demand's user. The argument names the keys of the maximums that keep the leaf from
+// the whole partition.
+func (s *demandState) userRow(restricting string) UserRow {
 	totals := s.totals()
 	limit, rule := s.limit()
-	u := Standing{Name: s.user, Held: s.held, Asks: !s.isIdle, Weight: s.weight, Limit: limit, Binding: s.term()}
+	u := UserRow{Name: s.user, Held: s.held, Asks: !s.isIdle, Weight: s.weight, Limit: limit, Binding: s.term()}
 	u.AllUsersLimit = totals.Limit(s.weight, capacity.AllUsers, capacity.RespectExclusivity)
 	free := s.total.Sub(s.levels[0].used)
-	u.Headroom = rule.Headroom(limit, s.held, s.left(), totals.Usage.All, free).Most(capacity.Resource{})
+	u.Headroom = rule.Headroom(limit, s.held, s.roomBesideOthers(), totals.Usage.All, free).Most(capacity.Resource{})
 	capped := rule.Limit(s.terms().Cap, s.weight)
 	u.Most = s.Counted(capped.Least(s.ceiling()))
 	isOver := !s.isIdle && s.isOverLimit()
@@ -97,7 +99,7 @@ func (s *situation) standing(restricting string) Standing {
 		u.Binding = Maximum
 	}
 
-	// A term binds only where it leaves the user nothing.
+	// The advice says that a term binds only if it leaves the user no headroom.
 	verb := "sets the limit"
 	if s.compare(s.held.Sub(s.reserved), limit) >= 0 {
 		verb = "binds"
@@ -119,12 +121,12 @@ func (s *situation) standing(restricting string) Standing {
 	return u
 }
 
-func (s *situation) reachesCeiling(limit capacity.Resource) bool {
-	return s.compare(limit, s.ceiling().RoundDown(s.step)) >= 0
+func (s *demandState) reachesCeiling(limit capacity.Resource) bool {
+	return s.compare(limit, s.ceiling().RoundDown(s.minAllocation)) >= 0
 }
 
-// oneMoreContainer words the remedy of the cause user-limit.
-func (s *situation) oneMoreContainer() string {
+// oneMoreContainer puts into words the remedy for the cause user-limit.
+func (s *demandState) oneMoreContainer() string {
 	changed := s.copy()
 	r := changed.raiseLimit()
 	if r.changes == nil {
@@ -140,9 +142,9 @@ func (s *situation) oneMoreContainer() string {
 	return fmt.Sprintf("For one more container, set %s.", strings.Join(settings, " and "))
 }
 
-// explainTerm says why a term sets the limit, and what would take the user further than one more
-// container. It gives no value that depends on what is held: only the remedy does.
-func (s *situation) explainTerm(t Term, verb, restricting string) (why, further string) {
+// explainTerm says why a term sets the limit, and what would take the user further than one more container. It advises
+// no value that depends on what is held, because such values must come from the remedy alone.
+func (s *demandState) explainTerm(t Term, verb, restricting string) (why, further string) {
 	raise := func(key string) string {
 		if !s.isIdle && s.isOverLimit() {
 			return ""
@@ -171,14 +173,15 @@ func (s *situation) explainTerm(t Term, verb, restricting string) (why, further 
 		"so the limit rises with their usage.", verb, s.atWeight()), ""
 }
 
-func (s *situation) atWeight() string {
+func (s *demandState) atWeight() string {
 	if s.weight == 1 {
 		return ""
 	}
 	return fmt.Sprintf(", at a weight of %v", s.weight)
 }
 
-func (s *situation) fillingByFactor(restricting string) string {
+// fillingByFactor advises the user-limit-factor with which one user could fill the queue or the partition.
+func (s *demandState) fillingByFactor(restricting string) string {
 	key, filling := s.key(settings.FactorSetting), decimal(s.factorFor(s.total))
 	if restricting == "" {
 		return fmt.Sprintf("Set %s to %s to fill %s, or to -1 for no cap.", key, filling, s.place())
@@ -187,7 +190,7 @@ func (s *situation) fillingByFactor(restricting string) string {
 		key, decimal(s.factorFor(s.ceiling())), s.place(), filling, restricting)
 }
 
-func (s *situation) explainMaximum(verb, restricting string) (why, further string) {
+func (s *demandState) explainMaximum(verb, restricting string) (why, further string) {
 	_, rule := s.limit()
 	capped := rule.Limit(s.terms().Cap, s.weight)
 	switch _, lacksQuota := s.withoutQuota(); {
