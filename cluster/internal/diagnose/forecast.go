@@ -164,6 +164,7 @@ func (*recorder) Reached(int, scheduler.Milestone)         {}
 func (*recorder) Changed(int, scheduler.Demand)            {}
 func (*recorder) Offering(int)                             {}
 func (*recorder) Walked(int, bool)                         {}
+func (*recorder) AskingEarly(int, bool)                    {}
 func (*recorder) Unreserved(scheduler.Container)           {}
 func (*recorder) Preempted(scheduler.Container, bool)      {}
 func (*recorder) Released(scheduler.Container)             {}

@@ -83,7 +83,7 @@ func (fs *forecastSetup) addQueues() {
 		}
 		made := scheduler.Queue{
 			Path: q.Path, Parent: fs.queueIndexes[q.parent], Min: l.min, Max: l.max, Ordering: q.Ordering,
-			Exempt: fs.isExempt(q), MaxAllocationMB: q.MaxAllocation.MemoryMB,
+			Exempt: fs.isExempt(q), MaxAllocation: q.MaxAllocation,
 		}
 		if q.Users != nil {
 			in := ruleInputs{q.Users.MULP, q.Users.Factor, l.min, l.max, total.Add(fs.newNode)}
