@@ -258,7 +258,7 @@ var sacct string
 func TestSacct(t *testing.T) {
 	got := expectJobs(t, sacct, "sacct", "ann  at 0s: 2 × 1024/1 for 24h0m0s",
 		"ann  at 48h0m0s: 1536 × 1024/1 for 1m0s",
-		"1 from line 4: it is a step of a job, not a job", "3 from line 5: it never started",
+		"1 from line 4: it is a job step, not a job", "3 from line 5: it never started",
 		"1 from line 3: another row describes the same job",
 		"1 from line 12: it was still running, and there is no Elapsed to say for how long")
 	if got.Peak.VCores != 1536 {

@@ -48,7 +48,7 @@ type sacctRow struct {
 func (r *reader) addSacctJob(line int, row *sacctRow) error {
 	// A step has a dot in its id, and no user of its own.
 	if strings.Contains(row.value(row.id), ".") || row.id < 0 && row.value(row.user) == "" {
-		r.skip(line, "it is a step of a job, not a job")
+		r.skip(line, "it is a job step, not a job")
 		return nil
 	}
 	submit, submitKnown := row.time(row.submit)
