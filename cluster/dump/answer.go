@@ -14,7 +14,8 @@ var errTooLarge = fmt.Errorf("it is larger than the limit of %d GiB", maxBytes>>
 // Kind is what a text holds.
 type Kind uint8
 
-// A configuration is told by its keys or its name, so [KindOf] calls it Other.
+// These are the kinds of text. A configuration is recognised by its keys or its file's name, and not by how it starts,
+// so [KindOf] returns Other for one.
 const (
 	Other Kind = iota
 	SchedulerAnswer
@@ -22,7 +23,7 @@ const (
 	AppsAnswer
 	InfoAnswer
 	LabelsAnswer
-	Exception // an error that the ResourceManager served
+	Exception // The ResourceManager served an error.
 	Configuration
 )
 
@@ -30,7 +31,7 @@ const (
 type form struct {
 	kind  Kind
 	start *regexp.Regexp
-	bare  string // the name of its records, if they stand alone or in an array, as jq prints them
+	bare  string // It names the records if they stand alone or in an array, as jq prints them.
 }
 
 var (
@@ -54,7 +55,8 @@ func start(json, xml string) *regexp.Regexp {
 	return regexp.MustCompile(`^(\[?\s*\{\s*(` + json + `)|(<!--(?s:.*?)-->\s*|<[?!][^>]*>\s*)*<(` + xml + `)[\s/>])`)
 }
 
-// listingStart allows for the ways in which Hadoop writes an empty list, and for one record alone.
+// listingStart matches the start of a list of records. It allows for the ways in which Hadoop writes an empty list,
+// and for one record alone.
 func listingStart(record string) *regexp.Regexp {
 	const json = `"%ss"\s*:\s*(null|""|\{\s*(\}|"%[1]s"))|"%[1]s"\s*:\s*[[{]`
 	return start(fmt.Sprintf(json, record), record+"s?")
@@ -73,10 +75,11 @@ func formOf(head []byte) form {
 	return form{}
 }
 
-// KindOf tells an answer by the [textfile.Head] of its text.
+// KindOf returns the kind of answer that a text holds, given its [textfile.Head].
 func KindOf(head []byte) Kind { return formOf(head).kind }
 
-// Mishap names what stands in place of an answer, or returns nil. The error's sentence starts with subject.
+// Mishap recognises the texts that are often saved by mistake in place of an answer, such as a login page, and returns
+// an error that says what to do. The message starts with subject. It returns nil for any other text.
 func Mishap(subject string, head []byte) error {
 	var what string
 	switch {

@@ -98,12 +98,13 @@ func (c *client) get(p page, read bodyReader) (err error) {
 		}
 	}
 	if err != nil && c.ctx.Err() != nil {
-		return c.ctx.Err() // whatever a parser has made of the text's sudden end
+		return c.ctx.Err() // This replaces whatever error a parser has made of the text's sudden end.
 	}
 	return err
 }
 
-// follow takes both of a standby's redirects: the status 307 of Hadoop 2.8 and later, and the header Refresh before.
+// follow gets a page, following both kinds of redirect that a standby sends. Hadoop 2.8 and later send the status 307,
+// and earlier releases send the header Refresh.
 func (c *client) follow(first manager, address *url.URL, read bodyReader) error {
 	source := shown(address)
 	for range maxRedirects + 1 {
@@ -119,7 +120,9 @@ func (c *client) follow(first manager, address *url.URL, read bodyReader) error 
 	return fmt.Errorf("%s redirects more than %d times: is any ResourceManager active?", source, maxRedirects)
 }
 
-// withLoginIfNamed gives an address its own login, or else that of the ResourceManager which was asked first.
+// withLoginIfNamed returns the address to which a redirect leads, with the right login. An address that the user did
+// not name gets no login. One that the user named gets its own, or else that of the ResourceManager which was asked
+// first.
 func (c *client) withLoginIfNamed(address *url.URL, first manager) *url.URL {
 	for _, m := range c.managers {
 		address = m.withoutLogin(address)
@@ -165,7 +168,8 @@ func (c *client) getOnce(address *url.URL, read bodyReader) (redirect string, er
 	}
 }
 
-// send repeats the request with a Kerberos ticket if a ResourceManager that the user named asks for one.
+// send sends a GET. It repeats the request with a Kerberos ticket if a ResourceManager that the user named asks for
+// one.
 func (c *client) send(address *url.URL) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(c.ctx, http.MethodGet, address.String(), nil)
 	if err != nil {
@@ -194,7 +198,8 @@ func (c *client) do(request *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
-// untilDone ends with its context. A compressed reply can yield gigabytes from what has already been received.
+// untilDone is a reader that fails once its context has ended. Cancelling the request is not enough, since a
+// compressed reply can yield gigabytes from what has already been received.
 type untilDone struct {
 	ctx  context.Context
 	body io.Reader
@@ -217,7 +222,8 @@ func redirection(response *http.Response) string {
 	return ""
 }
 
-// excerpt masks before it cuts, or the start of a secret could be left.
+// excerpt returns the start of a reply, for an error message. It masks the secrets before it cuts the text, since
+// otherwise the start of a secret could be left.
 func (c *client) excerpt(text []byte) string {
 	if htmlPage.Match(text) {
 		return "an HTML page"

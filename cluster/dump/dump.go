@@ -23,25 +23,25 @@ const Unknown = -1
 
 // State is what one ResourceManager served.
 type State struct {
-	Scheduler *Queue // the root; nil if it was not given
+	Scheduler *Queue // It is the root queue, or nil if the answer of /scheduler was not given.
 	Nodes     []Node
 	HasNodes  bool
 	HasApps   bool
-	Exclusive map[string]bool // by label, as far as /get-node-labels has them
+	Exclusive map[string]bool // It says of each label that /get-node-labels lists whether it is exclusive.
 	// ServesConfig is set if /scheduler-conf answered, as it does only where the configuration is in a store.
 	ServesConfig bool
 
-	// Configs are the ResourceManager's own files, which yield to Scheduler.
+	// Configs are the ResourceManager's own files. Where they disagree with Scheduler, Scheduler wins.
 	Configs  []hadoopconf.File
-	Sources  []string // all that was read, for the reader to see
+	Sources  []string // It names everything that was read, so that a report can show it.
 	Warnings []string
 
 	types        *capacity.Types
-	source       string          // of Scheduler
-	version      string          // that /info gave
-	nodes        map[string]bool // that have been read, by state and id
+	source       string          // Scheduler was read from here.
+	version      string          // This is the version that /info gave.
+	nodes        map[string]bool // It holds the state and id of each node that has been read.
 	applications []Application
-	apps         map[string]int // the index of each, by id
+	apps         map[string]int // It gives each application's index in applications, by id.
 }
 
 // New returns an empty state, which adds the resource types that it meets to types.
@@ -126,8 +126,8 @@ func (r *reader) take(e *element, at opening) (taken bool, err error) {
 	return true, r.err
 }
 
-// addApplication keeps the later of two rows for one application, since dumps overlap.
-// If their times do not tell, it is the one that is read last.
+// addApplication adds an application. Dumps may overlap, so of two rows for one application it keeps the later. If
+// their times are equal, it keeps the one that is read last.
 func (s *State) addApplication(a Application) {
 	if i, repeated := s.apps[a.ID]; !repeated || a.ID == "" {
 		s.apps[a.ID] = len(s.applications)

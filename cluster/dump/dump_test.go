@@ -25,7 +25,7 @@ import (
 // files are the texts of a folder, by name.
 type files map[string]string
 
-// record is a node or an application, as its names and values in turn.
+// record is a node or an application, written as alternating field names and values.
 type record []string
 
 func (r record) json() string {
@@ -116,7 +116,7 @@ type understanding struct {
 		Size map[string]int64 `json:"effective_min"`
 	}
 	cluster map[string]int64
-	seconds []float64 // that each job runs
+	seconds []float64 // Each job runs for this long.
 }
 
 func readByBoth(t *testing.T, folder string) (u understanding, explainErr, simulateErr error) {

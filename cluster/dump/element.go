@@ -19,8 +19,8 @@ type element struct {
 	children    []element
 }
 
-// fields holds every name that is read. The parsers skip the others, which are most of a dump.
-// A [Record] needs only recordFields.
+// fields holds the name of every element that is read. The parsers skip the others, which are most of a dump.
+// recordFields holds the few that a [Record] needs.
 var fields, recordFields = nameSet(recordNames + stateNames), nameSet(recordNames)
 
 const (
@@ -91,11 +91,13 @@ func (e *element) text(name string) string {
 // reader turns elements into typed values. It keeps the first error, so that callers need not check each.
 type reader struct {
 	*State
-	reading string // the source
+	reading string // This is the source that is being read.
 	err     error
 
-	users         []User   // of the leaf that is being parsed
-	usersOfLeaves [][]User // each leaf's element "users" has its index as its value
+	users []User // These are the users of the leaf that is being parsed.
+	// usersOfLeaves holds the users of each leaf that has been parsed. The leaf's element "users" keeps only an index
+	// into this list, as its value.
+	usersOfLeaves [][]User
 }
 
 func (r *reader) fail(format string, args ...any) {
@@ -104,7 +106,8 @@ func (r *reader) fail(format string, args ...any) {
 	}
 }
 
-// number is NaN for a field that is absent, as it is for Hadoop's share of an empty cluster.
+// number returns a field's value. It returns NaN if the field is absent or not finite, as Hadoop's shares of an empty
+// cluster are.
 func (r *reader) number(e *element, name string) float64 {
 	text := e.text(name)
 	if text == "" {
@@ -127,7 +130,7 @@ func (r *reader) count(e *element, name string) int {
 	return Unknown
 }
 
-// whole is NaN for a field that is absent. It refuses a fraction, whose point may be meant to part thousands.
+// whole is like number, but refuses a fraction. The point in "60.500" may be meant to separate thousands.
 func (r *reader) whole(e *element, name string) float64 {
 	number := r.number(e, name)
 	if number != math.Trunc(number) && !math.IsNaN(number) {
@@ -136,7 +139,7 @@ func (r *reader) whole(e *element, name string) float64 {
 	return number
 }
 
-// total is zero for a time or a sum that is absent, or is the -1 that Hadoop writes for unknown.
+// total reads a time or a sum. It returns zero if the field is absent, or is the -1 that Hadoop writes for unknown.
 func (r *reader) total(e *element, name string) int64 {
 	if number := r.whole(e, name); number > 0 {
 		return int64(min(number, 1e18))
@@ -144,7 +147,8 @@ func (r *reader) total(e *element, name string) int64 {
 	return 0
 }
 
-// amount may be negative: a node has fewer than no vcores left under the default calculator.
+// amount reads an amount of one resource. It may be negative, because the default calculator lets a node run more
+// vcores than it has.
 func (r *reader) amount(e *element, name string) int64 {
 	number := r.whole(e, name)
 	if math.IsNaN(number) {
@@ -157,7 +161,7 @@ func (r *reader) resource(e *element) capacity.Resource {
 	return r.signedResource(e).Most(capacity.Resource{})
 }
 
-// held is resource for what a queue or a user holds.
+// held reads what a queue or a user holds. It is like resource, but warns of a usage below zero.
 func (r *reader) held(e *element) capacity.Resource {
 	if r.State != nil && r.signedResource(e).MemoryMB < 0 {
 		r.warn("the answers show a usage below zero, which is taken as none: Hadoop has miscounted, as old releases can, " +
@@ -184,7 +188,7 @@ func (r *reader) signedResource(e *element) capacity.Resource {
 	return amount
 }
 
-// isRedundant holds for the entries that repeat a resource's memory and vcores.
+// isRedundant reports whether e is one of the entries that only repeat a resource's memory and vcores.
 func (e *element) isRedundant() bool {
 	if e.name != "resourceInformation" {
 		return false

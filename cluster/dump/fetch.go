@@ -36,7 +36,7 @@ func (s *State) Fetch(ctx context.Context, remote Remote) error {
 			return err
 		}
 	}
-	// These add to the state, and not every ResourceManager serves them, or not to everybody.
+	// These pages are optional. Not every ResourceManager serves them, and some serve them only to certain users.
 	for _, name := range []string{"info", "get-node-labels", "scheduler-conf"} {
 		err := c.get(page{name: name}, func(source string, text *bufio.Reader) error {
 			return s.addFurther(name, source, text)
@@ -70,7 +70,8 @@ func SaveDay(ctx context.Context, remote Remote, folder string, now time.Time) e
 		return err
 	}
 	defer cancel()
-	// The filter by time drops those that have not ended. They come first, so one that ends in between is in both.
+	// The filter by time drops the applications that have not ended, so those are fetched separately. They are fetched
+	// first, so that one which ends between the two requests is in both files, and not in neither.
 	dayAgo := strconv.FormatInt(now.Add(-24*time.Hour).UnixMilli(), 10)
 	files := []struct {
 		name string

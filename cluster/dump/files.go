@@ -17,12 +17,13 @@ import (
 )
 
 var (
-	// A file of such a name is meant as state, so it is not passed over when it is something else.
+	// A file with such a name is meant to be an answer, so it is an error, and not passed over, if it holds something
+	// else.
 	answerName  = regexp.MustCompile(`^(scheduler|nodes|apps)\.(json|xml)$`)
 	answerKinds = map[string]Kind{"scheduler": SchedulerAnswer, "nodes": NodesAnswer, "apps": AppsAnswer}
 	packedName  = regexp.MustCompile(`\.(gz|bz2)$`)
 	configNames = []string{"capacity-scheduler.xml", "yarn-site.xml", "resource-types.xml"}
-	// A backup, such as scheduler.json.old, has none of these.
+	// Only files with these extensions are read from a folder, which leaves out backups such as scheduler.json.old.
 	extensions = []string{"", ".json", ".xml", ".txt", ".properties", ".yaml", ".yml", ".env"}
 )
 
@@ -60,7 +61,7 @@ func readConfig(text io.Reader) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(text, hadoopconf.MaxFileBytes+1))
 }
 
-// addIfConfig reports false if the text has no key of YARN's.
+// addIfConfig adds a text as a configuration. If the text has no key of YARN's, it adds nothing and returns false.
 func (s *State) addIfConfig(source string, text []byte) (relevant bool, err error) {
 	config := hadoopconf.File{Path: source, Text: text}
 	relevant, err = new(hadoopconf.Set).Lay(config)
@@ -89,13 +90,13 @@ func (s *State) readFolder(folder, pages string, kinds ...Kind) error {
 	return err
 }
 
-// File is one in a folder of saved answers.
+// File is a file in a folder of saved answers.
 type File struct {
 	Path string
 	kind Kind
 }
 
-// Files lists a folder's files of some kinds, by name. It finds the answers by their content.
+// Files lists a folder's files of the given kinds, sorted by name. It recognises the answers by their content.
 func Files(folder string, kinds ...Kind) (files []File, err error) {
 	entries, err := os.ReadDir(folder)
 	for _, entry := range entries {
@@ -127,7 +128,7 @@ func kindInFolder(path string) Kind {
 	return Other
 }
 
-// IsFolder is false for a path that does not exist.
+// IsFolder reports whether path is a folder. It returns false for a path that does not exist.
 func IsFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
@@ -147,10 +148,12 @@ func isRegular(path string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-// kindOfFile leaves a pipe unread, as it could not be read again.
+// kindOfFile returns the kind of answer in a file. It does not read a pipe, which could not be read again, and returns
+// Other for it.
 func kindOfFile(path string) (kind Kind) {
 	if isRegular(path) {
-		_ = textfile.With(path, func(text *bufio.Reader) error { // one that cannot be read is Other
+		// A file that cannot be read counts as Other.
+		_ = textfile.With(path, func(text *bufio.Reader) error {
 			kind = KindOf(textfile.Head(text))
 			return nil
 		})

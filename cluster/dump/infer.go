@@ -11,30 +11,31 @@ import (
 	"github.com/headroom/headroom/cluster/settings"
 )
 
-const usualStep = 1024
+const usualMinAllocation = 1024
 
-// inferred returns the scheduler-wide settings that are not served, but show in what is.
+// inferred returns the scheduler-wide settings that are not served, but can be deduced from the figures that are.
 func (s *State) inferred() (values []settings.Value) {
 	infer := func(key, text string) {
 		values = append(values, settings.Value{Setting: key, Text: text, Inferred: true})
 	}
 	var byVectors bool
-	var step int64
+	var divisor int64
 	s.Scheduler.Walk(func(q *Queue) {
-		// Hadoop rounds every limit to the minimum allocation.
+		// Hadoop rounds every limit and container to the minimum allocation, so that divides their greatest common
+		// divisor. Limits of 1,536 and 4,096 MB, for example, suggest a minimum allocation of 512 MB.
 		for _, limit := range q.limits() {
-			step = gcd(step, limit.MemoryMB)
+			divisor = gcd(divisor, limit.MemoryMB)
 		}
 		for _, u := range q.Users {
 			for _, usage := range u.Usages {
-				step = gcd(step, usage.Used.MemoryMB)
+				divisor = gcd(divisor, usage.Used.MemoryMB)
 			}
 		}
 		byVectors = byVectors || q.mixesUnits()
 	})
 	for _, a := range s.applications {
 		if a.Request != nil {
-			step = gcd(step, a.Request.Size.MemoryMB)
+			divisor = gcd(divisor, a.Request.Size.MemoryMB)
 		}
 	}
 	if s.showsDominant() {
@@ -43,8 +44,8 @@ func (s *State) inferred() (values []settings.Value) {
 	if byVectors {
 		infer(settings.Prefix+settings.LegacyMode, "false")
 	}
-	if step%usualStep != 0 && step < math.MaxInt32 {
-		infer(settings.MinMemoryKey, strconv.FormatInt(step, 10))
+	if divisor%usualMinAllocation != 0 && divisor < math.MaxInt32 {
+		infer(settings.MinMemoryKey, strconv.FormatInt(divisor, 10))
 	}
 	return values
 }
@@ -57,7 +58,8 @@ func (q *Queue) limits() []capacity.Resource {
 	return limits
 }
 
-// showsDominant goes by the limits, to which the default calculator gives one vcore.
+// showsDominant reports whether the served limits show the dominant calculator at work. The default calculator gives
+// every limit just one vcore.
 func (s *State) showsDominant() (dominant bool) {
 	s.Scheduler.Walk(func(q *Queue) {
 		dominant = dominant || slices.ContainsFunc(q.limits(), func(limit capacity.Resource) bool { return limit.VCores > 1 })
@@ -78,7 +80,7 @@ func (s *State) UsedShare() string {
 		}
 	})
 	resource := "its scarcest resource"
-	if float64(used) < s.Scheduler.usedFraction*float64(leastTotal) { // memory alone would be a smaller share
+	if float64(used) < s.Scheduler.usedFraction*float64(leastTotal) { // Memory alone would make a smaller share.
 		resource = "vcores"
 	}
 	return fmt.Sprintf("%.3g%% used, by %s", 100*s.Scheduler.usedFraction, resource)
@@ -122,7 +124,7 @@ func (s *State) Totals() map[string]capacity.Resource {
 	if s.Scheduler == nil {
 		return totals
 	}
-	// The scheduler's own figure is of the same moment as its usage.
+	// The scheduler's own figure is preferred to the nodes' sum, since it is from the same moment as the usage.
 	for label, quota := range s.Scheduler.Quotas {
 		if totals[label].IsZero() || !quota.Min.IsZero() {
 			totals[label] = quota.Min
@@ -136,8 +138,9 @@ func (s *State) Totals() map[string]capacity.Resource {
 	return totals
 }
 
-// impliedTotal works the default partition out from a child's maximum and its share, or else from the usage.
-// Under the dominant calculator the usage says nothing of the size, since its share may be that of any resource.
+// impliedTotal works out the size of the default partition from a child's maximum and the share that this is, or else
+// from the usage. For example, a maximum of 40 GB that is served as 50% implies 80 GB. Under the dominant calculator
+// the usage says nothing of the size, since its share may be that of any resource.
 func (root *Queue) impliedTotal(isDominant bool) (total capacity.Resource) {
 	var used int64
 	var largestShare float64

@@ -16,7 +16,7 @@ import (
 	"github.com/headroom/headroom/internal/textfile"
 )
 
-// Before Hadoop 3.5 a map repeats its key "entry".
+// Duplicate names must be allowed, because before Hadoop 3.5 a map repeats its key "entry".
 var tolerant = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
 
 func (b *builder) readJSON(text io.Reader, bare string) (err error) {
@@ -44,7 +44,7 @@ func (b *builder) readJSON(text io.Reader, bare string) (err error) {
 	return cmp.Or(m.err, readFailure(m.blocks), err)
 }
 
-// answers reads one, or an array of them.
+// answers reads one answer, or an array of answers.
 func (b *builder) answers(d *jsontext.Decoder) error {
 	switch token, err := d.ReadToken(); {
 	case err != nil:
@@ -68,19 +68,20 @@ func eachItem(d *jsontext.Decoder, read func() error) (err error) {
 	return err
 }
 
-// mender overwrites the NaN and Infinity that Hadoop serves for a share of an empty
-// cluster, and that JSON lacks. Each becomes an empty list, which counts as absent.
+// mender is a reader that turns Hadoop's JSON into valid JSON. For a share of an empty cluster Hadoop serves NaN or
+// Infinity, which JSON lacks. The mender overwrites each with an empty list of the same length, which counts as
+// absent.
 type mender struct {
-	blocks *bufio.Scanner // each ends in a comma, so a key and its number are in one
+	blocks *bufio.Scanner // Each block ends in a comma, so a key and its number are never split.
 	rest   []byte
 
-	decoder *jsontext.Decoder // that it feeds
-	given   int64             // bytes
-	lines   int               // that end in those
+	decoder *jsontext.Decoder // The mender feeds this decoder.
+	given   int64             // It has given the decoder this many bytes.
+	lines   int               // Those bytes hold this many line breaks.
 	err     error
 }
 
-// lineAt takes an offset that the decoder has not passed.
+// lineAt returns the line of an offset in the text. The decoder must not have passed that offset.
 func (m *mender) lineAt(offset int64) int {
 	unread := m.decoder.UnreadBuffer()
 	ahead := min(max(m.given-offset, 0), int64(len(unread)))
@@ -89,7 +90,7 @@ func (m *mender) lineAt(offset int64) int {
 
 var newline = []byte("\n")
 
-// Inside a string, the quote would be escaped.
+// endOfKey matches the end of a key and its colon. It cannot match inside a string, where the quote would be escaped.
 var endOfKey = regexp.MustCompile(`\w"\s*:\s*$`)
 
 func (m *mender) Read(into []byte) (int, error) {
@@ -173,7 +174,7 @@ func (b *builder) member(d *jsontext.Decoder, name string) error {
 		if err = b.begin(name); err == nil {
 			err = b.members(d)
 		}
-	case len(b.open) == 0 && !isRecord(name): // an empty listing, which is an answer all the same
+	case len(b.open) == 0 && !isRecord(name): // This is an empty listing, which is an answer all the same.
 		err = b.begin(name)
 	case token.Kind() == 'n':
 		return nil

@@ -15,7 +15,8 @@ import (
 	"github.com/jcmturner/gokrb5/v8/spnego"
 )
 
-// tickets are those that kinit has left in the user's cache. They are read when a server first asks for one.
+// tickets are the Kerberos tickets that kinit has left in the user's cache. They are read when a server first asks for
+// one.
 type tickets struct{ holder *kerberos.Client }
 
 func wantsKerberos(response *http.Response) bool {
@@ -24,7 +25,8 @@ func wantsKerberos(response *http.Response) bool {
 		slices.ContainsFunc(response.Header.Values("WWW-Authenticate"), isNegotiate)
 }
 
-// sign gives a request its SPNEGO header. The library takes no context, so this gives up on it when the request's ends.
+// sign gives a request its SPNEGO header. The library takes no context, so sign stops waiting for it when the
+// request's context ends.
 func (t *tickets) sign(request *http.Request) (err error) {
 	if t.holder == nil {
 		if t.holder, err = loadTickets(); err != nil {
@@ -46,7 +48,8 @@ func (t *tickets) sign(request *http.Request) (err error) {
 	return nil
 }
 
-// loadTickets names neither file in its errors, since their paths may come from the environment.
+// loadTickets reads the ticket cache and krb5.conf. Its errors name neither file, since their paths may come from the
+// environment.
 func loadTickets() (*kerberos.Client, error) {
 	name := cmp.Or(os.Getenv("KRB5CCNAME"), fmt.Sprintf("/tmp/krb5cc_%d", os.Getuid()))
 	if kind, _, hasKind := strings.Cut(name, ":"); hasKind && kind != "FILE" {

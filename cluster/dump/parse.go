@@ -18,7 +18,7 @@ const (
 	blockBytes      = 64 << 10
 	maxBlockBytes   = 64 << 20
 	maxValueBytes   = 4 << 20
-	maxRecordFields = 4_000_000 // of one node or application
+	maxRecordFields = 4_000_000 // This bounds the fields of one node or application.
 	maxQueues       = 200_000
 	// maxKeptBytes bounds the elements that wait for the end of an answer. A queue of Hadoop 3.5 has about 10 KiB of them.
 	maxKeptBytes = 512 << 20
@@ -48,30 +48,32 @@ func isUsualList(text []byte, names int) bool {
 	return names == 2 && bytes.Contains(text, []byte("vcores")) && bytes.Contains(text, []byte("memory-mb"))
 }
 
-// builder makes a tree of elements. Those that are open have their children at the end of one stack.
+// builder makes a tree of elements as a parser finds them. It keeps the elements that are still open on one stack,
+// each followed by the children that it has so far.
 type builder struct {
 	stack []element
 	open  []opening
-	// spare holds the children of closed elements. Those of a record that is taken are written over.
+	// spare is unused storage for the children of elements that close. Once a record has been taken, the storage of
+	// its children is used again.
 	spare []element
 
-	wanted map[string]string // the names of the elements to make
+	wanted map[string]string // Only elements with these names are made.
 	// take is offered each element once it is complete, and reports whether it may go.
 	take func(*element, opening) (taken bool, err error)
-	line func() int // that the parser has reached
+	line func() int // It returns the line that the parser has reached.
 
 	inRecord   bool
-	recordSize int // in elements
-	queues     int // in this answer
+	recordSize int // The present record has this many elements.
+	queues     int // The present answer has this many queues.
 	keptBytes  int
 }
 
 // opening is where an element began.
 type opening struct {
 	depth int
-	line  int // if it is a root or a record
-	at    int // in stack
-	// These are as they were.
+	line  int // It is set only for a root or a record.
+	at    int // This is the element's index in the stack.
+	// These are the builder's fields as they were when the element began. They are restored if the element is taken.
 	spare     []element
 	keptBytes int
 }
@@ -158,7 +160,8 @@ func (b *builder) end() (err error) {
 	return err
 }
 
-// blocks yields the text in pieces, each ending where cut says. If that is 0, the piece grows.
+// blocks yields the text in pieces, each ending where cut says. If cut returns 0, more text is read and it is asked
+// again.
 func blocks(text io.Reader, cut func([]byte) int) *bufio.Scanner {
 	scanner := bufio.NewScanner(text)
 	scanner.Buffer(make([]byte, blockBytes), maxBlockBytes)

@@ -14,30 +14,30 @@ import (
 type Queue struct {
 	Path     string
 	Children []*Queue
-	Quotas   map[string]Quota // by partition, where the effective ones are served
+	Quotas   map[string]Quota // It has an entry for each partition whose effective quotas are served.
 	Usages   []Usage
 
-	// The rest is a leaf's.
+	// The fields from here to ShowsPreemption are set only in a leaf.
 	isLeaf       bool
 	Users        []User
-	MasterLimits map[string]capacity.Resource // by partition
+	MasterLimits map[string]capacity.Resource // It has an entry for each partition whose limit is served.
 	// Applications also counts those that max-parallel-apps holds back.
 	Applications, Active, Pending     int
 	MaxApplications, UserApplications int
 	// Hadoop 2.6.0 limits the number of masters, and not their size.
 	MaxActive, UserActive int
 	Preemptable           bool
-	// Older releases do not serve these two settings.
+	// These say whether preemptionDisabled and maxParallelApps are served, which older releases do not do.
 	ShowsPreemption, ShowsParallel bool
 
 	kind          settings.Creation
 	values        []settings.Value
-	usedFraction  float64            // of the default partition; only the root's is kept
-	maximumShare  float64            // of the default partition, as a percentage
-	maximumShares map[string]float64 // likewise, of each partition that it has
+	usedFraction  float64            // This much of the default partition is used. It is set only in the root.
+	maximumShare  float64            // This is the maximum, as a percentage of the default partition.
+	maximumShares map[string]float64 // These are the same percentages for each partition that the queue has.
 	maxAllocation capacity.Resource
 	units         unitSet
-	servedBy      settings.Release // to judge by its fields
+	servedBy      settings.Release // The queue's fields suggest this release.
 }
 
 // Quota is a queue's effective minimum and maximum.
@@ -47,11 +47,12 @@ type Quota struct{ Min, Max capacity.Resource }
 type User struct {
 	Name            string
 	Usages          []Usage
-	Active, Pending int // applications
+	Active, Pending int // These count the user's applications.
 	Asks            bool
 	ShowsAsking     bool
 
-	// Limit is the one that was last worked out for the user, in whichever partition, or zero.
+	// Limit is the user limit that Hadoop last worked out for the user, in whichever partition. It is zero if none is
+	// served.
 	Limit  capacity.Resource
 	weight float64
 }
@@ -63,18 +64,18 @@ func (r *reader) scheduler(info *element) *Queue {
 	case info.child("queueName") == nil:
 		r.fail("it names no root queue, so it is not the Capacity Scheduler's answer")
 	}
-	root := r.queue(info, "root", place{maximumShares: map[string]float64{}})
+	root := r.queue(info, "root", parentInfo{maximumShares: map[string]float64{}})
 	root.usedFraction = r.number(info, "usedCapacity") / 100
 	return root
 }
 
-// place is what the reading of a queue needs from its parent.
-type place struct {
+// parentInfo is what the reading of a queue needs from its parent.
+type parentInfo struct {
 	parent        *Queue
-	maximumShares map[string]float64 // the parent's absolute maximum capacity, by partition
+	maximumShares map[string]float64 // It holds the parent's absolute maximum capacity, by partition.
 }
 
-func (r *reader) queue(e *element, path string, at place) *Queue {
+func (r *reader) queue(e *element, path string, at parentInfo) *Queue {
 	q := &Queue{
 		Path: path, Quotas: map[string]Quota{}, Usages: r.usages(e.child("resources")),
 		isLeaf:        e.child("userLimit") != nil || e.text("type") == "capacitySchedulerLeafQueueInfo",
@@ -93,7 +94,7 @@ func (r *reader) queue(e *element, path string, at place) *Queue {
 		r.leaf(e, q)
 	}
 	q.maximumShares = r.readSettings(e, q, at)
-	below := place{parent: q, maximumShares: q.maximumShares}
+	below := parentInfo{parent: q, maximumShares: q.maximumShares}
 	names := map[string]bool{}
 	for child := range e.child("queues").all("queue") {
 		// Hadoop 3.3.0 gives the whole path as the name.

@@ -12,7 +12,7 @@ import (
 type Node struct {
 	ID, Host, Rack           string
 	State, Partition, Health string
-	version                  string // of its NodeManager
+	version                  string // This is the version of its NodeManager.
 	Total, Free              capacity.Resource
 }
 
@@ -62,7 +62,7 @@ func (r *reader) node(e *element) Node {
 // Usage is what a queue, a user or an application has in one partition.
 type Usage struct {
 	Partition string
-	// Used includes Reserved, but for an application.
+	// Used includes Reserved in the usage of a queue or a user, but not in that of an application.
 	Used, Reserved, Pending, Masters capacity.Resource
 }
 
@@ -80,9 +80,9 @@ func (r *reader) usages(resources *element) (usages []Usage) {
 type Record struct {
 	ID, User, Queue, Partition  string
 	Submit, Launch              int64
-	End                         int64 // or the moment of the answer, if it has not ended
+	End                         int64 // If the application has not ended, this is the moment of the answer.
 	HasEnded                    bool
-	HasTotals                   bool // from Hadoop 2.6 on
+	HasTotals                   bool // Hadoop serves the two totals from release 2.6 on.
 	MemorySeconds, VCoreSeconds int64
 }
 
@@ -113,20 +113,21 @@ type Application struct {
 	Usages                          []Usage
 	// Request is what the scheduler would serve next, or nil.
 	Request *Request
-	// ShowsRequests is false where a nil Request says nothing, as in Hadoop 2.6 or to a caller whom the ACLs keep out.
+	// ShowsRequests is set if a nil Request means that the application asks for nothing. It is false in Hadoop 2.6,
+	// and for a caller whom the ACLs keep out.
 	ShowsRequests bool
 
-	// IsHidden is set if ACLs keep the caller from its requests, its diagnostics and its times.
+	// IsHidden is set if ACLs hide the application's requests, diagnostics and times from the caller.
 	IsHidden bool
 
-	hasUsages bool // by partition, as every later Hadoop serves them
+	hasUsages bool // Its usage is served by partition, which old releases do not do.
 }
 
 // IsLive reports whether the scheduler has the application.
 func (a *Application) IsLive() bool { return a.State == "ACCEPTED" || a.State == "RUNNING" }
 
-// Applications returns the oldest first. Hadoop 2.7 leaves out the requests of an
-// application that has none, so if any shows them, all do.
+// Applications returns the applications, the oldest first. Hadoop 2.7 leaves out the list of requests where it is
+// empty. So if any application of such a release shows a request, all count as showing theirs.
 func (s *State) Applications() []*Application {
 	apps := make([]*Application, len(s.applications))
 	for i := range apps {
@@ -148,7 +149,7 @@ func (s *State) Applications() []*Application {
 type Request struct {
 	Size      capacity.Resource
 	Partition string
-	Strict    bool // it will take only the nodes or racks that it names
+	Strict    bool // The request takes only the nodes or racks that it names.
 
 	priority int64
 }
@@ -186,7 +187,7 @@ func (r *reader) application(e *element) Application {
 
 func (r *reader) request(e *element) Request {
 	priority := e
-	if nested := e.child("priority"); nested.child("priority") != nil { // as it is before Hadoop 2.9
+	if nested := e.child("priority"); nested.child("priority") != nil { // Before Hadoop 2.9, the priority is nested.
 		priority = nested
 	}
 	return Request{

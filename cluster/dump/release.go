@@ -32,8 +32,9 @@ func later(a, b settings.Release) settings.Release {
 	return a
 }
 
-// releaseThatServes returns the last release of the first line that serves all of a queue's fields. It is zero for an
-// answer that somebody has cut down, which would look older than it is.
+// releaseThatServes guesses the release from the fields that a queue has. It finds the oldest line of releases that
+// serves them all, and returns that line's last release. It returns zero for an answer that somebody has cut down,
+// which would look older than it is.
 func releaseThatServes(queue *element) settings.Release {
 	switch {
 	case queue.child("mode") != nil || queue.child("creationMethod") != nil || queue.child("maxParallelApps") != nil:

@@ -15,10 +15,11 @@ import (
 
 // Remote says how to reach a ResourceManager.
 type Remote struct {
-	// Addresses are those of its web page, and of its standbys'. A login goes to these and to no other.
+	// Addresses are the addresses of its web page and of those of its standbys. A login is sent to these and to no
+	// other.
 	Addresses []string
-	CAFile    string        // has the certificates to trust beside the system's, if it is not empty
-	Timeout   time.Duration // for all the answers; zero means a minute
+	CAFile    string        // If it is not empty, it names a file of certificates to trust beside the system's.
+	Timeout   time.Duration // It covers all the answers together. Zero means a minute.
 }
 
 const (
@@ -79,7 +80,8 @@ func (m manager) withoutLogin(address *url.URL) *url.URL {
 	return address
 }
 
-// isAt compares the scheme too, so a login that was meant for HTTPS is never sent in the clear.
+// isAt reports whether an address is this manager's. It compares the scheme too, so that a login which was meant for
+// HTTPS is never sent in the clear.
 func (m manager) isAt(address *url.URL) bool {
 	port := func(u *url.URL) string {
 		return cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
@@ -92,7 +94,7 @@ func (m manager) isAt(address *url.URL) bool {
 func (m manager) secrets() (secrets []string) {
 	secret, hasPassword := m.base.User.Password()
 	if !hasPassword {
-		secret = m.base.User.Username() // a token may stand in place of the name
+		secret = m.base.User.Username() // A token may stand in place of the name.
 	}
 	values := []string{secret}
 	for name, given := range m.base.Query() {
@@ -117,7 +119,7 @@ func WithoutLogin(address string) string {
 	return shown(m.base)
 }
 
-// shown leaves out whatever may be a login.
+// shown returns an address without the parts that may hold a login.
 func shown(address *url.URL) string {
 	return (&url.URL{Scheme: address.Scheme, Host: address.Host, Path: address.Path}).String()
 }

@@ -19,7 +19,7 @@ func (q *Queue) set(setting, text string) {
 	q.values = append(q.values, settings.Value{Path: q.Path, Setting: setting, Text: text})
 }
 
-// setOr marks the value that a queue has when no key gives it one.
+// setOr is like set, but marks the value as usual if it is the one that a queue has when no key gives it any.
 func (q *Queue) setOr(usual, setting, text string) {
 	q.values = append(q.values, settings.Value{Path: q.Path, Setting: setting, Text: text, Usual: text == usual})
 }
@@ -34,7 +34,7 @@ func decimal(number float64) string {
 }
 
 // readSettings recovers a queue's keys, and returns its absolute maximum capacity by partition.
-func (r *reader) readSettings(e *element, q *Queue, at place) map[string]float64 {
+func (r *reader) readSettings(e *element, q *Queue, at parentInfo) map[string]float64 {
 	shares := map[string]float64{}
 	if e.child("capacities") == nil {
 		r.readQuota(e, q, at, shares)
@@ -65,7 +65,7 @@ func (r *reader) readSettings(e *element, q *Queue, at place) map[string]float64
 	return shares
 }
 
-func (r *reader) readQuota(e *element, q *Queue, at place, shares map[string]float64) {
+func (r *reader) readQuota(e *element, q *Queue, at parentInfo, shares map[string]float64) {
 	label := e.text("partitionName")
 	minimum, unit := r.minimum(e)
 	share := r.number(e, "absoluteMaxCapacity")
@@ -82,7 +82,7 @@ func (r *reader) readQuota(e *element, q *Queue, at place, shares map[string]flo
 	case amount.MemoryMB > 0:
 		maximum = "[" + r.types.Format(amount) + "]"
 	case unit == capacity.Absolute || math.IsNaN(percent):
-	case percent == 100 && share == 0 && at.maximumShares[label] > 0: // Hadoop serves a maximum of 0 as 100
+	case percent == 100 && share == 0 && at.maximumShares[label] > 0: // Hadoop serves a maximum of 0 as 100.
 		maximum = "0"
 	default:
 		maximum = decimal(percent)
@@ -109,7 +109,8 @@ func (r *reader) minimum(e *element) (text string, unit capacity.Unit) {
 	case weight >= 0:
 		return decimal(weight) + "w", capacity.Weighted
 	case len(entries) > 0 && entries[0][2] == "%" && r.number(e, "capacity") != 0:
-		// Outside the legacy mode, the capacity is served as a part of the parent, and not of what amounts leave.
+		// Outside the legacy mode, the field capacity is a percentage of the whole parent. The configured percentage
+		// is of what the absolute amounts leave, so it is taken from the vector.
 		percent, _ := strconv.ParseFloat(entries[0][1], 64)
 		return decimal(percent), capacity.Percentage
 	}
@@ -128,12 +129,13 @@ func plainEntry(entry string) string {
 
 var aclSettings = map[string]string{"SUBMIT_APP": settings.SubmitSetting, "ADMINISTER_QUEUE": settings.AdministerSetting}
 
-func (r *reader) readAccess(e *element, q *Queue, at place) {
+func (r *reader) readAccess(e *element, q *Queue, at parentInfo) {
 	var labels []string
 	for label := range e.all("nodeLabels") {
 		labels = append(labels, label.value)
 	}
-	// A Hadoop that serves partitions also serves the labels, unless there is none.
+	// A Hadoop that serves hideReservationQueues also serves a queue's labels, so there an absent list means that it
+	// has none.
 	if at.parent != nil && (labels != nil || e.child("hideReservationQueues") != nil) {
 		q.set(settings.AccessSetting, " "+strings.Join(labels, ","))
 	}
@@ -179,7 +181,7 @@ func (r *reader) readCreation(e *element, q *Queue) {
 	}
 }
 
-func (r *reader) readMaxAllocation(e *element, q *Queue, at place) {
+func (r *reader) readMaxAllocation(e *element, q *Queue, at parentInfo) {
 	maximum := e.child("maximumAllocation")
 	q.maxAllocation = capacity.Resource{MemoryMB: r.amount(maximum, "memory"), VCores: r.amount(maximum, "vCores")}
 	for i, suffix := range []string{"-mb", "-vcores"} {

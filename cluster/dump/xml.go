@@ -16,11 +16,11 @@ import (
 // xmlReader takes tokens from a lexer, as encoding/xml is several times too slow for a large answer.
 type xmlReader struct {
 	*builder
-	tags   []byte // the names of all open elements; the builder has only the wanted ones
-	starts []int  // of each name in tags
+	tags   []byte // It holds the names of all open elements. The builder has only the wanted ones.
+	starts []int  // It holds the offset of each name in tags.
 
-	input   *lexer.Input // of the block that is being read
-	counted int          // how much of that lines covers
+	input   *lexer.Input // This is the block that is being read.
+	counted int          // The count of lines covers this many bytes of it.
 	lines   int
 }
 
@@ -29,7 +29,7 @@ func (b *builder) readXML(text io.Reader) error {
 	b.line = x.countLines
 	for scanner.Scan() {
 		if err := x.readBlock(scanner.Bytes()); err != nil {
-			return cmp.Or(readFailure(scanner), err) // a failure to read can end the last block inside a tag
+			return cmp.Or(readFailure(scanner), err) // A failure to read can end the last block inside a tag.
 		}
 	}
 	if err := readFailure(scanner); err != nil {
@@ -47,7 +47,7 @@ func (x *xmlReader) countLines() int {
 	return 1 + x.lines
 }
 
-// beforeLastTag finds a place that is inside no tag, comment or CDATA section.
+// beforeLastTag returns an offset near the end of data that is inside no tag, comment or CDATA section.
 func beforeLastTag(data []byte) int {
 	end := bytes.LastIndexByte(data, '<')
 	for _, marks := range [][2]string{{"<!--", "-->"}, {"<![CDATA[", "]]>"}} {
@@ -87,7 +87,7 @@ func (x *xmlReader) readBlock(block []byte) error {
 		case xml.TextToken:
 			if text := bytes.TrimSpace(data); x.isWanted() && len(text) > 0 {
 				if x.innermostElement().name == "accessControlList" {
-					text = data // a space at its start says that it names only groups
+					text = data // A space at the start of an ACL says that it names only groups.
 				}
 				err = x.setText(html.UnescapeString(string(text)))
 			} else if len(x.starts) == 0 && len(bytes.Trim(text, "\ufeff")) > 0 {
@@ -137,7 +137,8 @@ func (x *xmlReader) start(tag []byte) (err error) {
 	return err
 }
 
-// skippable returns how much of what follows a start tag says nothing.
+// skippable returns how many bytes after a start tag can be skipped. That is the content of a list of resources which
+// only repeats memory and vcores, and otherwise nothing.
 func (x *xmlReader) skippable(rest []byte) int {
 	if string(x.innermost()) != resourceList {
 		return 0
@@ -149,7 +150,7 @@ func (x *xmlReader) skippable(rest []byte) int {
 	return end
 }
 
-// setText keeps the first piece of an element's text. Hadoop writes no more.
+// setText keeps the first piece of an element's text, and drops any other. Hadoop never writes more than one.
 func (x *xmlReader) setText(text string) error {
 	if e := x.innermostElement(); e.value == "" {
 		e.value = text

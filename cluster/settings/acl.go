@@ -5,15 +5,15 @@ import (
 	"strings"
 )
 
-// The two ACLs of a queue. Either lets a user submit to it, and to every queue below it.
+// These name the two ACLs of a queue. Either ACL lets a user submit to the queue, and to every queue below it.
 const (
 	SubmitSetting     = "acl_submit_applications"
 	AdministerSetting = "acl_administer_queue"
-	// ACLKey switches them on.
+	// ACLKey is the key that switches the ACLs on.
 	ACLKey = "yarn.acl.enable"
 )
 
-// ACL is a list of users and one of groups, which Hadoop writes as "ann,bob admins".
+// ACL is a list of users and a list of groups, which Hadoop writes as "ann,bob admins".
 type ACL struct {
 	Everybody     bool
 	Users, Groups []string
@@ -29,7 +29,7 @@ func parseACL(text string) ACL {
 	return acl
 }
 
-// Names reports whether it allows a user, whatever the user's groups are.
+// Names reports whether the ACL allows a user, whatever the user's groups are.
 func (a ACL) Names(user string) bool { return a.Everybody || slices.Contains(a.Users, user) }
 
 // With returns the text of the ACL with one more user.

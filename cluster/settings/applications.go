@@ -2,7 +2,7 @@ package settings
 
 import "github.com/headroom/headroom/capacity"
 
-// Guarantees say how large the queues are, which the limits on applications follow from.
+// Guarantees say how large the queues are. The limits on applications follow from that.
 type Guarantees struct {
 	Of func(q *Queue, label string) capacity.Resource
 	// Share returns the largest part that an amount is of a partition, in any resource that is counted.
@@ -29,7 +29,7 @@ func (s *Settings) ApplicationLimit(leaf *Queue, guarantees Guarantees) (limit i
 	return limit
 }
 
-// UserApplicationLimit returns how many of those one user may have.
+// UserApplicationLimit returns how many applications one user may have in a leaf that accepts queueLimit.
 func UserApplicationLimit(queueLimit int, mulp, factor float32) int {
 	if factor == capacity.NoFactor {
 		return queueLimit
@@ -37,7 +37,8 @@ func UserApplicationLimit(queueLimit int, mulp, factor float32) int {
 	return int(min(float64(queueLimit), float64(float32(queueLimit)*(mulp/100)*factor)))
 }
 
-// CountsApplications is false for a leaf to which neither limit applies.
+// CountsApplications reports whether the limits on the number of applications apply to a leaf. Since Hadoop 3.4 they
+// do not apply to a legacy auto-created one.
 func (s *Settings) CountsApplications(leaf *Queue) bool {
 	return leaf.Kind != Legacy || s.Release.isBefore(Release{3, 4, 0})
 }

@@ -28,7 +28,7 @@ func creationOf(templateName string) Creation {
 	return Flexible
 }
 
-// want notes a queue, with its parents, for creation if the configuration does not list it.
+// want notes that a queue and its parents are to be created if the configuration does not list them.
 func (r *reader) want(path string) {
 	for ; strings.HasPrefix(path, "root.") && len(path) <= maxPathBytes && !r.wanted[path]; path = parentOf(path) {
 		parent := parentOf(path)
@@ -124,7 +124,8 @@ func (r *reader) checkCreatable(kind Creation, key, path string, siblings []*cap
 	}
 }
 
-// zeroThoseThatDoNotFit takes the guarantee from each legacy leaf for which the earlier ones leave no room.
+// zeroThoseThatDoNotFit takes the guarantee from each legacy leaf for which the earlier ones leave no room. With a
+// template of 40%, for example, the first two leaves get 40% each and the third gets nothing.
 func zeroThoseThatDoNotFit(parent *capacity.TreeQueue) {
 	for label, whole := range parent.Quotas {
 		var percent float32

@@ -2,7 +2,7 @@ package settings
 
 import "strings"
 
-// Settings that other packages name, in what they serve or advise.
+// These are the settings that other packages name in what they serve or advise.
 const (
 	CapacitySetting     = "capacity"
 	MaximumSetting      = "maximum-capacity"
@@ -23,7 +23,7 @@ const (
 	formulaSetting = "headroom.user-limit-formula"
 )
 
-// Keys of yarn-site.xml.
+// These are keys of yarn-site.xml.
 const (
 	MinMemoryKey   = "yarn.scheduler.minimum-allocation-mb"
 	MaxMemoryKey   = "yarn.scheduler.maximum-allocation-mb"
@@ -37,7 +37,7 @@ func WeightSetting(user string) string { return "user-settings." + user + ".weig
 
 func parentOf(path string) string { return path[:max(strings.LastIndex(path, "."), 0)] }
 
-// candidates returns the keys that can give a queue a setting. The first that has a value does.
+// candidates returns the keys that can give a queue a setting. The first of them that has a value wins.
 func (r *reader) candidates(path, setting string) []string {
 	own := Prefix + path + "." + setting
 	keys := []string{own}
@@ -46,7 +46,7 @@ func (r *reader) candidates(path, setting string) []string {
 		keys = []string{Prefix + parentOf(path) + ".leaf-queue-template." + setting, own}
 	case Flexible:
 		if setting == FactorSetting || setting == MastersSetting {
-			return r.templateKeys(path, setting) // Hadoop overwrites these two before it applies the templates
+			return r.templateKeys(path, setting) // Hadoop overwrites these two before it applies the templates.
 		}
 		keys = append(keys, r.templateKeys(path, setting)...)
 	}
@@ -57,8 +57,8 @@ func (r *reader) candidates(path, setting string) []string {
 	return keys
 }
 
-// key returns the key from which a queue has a setting. If none has a value, that
-// is the queue's own key, or "" where Hadoop would not read that.
+// key returns the key from which a queue gets a setting. If no candidate has a value, it returns the queue's own key.
+// If that key has a value which Hadoop would not read, it returns "".
 func (r *reader) key(path, setting string) string {
 	own := Prefix + path + "." + setting
 	if r.inForce[own] {

@@ -11,11 +11,11 @@ type role uint8
 const (
 	unknown role = iota
 	modelled
-	leafOnly // modelled, and a parent does not pass it down
+	leafOnly // The setting is modelled, and a parent does not pass it down.
 	unmodelled
 )
 
-// roles maps the name of a setting to its role. A * stands for a user or another name of the operator's.
+// roles maps the name of a setting to its role. A * stands for a name that the operator chooses, such as a user's.
 type roles map[string]role
 
 func rolesOf(byRole map[role]string) roles {
@@ -28,7 +28,7 @@ func rolesOf(byRole map[role]string) roles {
 	return all
 }
 
-// schedulerSettings follow Prefix.
+// schedulerSettings are the settings whose names come directly after Prefix.
 var schedulerSettings = rolesOf(map[role]string{
 	modelled: `resource-calculator legacy-queue-mode.enabled maximum-applications global-queue-max-application
 		max-parallel-apps user.max-parallel-apps user.*.max-parallel-apps auto-queue-creation-v2.maximum-queue-depth
@@ -46,7 +46,7 @@ var schedulerSettings = rolesOf(map[role]string{
 		workflow-priority-mappings-override.enable ordering-policy.priority-utilization.*`,
 })
 
-// queueSettings follow a queue's path, or a template's.
+// queueSettings are the settings whose names come after a queue's path, or after a template's name.
 var queueSettings = rolesOf(map[role]string{
 	modelled: `queues capacity maximum-capacity state accessible-node-labels default-node-label-expression
 		accessible-node-labels.*.capacity accessible-node-labels.*.maximum-capacity allow-zero-capacity-sum

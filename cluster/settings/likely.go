@@ -10,8 +10,9 @@ import (
 	"github.com/headroom/headroom/internal/suggest"
 )
 
-// likelyKey mends what follows Prefix in a key, or returns "".
-func (a *audit) likelyKey(rest string) string {
+// likelyKey returns the key that was probably meant, given what follows Prefix in an unknown one. It returns "" if
+// there is none.
+func (a *unheededKeys) likelyKey(rest string) string {
 	if len(rest) > maxPathBytes {
 		return ""
 	}
@@ -37,7 +38,7 @@ func (a *audit) likelyKey(rest string) string {
 }
 
 // likelyQueue returns a child with nearly that name, or else the only queue below that has it.
-func (a *audit) likelyQueue(parent *Queue, name string) *Queue {
+func (a *unheededKeys) likelyQueue(parent *Queue, name string) *Queue {
 	if near := nearest(name, parent.childNames()); near != "" {
 		return a.result.Queues[parent.Path+"."+near]
 	}
@@ -53,8 +54,9 @@ func (a *audit) likelyQueue(parent *Queue, name string) *Queue {
 	return found
 }
 
-// likelyForeignKey mends a key whose Prefix is missing or misspelt, or returns "".
-func (a *audit) likelyForeignKey(key string) string {
+// likelyForeignKey returns the key that was probably meant by one whose Prefix is missing or misspelt. It returns ""
+// if there is none.
+func (a *unheededKeys) likelyForeignKey(key string) string {
 	if slices.Contains(siteKeys, key) || len(key) > maxPathBytes {
 		return ""
 	}
@@ -78,7 +80,8 @@ func isSlipOfPrefix(start string) bool {
 	return slices.Contains([]string{"", ".capacity", ".scheduler.capacity", ".yarn.scheduler", ".yarn.capacity"}, start)
 }
 
-// nearest returns the setting that text was likely meant for, or "". A name of the operator's is kept.
+// nearest returns the setting that text was probably meant for, or "". Where the setting has a *, the result keeps the
+// name that text has there.
 func (all roles) nearest(text string) string {
 	parts := strings.Split(text, ".")
 	var names []string
@@ -98,12 +101,14 @@ func (all roles) nearest(text string) string {
 			return names[i]
 		}
 	}
-	// With more dots than a setting, the text starts with a queue.
+	// If the text is a whole setting with more in front of it, it starts with a queue's name and is no misspelling of
+	// that setting.
 	startsWithQueue := func(name string) bool { return len(parts) > 1 && strings.HasSuffix(text, "."+name) }
 	return nearest(text, slices.DeleteFunc(names, startsWithQueue))
 }
 
-// nearest is stricter than [suggest.Closest], since settings share long words and queues have short names.
+// nearest returns the candidate that is closest to text, or "". It is stricter than [suggest.Closest], since settings
+// share long words and queues have short names.
 func nearest(text string, candidates []string) string {
 	closest, found := suggest.Closest(text, candidates)
 	if !found || distance(text, closest) > min(len(text)/3, 4) {

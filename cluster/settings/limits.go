@@ -17,19 +17,19 @@ type Queue struct {
 	*capacity.TreeQueue
 	Parent       *Queue
 	Kind         Creation
-	Creates      Creation // how it creates children on demand, or Static if it does not
+	Creates      Creation // It says how the queue creates children on demand, and is Static if it does not.
 	DefaultLabel string
 
 	MaxAllocation capacity.Resource
-	// OwnAllocation is set below any queue that has a maximum allocation of its own.
+	// OwnAllocation is set if the queue or one of its ancestors has a maximum allocation of its own.
 	OwnAllocation   bool
 	MaxParallel     int
-	MaxApplications int // negative if it follows from the scheduler's
+	MaxApplications int // It is negative if the limit follows from the scheduler's.
 	Preemptable     bool
 
-	Submitters, Administrators ACL // its own, without its ancestors'
+	Submitters, Administrators ACL // These are the queue's own ACLs, without those of its ancestors.
 
-	masterFractions map[string]float32 // by partition
+	masterFractions map[string]float32 // It has an entry for each partition.
 	access          labelSet
 	weights         userWeights
 }

@@ -29,7 +29,7 @@ func (r *reader) ordering(path string) capacity.Ordering {
 	return capacity.FIFO
 }
 
-// weighsBySize reads a flag that Hadoop, unlike its other flags, does not trim.
+// weighsBySize reads enable-size-based-weight. Hadoop does not trim this flag's value, as it does the others'.
 func (r *reader) weighsBySize(key string) bool {
 	if !r.flag(key, false) {
 		return false

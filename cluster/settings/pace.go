@@ -1,12 +1,14 @@
 package settings
 
-// Pace is how many containers a node gets at one heartbeat, of those that ask for no particular node or rack.
+// Pace is how many containers a node gets at one heartbeat, counting only those that ask for no particular node or
+// rack.
 type Pace struct {
-	Containers int    // 0 for as many as fit
-	Key        string // that sets it
+	Containers int    // Zero means as many as fit.
+	Key        string // This key sets the number.
 }
 
-// readPace finds no limit under asynchronous scheduling, which offers each node again within milliseconds.
+// readPace returns the tightest limit on the containers of one heartbeat. There is none under asynchronous scheduling,
+// which offers each node again within milliseconds.
 func (r *reader) readPace() (pace Pace) {
 	const prefix = Prefix + "per-node-heartbeat."
 	const multipleKey = prefix + "multiple-assignments-enabled"

@@ -10,7 +10,7 @@ import (
 
 const preemptionPrefix = "yarn.resourcemanager.monitor.capacity.preemption."
 
-// Keys of preemption between queues.
+// These are the keys of preemption between queues.
 const (
 	PreemptionKey  = "yarn.resourcemanager.scheduler.monitor.enable"
 	DeadZoneKey    = preemptionPrefix + "max_ignored_over_capacity"
@@ -53,7 +53,8 @@ func (r *reader) readPreemption() {
 	}
 }
 
-// monitorsPreempt is false if the monitor runs only other policies, such as that which manages created queues.
+// monitorsPreempt reports whether preemption is among the monitor's policies. The monitor may run only others, such as
+// the one that manages auto-created queues.
 func (r *reader) monitorsPreempt() bool {
 	policies, given := r.text("yarn.resourcemanager.scheduler.monitor.policies")
 	return !given || strings.Contains(policies, "PreemptionPolicy")

@@ -52,8 +52,9 @@ func (s *Settings) Properties() map[string]string {
 	return properties
 }
 
-// spareQueue adds an idle sibling that has what legacy leaves leave of their parent, since the
-// percentages of listed queues must add up to 100. It returns its name, or "" if none is needed.
+// spareQueue adds an idle sibling that takes the capacity which a parent's legacy leaves do not claim, since the
+// percentages of listed queues must add up to 100. Beside two leaves of 40%, for example, it gets 20%. It returns the
+// sibling's name, or "" if none is needed.
 func (s *Settings) spareQueue(parent *Queue, properties map[string]string) (name string) {
 	if len(parent.Children) == 0 || s.Queues[parent.Children[0].Path].Kind != Legacy {
 		return ""

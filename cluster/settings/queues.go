@@ -9,12 +9,12 @@ import (
 )
 
 const (
-	maxDepth     = 64 // levels below the root
+	maxDepth     = 64 // This bounds the levels below the root.
 	maxQueues    = 200_000
 	maxPathBytes = 1024
 )
 
-// queue reads one with all that are below it. The root inherits from a parent that is in no tree.
+// queue reads a queue and all the queues below it. For the root, parent is a placeholder that is in no tree.
 func (r *reader) queue(path string, parent *Queue) *capacity.TreeQueue {
 	q := &capacity.TreeQueue{Path: path}
 	own := &Queue{TreeQueue: q, Parent: r.result.Queues[parent.Path], Kind: r.kinds[path]}

@@ -31,7 +31,7 @@ func (r *reader) labels(path string) []string {
 		starts = []string{Prefix}
 	case r.kinds[path] == Legacy:
 		starts = append(starts, Prefix+parentOf(path)+".leaf-queue-template"+labelsKey)
-	case r.kinds[path] == Flexible: // Hadoop looks for labels in this template only
+	case r.kinds[path] == Flexible: // Hadoop looks for labels in this template only.
 		starts = append(starts, Prefix+parentOf(path)+".auto-queue-creation-v2.template"+labelsKey)
 	}
 	labels := labelSet{capacity.DefaultPartition: true}
@@ -64,7 +64,7 @@ func (r *reader) quotas(path string, parent capacity.Quotas, access labelSet) ca
 		case r.kinds[path] == Flexible && !given:
 			minimum, maximum = capacity.Allotment{Unit: capacity.Weighted, Number: 1}, capacity.Allotment{Number: 100}
 		case !r.legacy && !given && !isRoot && r.kinds[path] == Static:
-			continue // outside the legacy mode, a queue with no capacity has no maximum either
+			continue // Outside the legacy mode, a queue with no capacity has no maximum either.
 		}
 
 		absolute := minimum.Unit == capacity.Absolute
@@ -104,13 +104,14 @@ func (r *reader) quotas(path string, parent capacity.Quotas, access labelSet) ca
 		if r.legacy {
 			maximum = bound
 		}
-		maximum.Amount = bound.Amount // which the children's are checked against
+		maximum.Amount = bound.Amount // The children's maximums are checked against this.
 		quotas[label] = capacity.Quota{ConfiguredMin: minimum, ConfiguredMax: maximum}
 	}
 	return quotas
 }
 
-// exceeds compares as a ResourceManager that is starting does, with no nodes.
+// exceeds reports whether amount is above bound, which is no bound if it is zero. It compares them as a
+// ResourceManager does when it starts, with no nodes.
 func (r *reader) exceeds(amount, bound capacity.Resource) bool {
 	return !bound.IsZero() && r.calculator.Compare(capacity.Resource{}, amount, bound) > 0
 }
@@ -147,7 +148,8 @@ func (r *reader) minimum(key string, isRoot bool) (a capacity.Allotment) {
 func (r *reader) maximum(key, label string, isRoot bool) capacity.Allotment {
 	whole := capacity.Allotment{Number: 100}
 	if !r.legacy {
-		whole = capacity.Allotment{Unit: capacity.Absolute} // the parent's maximum, which 100% of it can miss by rounding
+		// This stands for the parent's maximum, which 100% of it can miss by rounding.
+		whole = capacity.Allotment{Unit: capacity.Absolute}
 	}
 	text, given := r.text(key)
 	switch {

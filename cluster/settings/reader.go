@@ -22,35 +22,36 @@ const Prefix = "yarn.scheduler.capacity."
 // goes on with defaults, so that callers need not check each value.
 type reader struct {
 	set     *hadoopconf.Set
-	keys    []string // sorted
-	source  string   // for a key that no file gives
+	keys    []string // They are sorted.
+	source  string   // A message names this as the source of a key that no file gives.
 	types   *capacity.Types
 	release Release
 
-	lenient bool // for a workload, whose spacing Hadoop never sees
+	lenient bool // It is set for a workload's keys, whose spacing Hadoop never sees.
 
 	served       *Served
-	firstOverlay int                 // the layer of the first file that overrules what is served
-	inForce      map[string]bool     // the keys whose value was served
-	created      map[string][]string // the names of queues created on demand, by parent
-	wanted       map[string]bool     // their paths
-	kinds        map[string]Creation // of those queues, by path
+	firstOverlay int                 // Files from this layer on overrule what is served.
+	inForce      map[string]bool     // It holds the keys whose value was served.
+	created      map[string][]string // It holds the names of the queues created on demand, by parent.
+	wanted       map[string]bool     // It holds the paths of those queues.
+	kinds        map[string]Creation // It says how each of those queues was created, by path.
 
 	result        *Settings
 	calculator    capacity.Calculator
 	legacy        bool
 	queues        int
 	createsQueues bool
-	skipsSums     bool // for a workload with a mixed vector, which loads whatever its siblings sum to
+	skipsSums     bool // It is set for a workload with a mixed vector, which loads whatever its siblings sum to.
 	copiedWeights int
 
 	warnings []string
 	warned   map[string]bool
-	heeded   map[string]bool // the keys that were read, or have a warning of their own
+	heeded   map[string]bool // It holds the keys that were read, or that have a warning of their own.
 	err      error
 }
 
-// message leaves out all that it would say of a value from the environment, which may be a secret.
+// message words a warning or an error about a key. If the key's value comes from the environment, it may be a secret,
+// so the message then says nothing about the value.
 func (r *reader) message(key, format string, args ...any) string {
 	if reference := r.set.Environment(key); reference != "" {
 		format, args = "takes its value from %s, which is not shown here, and is not valid or has no effect", []any{reference}
@@ -66,7 +67,7 @@ func (r *reader) fail(key, format string, args ...any) {
 
 func (r *reader) warn(key, format string, args ...any) {
 	r.heeded[key] = true
-	// Every leaf reads the scheduler-wide keys.
+	// Every leaf reads the scheduler-wide keys, so the same warning can come many times.
 	if message := r.message(key, format, args...); !r.warned[message] {
 		r.warned[message] = true
 		r.warnings = append(r.warnings, message)
@@ -119,7 +120,7 @@ func (r *reader) list(key string) (items []string, given bool) {
 	return items, given
 }
 
-// flag takes anything but true and false for the default, as Hadoop does.
+// flag reads a boolean. As in Hadoop, any value other than true and false counts as the default.
 func (r *reader) flag(key string, otherwise bool) bool {
 	switch text, given := r.text(key); {
 	case strings.EqualFold(text, "true"):
@@ -154,7 +155,7 @@ func (r *reader) positiveInteger(key string, otherwise int64) int64 {
 	return r.integer(key, 1, otherwise)
 }
 
-// count reads a number of applications or levels. A negative one mostly stands for none that is set.
+// count reads a number of applications or levels. It allows negative numbers, which in most settings mean "not set".
 func (r *reader) count(key string, otherwise int) int {
 	return int(r.integer(key, math.MinInt32, int64(otherwise)))
 }
@@ -181,7 +182,8 @@ func (r *reader) untrimmed(key string) string {
 	return p.Value
 }
 
-// unloadable reports a value that stops Hadoop, though its meaning is plain.
+// unloadable reports a value that Hadoop refuses to load although its meaning is plain. That is an error, or only a
+// warning for a workload.
 func (r *reader) unloadable(key, cause string) {
 	if r.lenient {
 		r.warn(key, "is %q, which Hadoop would not load: %s", r.untrimmed(key), cause)

@@ -28,7 +28,7 @@ func ParseRelease(text string) (Release, error) {
 	}
 	var release Release
 	for i, number := range match[1:] {
-		release[i], _ = strconv.Atoi(number) // a patch that is left out counts as 0
+		release[i], _ = strconv.Atoi(number) // A patch number that is left out counts as 0.
 	}
 	return release, nil
 }
@@ -50,7 +50,7 @@ func (r Release) RoundsGuaranteeUp() bool { return r.isBefore(Release{3, 1, 0}) 
 // RemovesQueues reports whether a refresh can remove a queue at all, or make a leaf into a parent.
 func (r Release) RemovesQueues() bool { return !r.isBefore(Release{2, 9, 0}) }
 
-// LimitsParallelApps reports whether it has max-parallel-apps.
+// LimitsParallelApps reports whether the release has max-parallel-apps.
 func (r Release) LimitsParallelApps() bool { return !r.isBefore(Release{3, 3, 0}) }
 
 // AlwaysCapsByFactor reports whether the user-limit-factor holds even in a queue with no guarantee. A user
@@ -62,10 +62,11 @@ func (r Release) NeedsRootLabels() bool { return r.isBefore(Release{3, 4, 0}) }
 
 func (r Release) schedulesAsynchronously() bool { return !r.isBefore(Release{3, 5, 0}) }
 
-// hasWeights reports whether it has weights, flexible queues and a factor of -1.
+// hasWeights reports whether the release has weights, flexible queues and a factor of -1.
 func (r Release) hasWeights() bool { return !r.isBefore(Release{3, 4, 0}) }
 
-// warnOfLaterFeatures names what a file has and the release lacks. A vendor may have added it, so it still counts.
+// warnOfLaterFeatures warns of each feature that a file uses and the release lacks. A vendor may have added the
+// feature, so it still takes effect here.
 func (r *reader) warnOfLaterFeatures(q *Queue) {
 	lacks := func(setting, feature string) {
 		if key := r.key(q.Path, setting); !r.inForce[key] {

@@ -32,7 +32,7 @@ func (r *reader) readScheduler() {
 }
 
 func (r *reader) minAllocation() capacity.Resource {
-	step := capacity.Resource{
+	minimum := capacity.Resource{
 		MemoryMB: r.positiveInteger(MinMemoryKey, 1024),
 		VCores:   r.positiveInteger("yarn.scheduler.minimum-allocation-vcores", 1),
 	}
@@ -48,8 +48,8 @@ func (r *reader) minAllocation() capacity.Resource {
 				break
 			}
 			i, _ := r.types.Index(name)
-			step = step.With(i, amount.At(i))
+			minimum = minimum.With(i, amount.At(i))
 		}
 	}
-	return step
+	return minimum
 }

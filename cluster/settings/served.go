@@ -12,8 +12,8 @@ import (
 // Served is the configuration that a ResourceManager shows to be in force.
 type Served struct {
 	Source   string
-	Children map[string][]string // the names of the static ones, for every queue
-	Created  []CreatedQueue      // a parent before its children
+	Children map[string][]string // It holds the names of every queue's static children.
+	Created  []CreatedQueue      // A parent comes before its children.
 	Values   []Value
 }
 
@@ -25,12 +25,12 @@ type CreatedQueue struct {
 
 // Value is one setting in force.
 type Value struct {
-	Path    string // of its queue; if that is empty, Setting is a full key
+	Path    string // This is the queue's path. If it is empty, Setting is a full key.
 	Setting string
 	Text    string
-	// Usual marks Hadoop's default, which only needs saying against a file.
+	// Usual marks Hadoop's default. Such a value is applied only if a file says something else.
 	Usual bool
-	// Inferred marks a value that is not served as such, and so yields to any file.
+	// Inferred marks a value that is not served as such, so that any file overrules it.
 	Inferred bool
 }
 
@@ -45,7 +45,8 @@ func (r *reader) adoptServed() {
 		if v.Path != "" {
 			own, from = Prefix+v.Path+"."+v.Setting, r.key(v.Path, v.Setting)
 		}
-		if _, err := r.set.Get(from); err != nil && !r.isOverlaid(from) { // only the ResourceManager knows its variables
+		// If the file's value has a variable that only the ResourceManager can expand, the served value is used.
+		if _, err := r.set.Get(from); err != nil && !r.isOverlaid(from) {
 			r.set.Force(own, v.Text, r.served.Source)
 			r.inForce[own], r.heeded[from] = true, true
 			continue
@@ -98,7 +99,8 @@ func (s *Settings) StopsInTheSameRefresh(path string) bool {
 	return !s.Release.isBefore(Release{3, 3, 0}) && s.reader.isOverlaid(key) && s.reader.untrimmed(key) == "STOPPED"
 }
 
-// agree allows for the float32 arithmetic behind a served percentage.
+// agree reports whether a written value and a served one mean the same. It allows for the float32 arithmetic behind a
+// served percentage, and for a written -1 that is served as 100.
 func agree(written, served string) bool {
 	a, aIsNumber := numberIn(written)
 	b, bIsNumber := numberIn(served)
@@ -113,7 +115,8 @@ func numberIn(text string) (float64, bool) {
 	return number, err == nil
 }
 
-// isPlainValue is false for the lists and vectors, of which two spellings may mean the same.
+// isPlainValue reports whether text is a number or a state. Lists and vectors are not plain, since two spellings of
+// one may mean the same.
 func isPlainValue(text string) bool {
 	_, isNumber := numberIn(text)
 	return isNumber || slices.Contains([]string{"RUNNING", "STOPPED"}, strings.ToUpper(text))
@@ -122,7 +125,7 @@ func isPlainValue(text string) bool {
 func (r *reader) servedChildren(path string, written []string) []string {
 	names, isServed := r.served.Children[path]
 	if !isServed {
-		return written // the queue is an overlay's
+		return written // An overlay has added the queue.
 	}
 	if len(written) > 0 && !slices.Equal(slices.Sorted(slices.Values(written)), slices.Sorted(slices.Values(names))) {
 		r.warn(Prefix+path+".queues", "lists other queues than the ResourceManager has, and those in force are used here")

@@ -1,8 +1,5 @@
-// Package settings turns Capacity Scheduler properties into a queue tree, with the
-// limits on applications beside it.
-//
-// Three layers give a setting, each over the last: the ResourceManager's files, what
-// it serves as being in force, and the operator's overlays.
+// Three layers give a setting, and each overrules the one before it: the ResourceManager's files, what it serves as
+// being in force, and the operator's overlays.
 package settings
 
 import (
@@ -17,24 +14,24 @@ import (
 // Settings is a configuration as the scheduler understands it.
 type Settings struct {
 	Tree     *capacity.Tree
-	Queues   map[string]*Queue // by path
+	Queues   map[string]*Queue // It holds every queue by its path.
 	Warnings []string
 	Release  Release
 
-	MaxApplications   int // in the whole scheduler
-	QueueApplications int // for a queue with no limit of its own, if positive
+	MaxApplications   int // This is the limit for the whole scheduler.
+	QueueApplications int // If it is positive, it applies to each queue with no limit of its own.
 	MaxAllocation     capacity.Resource
 	MaxAllocationKeys [capacity.Dimensions]string
-	MasterLabel       string // where masters go that name no label
-	Preempts          bool   // between queues
-	ObservesOnly      bool   // preemption then kills nothing
+	MasterLabel       string // Masters that name no label go to this one.
+	Preempts          bool   // Preemption between queues is on.
+	ObservesOnly      bool   // Preemption kills nothing, even if it is on.
 	ChecksACLs        bool
 	// HasStore is set if the configuration is kept in a store, and changed over REST.
 	HasStore bool
-	Reclaim  reclaim.Policy // how it would preempt
+	Reclaim  reclaim.Policy // It says how the scheduler would preempt, whether or not Preempts is set.
 	Pace     Pace
 
-	weightSums      map[[2]string]float32 // of the children, by a parent's path and a label
+	weightSums      map[[2]string]float32 // It caches the sum of the children's weights, by the parent's path and a label.
 	userParallel    map[string]int
 	anyUserParallel int
 	reader          *reader
@@ -45,7 +42,8 @@ type Sources struct {
 	Files    []hadoopconf.File
 	Served   *Served
 	Overlays []hadoopconf.File
-	// Wanted holds the paths of queues to create, in order, where a parent does that on demand.
+	// Wanted holds the paths of queues to create, in order. Each is created only if its parent creates queues on
+	// demand.
 	Wanted  []string
 	Release Release
 }
@@ -80,8 +78,8 @@ func Load(types *capacity.Types, sources Sources) (*Settings, error) {
 	return r.settings()
 }
 
-// FromProperties is like [Load] for full keys. Messages call them source. It takes
-// with a warning the spacing and the spellings that Hadoop would not.
+// FromProperties is like [Load], but takes full keys and their values. Messages name source as their origin. It
+// accepts, with a warning, the spacing and the spellings that Hadoop would refuse.
 func FromProperties(types *capacity.Types, source string, properties map[string]string) (*Settings, error) {
 	r := newReader(types, source)
 	r.lenient = true

@@ -82,8 +82,8 @@ func (r *reader) unit(parent *capacity.TreeQueue, queues ...*capacity.TreeQueue)
 	return unit
 }
 
-// isCancelled reports whether Hadoop forgets a percentage between two absolute amounts: each amount
-// clears its memory of the percentages before it.
+// isCancelled reports whether Hadoop overlooks a percentage because it stands between two absolute amounts. As Hadoop
+// goes through the siblings, each amount makes it forget the percentages before that one.
 func isCancelled(rest []*capacity.TreeQueue, unit, earlier capacity.Unit) bool {
 	isAbsolute := func(q *capacity.TreeQueue) bool { return q.Quotas[""].ConfiguredMin.Unit == capacity.Absolute }
 	return unit == capacity.Percentage && earlier == capacity.Absolute && slices.ContainsFunc(rest, isAbsolute)

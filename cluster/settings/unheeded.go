@@ -11,16 +11,16 @@ import (
 // maxUnheeded bounds the warnings, each of which costs a search for the likely key.
 const maxUnheeded = 40
 
-// audit finds out why each key that the reader passed over has no effect.
-type audit struct {
+// unheededKeys finds out why each key that the reader passed over has no effect.
+type unheededKeys struct {
 	*reader
-	unmodelled map[string]bool // names of settings
-	unlisted   map[string]bool // the queues that have had their warning
+	unmodelled map[string]bool // It holds the names of the settings that Headroom does not model.
+	unlisted   map[string]bool // It holds the unlisted queues that have had their warning.
 	count      int
 }
 
 func (r *reader) reportUnheeded() {
-	a := audit{reader: r, unmodelled: map[string]bool{}, unlisted: map[string]bool{}}
+	a := unheededKeys{reader: r, unmodelled: map[string]bool{}, unlisted: map[string]bool{}}
 	variables := r.set.Variables()
 	keys := slices.DeleteFunc(slices.Clone(r.keys), func(key string) bool {
 		return r.heeded[key] || r.inForce[key] || variables[key]
@@ -39,7 +39,7 @@ func (r *reader) reportUnheeded() {
 	}
 }
 
-func (a *audit) examine(key string) {
+func (a *unheededKeys) examine(key string) {
 	rest, isSchedulers := strings.CutPrefix(key, Prefix)
 	switch {
 	case !isSchedulers:
@@ -63,7 +63,7 @@ func (a *audit) examine(key string) {
 	}
 }
 
-func (a *audit) examineQueueKey(key, rest string) {
+func (a *unheededKeys) examineQueueKey(key, rest string) {
 	q, below, setting := a.split(rest)
 	templateName := template.FindString(setting)
 	name, role := queueSettings.find(setting[len(templateName):])
@@ -91,7 +91,7 @@ func (a *audit) examineQueueKey(key, rest string) {
 
 // split finds the deepest queue that starts a key. What follows is a setting, or
 // the path of a queue that is not in the tree and then a setting.
-func (a *audit) split(rest string) (q *Queue, below, setting string) {
+func (a *unheededKeys) split(rest string) (q *Queue, below, setting string) {
 	q, rest = a.result.Queues["root"], strings.TrimPrefix(rest, "root.")
 	for {
 		name, after, found := strings.Cut(rest, ".")
@@ -114,7 +114,7 @@ func (a *audit) split(rest string) (q *Queue, below, setting string) {
 	return q, "", rest
 }
 
-func (a *audit) report(key, reason string, likely func() string) {
+func (a *unheededKeys) report(key, reason string, likely func() string) {
 	a.count++
 	if a.count > maxUnheeded {
 		return

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// maxCopiedWeights bounds the weights that queues with some of their own
-	// also inherit, which grow as users times queues.
+	// maxCopiedWeights bounds the inherited weights that are copied. A queue with weights of its own copies its
+	// parent's, so the copies grow as users times queues.
 	maxCopiedWeights = 2_000_000
 	maxWeight        = 1 << 30
 )
@@ -22,8 +22,8 @@ const (
 // its parent's.
 type userWeights struct {
 	byUser map[string]float32
-	keys   map[string]string // by user
-	// The users with the extreme weights, which are all that a leaf must check.
+	keys   map[string]string // It holds the key that gives each user's weight.
+	// These are the users with the extreme weights, which are the only ones that a leaf must check.
 	lightest, heaviest string
 }
 
@@ -111,7 +111,8 @@ func (r *reader) addUserMinimums(path string, q *capacity.Queue) {
 			return
 		}
 		weight := percent / q.MULP
-		if float64(weight)*float64(q.MULP) < float64(percent) { // a limit is rounded down
+		// A limit is rounded down, so a weight that float32 has made a little too small is raised to the next value.
+		if float64(weight)*float64(q.MULP) < float64(percent) {
 			weight = math.Nextafter32(weight, math.MaxFloat32)
 		}
 		weight = min(weight, heaviestAllowed(q.MULP))

@@ -16,12 +16,12 @@ var (
 // item is one NAME=VALUE between a capacity's brackets.
 type item struct {
 	name, number, unit string
-	spaced             bool // in or around the value
+	spaced             bool // There is a space in or around the value.
 }
 
 func (it item) isRelative() bool { return it.unit == "%" || it.unit == "w" }
 
-// vector reads a capacity in brackets. If Hadoop passes over the value, it is not heeded.
+// vector reads a capacity in brackets. It returns false for heeded if Hadoop would ignore the value.
 func (r *reader) vector(key, text string) (a capacity.Allotment, heeded bool) {
 	items := r.items(key, text)
 	var mixed, hasPercentage, spaced bool
@@ -88,7 +88,7 @@ func (r *reader) absolute(key string, items []item) capacity.Allotment {
 func (r *reader) mixed(key string, items []item) capacity.Allotment {
 	a := capacity.Allotment{Unit: capacity.Mixed}
 	for i := range a.Vector {
-		a.Vector[i].Unit = capacity.Absolute // a resource that is not named has none
+		a.Vector[i].Unit = capacity.Absolute // A resource that is not named gets an amount of zero.
 	}
 	for _, it := range items {
 		switch i, known := r.component(key, it.name); {
@@ -104,7 +104,8 @@ func (r *reader) mixed(key string, items []item) capacity.Allotment {
 	return a
 }
 
-// component finds a resource by its name. Hadoop drops the other spellings that a flag may have.
+// component returns the index of a resource, given its name. Headroom's flags accept further spellings of memory and
+// vcores, but Hadoop drops an item that uses one.
 func (r *reader) component(key, name string) (i int, known bool) {
 	i, err := r.types.Index(name)
 	switch {

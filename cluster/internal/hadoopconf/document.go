@@ -13,8 +13,8 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// JSON and YAML are searched alike, as yaml.Node: unlike a map it keeps order,
-// duplicate keys and lines.
+// JSON and YAML are both turned into a tree of yaml.Node, and searched alike. Unlike a map, that tree keeps the order,
+// duplicate keys and line numbers.
 
 func (s *Set) readYAML(path string, text []byte) error {
 	d := document{set: s, path: path}
@@ -54,7 +54,7 @@ type jsonReader struct {
 	*json.Decoder
 	text    []byte
 	line    int
-	counted int64 // how much of text is in line
+	counted int64 // The count in line covers this many bytes of text.
 }
 
 func (r *jsonReader) node(nesting int) (*yaml.Node, error) {
@@ -96,8 +96,8 @@ func (r *jsonReader) token() (json.Token, error) {
 type document struct {
 	set    *Set
 	path   string
-	treeAt string    // where an object with a queue tree was met
-	xml    xmlReader // one for all strings, so that its limits hold for the file
+	treeAt string    // An object with a queue tree was met here, if it is not empty.
+	xml    xmlReader // One reader serves all embedded strings, so that its limits hold for the whole file.
 }
 
 // clouderaNames are Cloudera Manager's names for keys that bear on limits.
@@ -109,7 +109,8 @@ var clouderaNames = map[string]string{
 func (d *document) search(node *yaml.Node) error {
 	if node.Kind == yaml.ScalarNode {
 		if key, value, found := strings.Cut(node.Value, "="); found && plainKey(key) != strings.TrimSpace(key) {
-			d.set.Put(key, Property{Value: value, Source: d.source(node)}) // an item of Compose's environment
+			// This is an item of a Compose file's environment.
+			d.set.Put(key, Property{Value: value, Source: d.source(node)})
 		}
 		return d.embeddedXML(node)
 	}
@@ -119,7 +120,7 @@ func (d *document) search(node *yaml.Node) error {
 		}
 	}
 	for i, child := range node.Content {
-		// Ambari repeats keys there, with "true" for those that are final.
+		// Under properties_attributes Ambari repeats keys, with the value "true" for those that are final.
 		if node.Kind == yaml.MappingNode && i%2 == 1 && node.Content[i-1].Value == "properties_attributes" {
 			continue
 		}
@@ -180,12 +181,13 @@ func (d *document) put(key string, node *yaml.Node) {
 	d.set.Put(key, p)
 }
 
-// isPlain is false for a template's function, such as !Ref or !Join.
+// isPlain reports whether a node is a literal value, and not a template's function such as !Ref or !Join.
 func isPlain(node *yaml.Node) bool { return node.Tag == "" || strings.HasPrefix(node.Tag, "!!") }
 
 func isNotText(node *yaml.Node) bool { return node.Kind != yaml.ScalarNode || !isPlain(node) }
 
-// joined writes a list as Hadoop does. To YAML, a capacity's [memory=4096,vcores=4] is a list too.
+// joined writes a YAML list as Hadoop's text with commas. YAML also takes a capacity such as [memory=4096,vcores=4]
+// for a list, so a capacity gets its brackets back.
 func joined(key string, items []*yaml.Node) string {
 	var texts []string
 	for _, item := range items {

@@ -24,31 +24,31 @@ const MaxFileBytes = 32 << 20
 const (
 	maxIncludeDepth  = 16
 	maxIncludes      = 1000
-	maxNesting       = 200 // of XML elements or JSON values
-	maxSubstitutions = 20  // in one value, as in Hadoop
+	maxNesting       = 200 // This bounds the depth of XML elements and JSON values.
+	maxSubstitutions = 20  // This bounds the substitutions in one value, as Hadoop does.
 	maxSubstituted   = 32 << 20
 )
 
 // Property is a value and where it was given.
 type Property struct {
 	Value  string
-	Source string // a file, with its line if that is known
+	Source string // It names a file, with the line if that is known.
 	// Overruled is the source of a later value that lost because this one is final.
 	Overruled string
 
-	layer       int    // how many files were read before the one that gave the value
-	literal     bool   // it has no variables, whatever it looks like
-	environment string // the first reference to it that was expanded
+	layer       int    // This many files were read before the one that gave the value.
+	literal     bool   // The value has no variables, even if it looks as if it had.
+	environment string // This is the first ${env.NAME} that was expanded in the value.
 	final       bool
-	placeholder bool // a template's reference, which only its vendor can resolve
+	placeholder bool // The value is a template's reference, which only its vendor can resolve.
 }
 
 // Set holds properties by key. The zero value is empty.
 type Set struct {
 	properties  map[string]Property
-	substituted int // bytes that variables have added so far
-	yarnKeys    int // how many times a yarn.* key has been put
-	layers      int // how many files have been read
+	substituted int // Variables have added this many bytes so far.
+	yarnKeys    int // A yarn.* key has been put this many times.
+	layers      int // This many files have been read.
 }
 
 // Put replaces a property unless it is final. An empty value replaces nothing.
@@ -74,7 +74,8 @@ func (s *Set) Put(key string, p Property) {
 	s.properties[key] = p
 }
 
-// Force sets a value that is already in force, so that nothing is final or expanded.
+// Force sets a value that the ResourceManager has in force. It replaces even a final value, and its variables are
+// never expanded.
 func (s *Set) Force(key, value, source string) {
 	if s.properties == nil {
 		s.properties = map[string]Property{}
@@ -115,8 +116,8 @@ func (s *Set) Environment(key string) string {
 	return p.environment
 }
 
-// Get returns a property with its variables expanded. Hadoop leaves an unknown
-// variable in the value; no setting that is read here could use that.
+// Get returns a property with its variables expanded. An unknown variable is an error. Hadoop would leave it in the
+// value, but no setting that is read here could use such a value.
 func (s *Set) Get(key string) (Property, error) {
 	p := s.properties[key]
 	if p.placeholder {
@@ -129,7 +130,8 @@ func (s *Set) Get(key string) (Property, error) {
 		}
 		reference := p.Value[at[0]:at[1]]
 		value, defined := s.variable(reference[2 : len(reference)-1])
-		if !defined && p.environment != "" { // whose value may be a part of this name
+		// The variable's name is not shown, since a secret from the environment may have become part of it.
+		if !defined && p.environment != "" {
 			return p, fmt.Errorf("uses %s, and then a variable that is not defined", p.environment)
 		}
 		if !defined {
@@ -164,10 +166,10 @@ func (s *Set) variable(name string) (value string, defined bool) {
 // File is a configuration. It keeps its text once read, so that one from a pipe can be laid twice.
 type File struct {
 	Path string
-	Text []byte // nil if it is yet to be read
+	Text []byte // It is nil until the file has been read.
 }
 
-// Load reads the file's text, unless it has that.
+// Load reads the file's text, unless it has been read already.
 func (f *File) Load() (err error) {
 	if f.Text == nil {
 		f.Text, err = textfile.Read(f.Path, MaxFileBytes)
@@ -210,10 +212,11 @@ func (s *Set) read(path string, text []byte) error {
 	return s.readText(path, text)
 }
 
-// sectionHeading starts an INI file. Java's syntax reads it as a key with no value.
+// sectionHeading matches the heading with which an INI file starts. Java's syntax reads that as a key with no value.
 var sectionHeading = regexp.MustCompile(`^\[ *\pL[\pL\pN ._-]*\][ \t]*[\r\n]`)
 
-// readText trims values, since Hadoop reads no such file, and a space at the end of a line cannot be seen.
+// readText reads a file in the syntax of Java's properties. It trims the values, since Hadoop reads no such file, and
+// a space at the end of a line cannot be seen.
 func (s *Set) readText(path string, text []byte) error {
 	text = dataprocLine.ReplaceAll(text, []byte("$1"))
 	loader := properties.Loader{Encoding: properties.UTF8, DisableExpansion: true}

@@ -20,14 +20,14 @@ import (
 type xmlReader struct {
 	set            *Set
 	size, includes int
-	embeddedAt     string // the source of every property, if the XML is a string in another file
+	embeddedAt     string // If the XML is a string in another file, this is the source of every property.
 }
 
 type xmlFile struct {
 	*xmlReader
 	*xml.Decoder
 	path  string
-	depth int // of includes
+	depth int // The file is this many includes deep.
 }
 
 var laterVersion = regexp.MustCompile(`^(\s*<\?xml\s+version\s*=\s*["'])1\.1`)
@@ -38,7 +38,7 @@ func (r *xmlReader) read(path string, text []byte, depth int) error {
 	f := xmlFile{r, xml.NewDecoder(bytes.NewReader(text)), path, depth}
 	f.CharsetReader = func(label string, input io.Reader) (io.Reader, error) {
 		if strings.HasPrefix(strings.ToLower(label), "utf-16") {
-			return input, nil // textfile has decoded it
+			return input, nil // Package textfile has already decoded it.
 		}
 		return charset.NewReaderLabel(label, input)
 	}
