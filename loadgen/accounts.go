@@ -10,8 +10,8 @@ import (
 	"github.com/headroom/headroom/loadgen/replay"
 )
 
-// AccountingErrors compares a subject's users, nodes and totals with the state's, as
-// far as the offer goes. It returns the first difference in each answer, in words.
+// AccountingErrors compares a subject's users, nodes and totals with the state's. It asks only the questions that the
+// subject offers to answer. For each answer that differs, it returns the first difference in words.
 func (s *State) AccountingErrors(
 	ctx context.Context, subject replay.Subject, offer replay.Declaration,
 ) (map[op.Code]string, error) {

@@ -7,8 +7,8 @@ import (
 	"github.com/headroom/headroom/internal/op"
 )
 
-// action is something that a step can do. None depends on what another changes,
-// so a step is undone by undoing its actions in any order.
+// action is something that a step can do. No action depends on what another changes, so a step is undone by undoing
+// its actions in any order.
 type action struct {
 	onUsers, onNodes bool
 	write            func(*writer)
@@ -25,8 +25,9 @@ var (
 	placeBest         = &action{true, true, func(t *writer) { t.place(op.PlaceBest) }}
 )
 
-// beyondPlacements are the actions that change what is allocated, or the bounds
-// on it. Beside placements they would leave the right state, and any excess, in doubt.
+// beyondPlacements are the actions that change what is allocated, or the bounds on it. A workload that places
+// containers may not have them, since the harness could then tell neither the right final state nor whether a bound
+// was passed.
 var beyondPlacements = []string{
 	"allocate-or-release", "arrive-or-leave", "set-allocated", "resize", "add-or-remove", "follow-cluster",
 }
@@ -73,8 +74,8 @@ var actions = map[string]*action{
 	"place-best":     placeBest,
 }
 
-// maxGuests is how many visitors, or nodes beyond its own, a worker has at most.
-const maxGuests = 8
+// maxTemporary is the most temporary users that a worker has at once, and the most temporary nodes of each kind.
+const maxTemporary = 8
 
 func (t *writer) userOp(code op.Code) op.Op {
 	return op.Op{Code: code, Queue: t.user.queue, Name: t.user.name}
@@ -94,7 +95,8 @@ func (t *writer) container() capacity.Resource {
 	return size
 }
 
-// place needs no undoing, since the worker itself releases what it was granted.
+// place adds a placement to both halves of the tape. It needs no undoing, since the worker itself releases what it was
+// granted.
 func (t *writer) place(code op.Code) {
 	o := t.charge(code, t.container())
 	o.On = t.anyNode().ID
@@ -112,23 +114,25 @@ func (t *writer) toggleAsk() {
 	t.apps[k].asking = !t.apps[k].asking
 }
 
-// someoneLeaves tosses whether one of the present guests goes, or a new one comes.
-func (t *writer) someoneLeaves(present int) bool { return t.random.IntN(maxGuests) < present }
+// someoneLeaves draws whether one of the temporary users or nodes that are present leaves, or a new one arrives. The
+// more there are, the likelier one leaves: with 2 present the chance is 2 in 8, and with 8 it is certain.
+func (t *writer) someoneLeaves(present int) bool { return t.random.IntN(maxTemporary) < present }
 
-func (t *writer) guestName(kind string) string {
+func (t *writer) temporaryName(kind string) string {
 	t.arrivals++
 	return fmt.Sprintf("%s-%d-%d", kind, t.worker, t.arrivals)
 }
 
-func (t *writer) visitor() user {
-	if t.someoneLeaves(t.visitors.len()) {
-		return t.visitors.draw(t.random)
+// temporaryUser returns the user of an arrive-or-leave, who is either present and about to leave, or new.
+func (t *writer) temporaryUser() user {
+	if t.someoneLeaves(t.temporaryUsers.len()) {
+		return t.temporaryUsers.draw(t.random)
 	}
-	return user{t.guestName("visitor"), t.drawUser().queue}
+	return user{t.temporaryName("visitor"), t.drawUser().queue}
 }
 
 func (t *writer) arriveOrLeave() {
-	amount, present := t.visitors.flip(t.user, t.container())
+	amount, present := t.temporaryUsers.flip(t.user, t.container())
 	arrive, leave := []op.Op{t.charge(op.Allocate, amount)}, []op.Op{t.charge(op.Release, amount)}
 	if !t.accountsOnly {
 		arrive = append([]op.Op{t.userOp(op.Submit), t.userOp(op.Start), t.userOp(op.Ask)}, arrive...)
@@ -158,27 +162,27 @@ func (t *writer) relabel() {
 	}
 }
 
-func (t *writer) guestNode(total capacity.Resource) *capacity.Node {
-	return new(newNode(t.guestName("spare"), t.random.IntN(len(t.nodes))/nodesPerRack, total))
+func (t *writer) temporaryNode(total capacity.Resource) *capacity.Node {
+	return new(newNode(t.temporaryName("spare"), t.random.IntN(len(t.nodes))/nodesPerRack, total))
 }
 
 func (t *writer) toggleNode(node *capacity.Node, present bool) {
 	t.toggle(present, []op.Op{{Code: op.AddNode, Node: node}}, []op.Op{{Code: op.RemoveNode, Name: node.ID}})
 }
 
-// addOrRemove makes one new node in eight larger than the rest, so that the
-// largest node is often the one to go.
+// addOrRemove adds a temporary node, or removes one. One new node in eight is larger than all the permanent ones, so
+// that the largest node is often the one to go.
 func (t *writer) addOrRemove() {
-	if t.someoneLeaves(t.spares.len()) {
-		t.toggleNode(t.spares.flip(t.spares.draw(t.random), nil))
+	if t.someoneLeaves(t.temporaryNodes.len()) {
+		t.toggleNode(t.temporaryNodes.flip(t.temporaryNodes.draw(t.random), nil))
 		return
 	}
 	total := randomNodeSize(t.random)
 	if t.random.IntN(8) == 0 {
 		total = gib(257 + t.random.Int64N(768))
 	}
-	node := t.guestNode(total)
-	t.toggleNode(t.spares.flip(node.ID, node))
+	node := t.temporaryNode(total)
+	t.toggleNode(t.temporaryNodes.flip(node.ID, node))
 }
 
 // followCluster adds or removes a node of 1% of the cluster, and gives every
@@ -190,7 +194,7 @@ func (t *writer) followCluster() {
 		t.toggleNode(t.extra[before-1], true)
 		t.extra = t.extra[:before-1]
 	} else {
-		t.extra = append(t.extra, t.guestNode(total))
+		t.extra = append(t.extra, t.temporaryNode(total))
 		t.toggleNode(t.extra[before], false)
 	}
 	for len(t.quotas) <= max(before, len(t.extra)) {

@@ -10,22 +10,23 @@ import (
 	"github.com/headroom/headroom/loadgen/replay"
 )
 
-// KeepsAccountsOnly reports whether a subject has users, and they can have no application.
+// KeepsAccountsOnly reports whether a subject has a users manager that only counts what users hold, and knows no
+// applications.
 func KeepsAccountsOnly(subject replay.Declaration) bool {
 	return subject.Has(replay.UsersManager) &&
 		(!subject.Offers(op.Submit) || !subject.Offers(op.Start) || !subject.Offers(op.Ask))
 }
 
-// Accommodate gives the users no applications, if one of the subjects keeps accounts
-// only and all of them can then take every step. The notes of every load say so.
+// Accommodate takes the applications away from the workload's users if one of the subjects keeps accounts only, and if
+// every subject can then take every step. Each load that is built afterwards has a note that says so.
 func (w *Workload) Accommodate(subjects []replay.Declaration) {
 	if bare := w.withoutApplications(subjects); bare != w && bare.Obstacle(subjects) == "" {
 		*w = *bare
 	}
 }
 
-// Adapt does what [Workload.Accommodate] does, and also leaves out each action that one of the subjects
-// cannot take. It changes nothing if no step would be left, or if the placements would not.
+// Adapt does what [Workload.Accommodate] does, and also leaves out each action that one of the subjects cannot take.
+// It changes nothing if no step would be left, or if a workload that places containers would no longer do so.
 func (w *Workload) Adapt(subjects []replay.Declaration) {
 	bare := w.withoutApplications(subjects)
 	var kept []step
@@ -37,7 +38,7 @@ func (w *Workload) Adapt(subjects []replay.Declaration) {
 		}
 	}
 	adapted := bare.with(kept...)
-	if adapted.Users == nil { // and so it does not matter what they would have had
+	if adapted.Users == nil { // With no users left, the note on their applications is not needed.
 		adapted.leftOut = nil
 	}
 	if slices.ContainsFunc(kept, isForEveryWorker) && adapted.Places() == w.Places() {
@@ -48,7 +49,8 @@ func (w *Workload) Adapt(subjects []replay.Declaration) {
 
 func isForEveryWorker(s step) bool { return !s.has(followCluster) }
 
-// withoutApplications returns w itself, unless a subject needs users without applications and all can have them.
+// withoutApplications returns a copy of w whose users have no applications, if one subject needs that and all allow
+// it. Otherwise it returns w itself.
 func (w *Workload) withoutApplications(subjects []replay.Declaration) *Workload {
 	needing := slices.IndexFunc(subjects, KeepsAccountsOnly)
 	objects := func(d replay.Declaration) bool {
@@ -108,7 +110,8 @@ func (w *Workload) dropUnusedComponents() {
 	}
 }
 
-// Obstacle names a subject and something that it lacks for one of the steps, or is empty.
+// Obstacle names a subject and something that it lacks for one of the steps. It returns "" if every subject can take
+// every step.
 func (w *Workload) Obstacle(subjects []replay.Declaration) string {
 	for _, s := range w.steps {
 		for _, a := range s.actions {
@@ -120,11 +123,12 @@ func (w *Workload) Obstacle(subjects []replay.Declaration) string {
 	return ""
 }
 
-// actionObstacle builds a tiny load of one action, to see what that needs.
+// actionObstacle is like Obstacle for one action. It builds a tiny load of that action alone, to see which operations
+// it needs.
 func (w *Workload) actionObstacle(a *action, subjects []replay.Declaration) string {
 	alone := w.with(step{weight: 1, actions: []*action{a}})
 	alone.isProbe = true
-	alone.accountsOnly = w.accountsOnly && a != actions["toggle-ask"] // which needs applications to have begun
+	alone.accountsOnly = w.accountsOnly && a != actions["toggle-ask"] // toggle-ask needs applications that have started.
 	const few = 8
 	load := alone.Build(Size{Users: few * min(len(alone.Users), 1), Nodes: few * min(len(alone.Nodes), 1), Workers: 1}, 1)
 	load.Setup.Paired = w.Places()

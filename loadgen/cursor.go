@@ -13,7 +13,7 @@ type Cursor struct {
 	at      int
 }
 
-// Cursor takes the position of a worker's next operation.
+// Cursor returns a cursor on a worker's tape. The position is that of the worker's next operation.
 func (l *Load) Cursor(worker, position int) *Cursor {
 	return &Cursor{l.Tapes, l.Tapes.Tapes[worker], position}
 }

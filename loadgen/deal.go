@@ -6,11 +6,11 @@ import (
 	"github.com/headroom/headroom/capacity"
 )
 
-// Deal yields the name and the leaf queue of each of a number of users, as a
-// workload would have them in a cluster of the given size. The tree has a leaf.
+// Deal yields the name and the leaf queue of each of a number of users, as a workload would have them in a cluster of
+// the given size. The tree must have a leaf.
 func Deal(tree *capacity.Tree, cluster capacity.Resource, users int) iter.Seq2[string, string] {
 	workload := &Workload{tree: tree}
-	w := world{Workload: workload, size: Size{Users: users}, leaves: workload.leavesIn(cluster)}
+	w := startState{Workload: workload, size: Size{Users: users}, leaves: workload.leavesIn(cluster)}
 	w.addUsers()
 	return func(yield func(user, queue string) bool) {
 		for _, u := range w.users {

@@ -6,8 +6,8 @@ import (
 	"github.com/headroom/headroom/internal/digest"
 )
 
-// Digests identify what the workload does, and the queues that it does it in.
-// They leave out its sizes, and all that changes no load, such as comments.
+// Digests identify what the workload does, and the queues that it does it in. They leave out its sizes, and everything
+// that does not change a load, such as comments.
 func (w *Workload) Digests() (steps, queues string) {
 	settings := *w
 	settings.Description, settings.Warnings, settings.tree, settings.steps = "", nil, nil, nil

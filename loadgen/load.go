@@ -16,48 +16,49 @@ import (
 // Load is a workload at one size, ready for any number of trials.
 type Load struct {
 	Setup       replay.Setup
-	Populate    *op.Program // to apply once, before the tapes
-	Tapes       *op.Program // valid under any interleaving, and in a loop
-	SampleEvery int         // the mean number of steps for each one that is timed
+	Populate    *op.Program // It is applied once, before the tapes.
+	Tapes       *op.Program // They are valid under any interleaving, and can be played in a loop.
+	SampleEvery int         // On average, one step in this many is timed.
 	Notes       []string
 	// Futile is set if the load places containers, and the queues admit none.
 	Futile bool
 
-	probes []user // drawn as the tapes draw theirs
+	probes []user // These users are drawn as the tapes draw theirs, to see whether the limits bind.
 }
 
 // probeCount is how many users are drawn to see whether the limits bind.
 const probeCount = 256
 
-// Build returns the same load for the same seed and size, which is one of Sizes.
+// Build makes the load of one size, which must be one that [Workload.Sizes] returns. The same seed and size give the
+// same load.
 func (w *Workload) Build(size Size, seed uint64) *Load {
 	random := rand.New(rand.NewPCG(seed, 0))
-	world := newWorld(w, size, random)
+	start := newStartState(w, size, random)
 	load := &Load{SampleEvery: w.sample, Notes: slices.Clone(w.leftOut)}
 	load.Setup.Paired = w.Places()
 	load.Setup.Cluster.MaxAllocation = gib(2048)
-	for _, leaf := range world.leaves {
+	for _, leaf := range start.leaves {
 		load.Setup.Queues = append(load.Setup.Queues, leaf.Queue)
 	}
 
 	populate := op.NewBuilder()
 	var tape op.Tape
-	world.populate(random, func(o op.Op) { tape = append(tape, populate.Pack(&o)) })
+	start.populate(random, func(o op.Op) { tape = append(tape, populate.Pack(&o)) })
 	tape[len(tape)-1].Ends = 1
 	populate.Tapes = []op.Tape{tape}
 
 	tapes := op.NewBuilder()
 	for worker := range size.Workers {
-		tapes.Tapes = append(tapes.Tapes, world.writeTape(worker, seed, tapes))
+		tapes.Tapes = append(tapes.Tapes, start.writeTape(worker, seed, tapes))
 	}
 	if w.Places() {
 		tapes.Slots = max(w.running/size.Workers, 1)
 	}
-	// Copies let go of the builders' indexes.
+	// The programs are copied so that the builders' indexes can be collected as garbage.
 	load.Populate, load.Tapes = new(populate.Program), new(tapes.Program)
 
-	if size.Users > 0 && !w.accountsOnly { // with no application nobody is active, and limits say nothing
-		draw := world.newWriter(size.Workers, seed)
+	if size.Users > 0 && !w.accountsOnly { // With no applications no user is active, so limits say nothing.
+		draw := start.newWriter(size.Workers, seed)
 		for range probeCount {
 			load.probes = append(load.probes, draw.drawUser())
 		}
@@ -74,8 +75,8 @@ func (w *Workload) Build(size Size, seed uint64) *Load {
 	return load
 }
 
-// limitIsFixed reports whether the even share decides no probed user's limit
-// at the start.
+// limitIsFixed reports whether MULP or a cap, and not the even share, decides the limit of every probed user at the
+// start.
 func (l *Load) limitIsFixed() bool {
 	state, seen := l.StateAt(nil), map[int]bool{}
 	for _, u := range l.probes {
@@ -127,7 +128,7 @@ func (l *Load) canPlace() bool {
 	return false
 }
 
-// Needs names something that the load needs and a subject lacks, or is empty.
+// Needs names something that the load needs and a subject lacks. It returns "" if there is nothing.
 func (l *Load) Needs(subject replay.Declaration) string {
 	subject = subject.Under(l.Setup)
 	usesBranch2 := func(q capacity.Queue) bool { return q.Formula == capacity.Branch2 }
@@ -137,8 +138,8 @@ func (l *Load) Needs(subject replay.Declaration) string {
 	return cmp.Or(subject.Missing(l.Populate), subject.Missing(l.Tapes))
 }
 
-// UsersTouched counts the users that the workers named in the measured steps
-// that brought each to where it stopped.
+// UsersTouched counts the different users that the measured steps named. It finds those steps by going back along each
+// tape from where its worker stopped.
 func (l *Load) UsersTouched(workers []replay.Progress) (count int) {
 	touched := make([]bool, len(l.Tapes.Names))
 	for i, w := range workers {

@@ -53,7 +53,7 @@ func unchanged(m capacity.UsersManager) capacity.UsersManager { return m }
 
 func TestTapesEndAsTheyBegan(t *testing.T) {
 	for _, name := range append(StockNames(), "testdata/everything.yaml") {
-		load := build(t, name, 5, 3, 7, 1) // more workers than users or nodes
+		load := build(t, name, 5, 3, 7, 1) // There are more workers than users or nodes.
 		h := host(t, load, unchanged)
 		if err := h.Apply(t.Context(), load.Tapes); err != nil {
 			t.Fatalf("%s: %v", name, err)
@@ -81,7 +81,7 @@ func TestStepsThereAndBackChangeNothing(t *testing.T) {
 		h := host(t, load, unchanged)
 		var workers []replay.Progress
 		var there, thereAndBack [][]op.Op
-		for worker, tape := range load.Tapes.Tapes { // they stop all along the tape, some close to its end
+		for worker, tape := range load.Tapes.Tapes { // The workers stop all along their tapes, some close to the end.
 			cursor := load.Cursor(worker, 0)
 			there = append(there, nil)
 			for range 1 + 4*worker {
@@ -125,7 +125,7 @@ func TestHeartbeatHasItsStatedMix(t *testing.T) {
 func TestStockLimitsMoveAndBind(t *testing.T) {
 	for _, name := range StockNames() {
 		load := build(t, name, 1000, 1000, 64, 1)
-		if len(load.probes) == 0 || load.Setup.Paired { // placements have a test of their own
+		if len(load.probes) == 0 || load.Setup.Paired { // Placements have a test of their own.
 			continue
 		}
 		limits, state := map[capacity.Resource]bool{}, load.StateAt(nil)
@@ -183,7 +183,7 @@ func TestALostWriteShowsInTheAccounts(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if m.Workers[0].Steps < 100 { // the machine was busy
+			if m.Workers[0].Steps < 100 { // The machine was busy.
 				h = host(t, load, wrap)
 				continue
 			}

@@ -22,7 +22,7 @@ import (
 
 const (
 	formatVersion = 1
-	prefix        = "yarn.scheduler.capacity." // which a key under queues may leave out
+	prefix        = "yarn.scheduler.capacity." // A key under queues may leave this out.
 )
 
 // reader reads one YAML value. Its errors begin with the line.
@@ -156,7 +156,7 @@ func queueKeys(into *map[string]string) reader {
 	}
 }
 
-// lowerCase is for the format's own words, and never for the user's names.
+// lowerCase returns a value in lower case. It is for the format's own words, and never for names that the user chose.
 func lowerCase(node *yaml.Node) string { return strings.ToLower(node.Value) }
 
 func (w *Workload) readStep(node *yaml.Node) error {
@@ -321,7 +321,7 @@ func whole(into *int, high int) reader {
 	}
 }
 
-// outOfPlace says what was expected, and then the advice, if there is any.
+// outOfPlace returns an error that says what was expected, followed by the advice if there is any.
 func outOfPlace(node *yaml.Node, expected string, advice error) error {
 	message := fmt.Sprintf("expected %s, not %q", expected, node.Value)
 	if advice != nil {

@@ -42,7 +42,7 @@ func TestSavedFormsReadAlike(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%q: %v", text, err)
 		}
-		got.given = want.given // whose file and lines differ
+		got.given = want.given // The keys' file and lines differ.
 		if !reflect.DeepEqual(got, want) {
 			t.Errorf("%q: %+v", text, got)
 		}
@@ -188,7 +188,7 @@ func FuzzWorkload(f *testing.F) {
 			t.Fatal(err)
 		}
 		for _, tape := range load.Tapes.Tapes {
-			load.StateAt(nil).apply(load.Tapes, tape) // panics on a refusal
+			load.StateAt(nil).apply(load.Tapes, tape) // It panics on a refusal.
 		}
 	})
 }
@@ -198,9 +198,9 @@ func TestExtremeWorkloadsStayInRange(t *testing.T) {
 	if amounts := w.Build(Size{Users: 10, Workers: 1}, 1).Tapes.Amounts; len(amounts) != 2 {
 		t.Errorf("one queue's headroom takes %d amounts", len(amounts))
 	}
-	world := newWorld(w, Size{Users: 1, Workers: 1}, rand.New(rand.NewPCG(1, 1)))
-	world.leaves = w.leavesIn(gib(256 * maxNodes))
-	world.populate(rand.New(rand.NewPCG(1, 1)), func(o op.Op) {
+	start := newStartState(w, Size{Users: 1, Workers: 1}, rand.New(rand.NewPCG(1, 1)))
+	start.leaves = w.leavesIn(gib(256 * maxNodes))
+	start.populate(rand.New(rand.NewPCG(1, 1)), func(o op.Op) {
 		if !o.Amount.InRange() {
 			t.Errorf("the user is to hold %v", o.Amount)
 		}

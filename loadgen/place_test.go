@@ -90,7 +90,7 @@ func measure(t *testing.T, load *Load, design capacity.Implementation) *replay.M
 	if difference := accountingError(t, load, h, m.Workers); difference != "" {
 		t.Fatal(difference)
 	}
-	// The audit must miss a container that a worker does not own up to.
+	// If a worker does not report one of its containers, the audit must find a difference.
 	if i := slices.IndexFunc(m.Workers, func(w replay.Progress) bool { return len(w.Held.Containers) > 0 }); i >= 0 {
 		m.Workers[i].Held.Containers = m.Workers[i].Held.Containers[1:]
 		if accountingError(t, load, h, m.Workers) == "" {
@@ -100,7 +100,7 @@ func measure(t *testing.T, load *Load, design capacity.Implementation) *replay.M
 	return m
 }
 
-// yielders have no admission, and let others in after each check.
+// These wrappers have no admission, and yield to other workers after each check.
 type (
 	yieldingUsers struct{ capacity.UsersManager }
 	yieldingNodes struct{ capacity.NodeTracker }
@@ -147,7 +147,7 @@ func TestOnlyCheckThenActPassesItsBounds(t *testing.T) {
 		}
 		crowded, alone := w.Build(Size{Users: 3, Nodes: 2, Workers: 64}, 1), w.Build(Size{Users: 3, Nodes: 2, Workers: 1}, 1)
 		stale, _ := concurrent.Open(capacity.RealClock{}, concurrent.DefaultOptions())
-		stale.Close = nil // it is opened more than once
+		stale.Close = nil // The implementation is opened more than once.
 		striped, _ := sharded.Open(capacity.RealClock{}, sharded.DefaultOptions())
 		usersOnly, nodesOnly := striped, striped
 		usersOnly.NewNodeTracker, nodesOnly.NewUsersManager = nil, nil
@@ -161,7 +161,7 @@ func TestOnlyCheckThenActPassesItsBounds(t *testing.T) {
 			}
 		}
 		for try := 1; !c.passed(measure(t, crowded, withoutAdmission()).Excess); try++ {
-			if try == 100 { // a busy machine can leave a window nearly empty
+			if try == 100 { // A busy machine can leave a window nearly empty, so there are many tries.
 				t.Fatalf("check, then act never passed %s", bound)
 			}
 		}

@@ -11,16 +11,16 @@ import (
 
 // State is the reference model at some point of a load's tapes.
 type State struct {
-	Player op.Player // on the model
+	Player op.Player // It plays operations on the model.
 
 	load     *Load
 	managers []*model.UsersManager
 	nodes    *model.NodeTracker
 }
 
-// StateAt returns the state that the workers should have left, but for the
-// containers that they placed. They own what else they change, so
-// the order in which their tapes are applied does not matter.
+// StateAt returns the state that the workers should have left, except for the containers that they placed, which
+// [State.Hold] adds. Each worker owns everything else that it changes, so the order in which their tapes are applied
+// does not matter.
 func (l *Load) StateAt(workers []replay.Progress) *State {
 	nodes := model.NewNodeTracker(l.Setup.Cluster, capacity.RealClock{})
 	s := &State{Player: op.Player{Tracker: nodes, Record: true}, load: l, nodes: nodes}
@@ -45,8 +45,8 @@ func (s *State) apply(program *op.Program, tape op.Tape) {
 	}
 }
 
-// Hold adds the containers that the workers say they still hold, even to a node
-// that they overfill. It returns one that cannot be, in words.
+// Hold adds the containers that the workers say they still hold, even to a node that they overfill. If one of them is
+// impossible, such as one on an unknown node, Hold describes it. Otherwise it returns "".
 func (s *State) Hold(workers []replay.Progress) string {
 	for _, w := range workers {
 		if w.Held == nil {
@@ -76,7 +76,8 @@ func (s *State) OverLimit() (refused, drawn int) {
 	return refused, len(s.load.probes)
 }
 
-// probedLimits sums each queue once, where the model would for every user.
+// probedLimits returns the limit of each probed user. It sums each queue once, where the model would sum it again for
+// every user.
 func (s *State) probedLimits() (limits []capacity.Resource) {
 	totals := map[int]*capacity.Totals{}
 	for _, u := range s.load.probes {

@@ -9,8 +9,8 @@ import (
 	"github.com/headroom/headroom/internal/op"
 )
 
-// stepsOut is the length of a tape's first half. The tapes together are long
-// enough to reach far into a large population.
+// stepsOut returns the number of steps in a tape's first half. The tapes together are long enough to touch much of a
+// large population of users or nodes.
 func (w *Workload) stepsOut(size Size) int {
 	const fewest = 128
 	if w.isProbe {
@@ -39,33 +39,34 @@ func (w *Workload) longestProgram(size Size, leaves int) int {
 // it, and those, in reverse order, are the tape's second half. So a tape ends
 // as it began, and has the same mix throughout.
 type writer struct {
-	*world
+	*startState
 	worker int
 	random *rand.Rand
-	zipf   *rand.Zipf // nil for a uniform draw
+	zipf   *rand.Zipf // It is nil for a uniform draw.
 
-	// The step being written: whom it is about, and its operations both ways.
+	// These describe the step that is being written: its user and node, its operations, and the operations that undo
+	// them.
 	user      user
-	node      *capacity.Node // one of the worker's own
+	node      *capacity.Node // It is one of the worker's own.
 	out, back []op.Op
 
-	held     pool[user, capacity.Resource] // a container for each user
-	visitors pool[user, capacity.Resource]
-	spares   pool[string, *capacity.Node]
-	arrivals int               // of visitors and nodes so far, to name them
-	extra    []*capacity.Node  // that follow-cluster has added
-	quotas   [][]capacity.Leaf // by len(extra)
+	held           pool[user, capacity.Resource] // It holds the container that allocate-or-release has given each user.
+	temporaryUsers pool[user, capacity.Resource] // It holds the users that arrive-or-leave has added.
+	temporaryNodes pool[string, *capacity.Node]  // It holds the nodes that add-or-remove has added.
+	arrivals       int                           // It counts the temporary users and nodes so far, to name them.
+	extra          []*capacity.Node              // These are the nodes that follow-cluster has added.
+	quotas         [][]capacity.Leaf             // quotas[n] holds the leaves as they are with n extra nodes.
 }
 
-func (w *world) newWriter(worker int, seed uint64) *writer {
-	t := &writer{world: w, worker: worker, random: rand.New(rand.NewPCG(seed, uint64(worker)+1))}
+func (w *startState) newWriter(worker int, seed uint64) *writer {
+	t := &writer{startState: w, worker: worker, random: rand.New(rand.NewPCG(seed, uint64(worker)+1))}
 	if len(w.users) > 0 && w.zipf > 0 {
 		t.zipf = rand.NewZipf(t.random, w.zipf, 1, uint64(len(w.users)-1))
 	}
 	return t
 }
 
-func (w *world) writeTape(worker int, seed uint64, builder *op.Builder) op.Tape {
+func (w *startState) writeTape(worker int, seed uint64, builder *op.Builder) op.Tape {
 	t := w.newWriter(worker, seed)
 	pack := func(tape op.Tape, ops []op.Op, kind int) op.Tape {
 		for i := range ops {
@@ -76,23 +77,24 @@ func (w *world) writeTape(worker int, seed uint64, builder *op.Builder) op.Tape 
 	}
 
 	var out, back op.Tape
-	shares, turn := t.cumulativeShares(), t.random.Float64()
+	shares, phase := t.cumulativeShares(), t.random.Float64()
 	for range w.stepsOut(w.size) {
-		// Steps of the golden ratio spread even a rare kind evenly along the tape.
-		turn = math.Mod(turn+math.Phi, 1)
-		kind := slices.IndexFunc(shares, func(share float64) bool { return turn < share })
+		// Advancing by the golden ratio spreads even a rare kind of step evenly along the tape.
+		phase = math.Mod(phase+math.Phi, 1)
+		kind := slices.IndexFunc(shares, func(share float64) bool { return phase < share })
 		t.writeStep(&w.steps[kind])
 		out = pack(out, t.out, kind)
 		start := len(back)
 		back = pack(back, t.back, kind)
-		slices.Reverse(back[start:]) // so that reversing the whole keeps each step's order
+		slices.Reverse(back[start:]) // Reversing the whole half will then restore the order within each step.
 	}
 	slices.Reverse(back)
 	return slices.Concat(out, back)
 }
 
-// cumulativeShares gives the first worker all steps that follow the cluster:
-// only then are the quotas known however the workers interleave.
+// cumulativeShares returns, for each kind of step, the share of this worker's steps that are of that kind or an
+// earlier one. The first worker gets all the steps that follow the cluster, at a weight that makes up for the others.
+// Only then are the quotas known however the workers interleave.
 func (t *writer) cumulativeShares() []float64 {
 	shares, sum := make([]float64, len(t.steps)), 0.0
 	for i, s := range t.steps {
@@ -113,7 +115,7 @@ func (t *writer) cumulativeShares() []float64 {
 func (t *writer) writeStep(s *step) {
 	t.out, t.back = t.out[:0], t.back[:0]
 	if len(t.users) > 0 {
-		t.user = t.subject(s)
+		t.user = t.userOf(s)
 	}
 	if len(t.nodes) > t.worker {
 		t.node = &t.nodes[t.own(len(t.nodes))]
@@ -121,7 +123,8 @@ func (t *writer) writeStep(s *step) {
 	for _, a := range s.actions {
 		a.write(t)
 	}
-	// The caller's lock is that of a step's first operation.
+	// Plan.CallerLock takes the lock of the queue that a step's first operation names, so even an operation on nodes
+	// gets one.
 	t.out[0].Queue, t.back[0].Queue = t.lockedQueue(t.out[0]), t.lockedQueue(t.back[0])
 }
 
@@ -132,10 +135,10 @@ func (t *writer) lockedQueue(first op.Op) int {
 	return t.user.queue
 }
 
-// subject chooses the user whom a step is about.
-func (t *writer) subject(s *step) user {
+// userOf chooses the user whom a step is about.
+func (t *writer) userOf(s *step) user {
 	if s.has(arriveOrLeave) {
-		return t.visitor()
+		return t.temporaryUser()
 	}
 	u := t.drawUser()
 	if s.has(allocateOrRelease) && !t.held.has(u) && t.containers > 0 && t.held.len() >= t.containers {
@@ -154,7 +157,8 @@ func (t *writer) drawUser() user {
 	return t.users[t.random.IntN(len(t.users))]
 }
 
-// own draws one of the n things that are dealt out to the workers in turn.
+// own draws the index of one of this worker's own things, out of n that are dealt to the workers in turn. With 4
+// workers and n of 10, worker 1 draws 1, 5 or 9.
 func (t *writer) own(n int) int {
 	workers := t.size.Workers
 	return t.worker + workers*t.random.IntN((n-t.worker+workers-1)/workers)
@@ -168,7 +172,7 @@ func (t *writer) change(do, undo []op.Op) {
 	t.out, t.back = append(t.out, do...), append(t.back, undo...)
 }
 
-// toggle adds on or off, whichever applies, to be undone by the other.
+// toggle adds the operations off if isOn is set, and otherwise the operations on. The other list undoes them.
 func (t *writer) toggle(isOn bool, on, off []op.Op) {
 	if isOn {
 		on, off = off, on
@@ -192,7 +196,8 @@ func (p *pool[K, V]) has(key K) bool {
 
 func (p *pool[K, V]) draw(random *rand.Rand) K { return p.keys[random.IntN(len(p.keys))] }
 
-// flip removes key and returns its value, or else adds it with the one given.
+// flip removes key and returns its value if it is present. Otherwise it adds key with the value fresh, and returns
+// that.
 func (p *pool[K, V]) flip(key K, fresh V) (value V, wasPresent bool) {
 	place, present := p.places[key]
 	if !present {

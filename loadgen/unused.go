@@ -8,7 +8,7 @@ import (
 // givenKey is a key of a workload's file.
 type givenKey struct {
 	name  string
-	place string // the file and the line
+	place string // It names the file and the line.
 }
 
 // need is what some step must do for a key to have any effect.
@@ -59,7 +59,7 @@ func (w *Workload) gives(name string) bool {
 	return slices.ContainsFunc(w.given, func(key givenKey) bool { return key.name == name })
 }
 
-// replacedKeys is like unusedKeys, for those that lose their effect along with the workload's own queues.
+// replacedKeys returns a warning for each key that loses its effect when --config replaces the workload's own queues.
 func (w *Workload) replacedKeys() (warnings []string) {
 	for _, key := range w.given {
 		if key.name == "cap" || key.name == "users-in" && w.uses(needsUsers.isMet) {

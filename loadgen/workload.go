@@ -17,14 +17,14 @@ import (
 	"github.com/headroom/headroom/internal/textfile"
 )
 
-// The limits of a load. Past them a run is refused before anything is built.
+// These are the limits of a load. Past them a run is refused before anything is built.
 const (
 	maxWorkers    = 4096
 	maxUsers      = 4_000_000
 	maxNodes      = 1_000_000
-	maxOperations = 64 << 20 // on all tapes: 1 GiB
-	maxSizes      = 10_000   // of one workload
-	maxSteps      = 32       // kinds of step
+	maxOperations = 64 << 20 // This many operations, on all tapes together, take 1 GiB.
+	maxSizes      = 10_000   // This bounds the sizes of one workload.
+	maxSteps      = 32       // This bounds the kinds of step.
 	maxFileSize   = 1 << 20
 )
 
@@ -32,28 +32,27 @@ const (
 type Workload struct {
 	Name        string
 	Description string
-	// The sizes to run unless others are asked for. Users or Nodes is empty if
-	// no step uses that component.
+	// These are the sizes to run unless others are asked for. Users or Nodes is empty if no step uses that component.
 	Users, Nodes, Workers []int
-	Warnings              []string // about keys that have no effect, and about its queues
+	Warnings              []string // They are about keys that have no effect, and about the workload's queues.
 
-	zipf, hot    float64 // how users are drawn
-	fill, spread float64 // what they hold at the start
-	exponential  bool    // holdings, in place of an even spread
+	zipf, hot    float64 // These say how users are drawn.
+	fill, spread float64 // These say what users hold at the start.
+	exponential  bool    // The holdings at the start are exponential, and not spread evenly.
 	asking       float64
-	containers   int     // that a worker holds at most; 0 is no limit
-	largest      int     // container, in GiB
-	mixedShapes  bool    // a container's vcores are drawn apart from its memory
-	running      int     // containers that placements can hold, over all workers
-	cap          float64 // on a user, over the mean holding at the start; 0 leaves the queues' own factor
-	usersIn      string  // the path of the one leaf queue with users; empty for all
+	containers   int     // A worker holds at most this many. Zero means no limit.
+	largest      int     // This is the size of the largest container, in GiB.
+	mixedShapes  bool    // A container's vcores are drawn independently of its memory.
+	running      int     // Placements can hold this many containers, over all workers.
+	cap          float64 // A user is capped at this multiple of the mean starting holding. Zero keeps the queues' factor.
+	usersIn      string  // This is the path of the one leaf queue with users. If it is empty, all have users.
 	sample       int
 	tree         *capacity.Tree
 	steps        []step
-	given        []givenKey // none for a stock workload, which its user cannot mend
-	leftOut      []string   // what Accommodate or Adapt did, in words
-	accountsOnly bool       // users hold resources, and have no applications
-	isProbe      bool       // its tapes only show which operations it needs, and so are short
+	given        []givenKey // It is nil for a stock workload, which its user cannot mend.
+	leftOut      []string   // It says in words what Accommodate or Adapt did.
+	accountsOnly bool       // Users hold resources, and have no applications.
+	isProbe      bool       // Its tapes only show which operations it needs, and so are short.
 }
 
 // step is one kind of step: actions that are timed together.
@@ -66,7 +65,7 @@ type step struct {
 //go:embed workloads/*.yaml
 var stock embed.FS
 
-// StockNames lists the embedded workloads, users manager first.
+// StockNames lists the embedded workloads, with those for the users manager first.
 func StockNames() []string {
 	return []string{
 		"heartbeat", "full-cluster", "saturated", "hot-user", "user-churn", "node-scan", "node-churn", "scheduler",
@@ -74,8 +73,8 @@ func StockNames() []string {
 	}
 }
 
-// Find returns the stock workload of that name, or else reads the file. If there
-// is none, a stock name may be in any letter case.
+// Find returns the stock workload of that name, or else reads the file. If the file cannot be read, a stock name in
+// any letter case is accepted too.
 func Find(nameOrFile string) (*Workload, error) {
 	if slices.Contains(StockNames(), nameOrFile) {
 		return findStock(nameOrFile)
@@ -105,7 +104,7 @@ func findStock(name string) (*Workload, error) {
 	return w, err
 }
 
-// didYouMean is the end of a message about an unknown word, or is empty.
+// didYouMean returns the end of a message about an unknown word, or "" if no known word is close.
 func didYouMean(word string, known []string) string {
 	if likely, found := suggest.Closest(word, known); found {
 		return fmt.Sprintf("; did you mean %s?", likely)
@@ -136,9 +135,9 @@ func (w *Workload) StepNames() (names []string) {
 // Size is one point of a benchmark's matrix.
 type Size struct{ Users, Nodes, Workers int }
 
-// Sizes returns the matrix. An empty list means the workload's own, and a list
-// for a component that it does not use is ignored. There are never fewer nodes
-// than workers, as each worker needs one to change, unless all share them to place on.
+// Sizes returns every combination of the given numbers. An empty list means the workload's own, and a list for a
+// component that it does not use is ignored. The number of nodes is raised to that of the workers, as each worker
+// needs a node of its own to change. That is not done if the workers only place containers on nodes that they share.
 func (w *Workload) Sizes(users, nodes, workers []int) ([]Size, error) {
 	users, usersErr := axis("users", w.Users, users, maxUsers)
 	nodes, nodesErr := axis("nodes", w.Nodes, nodes, maxNodes)

@@ -7,11 +7,12 @@ import (
 	"github.com/headroom/headroom/capacity"
 )
 
-// These play an implementation with no admission as its caller would have to:
-// check, and then act. With one worker they decide as admission does. With more,
-// others can come in between, so bounds are passed, but no container is lost.
+// The types in this file place containers on an implementation that has no admission, as its caller would have to:
+// they check, and then act. With one worker they decide as admission does. With more, another worker can come between
+// the check and the act, so a bound can be passed, but no container is lost.
 
-// checkThenAllocate keeps the queue's usage itself, as Hadoop's queue does.
+// checkThenAllocate gives admission to a users manager that has none. It counts the queue's usage itself, as Hadoop's
+// queue does.
 type checkThenAllocate struct {
 	capacity.UsersManager
 	maximum capacity.Resource
@@ -63,8 +64,9 @@ func (c *checkThenAllocate) Release(user, partition string, amount capacity.Reso
 	return err
 }
 
-// checkThenSet checks by the tracker's view of a node. SetAllocated overwrites,
-// so it also keeps each node's allocation itself, under a lock for that node.
+// checkThenSet places containers through a node tracker that is no [capacity.Placer]. It checks for room in the
+// tracker's view of a node. SetAllocated overwrites the allocation, so checkThenSet also keeps each node's allocation
+// itself, under a lock for that node.
 type checkThenSet struct {
 	tracker capacity.NodeTracker
 	nodes   perNode

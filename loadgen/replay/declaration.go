@@ -11,27 +11,27 @@ import (
 // Declaration is what a subject says of itself.
 type Declaration struct {
 	Name    string
-	Runtime string // its language and versions
+	Runtime string // It names the subject's language and versions.
 	Promise capacity.Promise
 	Options []Option
-	// Lacks names the operations and the features that it does not offer. It offers
-	// all others, but for those that need one of these: see [Declaration.Offers].
+	// Lacks names the operations and the features that the subject does not offer. It offers all others, except those
+	// that need one of these: see [Declaration.Offers].
 	Lacks []string
-	// ExtraWarmup is how much longer than asked it may warm up, for a JIT.
+	// ExtraWarmup is how much longer than asked the subject may warm up, so that a JIT compiler can finish.
 	ExtraWarmup time.Duration
-	// Simulator is the version of its own copy of the simulator, if it has one.
+	// Simulator is the version of the subject's own copy of the simulator, if it has one.
 	Simulator int
 }
 
 // Option is a setting of a plugin, with the value in force.
 type Option struct{ Name, Value, Usage string }
 
-// The features that a subject may lack, besides single operations.
+// These are the features that a subject may lack, besides single operations.
 const (
 	UsersManager     = "users-manager"
 	NodeTracker      = "node-tracker"
 	VirtualTime      = "virtual-time"
-	TypedErrors      = "typed-errors" // it must not be sent an operation that the contract refuses
+	TypedErrors      = "typed-errors" // Without this, it is sent no operation that the contract refuses.
 	InflatedCapacity = "inflated-capacity"
 	Branch2          = "branch-2"
 	Profiles         = "profiles"
@@ -49,7 +49,8 @@ const (
 // Has reports whether the subject offers a feature.
 func (d Declaration) Has(feature string) bool { return !slices.Contains(d.Lacks, feature) }
 
-// Keeps returns a node without the fields that only lacking operations set.
+// Keeps returns a node with only the fields that the subject keeps. It clears each field that only an operation which
+// the subject lacks could set.
 func (d Declaration) Keeps(node capacity.Node) capacity.Node {
 	if !d.Offers(op.SetUtilized) {
 		node.Utilized = capacity.Resource{}
@@ -66,8 +67,7 @@ func (d Declaration) Keeps(node capacity.Node) capacity.Node {
 	return node
 }
 
-// Missing names the first thing that the program needs and the subject lacks,
-// or is empty.
+// Missing names the first thing that the program needs and the subject lacks. It returns "" if there is nothing.
 func (d Declaration) Missing(program *op.Program) string {
 	var seen [256]bool
 	for _, tape := range program.Tapes {
@@ -108,21 +108,24 @@ func (d Declaration) missing(code op.Code) string {
 // protocol and a check's checkpoint hold these beside Lacks.
 func (d Declaration) OptIns() (names []string) {
 	for _, code := range op.Codes(func(spec *op.Spec) bool { return spec.OptIn }) {
-		if d.Offers(code) || code.Places() && d.Has(code.String()) { // which a counterpart may complete
+		// A placement is named even if the subject lacks a component for it, since a counterpart may supply that.
+		if d.Offers(code) || code.Places() && d.Has(code.String()) {
 			names = append(names, code.String())
 		}
 	}
 	return names
 }
 
-// WithOptIns adds to Lacks each opt-in operation that is not named, and that [Declaration.OptIns] would name.
+// WithOptIns returns the declaration with only the given opt-in operations. It adds to Lacks every other one that
+// [Declaration.OptIns] would name.
 func (d Declaration) WithOptIns(names []string) Declaration {
 	declined := slices.DeleteFunc(d.OptIns(), func(name string) bool { return slices.Contains(names, name) })
 	d.Lacks = slices.Concat(d.Lacks, declined)
 	return d
 }
 
-// placementNeeds lists what playing a whole placement takes, with the counts that watch it.
+// placementNeeds lists the operations that a whole placement takes, including those that read the starting usage for
+// the watch on excess.
 func (d Declaration) placementNeeds(code op.Code) []op.Code {
 	needs := []op.Code{op.Release, op.Users, op.Iterate}
 	if !d.Offers(op.TryAllocate) {

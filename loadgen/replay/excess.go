@@ -7,9 +7,9 @@ import (
 	"github.com/headroom/headroom/capacity"
 )
 
-// The watch counts a container from just after its grant until just before its
-// release. So it never counts more than is really held, and an excess that it
-// reports did happen. It can miss one that is over in an instant.
+// excessWatch records the worst excess that placements let through. It counts a container from just after its grant
+// until just before its release. So it never counts more than is really held, and an excess that it reports did
+// happen. It can miss one that is over in an instant.
 type excessWatch struct {
 	mu    sync.Mutex
 	worst Excess
@@ -29,9 +29,8 @@ func (p *placing) watchExcess(managers []capacity.UsersManager, queues []capacit
 	}
 }
 
-// ceiling returns a base that no state of the queue can exceed: the cap, rounded
-// up. The dominant calculator goes by the cap's largest share, so any resource
-// may reach that share.
+// ceiling returns an upper bound on the unweighted user limit in any state of the queue. That is the cap, rounded up.
+// The dominant calculator compares only the cap's largest share, so under it every resource may rise to that share.
 func ceiling(queue *capacity.Queue) capacity.Resource {
 	rule, total := queue.Rule(capacity.DefaultPartition), queue.Partitions[capacity.DefaultPartition].Total
 	limit := rule.Terms(new(capacity.Usage), new(capacity.Weights), capacity.ActiveUsers, capacity.RespectExclusivity).Cap
@@ -55,7 +54,7 @@ func beyond(used, bound capacity.Resource) capacity.Resource {
 
 type watchedQueue struct {
 	admission
-	watch   *excessWatch // whose lock guards the counts
+	watch   *excessWatch // Its lock guards used and users.
 	queue   *capacity.Queue
 	rule    *capacity.Rule
 	ceiling capacity.Resource
@@ -65,7 +64,7 @@ type watchedQueue struct {
 
 type watchedUser struct {
 	used    capacity.Resource
-	granted map[capacity.Resource]int // containers, by size
+	granted map[capacity.Resource]int // It counts the user's containers by size.
 }
 
 func (w *watchedQueue) user(name string) *watchedUser {
@@ -94,9 +93,11 @@ func (w *watchedQueue) TryAllocate(
 	return decision, nil
 }
 
-// wasAboveCap reports whether the user was above its cap before its last grant.
-// Workers may be counted in another order than they were granted, so it holds
-// only if that is so whichever container came last.
+// wasAboveCap reports whether the user was already above its cap before its last grant. Grants may be counted in
+// another order than they were made, so it holds only if that is so whichever container came last.
+//
+// For example, take a cap of 10 GB and a user that now holds 13 GB, of which it was granted one container of 1 GB and
+// one of 4 GB. The 4 GB may have come last, when the user held 9, so no excess is counted.
 func (w *watchedQueue) wasAboveCap(name string, u *watchedUser) bool {
 	limit := w.rule.Limit(w.ceiling, w.queue.Weight(name))
 	for size, containers := range u.granted {
@@ -140,8 +141,8 @@ func (w *watchedNodes) Vacate(id string, amount capacity.Resource) error {
 	return w.Placer.Vacate(id, amount)
 }
 
-// add returns how far the node then is beyond its size. The audit tells of a
-// node that the tracker did not list.
+// add changes a node's allocation, and returns how far the node then is beyond its size. It ignores a node that the
+// tracker did not list, since the audit reports that.
 func (w *watchedNodes) add(id string, amount capacity.Resource) capacity.Resource {
 	record := w.nodes[id]
 	if record == nil {

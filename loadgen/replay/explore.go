@@ -78,9 +78,9 @@ func (h *Host) playSchedule(setup Setup, e op.Exploration, seed uint64) (outcome
 	return op.Outcome{Seed: seed, History: history, Switches: run.Switches, Failure: failure}, err
 }
 
-// keepIfNew drops an outcome if another has the same answers, and at least as
-// many operations in a known order: whatever explains that one explains this too.
-// Of two that are alike in both, it keeps the one with fewer switches.
+// keepIfNew adds an outcome to kept, unless one there makes it redundant. That is so if the other has the same
+// answers, and has every pair of operations in a known order that this one has: whatever order explains that one
+// explains this one too. Of two that are alike in both, it keeps the one with fewer switches.
 func keepIfNew(kept []op.Outcome, outcome op.Outcome) []op.Outcome {
 	racing := slices.Concat(outcome.Racing()...)
 	for i := range kept {
@@ -109,7 +109,8 @@ func sameAnswers(a, b [][]op.Result) bool {
 	return true
 }
 
-// isOrderedWithin reports whether each operation that ended before another began in a did so in b.
+// isOrderedWithin reports whether b keeps every order that a has: whenever one operation ended before another began in
+// a, it also did in b.
 func isOrderedWithin(a, b []op.Result) bool {
 	for i := range a {
 		for j := range a {

@@ -17,14 +17,14 @@ import (
 // Host is the [Subject] for an implementation in this process.
 type Host struct {
 	open        func(capacity.Clock) (capacity.Implementation, error)
-	counterpart func(capacity.Clock) capacity.Implementation // may be nil
+	counterpart func(capacity.Clock) capacity.Implementation // It may be nil.
 	declaration Declaration
-	label       string // marks the goroutines of the present Open
+	label       string // This profiler label marks the goroutines of the present Open.
 
 	setup  Setup
-	offer  Declaration // under that setup
+	offer  Declaration // This is what the subject offers under that setup.
 	player op.Player
-	close  func() // nil unless open
+	close  func() // It is nil unless components are open.
 }
 
 // NewHost opens the implementation once, to learn what it declares.
@@ -50,7 +50,7 @@ func NewHost(name string, open func(capacity.Clock) (capacity.Implementation, er
 
 // admissionOf makes one of each component, to see which optional interfaces it has.
 func admissionOf(implementation capacity.Implementation) (operations []string) {
-	defer func() { _ = recover() }() // it will panic again under supervision, and be reported then
+	defer func() { _ = recover() }() // The component will panic again under supervision, and be reported then.
 	if implementation.NewUsersManager != nil {
 		size := capacity.Resource{MemoryMB: 1024, VCores: 1}
 		manager, err := implementation.NewUsersManager(capacity.Queue{
@@ -106,8 +106,8 @@ func (h *Host) Open(ctx context.Context, setup Setup) error {
 	return refusal
 }
 
-// openComponents gives the player all that is offered. With an error too, what
-// it returns closes the components that were made, unless it is nil.
+// openComponents gives the player every component that is offered. It returns a function that closes those that were
+// made, even along with an error. That function is nil only if the implementation itself could not be opened.
 func (h *Host) openComponents(player *op.Player, setup Setup, offer Declaration) (closeThem func(), err error) {
 	var clock capacity.Clock = capacity.RealClock{}
 	if player.Clock != nil {
@@ -243,8 +243,8 @@ func (h *Host) Record(ctx context.Context, program *op.Program) ([][]op.Result, 
 	return results, nil
 }
 
-// Drive lends the open components to a caller that decides each operation from
-// the last, as the simulator does. It must add to progress as it goes.
+// Drive lends the open components to a caller that chooses each operation from the answer to the last, as the
+// simulator does. The caller must add to progress as it goes, or the watchdog takes it for hung.
 func (h *Host) Drive(ctx context.Context, drive func(player *op.Player, progress *atomic.Int64) error) error {
 	if err := h.accept(new(op.Program)); err != nil {
 		return err

@@ -10,8 +10,8 @@ import (
 	"sync/atomic"
 )
 
-// A goroutine inherits its starter's profiler labels. All calls of the
-// implementation are made under one, which therefore marks whatever it starts.
+// labelKey is the key of a profiler label under which every call of the implementation is made. A goroutine inherits
+// the labels of the one that starts it, so this label marks every goroutine that the implementation starts.
 const labelKey = "headroom"
 
 var labels atomic.Int64
@@ -20,7 +20,7 @@ func newLabel() string { return strconv.FormatInt(labels.Add(1), 10) }
 
 func (h *Host) Inspect(context.Context) (Inspection, error) {
 	runtime.GC()
-	runtime.GC() // the first only retires what sync.Pool holds
+	runtime.GC() // The first collection only retires what a sync.Pool holds, and this one frees it.
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)
 	inspection := Inspection{HeapBytes: int64(memory.HeapAlloc)}

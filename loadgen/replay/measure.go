@@ -17,8 +17,8 @@ import (
 
 const (
 	longestLatency = time.Minute
-	// A histogram takes 30 KB at two significant digits and 4 KB at one. Beyond
-	// this many, workers get the small kind.
+	// A histogram takes 30 KB at two significant digits and 4 KB at one. If a measurement needs more than
+	// maxFineHistograms, its workers get the small kind.
 	maxFineHistograms = 4096
 )
 
@@ -27,12 +27,12 @@ type crew struct {
 	player      op.Player
 	program     *op.Program
 	plan        Plan
-	placing     *placing     // nil if the program places nothing
-	callerLocks []callerLock // by queue; nil without Plan.CallerLock
-	crowded     bool         // there are more workers than processors
+	placing     *placing     // It is nil if the program places nothing.
+	callerLocks []callerLock // There is one for each queue, or none without Plan.CallerLock.
+	crowded     bool         // There are more workers than processors.
 	workers     []*worker
 
-	began  time.Time // of the present window
+	began  time.Time // The present window began at this time.
 	length time.Duration
 	// stop is read after every step and written once a window, so a worker
 	// finishes at most one step after it.
@@ -56,7 +56,7 @@ func (h *Host) Measure(ctx context.Context, program *op.Program, plan Plan) (*Me
 		return nil, err
 	}
 	c := h.newCrew(program, plan, placing)
-	runtime.GC() // of the request, so that no window pays for it
+	runtime.GC() // The request's garbage is collected now, so that no window pays for it.
 	if _, err := h.window(ctx, c, plan.Warmup); err != nil {
 		return nil, err
 	}
@@ -147,13 +147,14 @@ func (c *crew) collect(m *Measurement) {
 		m.Asked, m.Refused = m.Asked+w.asked, m.Refused+w.refused
 		for kind, histogram := range w.latencies {
 			if number > 0 && histogram.TotalCount() > 0 {
-				m.Latencies[kind].Merge(histogram) // drops nothing, as the ranges are equal
+				m.Latencies[kind].Merge(histogram) // The ranges are equal, so this drops nothing.
 			}
 		}
 	}
 }
 
-// counters are the whole process's, so that background work is paid for.
+// counters are the CPU time and the allocations of the whole process, so that they include an implementation's
+// background work.
 type counters struct {
 	cpu                time.Duration
 	allocations, bytes int64
@@ -163,7 +164,7 @@ func readCounters() counters {
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)
 	var usage syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // fails only on bad arguments
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // It fails only on bad arguments.
 	return counters{
 		time.Duration(usage.Utime.Nano() + usage.Stime.Nano()), int64(memory.Mallocs), int64(memory.TotalAlloc),
 	}

@@ -60,7 +60,7 @@ func TestEveryStepIsCountedAndASampleIsTimed(t *testing.T) {
 func TestPacingChargesAStallToEveryStepThatItDelayed(t *testing.T) {
 	var calls atomic.Int64
 	m := measure(t, 1, Plan{Duration: time.Second, Rate: 1000}, func() {
-		if calls.Add(1)%200 == 0 { // and not once, which the warm-up might take
+		if calls.Add(1)%200 == 0 { // It stalls repeatedly, since the warm-up might absorb a single stall.
 			time.Sleep(300 * time.Millisecond)
 		}
 	})

@@ -20,19 +20,20 @@ type admission interface {
 	Release(user, partition string, amount capacity.Resource) error
 }
 
-// placing is what all workers place through.
+// placing holds the queues and the nodes through which all workers place containers.
 type placing struct {
 	program *op.Program
 	queues  []admission
 	nodes   capacity.Placer
 	tracker capacity.NodeTracker
-	excess  *excessWatch // nil unless the plan asks for it
+	excess  *excessWatch // It is nil unless the plan asks for it.
 }
 
 // BestOf is how many of the least allocated nodes a place-best chooses among.
 const BestOf = 8
 
-// newPlacing returns nil for a program that places nothing.
+// newPlacing prepares the open components for a program's placements. It returns nil for a program that places
+// nothing.
 func (h *Host) newPlacing(ctx context.Context, program *op.Program, watchExcess bool) (*placing, error) {
 	if len(program.Containers) == 0 {
 		return nil, nil
@@ -62,7 +63,7 @@ func (h *Host) preparePlacing(p *placing, watchExcess bool) {
 	}
 }
 
-// placer is one worker's part in placing.
+// placer is one worker's ring of slots, with the counts of how its placements ended.
 type placer struct {
 	*placing
 	slots  []slot
@@ -71,7 +72,7 @@ type placer struct {
 }
 
 type slot struct {
-	step *op.Packed // that was granted the container; nil if the slot is empty
+	step *op.Packed // This step was granted the container. It is nil if the slot is empty.
 	node string
 }
 
@@ -157,7 +158,7 @@ func (p *placer) endAll() error {
 	return nil
 }
 
-// holdings returns nil for a worker that does not place.
+// holdings returns the containers that the worker holds, or nil for a worker that does not place.
 func (p *placer) holdings() *Holdings {
 	if p.placing == nil {
 		return nil

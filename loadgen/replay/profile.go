@@ -11,8 +11,8 @@ import (
 	"github.com/google/pprof/profile"
 )
 
-// allocationGap is the mean number of bytes between sampled allocations. The
-// runtime's own 512 KiB would leave a short window with a handful.
+// allocationGap is the mean number of bytes between sampled allocations. The runtime's own 512 KiB would leave a short
+// window with only a handful of samples.
 const allocationGap = 16 << 10
 
 // profiledIf runs a window, and if wanted adds what the profilers saw in it.
@@ -47,13 +47,13 @@ func profiledIf(wanted bool, window func() (*Measurement, error)) (*Measurement,
 	return m, nil
 }
 
-// cumulativeProfiles returns those that count from the start of the process.
+// cumulativeProfiles returns the profiles that count from the start of the process, by kind.
 func cumulativeProfiles() map[string][]byte {
-	runtime.GC() // which publishes the allocations so far
+	runtime.GC() // A collection publishes the allocations so far.
 	byKind := map[string][]byte{}
 	for _, kind := range []string{"allocs", "mutex", "block"} {
 		var data bytes.Buffer
-		_ = pprof.Lookup(kind).WriteTo(&data, 0) // a Buffer cannot fail
+		_ = pprof.Lookup(kind).WriteTo(&data, 0) // Writing to a Buffer cannot fail.
 		byKind[kind] = data.Bytes()
 	}
 	return byKind

@@ -11,12 +11,12 @@ import (
 
 func allStacks() string {
 	var dump strings.Builder
-	_ = pprof.Lookup("goroutine").WriteTo(&dump, 2) // a Builder cannot fail
+	_ = pprof.Lookup("goroutine").WriteTo(&dump, 2) // Writing to a Builder cannot fail.
 	return dump.String()
 }
 
-// WorkerStacks returns the workers' stacks in the dump of a [Fault], or every
-// stack if it does not tell them apart, as one from another runtime does not.
+// WorkerStacks returns the workers' stacks in the dump of a [Fault]. If the dump marks no stack as a worker's, as one
+// from another runtime does not, it returns every stack.
 func WorkerStacks(dump string) []string {
 	stacks := strings.Split(strings.TrimSpace(dump), "\n\n")
 	if !slices.ContainsFunc(stacks, isWorker) {
@@ -28,12 +28,14 @@ func WorkerStacks(dump string) []string {
 // workerRoot is the function at the root of every goroutine that calls an implementation for the harness.
 var workerRoot = path.Base(runtime.FuncForPC(reflect.ValueOf(supervised).Pointer()).Name())
 
-// isWorker reads both of the runtime's formats, which put arguments or an offset after a function's name.
+// isWorker reports whether a stack is a worker's. It reads both of the runtime's formats, which put either arguments
+// or an offset after a function's name.
 func isWorker(stack string) bool {
 	return strings.Contains(stack, workerRoot+"(") || strings.Contains(stack, workerRoot+"+")
 }
 
-// plumbing marks the goroutines that every plugin, or every test, has.
+// plumbing holds the packages whose goroutines every plugin, or every test, has. Those goroutines are not the
+// implementation's.
 var plumbing = []string{
 	"headroom/headroom/loadgen/", "headroom/headroom/internal/op", "headroom/headroom/plugins/sdk",
 	"google.golang.org/grpc", "hashicorp/go-plugin", "os/signal.", "runtime/pprof.",

@@ -50,7 +50,7 @@ type Subject interface {
 
 // Setup says which components to open.
 type Setup struct {
-	Queues       []capacity.Queue `json:"queues,omitempty"` // one users manager each
+	Queues       []capacity.Queue `json:"queues,omitempty"` // Each gets one users manager.
 	Cluster      capacity.Cluster `json:"cluster"`
 	VirtualClock bool             `json:"virtual_clock,omitempty"`
 	// Patience is how long every worker must be blocked to count as a
@@ -64,14 +64,15 @@ type Setup struct {
 // Plan says how to measure.
 type Plan struct {
 	Warmup, Duration time.Duration
-	// Rate is the steps per second of all workers together. Zero is closed loop.
+	// Rate is the steps per second of all workers together. Zero means a closed loop, in which each worker takes its
+	// next step at once.
 	Rate float64
-	// SampleEvery is the mean number of steps per timed one, in closed loop.
+	// SampleEvery is the mean number of steps for each one that is timed, in a closed loop.
 	SampleEvery int
 	// CallerLock runs each step under a lock for its first operation's queue.
 	CallerLock bool
 	Profile    bool
-	// Excess has placements watched for it, which slows them.
+	// Excess is set to watch the placements for excess, which slows them.
 	Excess bool
 }
 
@@ -80,21 +81,21 @@ type Measurement struct {
 	Elapsed, CPU time.Duration
 	// Allocations is negative if the runtime cannot count them.
 	Allocations, AllocatedBytes int64
-	Procs                       int // that could run workers at once
+	Procs                       int // This many processors could run workers at once.
 	Workers                     []Progress
-	Asked, Refused              int64 // calls of may-assign
+	Asked, Refused              int64 // These count the calls of may-assign, and those that were refused.
 	// Latencies are in nanoseconds, by kind of step from 0, over all workers.
 	Latencies []*hdrhistogram.Histogram
 	// Profiles are in pprof's format, by kind, such as "mutex".
 	Profiles map[string][]byte
 
 	Placements Placements
-	Excess     Excess // if the plan asked for it
+	Excess     Excess // It is set only if the plan asked for it.
 	// Unsettled is set if the extra warm-up ended while a JIT compiler was still at work.
 	Unsettled bool
 }
 
-// Steps returns those of all workers.
+// Steps returns the number of steps that all workers took.
 func (m *Measurement) Steps() (steps int64) {
 	for _, worker := range m.Workers {
 		steps += worker.Steps
@@ -107,15 +108,15 @@ type Placements struct{ Placed, OverUserLimit, OverQueueMaximum, NodeFull int64 
 
 // Excess is the worst that placements let through.
 type Excess struct {
-	GrantsAboveCap          int64             // to a user that was already above its weighted cap
-	BeyondQueue, BeyondNode capacity.Resource // the queue's maximum, and a node's total
+	GrantsAboveCap          int64             // These went to a user that was already above its weighted cap.
+	BeyondQueue, BeyondNode capacity.Resource // A queue's maximum and a node's size were passed by at most this.
 }
 
 // Progress is how far one worker got.
 type Progress struct {
 	Steps    int64
-	Position int       // on its tape, of the next operation
-	Held     *Holdings // nil unless it places containers
+	Position int       // This is the index on its tape of the next operation.
+	Held     *Holdings // It is nil unless the worker places containers.
 }
 
 // Holdings is what a worker was granted and has not released.
@@ -131,20 +132,19 @@ type Container struct {
 // Inspection is what a process holds.
 type Inspection struct {
 	HeapBytes int64
-	// Goroutines holds the stack of each one that the implementation started
-	// since Open and that is still there.
+	// Goroutines holds the stack of each goroutine that the implementation started since Open and that is still there.
 	Goroutines []string
 }
 
 // sharedStack begins a stack that several goroutines have, as Go's profile writes it.
 var sharedStack = regexp.MustCompile(`(?m)^(\d+) @`)
 
-// CountGoroutines returns how many have one of the stacks.
+// CountGoroutines returns the number of goroutines, several of which may share one stack.
 func (i Inspection) CountGoroutines() (count int64) {
 	for _, stack := range i.Goroutines {
 		sharers := int64(1)
 		if match := sharedStack.FindStringSubmatch(stack); match != nil {
-			sharers, _ = strconv.ParseInt(match[1], 10, 32) // at most the largest
+			sharers, _ = strconv.ParseInt(match[1], 10, 32) // On overflow this gives the largest int32.
 		}
 		count += sharers
 	}
@@ -160,7 +160,7 @@ func (e *RefusedError) Error() string { return e.Message }
 type Fault struct {
 	Kind    FaultKind
 	Message string
-	Dump    string // the stacks, or the end of the process's stderr
+	Dump    string // It holds the stacks, or the end of the process's stderr.
 }
 
 func (f *Fault) Error() string { return fmt.Sprintf("%s: %s", f.Kind, f.Message) }
@@ -168,13 +168,13 @@ func (f *Fault) Error() string { return fmt.Sprintf("%s: %s", f.Kind, f.Message)
 // FaultKind says how a subject failed.
 type FaultKind string
 
-// The kinds of Fault. A stall or a timeout proves nothing about the subject.
+// These are the kinds of Fault. A stall or a timeout proves nothing about the subject.
 const (
 	Panic    FaultKind = "panic"
-	Deadlock FaultKind = "deadlock" // every worker is blocked
-	Stall    FaultKind = "stall"    // workers run, but none finishes an operation
-	Crash    FaultKind = "crash"    // the process ended
-	Timeout  FaultKind = "timeout"  // the process did not answer
-	Nonsense FaultKind = "nonsense" // the answer breaks the protocol
+	Deadlock FaultKind = "deadlock" // Every worker is blocked.
+	Stall    FaultKind = "stall"    // Workers run, but none finishes an operation.
+	Crash    FaultKind = "crash"    // The process ended.
+	Timeout  FaultKind = "timeout"  // The process did not answer.
+	Nonsense FaultKind = "nonsense" // The answer breaks the protocol.
 	DataRace FaultKind = "data race"
 )

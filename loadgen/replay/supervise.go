@@ -19,9 +19,9 @@ const (
 	longestLineUp   = 500 * time.Microsecond
 )
 
-// supervise runs work on n goroutines that start together, and returns the first
-// error once all have ended. It turns a panic or a hang into a [*Fault]. Then,
-// as when ctx ends, it leaves goroutines behind, so the components are never closed.
+// supervise runs work on n goroutines that start together, and returns the first error once all have ended. It turns a
+// panic or a hang into a [*Fault]. After a fault, or if ctx ends, it returns at once and leaves goroutines behind.
+// Those may still be calling the components, which are therefore never closed.
 func (h *Host) supervise(ctx context.Context, n int, work func(worker int, progress *atomic.Int64) error) error {
 	counters := make([]struct {
 		atomic.Int64
@@ -70,9 +70,9 @@ func (h *Host) abandon(cause error) error {
 	return cause
 }
 
-// lineUp returns once all n workers are ready. Waking a thread takes longer than
-// a short tape does, so the first worker keeps its own until a second has come
-// on another: if it yielded, they would all run one after another on the one.
+// lineUp returns once all n workers are ready. Waking a thread takes longer than playing a short tape. So the first
+// worker spins, keeping its thread busy, until a second has arrived on another thread. If it yielded at once, all the
+// workers would run one after another on the same thread.
 func lineUp(ready *atomic.Int64, n int64) {
 	if ready.Add(1) == 1 && n > 1 && runtime.GOMAXPROCS(0) > 1 {
 		for began := time.Now(); ready.Load() == 1 && time.Since(began) < longestLineUp; {
@@ -84,7 +84,8 @@ func lineUp(ready *atomic.Int64, n int64) {
 	}
 }
 
-// supervised is the frame by which the watchdog knows a worker.
+// supervised runs a worker, and turns its panic into a [*Fault]. The watchdog recognises a worker by this function's
+// frame in its stack.
 func supervised(results chan<- error, work func() error) {
 	defer func() {
 		if cause := recover(); cause != nil {

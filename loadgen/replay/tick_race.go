@@ -7,8 +7,8 @@ import (
 	"sync/atomic"
 )
 
-// tick hides from the race detector. The counter would otherwise order any two calls
-// that did not overlap, and the detector would see a race only if they did.
+// tick advances the shared counter without the race detector seeing it. The counter would otherwise order any two
+// calls that did not overlap, and the detector would see a race only between calls that did.
 func tick(ticks *atomic.Int64) int64 {
 	runtime.RaceDisable()
 	defer runtime.RaceEnable()

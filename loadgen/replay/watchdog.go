@@ -8,21 +8,24 @@ import (
 )
 
 const (
-	// Patience is counted in looks and not read off a clock, so that a process
-	// that was kept off the CPU does not take itself for dead.
+	// The watchdog looks at the workers this many times in Setup.Patience. It counts looks and reads no clock, so that
+	// a process that was kept off the CPU is not taken for deadlocked.
 	looksPerPatience = 8
-	// A stack does not show whether a timer is about to end a wait. Where one
-	// could be, the workers get this many times the patience.
-	benefitOfTheDoubt = 5
-	stallAfter        = 10 * time.Second
+	// A stack does not show whether a timer is about to end a wait. Where one could, the watchdog waits this many
+	// times as long.
+	patienceIfTimed = 5
+	stallAfter      = 10 * time.Second
 )
 
 // watchdog tells a deadlock, which is the implementation's fault, from a stall, which proves nothing.
 type watchdog struct {
-	period        time.Duration
-	progress      int64
-	idle, blocked int // looks in a row with no progress, and with nothing under way either
-	stuck         int // those of them, in a row, at which no timer could have helped
+	period   time.Duration
+	progress int64
+	// These count consecutive looks. idle counts those with no progress, and blocked those at which nothing was under
+	// way either.
+	idle, blocked int
+	// stuck counts the consecutive looks at which not even a timer could have helped.
+	stuck int
 }
 
 func (w *watchdog) look(progress int64) *Fault {
@@ -41,7 +44,7 @@ func (w *watchdog) look(progress int64) *Fault {
 		w.blocked, w.stuck = w.blocked+1, w.stuck+1
 	}
 	switch {
-	case w.stuck >= looksPerPatience || w.blocked >= looksPerPatience*benefitOfTheDoubt:
+	case w.stuck >= looksPerPatience || w.blocked >= looksPerPatience*patienceIfTimed:
 		return &Fault{
 			Deadlock, fmt.Sprintf("every worker has been blocked for %v", w.period*time.Duration(w.blocked)), dump,
 		}
@@ -55,9 +58,9 @@ func (w *watchdog) look(progress int64) *Fault {
 type outlook uint8
 
 const (
-	stuck        outlook = iota // they wait for locks, and nothing runs that could release one
-	perhapsTimed                // they wait for a signal, or a goroutine sleeps that could hold their lock
-	underWay                    // something runs, or will wake, that could let them go on
+	stuck        outlook = iota // They wait for locks, and nothing runs that could release one.
+	perhapsTimed                // They wait for a signal, or a goroutine sleeps that could hold their lock.
+	underWay                    // Something runs, or will wake, that could let them go on.
 )
 
 func inState(states string) *regexp.Regexp {
@@ -70,7 +73,8 @@ var (
 	sleeps         = inState(`sleep|IO wait`)
 )
 
-// outlookOf goes by the workers' stacks, and by those of the implementation's own goroutines.
+// outlookOf judges a dump of all stacks. It goes by the workers' stacks, and by those of the implementation's own
+// goroutines.
 func outlookOf(dump string) outlook {
 	var wantsSignal, oneSleeps bool
 	for stack := range strings.SplitSeq(dump, "\n\n") {

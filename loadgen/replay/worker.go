@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// A sleep overshoots by about a millisecond, so a paced worker spins for
-	// the last stretch. It naps no longer than longestNap, to show progress.
+	// A sleep overshoots by about a millisecond, so a worker that keeps to a rate spins for the last spinFor before a
+	// step is due. It sleeps no longer than longestNap at a time, so that the watchdog sees progress.
 	spinFor    = 2 * time.Millisecond
 	longestNap = 10 * time.Millisecond
 )
@@ -25,12 +25,12 @@ type worker struct {
 	number         int
 	tape           op.Tape
 	random         rand.PCG
-	turn, turnEnds int64 // in steps
+	turn, turnEnds int64 // The worker may yield every turn steps, and next when Steps reaches turnEnds.
 	asked, refused int64
-	latencies      []*hdrhistogram.Histogram // by kind of step
+	latencies      []*hdrhistogram.Histogram // There is one for each kind of step.
 	placer         placer
 	out            op.Result
-	_              [64]byte // keeps the next worker off these cache lines
+	_              [64]byte // This padding keeps the next worker off these cache lines.
 }
 
 func newWorker(c *crew, number int, tape op.Tape) *worker {
@@ -41,7 +41,7 @@ func newWorker(c *crew, number int, tape op.Tape) *worker {
 	}
 }
 
-// reset forgets the warm-up, but not the place on the tape.
+// reset forgets the counts of the warm-up, but not the position on the tape.
 func (w *worker) reset() {
 	w.Steps, w.turnEnds, w.asked, w.refused = 0, w.turn, 0, 0
 	w.placer.counts = Placements{}
@@ -54,16 +54,17 @@ func (w *worker) reset() {
 
 func (w *worker) run(progress *atomic.Int64) error {
 	if w.crew.plan.Rate > 0 {
-		return w.runPaced(progress)
+		return w.runAtRate(progress)
 	}
 	return w.runClosed(progress)
 }
 
-// goesOn has the first worker take a step however late it is let onto a core,
-// so that no window is empty.
+// goesOn reports whether the worker should take another step. The first worker takes one step however late it gets a
+// core, so that no window is empty.
 func (w *worker) goesOn() bool { return !w.crew.stop.Load() || w.number == 0 && w.Steps == 0 }
 
-// runClosed times only a sample, as two clock reads cost as much as a step.
+// runClosed takes steps as fast as it can. It times only a sample of them, as two reads of the clock cost as much as a
+// step.
 func (w *worker) runClosed(progress *atomic.Int64) error {
 	for c := w.crew; w.goesOn(); progress.Add(1) {
 		for untimed := w.gap(); untimed > 0; {
@@ -82,18 +83,18 @@ func (w *worker) runClosed(progress *atomic.Int64) error {
 	return nil
 }
 
-// gap returns how many steps to leave untimed. It is random, so that samples do
-// not fall in step with the tape or with the yields.
+// gap returns how many steps to leave untimed. It is random, so that the samples do not line up with a pattern in the
+// tape or with the yields. With a SampleEvery of 64 it is from 0 to 126, which makes one step in 64 a timed one.
 func (w *worker) gap() int {
 	return int(w.random.Uint64() % uint64(2*max(w.crew.plan.SampleEvery, 1)-1))
 }
 
-// runPaced times every step from when it was due, which charges a stall to each
+// runAtRate takes steps at the plan's rate. It times every step from when it was due, which charges a stall to each
 // step that it delayed.
-func (w *worker) runPaced(progress *atomic.Int64) error {
+func (w *worker) runAtRate(progress *atomic.Int64) error {
 	c := w.crew
-	for turn := float64(w.number); w.goesOn(); progress.Add(1) {
-		due := time.Duration(min(turn/c.plan.Rate*float64(time.Second), 1<<62))
+	for next := float64(w.number); w.goesOn(); progress.Add(1) {
+		due := time.Duration(min(next/c.plan.Rate*float64(time.Second), 1<<62))
 		now := time.Since(c.began)
 		switch idle := min(due, c.length) - now; {
 		case idle > spinFor:
@@ -104,7 +105,7 @@ func (w *worker) runPaced(progress *atomic.Int64) error {
 			if err := w.timedStep(due); err != nil {
 				return err
 			}
-			turn += float64(len(c.workers))
+			next += float64(len(c.workers))
 		}
 	}
 	return nil
@@ -116,13 +117,13 @@ func (w *worker) timedStep(began time.Duration) error {
 		return err
 	}
 	latency := min(max(time.Since(w.crew.began)-began, 1), longestLatency)
-	_ = w.latencies[kind-1].RecordValue(int64(latency)) // within range, so it cannot fail
+	_ = w.latencies[kind-1].RecordValue(int64(latency)) // The latency is within the histogram's range, so this cannot fail.
 	w.takeTurns()
 	return nil
 }
 
-// takeTurns makes every worker run when they outnumber the processors.
-// Otherwise a design that never blocks would run only a few of them.
+// takeTurns yields at the end of a turn if the workers outnumber the processors. Otherwise a design that never blocks
+// would run only a few of them.
 func (w *worker) takeTurns() {
 	if w.Steps >= w.turnEnds {
 		w.turnEnds = w.Steps + w.turn
@@ -132,9 +133,9 @@ func (w *worker) takeTurns() {
 	}
 }
 
-// turnLength is the number of steps between yields. A yield costs as much as a
-// few cheap steps, so turns are long where steps are cheap (and so are seldom
-// sampled), unless a round of all the workers would then take too long.
+// turnLength returns the number of steps between yields. A yield costs as much as a few cheap steps, so turns are long
+// where steps are cheap, which a large sampleEvery shows. They are shorter if giving every worker a turn would take
+// too long. For example, with a sampleEvery of 64, a turn is 256 steps for up to 64 workers, and 16 steps for 1,024.
 func turnLength(sampleEvery, workers int) int64 {
 	return int64(max(min(4*sampleEvery, 256, 16384/workers), 16))
 }
@@ -160,7 +161,8 @@ func (w *worker) performLocked() (kind uint8, err error) {
 	return w.perform(1)
 }
 
-// perform is the loop whose own cost is the floor.
+// perform takes up to n steps from the tape, and returns the kind of the last. This loop's own cost is the floor that
+// a benchmark reports.
 func (w *worker) perform(n int) (kind uint8, err error) {
 	c, program := w.crew, w.crew.program
 	at, left := w.Position, n

@@ -18,7 +18,7 @@ func Bursts() *Trace {
 		return low + time.Duration(random.Int64N(int64(high-low))).Truncate(time.Millisecond)
 	}
 	for range bursts {
-		user := min(random.IntN(users), random.IntN(users)) // the first users come most often
+		user := min(random.IntN(users), random.IntN(users)) // The first users come most often.
 		at := between(0, span)
 		for range 1 + random.IntN(5) {
 			at += between(0, 5*time.Second)

@@ -37,7 +37,7 @@ func Formats() []string {
 	return names
 }
 
-// formatNamed returns nil for an empty name.
+// formatNamed returns the format with a name, or nil if the name is empty.
 func formatNamed(name string) (*format, error) {
 	name = strings.TrimSpace(name)
 	if name == "" {
@@ -59,7 +59,7 @@ func knownFormats() string {
 	return list
 }
 
-// read takes the content's format if chosen is nil.
+// read reads a text in the chosen format. If chosen is nil, the content decides.
 func (r *reader) read(chosen *format, text *bufio.Reader) (err error) {
 	if chosen == nil {
 		if chosen, err = detect(textfile.Head(text)); err != nil {
@@ -74,7 +74,7 @@ func (r *reader) read(chosen *format, text *bufio.Reader) (err error) {
 	return err
 }
 
-// Signs of a format in the head of a file.
+// These patterns are the signs of each format in the head of a file.
 var (
 	jsonStart  = regexp.MustCompile(`^(\{|/[/*]|\[\s*([{\]]|/[/*]|$))`)
 	slsKey     = jsonKey(`job\.[a-z.]+\.(ms|name)|job\.tasks|job\.id|num\.nodes`)
@@ -112,9 +112,9 @@ func detect(head []byte) (*format, error) {
 		return nil, dump.Mishap("it", head)
 	case hasSacctHeader(head):
 		return sacctFormat, nil
-	case logMessage.Match(head): // its first summary may come much later
+	case logMessage.Match(head): // The log's first summary may come much later.
 		return summaryFormat, nil
-	case isJSON && (head[0] == '/' || !strings.Contains(string(head), `"`)): // its keys may follow a long comment
+	case isJSON && (head[0] == '/' || !strings.Contains(string(head), `"`)): // The keys may follow a long comment.
 		return slsFormat, nil
 	}
 	return nil, errors.New("this is no known kind of trace. " + knownFormats())

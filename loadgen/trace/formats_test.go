@@ -175,7 +175,7 @@ func TestRumen(t *testing.T) {
 	expectJobs(t, "["+strings.ReplaceAll(rumen, "}\n{", "},\n{")+"]", "Rumen", want...)
 }
 
-// The first waited 40 s, and then averaged 8 GiB and 2 vcores. The second is in two dumps.
+// The first application waited 40 s, and then averaged 8 GiB and 2 vcores. The second is in two dumps.
 //
 //go:embed testdata/two-dumps.apps.json
 var apps string
@@ -234,7 +234,8 @@ func TestContainersAddUpToTheTotals(t *testing.T) {
 	for range 2000 {
 		step := capacity.Resource{MemoryMB: 256 << random.IntN(4), VCores: 1}
 		seconds := 10 + random.Int64N(10_000)
-		// No container is smaller than a step, so neither is what an application holds while it holds any.
+		// No container is smaller than the minimum allocation, so an application that holds anything holds at least
+		// that.
 		app := dump.Record{MemorySeconds: step.MemoryMB * (1 + random.Int64N(seconds<<random.IntN(8)))}
 		app.VCoreSeconds = seconds + random.Int64N(seconds<<random.IntN(8))
 		var memory, cores float64

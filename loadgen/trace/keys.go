@@ -19,7 +19,7 @@ const maxOddKeys = 20
 type vocabulary struct {
 	kind string
 	keys []string
-	// An object with a size takes any resource type as a key, behind the prefix.
+	// If hasSize is set, the object also takes the name of any resource type as a key, after the prefix.
 	hasSize bool
 	prefix  string
 }
@@ -39,8 +39,8 @@ var (
 	nodeKeys = vocabulary{kind: "a node", hasSize: true, keys: []string{"node", "memory-mb", "vcores", "labels"}}
 )
 
-// likely returns the key that was probably meant: one of which it is a part, or
-// else the closest. A shared prefix would make all keys look close, so it is left out.
+// likely returns the known key that was probably meant. That is one which starts or ends with the given key, or else
+// the closest. A shared prefix would make all keys look close, so it is left out of the comparison.
 func (v *vocabulary) likely(key string) (string, bool) {
 	for _, known := range v.keys {
 		if strings.HasPrefix(known, key+".") || strings.HasSuffix(known, "."+key) {
@@ -122,7 +122,7 @@ func (r *reader) noteOddKeys(line int, o *object, v *vocabulary) {
 	}
 }
 
-// noteOnce makes the first note on each key, for a bounded number of keys.
+// noteOnce adds a note unless the key has had one. It does so for at most maxOddKeys keys.
 func (r *reader) noteOnce(key, text string) {
 	switch {
 	case r.oddKeys[key]:

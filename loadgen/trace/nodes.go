@@ -42,7 +42,7 @@ func (t *Trace) ReadNodes(types *capacity.Types, path string) error {
 var errNotNodes = errors.New("a nodes file is the answer of the ResourceManager's /ws/v1/cluster/nodes, " +
 	`or holds SLS's objects such as {"rack": "r1", "nodes": [{"node": "n1"}]}, and this is neither`)
 
-// addNode passes over a node that it has already.
+// addNode adds a node, unless the trace has one with that id already.
 func (r *reader) addNode(node capacity.Node) error {
 	switch {
 	case r.nodeIDs[node.ID]:

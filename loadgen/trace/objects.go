@@ -18,8 +18,8 @@ import (
 var tolerant = json.JoinOptions(
 	jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true), json.MatchCaseInsensitiveNames(true))
 
-// eachRecord decodes the objects of a JSON file one at a time, and visits each with the
-// line on which it begins. They may hold comments, and stand in an array or not.
+// eachRecord decodes the objects of a JSON file one at a time, and visits each with the line on which it begins. The
+// objects may hold comments, and may stand alone or in an array.
 func eachRecord[T any](text *bufio.Reader, visit func(line int, record *T) error) error {
 	for s := (splitter{text: text, line: 1}); ; {
 		source, line, err := s.next()
@@ -63,7 +63,7 @@ func (o *object) has(key string) bool {
 	return o.fields[key] != nil && string(o.fields[key]) != "null"
 }
 
-// text takes numbers too, as SLS does.
+// text returns a key's value as text. It accepts a number too, as SLS does.
 func (o *object) text(key, otherwise string) string {
 	if !o.has(key) {
 		return otherwise
@@ -84,7 +84,7 @@ func (o *object) integer(key string, otherwise, low, high int64) int64 {
 	return o.whole(key, o.text(key, ""), low, high)
 }
 
-// count is at least 1, as in SLS.
+// count reads a number of things. As in SLS, a value that is absent or below 1 counts as 1.
 func (o *object) count(key string) int {
 	return int(max(1, o.integer(key, 1, math.MinInt32, math.MaxInt32)))
 }

@@ -41,7 +41,7 @@ func (r *reader) peak() (peak capacity.Resource) {
 	type change struct {
 		at     time.Duration
 		task   *Task
-		starts int // 1, or 0 where it ends
+		starts int // It is 1 where the task starts and 0 where it ends, so that ends sort first.
 	}
 	var changes []change
 	for i, ran := range r.spans {
@@ -53,7 +53,7 @@ func (r *reader) peak() (peak capacity.Resource) {
 	slices.SortFunc(changes, func(a, b change) int { return cmp.Or(cmp.Compare(a.at, b.at), a.starts-b.starts) })
 	var held capacity.Resource
 	for _, c := range changes {
-		amount := c.task.Size.Most(r.step).RoundUp(r.step).Scale(float64(c.task.Count))
+		amount := c.task.Size.Most(r.minAllocation).RoundUp(r.minAllocation).Scale(float64(c.task.Count))
 		if c.starts == 1 {
 			held = held.Add(amount)
 			peak = peak.Most(held)

@@ -21,7 +21,8 @@ type rumenJob struct {
 	Submit  scalar      `json:"submitTime"`
 	Maps    []rumenTask `json:"mapTasks"`
 	Reduces []rumenTask `json:"reduceTasks"`
-	// The job's own jobMapMB and jobReduceMB are no use: they can be the size of the JVM's heap.
+	// The sizes come from the job's properties. Its own jobMapMB and jobReduceMB are no use, since they can be the
+	// size of the JVM's heap.
 	Properties struct {
 		MapMemory    scalar `json:"mapreduce.map.memory.mb"`
 		MapCores     scalar `json:"mapreduce.map.cpu.vcores"`
@@ -75,7 +76,7 @@ func (r *reader) addRumenJob(line int, j *rumenJob) error {
 	switch submit := j.Submit.text(); {
 	case n.err != nil:
 		return n.err
-	case submit == "" || submit == "-1": // zero is a time, in a trace that was made to begin there
+	case submit == "" || submit == "-1": // Zero is a real time in a trace that was made to begin there.
 		r.skip(line, "the submission time is unknown")
 	case len(job.Tasks) == 0:
 		r.skip(line, "none of its tasks ran")
@@ -90,7 +91,8 @@ func (r *reader) addRumenJob(line int, j *rumenJob) error {
 	return nil
 }
 
-// rumenDuration returns how long the attempt that counts ran, or zero, and adds the hosts of all.
+// rumenDuration returns how long a task's successful attempt ran, or else its last one. It returns zero if none ran.
+// It also adds the host of every attempt to the trace's nodes.
 func (r *reader) rumenDuration(n *numbers, task rumenTask) (duration time.Duration) {
 	succeeded := false
 	for _, attempt := range task.Attempts {
@@ -111,7 +113,8 @@ func (r *reader) rumenDuration(n *numbers, task rumenTask) (duration time.Durati
 	return duration
 }
 
-// unfolded takes any time below zero for -1, which is unknown. Rumen's folding shifts that as it does a real time.
+// unfolded turns any time below zero into -1, which means unknown. Rumen's Folder tool shifts a -1 as if it were a
+// real time.
 func unfolded(at scalar) scalar {
 	if millis, err := strconv.ParseInt(at.text(), 10, 64); err == nil && millis < 0 {
 		return "-1"

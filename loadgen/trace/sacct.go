@@ -46,7 +46,7 @@ type sacctRow struct {
 }
 
 func (r *reader) addSacctJob(line int, row *sacctRow) error {
-	// A step has a dot in its id, and no user of its own.
+	// A job step has a dot in its id, and no user of its own.
 	if strings.Contains(row.value(row.id), ".") || row.id < 0 && row.value(row.user) == "" {
 		r.skip(line, "it is a job step, not a job")
 		return nil
@@ -110,7 +110,8 @@ func (row *sacctRow) value(column int) string {
 	return row.fields[column]
 }
 
-// identity has the submission time, since Slurm uses an id again when it requeues a job, and when ids run out.
+// identity returns a key that is the same only for rows of the same job. It includes the submission time, since Slurm
+// uses an id again when it requeues a job, and when ids run out.
 func (row *sacctRow) identity() string {
 	if row.value(row.id) == "" {
 		return ""
@@ -124,7 +125,7 @@ func isUnknown(value string) bool {
 
 var sacctLayouts = []string{"2006-01-02T15:04:05", time.DateTime, time.RFC3339, "2006-01-02T15:04:05Z0700"}
 
-// time counts from the Unix epoch. sacct gives local time with no zone, which is read as UTC.
+// time returns a column's time since the Unix epoch. sacct gives local time with no zone, which is read as UTC.
 func (row *sacctRow) time(column int) (_ time.Duration, known bool) {
 	value := row.value(column)
 	if isUnknown(value) {
@@ -168,7 +169,7 @@ func (row *sacctRow) runTime() (_ time.Duration, known bool) {
 	}
 	var seconds float64
 	for i, unit := range []float64{24 * 3600, 3600, 60, 1} {
-		amount, _ := strconv.ParseFloat(parts[i+1], 64) // zero for a part that is absent
+		amount, _ := strconv.ParseFloat(parts[i+1], 64) // A part that is absent gives zero.
 		seconds += amount * unit
 	}
 	return row.seconds(name, seconds), true

@@ -16,9 +16,9 @@ const sacctCommand = "sacct --allusers --allocations --parsable2 --starttime DAT
 // sacctHeader is the line of sacct's output that names the columns.
 type sacctHeader struct {
 	names     []string
-	delimiter string // empty if the columns have fixed widths
+	delimiter string // It is empty if the columns have fixed widths.
 
-	// These say where a row has each value, or are -1.
+	// Each of these is the index of a column, or -1 if the header lacks it.
 	id, cluster, user, group, partition int
 	submit, start, end, elapsed         int
 	processors                          int
@@ -27,7 +27,7 @@ type sacctHeader struct {
 var (
 	sacctName      = regexp.MustCompile(`^([A-Za-z]\w*\+?)?$`)
 	sacctDelimiter = regexp.MustCompile(`^[\s"]*\w+"? *([^\w" ]*)`)
-	// These hold what a user wrote, which may have the delimiter in it. sacct does not quote it.
+	// These columns hold what a user wrote, which may contain the delimiter. sacct does not quote it.
 	sacctFreeText = []string{
 		"jobname", "comment", "admincomment", "systemcomment", "submitline", "workdir", "constraints",
 	}
@@ -100,7 +100,8 @@ func (h *sacctHeader) check() error {
 	return nil
 }
 
-// split takes quotes as CSV does only where a spreadsheet may have written them.
+// split cuts a line into fields. It honours CSV's quotes only where a spreadsheet may have written them, which is with
+// a delimiter of one character other than sacct's own "|".
 func (h *sacctHeader) split(line string) []string {
 	if h.delimiter == "" {
 		return strings.Fields(line)

@@ -10,17 +10,17 @@ import (
 	"github.com/headroom/headroom/capacity"
 )
 
-// SLS's defaults.
+// These are SLS's default sizes.
 var (
 	slsContainer = capacity.Resource{MemoryMB: 1024, VCores: 1}
 	slsNode      = capacity.Resource{MemoryMB: 10240, VCores: 10}
 )
 
-// The kinds of application master that SLS simulates.
+// These are the kinds of application master that SLS simulates.
 const (
-	mapReduceJob = "mapreduce" // its reduces follow its maps
-	dagJob       = "dag"       // it asks for each task after that task's delay
-	streamJob    = "stream"    // it asks again for each task that ends, until job.end.ms
+	mapReduceJob = "mapreduce" // Its reduces follow its maps.
+	dagJob       = "dag"       // It asks for each task after that task's delay.
+	streamJob    = "stream"    // It asks again for each task that ends, until job.end.ms.
 )
 
 func (r *reader) readSLS(text *bufio.Reader) error {

@@ -15,11 +15,11 @@ const maxObjectBytes = 256 << 20
 type splitter struct {
 	text   *bufio.Reader
 	line   int
-	arrays int    // that are open around the objects
-	source []byte // of the last object
+	arrays int    // This many arrays are open around the objects.
+	source []byte // This is the text of the last object, whose storage is used again.
 
 	inside   enclosure
-	previous byte // or 0 if the last byte cannot pair with the next
+	previous byte // This is the last byte, or 0 if that cannot pair with the next.
 }
 
 // enclosure is a part of the text in which braces do not count.
@@ -79,7 +79,8 @@ func (s *splitter) next() (source []byte, first int, err error) {
 // significant are the bytes that may begin or end an object, a string, a comment or a line.
 var significant = [256]bool{'{': true, '}': true, '"': true, '\\': true, '/': true, '*': true, '\r': true, '\n': true}
 
-// passPlainBytes appends the buffered bytes up to the next significant one, as most need no look.
+// passPlainBytes appends the buffered bytes up to the next significant one. That saves looking at most bytes one by
+// one.
 func (s *splitter) passPlainBytes(source []byte) []byte {
 	buffered, _ := s.text.Peek(s.text.Buffered())
 	n := 0
@@ -88,12 +89,12 @@ func (s *splitter) passPlainBytes(source []byte) []byte {
 	}
 	if n > 0 {
 		s.previous = 0
-		_, _ = s.text.Discard(n) // they are buffered
+		_, _ = s.text.Discard(n) // They are buffered, so this cannot fail.
 	}
 	return append(source, buffered[:n]...)
 }
 
-// readByte counts lines, and turns a lone CR into LF.
+// readByte returns the next byte. It counts lines, and turns a lone CR into LF.
 func (s *splitter) readByte() (byte, error) {
 	c, err := s.text.ReadByte()
 	if c == '\r' {
@@ -112,7 +113,7 @@ func (s *splitter) enclosed(c byte) bool {
 	previous := s.previous
 	s.previous = 0
 	switch {
-	case s.inside == quotedText && previous == '\\': // an escaped byte ends nothing, and escapes nothing
+	case s.inside == quotedText && previous == '\\': // An escaped byte ends nothing, and escapes nothing.
 	case s.inside == quotedText && c == '"',
 		s.inside == lineComment && c == '\n',
 		s.inside == blockComment && previous == '*' && c == '/':
@@ -128,7 +129,7 @@ func (s *splitter) enclosed(c byte) bool {
 	return true
 }
 
-// explainEnd returns nil if the text ends where it may.
+// explainEnd turns the error that ended the text into one for the user. It returns nil if the text ends where it may.
 func (s *splitter) explainEnd(err error, depth, first int) error {
 	switch {
 	case !errors.Is(err, io.EOF):

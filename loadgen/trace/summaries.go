@@ -15,7 +15,8 @@ var (
 	errNoSummaries = errors.New("it has no ApplicationSummary line, " +
 		"which the ResourceManager may write to a file of its own, such as rm-appsummary.log")
 
-	// summaryStart leaves out the logger's name, which a log's layout may shorten or drop.
+	// summaryStart matches the start of a summary. It does not require the logger's name, which a log's layout may
+	// shorten or drop.
 	summaryStart = regexp.MustCompile(`^appId=application_\d+_\d+,name=`)
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/headroom/headroom/internal/suggest"
 )
 
-// The fields of an SWF row that a simulation uses, counting from 0.
+// These are the fields of an SWF row that a simulation uses, counting from 0.
 const (
 	swfSubmit    = 1
 	swfRunTime   = 3
@@ -38,7 +38,7 @@ var swfOtherKeys = []string{"MaxJobs", "MaxRecords", "MaxQueues", "MaxMemory", "
 
 func (r *reader) readSWF(text *bufio.Reader) error {
 	sizes := map[string]int{}
-	columns := 0 // of the first row
+	columns := 0 // The first row has this many.
 	err := eachLine(text, func(line int, content []byte) error {
 		row, comment, _ := strings.Cut(string(content), ";")
 		if fields := strings.Fields(row); len(fields) > 0 {
@@ -55,8 +55,8 @@ func (r *reader) readSWF(text *bufio.Reader) error {
 	return err
 }
 
-// swfCount may have its thousands marked, and be followed by words, as in "1,024 (128 nodes)".
-// It does not take 1.024 or 1 024, which could be meant otherwise.
+// swfCount matches a count in the header. The count may have its thousands marked, and be followed by words, as in
+// "1,024 (128 nodes)". It does not match 1.024 or 1 024, which could be meant otherwise.
 var swfCount = regexp.MustCompile(`^\+?(\d{1,3}(?:[,'_]\d{3})+|\d+)(?:\.0)?(?:$|,?\s+\pL\pL|\s*[(;])`)
 
 func (r *reader) readSWFHeader(key, value string, sizes map[string]int) {

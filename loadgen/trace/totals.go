@@ -41,7 +41,7 @@ func (r *reader) addTotals(line int, app dump.Record) error {
 	}
 	user := r.user(app.User)
 	job := Job{File: r.file, Line: line, Submit: millis(app.Submit), User: user, Group: user, Queue: r.name(app.Queue)}
-	job.Tasks = tasksOf(app, r.step, ran.end-ran.start)
+	job.Tasks = tasksOf(app, r.minAllocation, ran.end-ran.start)
 	return r.record(app.ID, job, ran)
 }
 
@@ -61,38 +61,41 @@ func skipReason(app dump.Record, ran span) string {
 	return ""
 }
 
-// tasksOf makes containers that add up to the application's memory-seconds, and
-// nearly to its vcore-seconds. The whole allocations in its average last for the
-// run time, and one more lasts for a part of it. Rounding each container up
-// instead would nearly double the load of an application that averages 1.1.
-func tasksOf(app dump.Record, step capacity.Resource, runTime time.Duration) []Task {
-	allocations, fraction := math.Modf(float64(app.MemorySeconds) / float64(step.MemoryMB) / runTime.Seconds())
-	coreSteps := float64(app.VCoreSeconds) / float64(step.VCores) / runTime.Seconds()
+// tasksOf makes containers that add up to the application's memory-seconds, and nearly to its vcore-seconds. The whole
+// minimum allocations in its average last for the run time, and one more lasts for a part of it.
+//
+// For example, an application that averaged 1.1 minimum allocations for 100 s gets one container for 100 s and one for
+// 10 s. Rounding up to two containers for 100 s would nearly double its load.
+func tasksOf(app dump.Record, unit capacity.Resource, runTime time.Duration) []Task {
+	allocations, fraction := math.Modf(float64(app.MemorySeconds) / float64(unit.MemoryMB) / runTime.Seconds())
+	coreUnits := float64(app.VCoreSeconds) / float64(unit.VCores) / runTime.Seconds()
 	partTime := time.Duration(fraction * float64(runTime)).Round(time.Millisecond)
 	if allocations == 0 {
-		cores := min(math.Round(coreSteps/fraction), math.MaxInt32)
-		return spread(step, 1, max(1, int64(cores)), max(partTime, time.Millisecond))
+		cores := min(math.Round(coreUnits/fraction), math.MaxInt32)
+		return spread(unit, 1, max(1, int64(cores)), max(partTime, time.Millisecond))
 	}
-	tasks := spread(step, int64(allocations), max(1, int64(math.Round(coreSteps-fraction))), runTime)
+	tasks := spread(unit, int64(allocations), max(1, int64(math.Round(coreUnits-fraction))), runTime)
 	if partTime > 0 {
-		tasks = append(tasks, spread(step, 1, 1, partTime)...)
+		tasks = append(tasks, spread(unit, 1, 1, partTime)...)
 	}
 	return tasks
 }
 
-// spread deals steps of memory and of vcores evenly to as many containers as can have one of each.
-func spread(step capacity.Resource, memorySteps, coreSteps int64, duration time.Duration) []Task {
-	containers := min(memorySteps, coreSteps)
+// spread deals units of memory and of vcores, each the size of the minimum allocation, evenly to as many containers as
+// can have one of each. For example, 7 units of memory and 3 of vcores make three containers, with 3, 2 and 2 units of
+// memory.
+func spread(unit capacity.Resource, memoryUnits, coreUnits int64, duration time.Duration) []Task {
+	containers := min(memoryUnits, coreUnits)
 	small := capacity.Resource{
-		MemoryMB: memorySteps / containers * step.MemoryMB,
-		VCores:   coreSteps / containers * step.VCores,
+		MemoryMB: memoryUnits / containers * unit.MemoryMB,
+		VCores:   coreUnits / containers * unit.VCores,
 	}
-	// Only the more plentiful resource can have steps left over.
-	large, leftOver := small, max(memorySteps, coreSteps)%containers
-	if memorySteps > coreSteps {
-		large.MemoryMB += step.MemoryMB
+	// Only the more plentiful resource can have units left over.
+	large, leftOver := small, max(memoryUnits, coreUnits)%containers
+	if memoryUnits > coreUnits {
+		large.MemoryMB += unit.MemoryMB
 	} else {
-		large.VCores += step.VCores
+		large.VCores += unit.VCores
 	}
 	tasks := []Task{
 		{Size: large, Count: int(leftOver), Duration: duration},

@@ -15,24 +15,24 @@ import (
 	"github.com/headroom/headroom/results"
 )
 
-// The limits of a trace.
+// These are the limits of a trace.
 const (
 	maxJobs          = 2_000_000
 	maxJobContainers = 1_000_000
 	MaxNodes         = 100_000
-	MaxTime          = 70 * 365 * 24 * time.Hour // so that a submission may be a Unix time
+	MaxTime          = 70 * 365 * 24 * time.Hour // It is this long so that a submission may be a Unix time.
 )
 
 // Trace is a list of jobs, and what it says of its cluster.
 type Trace struct {
 	Name, Format string
-	Jobs         []Job           // in the file's order
-	Nodes        []capacity.Node // that an SLS or Rumen trace names
-	Processors   int             // that an SWF header gives, or 0
+	Jobs         []Job           // They are in the file's order.
+	Nodes        []capacity.Node // These are the nodes that an SLS or Rumen trace names.
+	Processors   int             // This is the number that an SWF header gives, or 0.
 	// Peak is the most that the jobs held at once, if the trace records when each ran.
 	Peak    capacity.Resource
 	Skipped []results.SkippedRows
-	Notes   []string // on what was assumed, and what the file holds that a simulation leaves out
+	Notes   []string // They say what was assumed, and what the file holds that a simulation leaves out.
 }
 
 // IsServed reports whether the jobs are those of a ResourceManager's answers.
@@ -40,17 +40,17 @@ func (t *Trace) IsServed() bool { return t.Format == appsFormat.name }
 
 // Job is one application.
 type Job struct {
-	File               string // if the trace is a folder
+	File               string // It is set only if the trace is a folder.
 	Line               int
 	Submit             time.Duration
 	User, Group, Queue string
-	Master             capacity.Resource // zero if it has no application master
+	Master             capacity.Resource // It is zero if the job has no application master.
 	Tasks              []Task
 	// Rigid marks a job that was recorded holding all its containers at once,
 	// so that it makes no sense on a smaller cluster.
 	Rigid bool
-	// Lifetime, unless zero, makes it a service. It asks again for each
-	// container that ends, and is over this long after its submission.
+	// Lifetime, unless it is zero, makes the job a service. Such a job asks again for each container that ends, and is
+	// over this long after its submission.
 	Lifetime time.Duration
 }
 
@@ -59,8 +59,8 @@ type Task struct {
 	Size     capacity.Resource
 	Count    int
 	Duration time.Duration
-	Reduce   bool          // it is asked for once all other tasks are done
-	Delay    time.Duration // it is not asked for until this long after its job's submission
+	Reduce   bool          // It is asked for once all other tasks are done.
+	Delay    time.Duration // It is not asked for until this long after its job's submission.
 }
 
 // Processor is the container that stands for one processor of an SWF or Slurm job.
@@ -70,8 +70,8 @@ var Processor = capacity.Resource{MemoryMB: 1024, VCores: 1}
 type Options struct {
 	// Format is one of [Formats], in any letter case. If it is empty, the content decides.
 	Format string
-	// MinAllocation is the step in which containers are made from an
-	// application's totals. Zero means Hadoop's default.
+	// MinAllocation is the unit in which containers are made from an application's totals. Zero means Hadoop's
+	// default.
 	MinAllocation capacity.Resource
 }
 
@@ -84,7 +84,7 @@ func Read(types *capacity.Types, path string, options Options) (*Trace, error) {
 		return t, err
 	}
 	r := newReader(t, types)
-	r.step = cmp.Or(options.MinAllocation, r.step)
+	r.minAllocation = cmp.Or(options.MinAllocation, r.minAllocation)
 	isFolder := dump.IsFolder(path)
 	err = eachText(path, dump.AppsAnswer, func(path string, text *bufio.Reader) error {
 		if isFolder {
@@ -98,7 +98,7 @@ func Read(types *capacity.Types, path string, options Options) (*Trace, error) {
 	return t, err
 }
 
-// eachText lends read the text of a file, or of each answer of one kind in a folder.
+// eachText calls read with the text of a file, or with that of each answer of one kind in a folder.
 func eachText(path string, kind dump.Kind, read func(path string, text *bufio.Reader) error) (err error) {
 	files := []dump.File{{Path: path}}
 	if dump.IsFolder(path) {
@@ -125,29 +125,29 @@ func (r *reader) skip(line int, reason string) { r.Skip(&Job{File: r.file, Line:
 // reader fills a trace.
 type reader struct {
 	*Trace
-	file  string // that is being read, if the trace is a folder
-	types *capacity.Types
-	step  capacity.Resource // the minimum allocation
+	file          string // If the trace is a folder, this file of it is being read.
+	types         *capacity.Types
+	minAllocation capacity.Resource
 
-	names     map[string]string // of users, groups and queues
+	names     map[string]string // It holds one copy of each name of a user, a group or a queue.
 	nodeIDs   map[string]bool
-	oddKeys   map[string]bool // that have been noted
-	taskCount int             // of Rumen's, in all
+	oddKeys   map[string]bool // It holds the keys that have had a note.
+	taskCount int             // It counts all the tasks of a Rumen trace.
 
 	// These are kept for a trace whose jobs have ids and times of starting.
-	jobOf map[string]int // by id
-	spans []span         // by job
+	jobOf map[string]int // It gives each job's index, by id.
+	spans []span         // It says when each job ran, in the order of Jobs.
 }
 
 func newReader(t *Trace, types *capacity.Types) *reader {
 	return &reader{
-		Trace:   t,
-		types:   types,
-		step:    slsContainer,
-		names:   map[string]string{},
-		nodeIDs: map[string]bool{},
-		oddKeys: map[string]bool{},
-		jobOf:   map[string]int{},
+		Trace:         t,
+		types:         types,
+		minAllocation: slsContainer,
+		names:         map[string]string{},
+		nodeIDs:       map[string]bool{},
+		oddKeys:       map[string]bool{},
+		jobOf:         map[string]int{},
 	}
 }
 

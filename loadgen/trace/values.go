@@ -48,7 +48,7 @@ func (n *numbers) whole(name, text string, low, high int64) int64 {
 	return int64(number)
 }
 
-// known is zero for a value that is absent, or is the -1 that Hadoop writes for unknown.
+// known reads a whole number. It returns zero for a value that is absent, or is the -1 that Hadoop writes for unknown.
 func (n *numbers) known(name string, value scalar, high int64) int64 {
 	if value.text() == "" {
 		return 0
@@ -62,8 +62,8 @@ func (n *numbers) knownMillis(name string, value scalar) time.Duration {
 
 func millis(ms int64) time.Duration { return time.Duration(ms) * time.Millisecond }
 
-// looksLikeSeconds reports whether a Unix time that was read as milliseconds
-// would, as seconds, fall between 2001 and 2040. As it is, it falls in January 1970.
+// looksLikeSeconds reports whether a Unix time that was read as milliseconds would, as seconds, fall between 2001 and
+// 2040. As milliseconds, such a time falls in January 1970.
 func looksLikeSeconds(at time.Duration) bool {
 	return at >= 1e9*time.Millisecond && at <= MaxTime/1000
 }

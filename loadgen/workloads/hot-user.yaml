@@ -5,7 +5,7 @@ hot: 0.9
 queues:
   root.queues: default
   root.default.capacity: 100
-  # Any more, and MULP would fix the limit once 100/MULP users are active.
+  # A higher MULP would fix the limit once 100/MULP users are active.
   root.default.minimum-user-limit-percent: 0
   root.default.user-settings.user-3.weight: 2
   root.default.user-settings.user-7.weight: 0.5

@@ -20,18 +20,18 @@ const (
 // gib is an amount of memory, with a vcore for each GiB.
 func gib(n int64) capacity.Resource { return capacity.Resource{MemoryMB: n * 1024, VCores: n} }
 
-// world is the state in which every tape begins and ends.
-type world struct {
+// startState is the state in which every tape begins and ends.
+type startState struct {
 	*Workload
 	size    Size
 	cluster capacity.Resource
 	leaves  []capacity.Leaf
-	users   []user    // by popularity
-	members []float64 // the number of users in each of leaves
+	users   []user    // The most popular comes first.
+	members []float64 // It holds the number of users in each of leaves.
 	// apps[k] belongs to user k mod users and to worker k mod workers, so that
 	// every user and every worker has one.
 	apps  []app
-	nodes []capacity.Node // nodes[k] belongs to worker k mod workers
+	nodes []capacity.Node // nodes[k] belongs to worker k mod workers.
 }
 
 type user struct {
@@ -41,28 +41,28 @@ type user struct {
 
 type app struct{ asking bool }
 
-func newWorld(w *Workload, size Size, random *rand.Rand) *world {
-	world := &world{Workload: w, size: size, cluster: gib(gibPerUser * int64(size.Users))}
+func newStartState(w *Workload, size Size, random *rand.Rand) *startState {
+	start := &startState{Workload: w, size: size, cluster: gib(gibPerUser * int64(size.Users))}
 	if size.Nodes > 0 {
-		world.addNodes(random)
+		start.addNodes(random)
 	}
 	if size.Users == 0 {
-		return world
+		return start
 	}
-	world.leaves = world.leavesIn(world.cluster)
-	world.addUsers()
-	world.capUsers()
+	start.leaves = start.leavesIn(start.cluster)
+	start.addUsers()
+	start.capUsers()
 	for range max(size.Users, size.Workers) {
-		world.apps = append(world.apps, app{random.Float64() < w.asking})
+		start.apps = append(start.apps, app{random.Float64() < w.asking})
 	}
-	return world
+	return start
 }
 
 func (w *Workload) leavesIn(cluster capacity.Resource) []capacity.Leaf {
 	return w.tree.Leaves(map[string]capacity.Resource{capacity.DefaultPartition: cluster})
 }
 
-func (w *world) addNodes(random *rand.Rand) {
+func (w *startState) addNodes(random *rand.Rand) {
 	w.cluster = capacity.Resource{}
 	for k := range w.size.Nodes {
 		node := newNode("host-"+strconv.Itoa(k), k/nodesPerRack, randomNodeSize(random))
@@ -89,9 +89,9 @@ func (w *Workload) takesUsers(leaf capacity.Leaf) bool {
 	return w.usersIn == "" || w.usersIn == leaf.Path
 }
 
-// addUsers deals the users out over the queues that have a guarantee, if any
-// has. A user for whom a queue sets a weight takes one of its last places.
-func (w *world) addUsers() {
+// addUsers deals the users out over the queues that have a guarantee, or over all queues if none has. If a queue sets
+// a weight for a name that is not among its users, one of its least popular users takes that name.
+func (w *startState) addUsers() {
 	var queues []int
 	for pass := 0; len(queues) == 0; pass++ {
 		for i, leaf := range w.leaves {
@@ -124,9 +124,9 @@ func (w *world) addUsers() {
 	}
 }
 
-// capUsers sets each queue's user-limit-factor from the workload's cap, so that
-// the cap stays near the users at any size.
-func (w *world) capUsers() {
+// capUsers sets each queue's user-limit-factor from the workload's cap, so that the cap stays near what the users hold
+// at any size. With a cap of 2, a fill of 0.7 and 100 users in the queue, the factor is 0.014.
+func (w *startState) capUsers() {
 	for i, members := range w.members {
 		if w.cap > 0 && members > 0 {
 			w.leaves[i].Queue.Factor = float32(w.cap * w.fill / members)
@@ -134,11 +134,11 @@ func (w *world) capUsers() {
 	}
 }
 
-// fullest is how much of a queue's maximum is held at the start, at most, if containers are to be placed.
+// fullest is the largest fraction of a queue's maximum that is held at the start, if containers are to be placed.
 const fullest = 0.98
 
 // meanHolding returns the GiB that a queue's users hold at the start, on average.
-func (w *world) meanHolding(queue int) float64 {
+func (w *startState) meanHolding(queue int) float64 {
 	quota := w.leaves[queue].Queue.Partitions[capacity.DefaultPartition]
 	held := w.fill * float64(quota.Min.MemoryMB)
 	if w.Places() {
@@ -148,14 +148,14 @@ func (w *world) meanHolding(queue int) float64 {
 }
 
 // appOp returns an operation on apps[k].
-func (w *world) appOp(code op.Code, k int) op.Op {
+func (w *startState) appOp(code op.Code, k int) op.Op {
 	u := w.users[k%len(w.users)]
 	return op.Op{Code: code, Queue: u.queue, Name: u.name, App: capacity.AppID(k / len(w.users))}
 }
 
-// populate emits the operations that build the world. Users come in a random
-// order, so that the popular ones do not end up side by side in memory.
-func (w *world) populate(random *rand.Rand, emit func(op.Op)) {
+// populate emits the operations that build the starting state. Users come in a random order, so that the popular ones
+// do not end up side by side in memory.
+func (w *startState) populate(random *rand.Rand, emit func(op.Op)) {
 	for k := range w.nodes {
 		emit(op.Op{Code: op.AddNode, Node: &w.nodes[k]})
 	}
@@ -175,7 +175,8 @@ func (w *world) populate(random *rand.Rand, emit func(op.Op)) {
 			u := w.users[k]
 			multiple := 1 + w.spread*(2*random.Float64()-1)
 			if w.exponential {
-				// Quantiles and not draws, so that the queue is as full as it should be.
+				// The multiples are the distribution's quantiles and not random draws, so that the queue is as full as
+				// it should be.
 				multiple = -math.Log((filled[u.queue] + 0.5) / w.members[u.queue])
 				filled[u.queue]++
 			}
