@@ -47,7 +47,7 @@ func ToDeclaration(m *pb.Declaration) (replay.Declaration, error) {
 	}
 	_, known := pb.Declaration_Guarantee_name[int32(m.GetGuarantee())]
 	if p := d.Promise; !known || p.Deadline < 0 || !(p.Slack >= 0 && p.Slack <= 1) || d.ExtraWarmup < 0 {
-		return d, fmt.Errorf("it declares guarantee %d, deadline %v, slack %v and extra warm-up %v",
+		return d, fmt.Errorf("it declares promise %d, deadline %v, slack %v and extra warm-up %v",
 			m.GetGuarantee(), p.Deadline, p.Slack, d.ExtraWarmup)
 	}
 	if each := d.Promise.DeadlinePerUser; each < 0 || each > time.Second || each > 0 && d.Promise.Deadline == 0 {
