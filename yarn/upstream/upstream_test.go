@@ -138,7 +138,7 @@ func (r release) confirm(t *testing.T, side, class string, failures map[string]s
 type outcome struct {
 	tests    int
 	passes   map[string]bool
-	failures map[string]string // by the test's name
+	failures map[string]string // It is keyed by the test's name.
 	walks    int64
 }
 
@@ -146,7 +146,7 @@ type outcome struct {
 func (r release) run(t *testing.T, side string, selection ...string) outcome {
 	t.Helper()
 	folder := t.TempDir()
-	launcher, _ := filepath.Glob(r.library("junit-platform-console-standalone-*.jar")) // the pattern is well formed
+	launcher, _ := filepath.Glob(r.library("junit-platform-console-standalone-*.jar")) // The pattern is well formed.
 	asm, _ := filepath.Glob(r.library("asm-9*.jar"))
 	classPath := slices.Concat(launcher, asm, []string{
 		filepath.Join(r.folder, "classes"), filepath.Join(r.folder, "settings"), r.testJar(), r.library("*"), r.jar,
@@ -156,7 +156,7 @@ func (r release) run(t *testing.T, side string, selection ...string) outcome {
 		"-javaagent:" + filepath.Join(r.folder, "agent.jar") + "=" + side, "-cp", strings.Join(classPath, ":"),
 		"-Djava.io.tmpdir=" + folder, "-Dtest.build.data=" + folder,
 		"-Djava.security.krb5.conf=" + filepath.Join(r.folder, "settings", "krb5.conf"),
-		"-XX:+IgnoreUnrecognizedVMOptions", // Java 8 has no modules
+		"-XX:+IgnoreUnrecognizedVMOptions", // Java 8 has no modules.
 	}
 	for _, opened := range strings.Fields("java.io java.lang java.lang.reflect java.math java.net java.text java.util " +
 		"java.util.concurrent java.util.zip sun.security.util sun.security.x509") {
@@ -170,14 +170,14 @@ func (r release) run(t *testing.T, side string, selection ...string) outcome {
 	defer cancel()
 	command := exec.CommandContext(ctx, isolated[0], slices.Concat(isolated[1:], java, console, selection)...)
 	command.Dir = folder
-	output, err := command.CombinedOutput() // a failure is in the reports
+	output, err := command.CombinedOutput() // A failure shows in the reports.
 	counted := regexp.MustCompile(`walks of the jar: (\d+)`).FindSubmatch(output)
 	reports, _ := filepath.Glob(filepath.Join(folder, "TEST-*.xml"))
 	if counted == nil || len(reports) == 0 {
 		t.Fatalf("the JVM of the %s side did not finish: %v\n%s", side, err, output[max(0, len(output)-3000):])
 	}
 	result := readReports(t, reports)
-	result.walks, _ = strconv.ParseInt(string(counted[1]), 10, 64) // it is digits
+	result.walks, _ = strconv.ParseInt(string(counted[1]), 10, 64) // The match is all digits.
 	return result
 }
 

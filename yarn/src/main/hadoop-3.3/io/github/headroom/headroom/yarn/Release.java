@@ -6,9 +6,12 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.LeafQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.ParentQueue;
 
-/** What Hadoop 3.3 has otherwise than 3.4 and 3.5. The two jars differ only in this class and in its sibling. */
+/**
+ * This class holds what is particular to Hadoop 3.3. The jar for 3.3 differs from the jar for 3.4 and 3.5 only in this
+ * class and in {@link ReleaseUsersManager}.
+ */
 final class Release {
-  /** Those on which the jar was tested. It is a constant, so reading it loads no class of Hadoop's. */
+  /** The jar was tested on these versions. This is a constant, so reading it loads no class of Hadoop's. */
   static final String VERSIONS = "3.3.6";
   static final Class<LeafQueue> LEAF = LeafQueue.class;
   static final Class<ParentQueue> PARENT = ParentQueue.class;

@@ -9,7 +9,10 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersMan
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersManager.User;
 import org.apache.hadoop.yarn.util.resource.ResourceCalculator;
 
-/** Hadoop's UsersManager, with the constructor and the method whose parameters depend on the release. */
+/**
+ * This subclass of Hadoop's UsersManager hides the constructor and the one method whose parameters differ between
+ * releases.
+ */
 abstract class ReleaseUsersManager extends UsersManager {
   private final CapacitySchedulerContext scheduler;
 
@@ -20,7 +23,7 @@ abstract class ReleaseUsersManager extends UsersManager {
   }
 
   private static CapacitySchedulerContext schedulerOf(AbstractCSQueue queue) {
-    return new Hidden<>(AbstractCSQueue.class, "csContext", CapacitySchedulerContext.class).of(queue);
+    return new PrivateField<>(AbstractCSQueue.class, "csContext", CapacitySchedulerContext.class).of(queue);
   }
 
   abstract User changeUsage(String name, Resource amount, Resource cluster, String label, boolean allocated);

@@ -7,9 +7,12 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.Abstract
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.util.resource.Resources;
 
-/** What Hadoop 3.4 and 3.5 have otherwise than 3.3. The two jars differ only in this class and in its sibling. */
+/**
+ * This class holds what is particular to Hadoop 3.4 and 3.5. The jar for those differs from the jar for 3.3 only in
+ * this class and in {@link ReleaseUsersManager}.
+ */
 final class Release {
-  /** Those on which the jar was tested. It is a constant, so reading it loads no class of Hadoop's. */
+  /** The jar was tested on these versions. This is a constant, so reading it loads no class of Hadoop's. */
   static final String VERSIONS = "3.4.0, 3.4.1, 3.4.2, 3.4.3, 3.5.0";
   static final Class<AbstractLeafQueue> LEAF = AbstractLeafQueue.class;
   static final Class<AbstractParentQueue> PARENT = AbstractParentQueue.class;

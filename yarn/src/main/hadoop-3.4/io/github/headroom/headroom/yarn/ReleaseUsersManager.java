@@ -8,7 +8,10 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersMan
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersManager.User;
 import org.apache.hadoop.yarn.util.resource.ResourceCalculator;
 
-/** Hadoop's UsersManager, with the constructor and the method whose parameters depend on the release. */
+/**
+ * This subclass of Hadoop's UsersManager hides the constructor and the one method whose parameters differ between
+ * releases.
+ */
 abstract class ReleaseUsersManager extends UsersManager {
   ReleaseUsersManager(
       QueueMetrics metrics, AbstractCSQueue leaf, RMNodeLabelsManager labels, ResourceCalculator calculator) {

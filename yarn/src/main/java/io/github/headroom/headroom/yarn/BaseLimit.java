@@ -3,33 +3,41 @@ package io.github.headroom.headroom.yarn;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.util.resource.ResourceCalculator;
 
-/** The limit from which every user's follows, as of one version of the users manager. It never changes. */
+/**
+ * A BaseLimit is the user limit before any user's weight is applied, as of one version of the users manager. It is
+ * immutable.
+ */
 final class BaseLimit {
   final long version;
   private final Resource base;
   private final ResourceCalculator calculator;
-  private final Resource step;
+  private final Resource minimumAllocation;
   private final Resource ofWeightOne;
 
-  /** Previous is the one that it replaces, or null. Most changes of version leave the limit as it was. */
-  BaseLimit(long version, Resource base, ResourceCalculator calculator, Resource step, BaseLimit previous) {
+  /**
+   * The last argument is the limit that this one replaces, or null. Most new versions leave the limit as it was, and
+   * the previous limit's result for weight 1 is then reused.
+   */
+  BaseLimit(long version, Resource base, ResourceCalculator calculator, Resource minimumAllocation,
+      BaseLimit previous) {
     this.version = version;
     this.base = base;
     this.calculator = calculator;
-    this.step = step;
-    boolean unchanged = previous != null && previous.base.equals(base) && previous.step.equals(step);
+    this.minimumAllocation = minimumAllocation;
+    boolean unchanged =
+        previous != null && previous.base.equals(base) && previous.minimumAllocation.equals(minimumAllocation);
     ofWeightOne = unchanged ? previous.ofWeightOne : weigh(1);
   }
 
   /**
-   * The result may be shared, because making a Resource costs more than all the arithmetic. The leaf queue only
-   * reads it.
+   * Returns the limit of a user of this weight. Callers may get the same Resource, because making one costs more than
+   * all the arithmetic. That is safe because the leaf queue only reads it.
    */
   Resource ofWeight(float weight) {
     return weight == 1 ? ofWeightOne : weigh(weight);
   }
 
   private Resource weigh(float weight) {
-    return calculator.multiplyAndNormalizeDown(base, weight, step);
+    return calculator.multiplyAndNormalizeDown(base, weight, minimumAllocation);
   }
 }

@@ -11,72 +11,81 @@ import org.apache.hadoop.yarn.util.resource.ResourceCalculator;
 import org.apache.hadoop.yarn.util.resource.Resources;
 
 /**
- * The users that were found over their limit in the default partition. Users of one weight share a limit, so each
- * weight has a set in order of usage, and a rising limit reaches its first members first.
+ * This set holds the users that a walk found over their limit in the default partition. The lock of the {@link Roster}
+ * guards it.
+ *
+ * <p>Users of one weight share a limit, so each weight has its own set, sorted by usage. Say that three users of weight
+ * 1 hold 11, 12 and 20 containers, and their limit rises from 10 to 12. The first two are removed, and the search stops
+ * at the third, however many users hold more.
  */
 final class CappedUsers {
   private final ResourceCalculator calculator;
-  private final Map<Float, TreeSet<Member>> byWeight = new HashMap<>();
-  /** The dominant calculator compares shares of this, so the order holds only while it does. */
+  private final Map<Float, TreeSet<RosterUser>> byWeight = new HashMap<>();
+  /** The dominant calculator compares shares of this total, so the sets stay sorted only while it does not change. */
   private Resource cluster = Resources.none();
 
   CappedUsers(ResourceCalculator calculator) {
     this.calculator = calculator;
   }
 
-  void add(Member member, Resource usage, float weight) {
-    if (member.usage == null) {
-      member.usage = usage;
-      member.weight = weight;
-      byWeight.computeIfAbsent(weight, unused -> new TreeSet<>(this::compare)).add(member);
+  void add(RosterUser owner, Resource usage, float weight) {
+    if (owner.usage == null) {
+      owner.usage = usage;
+      owner.weight = weight;
+      byWeight.computeIfAbsent(weight, unused -> new TreeSet<>(this::compare)).add(owner);
     }
   }
 
-  void remove(Member member) {
-    if (member.usage != null) {
-      TreeSet<Member> peers = byWeight.get(member.weight);
-      peers.remove(member);
+  void remove(RosterUser owner) {
+    if (owner.usage != null) {
+      TreeSet<RosterUser> peers = byWeight.get(owner.weight);
+      peers.remove(owner);
       if (peers.isEmpty()) {
-        byWeight.remove(member.weight);
+        byWeight.remove(owner.weight);
       }
-      member.usage = null;
+      owner.usage = null;
     }
   }
 
-  private List<Member> removeAll() {
-    List<Member> all = new ArrayList<>();
+  private List<RosterUser> removeAll() {
+    List<RosterUser> all = new ArrayList<>();
     byWeight.values().forEach(all::addAll);
     byWeight.clear();
-    all.forEach(member -> member.usage = null);
+    all.forEach(owner -> owner.usage = null);
     return all;
   }
 
-  /** Removes and returns those who may be within their limit, which is all of them if the cluster has changed. */
-  List<Member> removeWithin(Function<Float, Resource> limitOfWeight, Resource presentCluster) {
+  /**
+   * Removes and returns the users that may now be within their limit. If the cluster's size has changed, the sets may
+   * be out of order, so it removes and returns every user.
+   */
+  List<RosterUser> removeWithin(Function<Float, Resource> limitOfWeight, Resource presentCluster) {
     if (!presentCluster.equals(cluster)) {
       cluster = presentCluster;
       return removeAll();
     }
-    List<Member> within = new ArrayList<>();
+    List<RosterUser> within = new ArrayList<>();
     byWeight.forEach((weight, peers) -> {
       Resource limit = limitOfWeight.apply(weight);
-      for (Member member : peers) {
-        if (calculator.compare(cluster, member.usage, limit) > 0) {
+      for (RosterUser owner : peers) {
+        if (calculator.compare(cluster, owner.usage, limit) > 0) {
           break;
         }
-        within.add(member);
+        within.add(owner);
       }
     });
     within.forEach(this::remove);
     return within;
   }
 
-  /** Shares of an empty cluster have no order. */
+  /**
+   * Reports whether usages can be sorted. They cannot while the cluster is empty, because shares of it are undefined.
+   */
   boolean canOrder() {
     return !calculator.isAllInvalidDivisor(cluster);
   }
 
-  private int compare(Member a, Member b) {
+  private int compare(RosterUser a, RosterUser b) {
     int order = calculator.compare(cluster, a.usage, b.usage);
     return order != 0 ? order : a.name.compareTo(b.name);
   }

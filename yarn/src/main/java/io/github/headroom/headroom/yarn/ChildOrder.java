@@ -7,13 +7,16 @@ import java.util.Collections;
 import java.util.List;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 
-/** Those children of a parent that ask, in Hadoop's order for one partition. Its {@link SkippingQueuePolicy} guards it. */
+/**
+ * A ChildOrder keeps those children of a parent queue that have pending requests, in Hadoop's order for one partition.
+ * The lock of its {@link SkippingQueuePolicy} guards it.
+ */
 final class ChildOrder {
   private final List<CSQueue> children;
   private final String partition;
   private final boolean respectsPriority;
 
-  /** Each child has a rank at its position, which is out of date while its bit in changed is set. */
+  /** This holds each child's rank, at the child's position. A rank is out of date while its bit is set in changed. */
   private final QueueRank[] ranks;
   private final BitSet changed = new BitSet();
   private final int[] countOfKind = new int[Kind.values().length];
@@ -31,7 +34,10 @@ final class ChildOrder {
     changed.set(position);
   }
 
-  /** Returns a copy, which a walk can follow while other threads change the order. */
+  /**
+   * Returns the children that have pending requests, in order. The list is a copy, so a walk can follow it while other
+   * threads change the order.
+   */
   List<QueueRank> asking() {
     for (int position = changed.nextSetBit(0); position >= 0; position = changed.nextSetBit(position + 1)) {
       replace(position, new QueueRank(children.get(position), position, partition, respectsPriority));
@@ -51,7 +57,8 @@ final class ChildOrder {
     ranks[position] = rank;
     countOfKind[rank.kind().ordinal()]++;
     if (rank.asks) {
-      int found = Collections.binarySearch(asking, rank); // it is not there, so this is -1 less its place
+      // The rank is not in the list, so the search returns -1 minus the index at which it belongs.
+      int found = Collections.binarySearch(asking, rank);
       asking.add(-1 - found, rank);
     }
   }

@@ -15,16 +15,20 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The Capacity Scheduler, with walks that skip the queues and applications that cannot be given a container. To use it,
- * name this class in {@code yarn.resourcemanager.scheduler.class}.
+ * This is the Capacity Scheduler, except that it skips the queues and applications that cannot be given a container. To
+ * use it, name this class in {@code yarn.resourcemanager.scheduler.class}.
  *
- * <p>This class must load on any Hadoop, in order to say that it does nothing there. So whatever names a class of one
- * release belongs in {@link Installer}.
+ * <p>Throughout this package, "stock" means Hadoop's own behaviour without the jar. A "walk" is one pass over a queue's
+ * children or applications in search of a container to allocate, and a "visit" is the work that the queue does for one
+ * of them.
+ *
+ * <p>This class must load on any Hadoop, so that it can log that it does nothing on an unknown release. Any code that
+ * names a class of one release therefore belongs in {@link Installer}.
  */
 public class HeadroomScheduler extends CapacityScheduler {
   private static final Logger LOG = LoggerFactory.getLogger(HeadroomScheduler.class);
 
-  /** Null while the scheduler is stock. */
+  /** This is null while the scheduler is stock. */
   private volatile Installer installer;
 
   @Override
@@ -50,7 +54,10 @@ public class HeadroomScheduler extends CapacityScheduler {
     return YarnVersionInfo.getVersion();
   }
 
-  /** A refresh gives each queue a new stock policy, even if it fails. */
+  /**
+   * A refresh gives each queue a new stock policy, even if the refresh fails, so the jar's policies must be installed
+   * again.
+   */
   @Override
   public void reinitialize(Configuration conf, RMContext context, boolean validation) throws IOException {
     writeLock.lock();
@@ -67,7 +74,10 @@ public class HeadroomScheduler extends CapacityScheduler {
     }
   }
 
-  /** An attempt keeps the users manager that it starts with, and its queue may have been created a moment ago. */
+  /**
+   * Installs the jar's parts in an application's queue before an attempt is added to it. An attempt keeps the users
+   * manager that it starts with, and its queue may have been created a moment ago.
+   */
   @Override
   public void handle(SchedulerEvent event) {
     if (installer == null || !(event instanceof AppAttemptAddedSchedulerEvent)) {
@@ -94,7 +104,7 @@ public class HeadroomScheduler extends CapacityScheduler {
       installer.installAround(getQueue(queue));
       CSQueue source = installer.queueOf(application);
       String destination = super.moveApplication(application, queue);
-      installer.left(application, source);
+      installer.noteMove(application, source);
       return destination;
     } finally {
       writeLock.unlock();

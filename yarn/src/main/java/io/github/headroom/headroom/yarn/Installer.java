@@ -22,21 +22,28 @@ import org.apache.hadoop.yarn.util.resource.ResourceCalculator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Puts the jar's parts into queues. Once the scheduler runs, callers hold its write lock. */
+/**
+ * The Installer puts the jar's users manager and ordering policies into queues. Once the scheduler is running, callers
+ * must hold the scheduler's write lock.
+ */
 final class Installer {
   private static final Logger LOG = LoggerFactory.getLogger(HeadroomScheduler.class);
 
   private final CapacityScheduler scheduler;
-  private final Site site;
+  private final Installation installation;
   private final boolean skipsQueues;
-  /** The queues that were left stock, with the reason last logged. Their attempts may hold the stock users manager. */
+  /**
+   * This maps each queue that was left stock to the reason that was last logged. The attempts of such a queue may refer
+   * to the stock users manager, which then cannot be replaced.
+   */
   private final Map<CSQueue, String> declined = new WeakHashMap<>();
 
-  /** Fails, having changed nothing, on a scheduler that is not as expected. */
+  /** Throws, having changed nothing, if the scheduler's classes are not as the jar expects. */
   Installer(CapacityScheduler scheduler, Configuration conf) throws ReflectiveOperationException {
     this.scheduler = scheduler;
-    site = new Site(scheduler);
-    // The processor allocates without a walk, and then uses the limit that the last visit to the idle leaf has noted.
+    installation = new Installation(scheduler);
+    // The placement processor allocates without a walk, and uses the limit that the last visit to the leaf noted. So
+    // idle leaves must still be visited when it is on.
     skipsQueues = !YarnConfiguration.PROCESSOR_RM_PLACEMENT_CONSTRAINTS_HANDLER
         .equals(conf.get(YarnConfiguration.RM_PLACEMENT_CONSTRAINTS_HANDLER));
     if (!skipsQueues) {
@@ -56,8 +63,8 @@ final class Installer {
   }
 
   /**
-   * Covers a queue, what is below it and its ancestors, any of which may just have been created. Null stands for an
-   * unknown queue.
+   * Installs in a queue, its descendants and its ancestors, any of which may just have been created. It does nothing
+   * for null, which stands for an unknown queue.
    */
   void installAround(CSQueue queue) {
     if (queue == null) {
@@ -75,17 +82,17 @@ final class Installer {
     return application == null ? null : (CSQueue) application.getQueue();
   }
 
-  /** Notes that an application has been moved out of a queue. */
-  void left(ApplicationId id, CSQueue source) {
+  /** Notes that an application has been moved out of a queue, and whether Hadoop has left its attempt there as well. */
+  void noteMove(ApplicationId id, CSQueue source) {
     FiCaSchedulerApp attempt = scheduler.getSchedulerApplications().get(id).getCurrentAppAttempt();
     boolean hasMoved = attempt != null && attempt.getQueue() != source;
     if (hasMoved && Release.LEAF.cast(source).getAllApplications().contains(attempt)) {
-      site.strays.add(attempt);
+      installation.attemptsInTwoQueues.add(attempt);
     }
   }
 
   private void install(CSQueue queue) {
-    Lock lock = site.internals.writeLock.of(queue);
+    Lock lock = installation.internals.writeLock.of(queue);
     lock.lock();
     try {
       if (Release.LEAF.isInstance(queue)) {
@@ -99,11 +106,12 @@ final class Installer {
   }
 
   private void installInParent(CSQueue parent) {
-    QueueOrderingPolicy policy = site.internals.queueOrdering.of(parent);
+    QueueOrderingPolicy policy = installation.internals.queueOrdering.of(parent);
     if (policy.getClass() == PriorityUtilizationQueueOrderingPolicy.class) {
-      SkippingQueuePolicy skipping = new SkippingQueuePolicy(site, (PriorityUtilizationQueueOrderingPolicy) policy);
+      SkippingQueuePolicy skipping =
+          new SkippingQueuePolicy(installation, (PriorityUtilizationQueueOrderingPolicy) policy);
       skipping.adoptChildren();
-      site.internals.queueOrdering.set(parent, skipping);
+      installation.internals.queueOrdering.set(parent, skipping);
       declined.remove(parent);
     } else if (policy instanceof SkippingQueuePolicy) {
       ((SkippingQueuePolicy) policy).adoptChildren();
@@ -146,7 +154,7 @@ final class Installer {
     if (runningTotalsOf(leaf) == null) {
       RMNodeLabelsManager labels = scheduler.getRMContext().getNodeLabelManager();
       ResourceCalculator calculator = scheduler.getResourceCalculator();
-      site.internals.usersManager.set(leaf, RunningTotalsUsersManager.replacing(leaf, labels, calculator));
+      installation.internals.usersManager.set(leaf, RunningTotalsUsersManager.replacing(leaf, labels, calculator));
       LOG.info("Headroom is on in the queue {}", leaf.getQueuePath());
     }
     return runningTotalsOf(leaf);
@@ -154,13 +162,13 @@ final class Installer {
 
   private void replaceOrdering(
       AbstractCSQueue leaf, OrderingPolicy<FiCaSchedulerApp> stock, RunningTotalsUsersManager users) {
-    Roster roster = new Roster(site, leaf, users);
+    Roster roster = new Roster(installation, leaf, users);
     users.setListener(roster);
     if (stock instanceof FairOrderingPolicy) {
       boolean sizeBasedWeight = ((FairOrderingPolicy<FiCaSchedulerApp>) stock).getSizeBasedWeight();
-      site.internals.setOrderingPolicy(leaf, new SkippingFairPolicy(roster, sizeBasedWeight));
+      installation.internals.setOrderingPolicy(leaf, new SkippingFairPolicy(roster, sizeBasedWeight));
     } else {
-      site.internals.setOrderingPolicy(leaf, new SkippingFifoPolicy(roster));
+      installation.internals.setOrderingPolicy(leaf, new SkippingFifoPolicy(roster));
     }
   }
 }

@@ -20,25 +20,29 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.policy.Q
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.OrderingPolicy;
 
-/** The private members of Hadoop that the jar reaches. They are found before anything is changed. */
+/**
+ * This class finds the private members of Hadoop that the jar uses. It finds them all before anything is changed, so a
+ * Hadoop that lacks one is left stock.
+ */
 final class Internals {
-  /** The methods of UsersManager that work without the state that RunningTotalsUsersManager takes over. */
+  /** These methods of UsersManager use none of the state that RunningTotalsUsersManager takes over. */
   private static final List<String> SAFE_TO_INHERIT =
       Arrays.asList("getUserLimit", "setUserLimit", "getUserLimitFactor", "setUserLimitFactor");
 
-  final Hidden<CSQueue, Lock> writeLock = new Hidden<>(AbstractCSQueue.class, "writeLock", Lock.class);
-  final Hidden<CSQueue, UsersManager> usersManager = new Hidden<>(Release.LEAF, "usersManager", UsersManager.class);
-  final Hidden<CSQueue, QueueOrderingPolicy> queueOrdering =
-      new Hidden<>(Release.PARENT, "queueOrderingPolicy", QueueOrderingPolicy.class);
+  final PrivateField<CSQueue, Lock> writeLock = new PrivateField<>(AbstractCSQueue.class, "writeLock", Lock.class);
+  final PrivateField<CSQueue, UsersManager> usersManager =
+      new PrivateField<>(Release.LEAF, "usersManager", UsersManager.class);
+  final PrivateField<CSQueue, QueueOrderingPolicy> queueOrdering =
+      new PrivateField<>(Release.PARENT, "queueOrderingPolicy", QueueOrderingPolicy.class);
   final LimitCache limitCache = new LimitCache();
-  final QueueWatch.Fitter watches = new QueueWatch.Fitter();
+  final QueueWatch.Factory watches = new QueueWatch.Factory();
 
-  private final Hidden<FiCaSchedulerApp, CapacityHeadroomProvider> headroomProvider =
-      new Hidden<>(FiCaSchedulerApp.class, "headroomProvider", CapacityHeadroomProvider.class);
-  private final Hidden<CapacityHeadroomProvider, User> headroomUser =
-      new Hidden<>(CapacityHeadroomProvider.class, "user", User.class);
-  private final Hidden<CapacityHeadroomProvider, FiCaSchedulerApp> headroomAttempt =
-      new Hidden<>(CapacityHeadroomProvider.class, "application", FiCaSchedulerApp.class);
+  private final PrivateField<FiCaSchedulerApp, CapacityHeadroomProvider> headroomProvider =
+      new PrivateField<>(FiCaSchedulerApp.class, "headroomProvider", CapacityHeadroomProvider.class);
+  private final PrivateField<CapacityHeadroomProvider, User> headroomUser =
+      new PrivateField<>(CapacityHeadroomProvider.class, "user", User.class);
+  private final PrivateField<CapacityHeadroomProvider, FiCaSchedulerApp> headroomAttempt =
+      new PrivateField<>(CapacityHeadroomProvider.class, "application", FiCaSchedulerApp.class);
   private final Method setOrderingPolicy = Release.LEAF.getDeclaredMethod("setOrderingPolicy", OrderingPolicy.class);
 
   Internals() throws ReflectiveOperationException {
@@ -47,7 +51,10 @@ final class Internals {
     requireOverridden(UsersManager.class, RunningTotalsUsersManager.class, ReleaseUsersManager.class);
   }
 
-  /** A method that a patch has added to Hadoop's class would run on totals that nothing updates. */
+  /**
+   * Throws unless the replacements override every public and protected method of the stock class, apart from those that
+   * are safe to inherit. A method that a patch has added to Hadoop's class would run on totals that nothing updates.
+   */
   static void requireOverridden(Class<?> stock, Class<?>... replacements) {
     List<Method> ours = new ArrayList<>();
     for (Class<?> replacement : replacements) {
@@ -66,7 +73,7 @@ final class Internals {
     return a.getName().equals(b.getName()) && Arrays.equals(a.getParameterTypes(), b.getParameterTypes());
   }
 
-  /** The queue copies its applications into the new policy. */
+  /** Gives a leaf queue a new ordering policy. The queue copies its applications into it. */
   void setOrderingPolicy(CSQueue leaf, OrderingPolicy<FiCaSchedulerApp> policy) {
     try {
       setOrderingPolicy.invoke(leaf, policy);
@@ -76,22 +83,23 @@ final class Internals {
   }
 
   /**
-   * Reports whether an attempt takes its headroom from this very user, as it does once its queue has visited it. Until
-   * then it has none, or that of its last attempt, of its last queue, or of a user that Hadoop has since forgotten.
+   * Reports whether an attempt computes its headroom from this very User object, as it does once its queue has visited
+   * it. Until then the attempt has no source of headroom, or has one that belongs to its previous attempt, to its
+   * previous queue, or to a user that Hadoop has since forgotten.
    */
   boolean hasHeadroomOf(User user, FiCaSchedulerApp attempt) {
     CapacityHeadroomProvider provider = headroomProvider.of(attempt);
     return provider != null && headroomUser.of(provider) == user && headroomAttempt.of(provider) == attempt;
   }
 
-  @SuppressWarnings("unchecked") // the field is declared so
+  @SuppressWarnings("unchecked") // Hadoop declares the field with these type arguments.
   Recordings recordingsOf(ActivitiesManager activities) {
-    Map<ApplicationId, Long> deadlines =
-        new Hidden<>(ActivitiesManager.class, "recordingAppActivitiesUntilSpecifiedTime", Map.class).of(activities);
+    String field = "recordingAppActivitiesUntilSpecifiedTime";
+    Map<ApplicationId, Long> deadlines = new PrivateField<>(ActivitiesManager.class, field, Map.class).of(activities);
     return new Recordings(activities, deadlines);
   }
 
-  static Hidden<UserInfo, Boolean> activeFlag() {
-    return new Hidden<>(UserInfo.class, "isActive", Boolean.class);
+  static PrivateField<UserInfo, Boolean> activeFlag() {
+    return new PrivateField<>(UserInfo.class, "isActive", Boolean.class);
   }
 }

@@ -9,8 +9,8 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.Scheduli
 import org.apache.hadoop.yarn.util.resource.Resources;
 
 /**
- * A leaf queue's private memory of its walks. For each user name that a walk has met, it keeps the limit and any refusal,
- * until the version of the users manager changes.
+ * This class gives access to a leaf queue's private cache of user limits. For each user name that a walk has met, the
+ * queue caches the limit and whether it refused the user, until the version of the users manager changes.
  */
 final class LimitCache {
   private final Method getEntries =
@@ -19,16 +19,19 @@ final class LimitCache {
       Class.forName(Release.LEAF.getName() + "$CachedUserLimit", false, Release.LEAF.getClassLoader());
   private final Constructor<?> newEntry = entry.getDeclaredConstructor(Resource.class);
   // Hadoop's class of an entry is not public, so Object stands for it.
-  private final Hidden<Object, Boolean> canAssign = new Hidden<>(entry, "canAssign", Boolean.class);
-  private final Hidden<Object, Resource> refusedReservation = new Hidden<>(entry, "reservation", Resource.class);
+  private final PrivateField<Object, Boolean> canAssign = new PrivateField<>(entry, "canAssign", Boolean.class);
+  private final PrivateField<Object, Resource> refusedReservation =
+      new PrivateField<>(entry, "reservation", Resource.class);
 
   LimitCache() throws ReflectiveOperationException {
     getEntries.setAccessible(true);
     newEntry.setAccessible(true);
   }
 
-  /** Returns the entries of the present version. Once that has passed, the queue no longer reads them. */
-  @SuppressWarnings("unchecked") // the method is declared so
+  /**
+   * Returns the cache of the users manager's present version. Once the version changes, the queue no longer reads it.
+   */
+  @SuppressWarnings("unchecked") // Hadoop declares the method with these type arguments.
   Entries of(CSQueue leaf, String partition, SchedulingMode mode) {
     try {
       return new Entries((Map<String, Object>) getEntries.invoke(leaf, partition, mode));
@@ -44,7 +47,10 @@ final class LimitCache {
       this.byUser = byUser;
     }
 
-    /** Leaves what a visit to one of the user's applications would. A refusal keeps the largest reservation. */
+    /**
+     * Writes what the queue would cache on a visit to one of the user's applications. Among the visits that refuse the
+     * user, the entry keeps the largest reservation.
+     */
     void noteVisit(String user, Resource limit, Resource reservation, boolean refused) {
       Object known = byUser.computeIfAbsent(user, unused -> entryOf(limit));
       if (refused && Resources.fitsIn(refusedReservation.of(known), reservation)) {

@@ -8,20 +8,20 @@ import org.apache.hadoop.yarn.util.resource.ResourceCalculator;
 import org.apache.hadoop.yarn.util.resource.Resources;
 
 /**
- * The user limit in one partition of a queue, for as long as their sizes stand. It uses Hadoop's arithmetic, so that
- * every rounding is Hadoop's. Each result there is a new Resource, which is costly, so it keeps those that seldom
- * change.
+ * A LimitFormula computes the user limit in one partition of a queue. It is valid until the partition's size or the
+ * queue's settings change. It uses Hadoop's arithmetic, so that every rounding is Hadoop's. That arithmetic makes a new
+ * Resource for each result, which is costly, so the results that seldom change are kept in fields.
  */
 final class LimitFormula {
   private final AbstractCSQueue queue;
   private final ResourceCalculator calculator;
   private final String partition;
   private final Resource total;
-  private final Resource step;
+  private final Resource minimumAllocation;
   private final Resource guarantee;
   private final float minimumPercent;
   private final float factor;
-  /** The guarantee, or one allocation if that is more. */
+  /** This is the queue's guarantee, or one minimum allocation if that is more. */
   private final Resource leastCapacity;
   private final Resource leastFloor;
   private final Resource factorCap;
@@ -32,30 +32,33 @@ final class LimitFormula {
     this.calculator = calculator;
     this.partition = partition;
     total = partitionTotal;
-    step = queue.getMinimumAllocation();
+    minimumAllocation = queue.getMinimumAllocation();
     guarantee = queue.getEffectiveCapacity(partition);
     minimumPercent = settings.getUserLimit();
     factor = settings.getUserLimitFactor();
-    leastCapacity = larger(guarantee, step);
+    leastCapacity = larger(guarantee, minimumAllocation);
     leastFloor = floorOf(leastCapacity);
     factorCap = Resources.multiplyAndRoundDown(leastCapacity, factor);
   }
 
   boolean stillHolds(Resource partitionTotal, UsersManager settings) {
     return total.equals(partitionTotal)
-        && step.equals(queue.getMinimumAllocation())
+        && minimumAllocation.equals(queue.getMinimumAllocation())
         && guarantee.equals(queue.getEffectiveCapacity(partition))
         && minimumPercent == settings.getUserLimit() && factor == settings.getUserLimitFactor();
   }
 
-  /** What the queue has to share out: its guarantee, or once that is used, one allocation more than it uses. */
+  /**
+   * Returns what the queue has to share out. That is its guarantee until the guarantee is used up, and from then on one
+   * minimum allocation more than the queue uses.
+   */
   Resource capacity(float usageRatio) {
-    Resource used = calculator.multiplyAndNormalizeUp(total, usageRatio, step);
+    Resource used = calculator.multiplyAndNormalizeUp(total, usageRatio, minimumAllocation);
     // Adding in place would differ for an infinite ratio, since Hadoop's copy cuts the vcores to 32 bits first.
-    return calculator.compare(total, used, leastCapacity) < 0 ? leastCapacity : Resources.add(used, step);
+    return calculator.compare(total, used, leastCapacity) < 0 ? leastCapacity : Resources.add(used, minimumAllocation);
   }
 
-  /** The least that each user is promised. */
+  /** Returns minimum-user-limit-percent of the capacity, below which an even share does not take the limit. */
   private Resource floorOf(Resource capacity) {
     return calculator.divideAndCeil(Resources.multiplyAndRoundDown(capacity, minimumPercent), 100);
   }
@@ -65,16 +68,19 @@ final class LimitFormula {
       return total;
     }
     if (Release.ignoresFactor(factor, guarantee)) {
-      return queue.getEffectiveMaxCapacityDown(partition, step);
+      return queue.getEffectiveMaxCapacityDown(partition, minimumAllocation);
     }
     return factorCap;
   }
 
-  /** The limit before a user's weight: an even share of the pool, kept between the floor and the cap. */
+  /**
+   * Returns the limit before a user's weight is applied. It is an even share of the pool, raised to the floor and then
+   * lowered to the cap.
+   */
   Resource base(Resource pool, float weights, Resource capacity, SchedulingMode mode) {
     Resource floor = capacity == leastCapacity ? leastFloor : floorOf(capacity);
     Resource share = larger(calculator.divideAndCeil(pool, weights), floor);
-    return calculator.roundUp(Resources.min(calculator, total, share, cap(mode)), step);
+    return calculator.roundUp(Resources.min(calculator, total, share, cap(mode)), minimumAllocation);
   }
 
   private Resource larger(Resource a, Resource b) {

@@ -11,7 +11,9 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersMan
 import org.apache.hadoop.yarn.util.resource.ResourceCalculator;
 import org.apache.hadoop.yarn.util.resource.Resources;
 
-/** The user limits under which one walk runs, and the leaf queue's test of a user against them. */
+/**
+ * A Limits holds the user limits under which one walk runs, and repeats the leaf queue's test of a user against them.
+ */
 final class Limits {
   final String partition;
   final SchedulingMode mode;
@@ -31,8 +33,11 @@ final class Limits {
   }
 
   /**
-   * Returns the limits of a walk that has made its first visit, or null if they cannot be told. A policy is not told
-   * the mode of a walk. But the walk's own limit is current, and the queue has requests for its mode.
+   * Returns the limits of a walk that has made its first visit, or null if the walk's scheduling mode is uncertain.
+   *
+   * <p>Hadoop does not tell an ordering policy the mode, so it is inferred from two facts. The first visit has just
+   * computed the limit for the walk's mode, so that limit is current. And the queue is walked only in a mode for which
+   * it has pending requests. If exactly one mode fits, it is the walk's.
    */
   static Limits ofWalk(
       CapacityScheduler scheduler, AbstractCSQueue leaf, RunningTotalsUsersManager users, String partition) {
@@ -61,7 +66,8 @@ final class Limits {
     if (!exceeds(user.getUsed(partition), limit)) {
       return false;
     }
-    // The second chance that the queue gives to reservations reads the default partition, whichever it is walking.
+    // Hadoop gives a user a second chance if it would be within the limit without the reservation. That test reads the
+    // usage in the default partition, whichever partition is being walked.
     return !looksPastReservations || exceeds(Resources.subtract(user.getUsed(), reservation), limit);
   }
 

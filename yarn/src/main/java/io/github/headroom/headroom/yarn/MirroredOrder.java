@@ -7,10 +7,11 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaS
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.SchedulableEntity;
 
 /**
- * The sorted set in which Hadoop's policies keep a queue's applications. It makes each change to a {@link Roster} too,
- * under the roster's lock, so the two hold the same attempts however Hadoop's threads add, remove and reorder.
+ * This replaces the sorted set in which Hadoop's policies keep a queue's applications. It makes each change to a {@link
+ * Roster} too, under the roster's lock, so the two hold the same attempts however Hadoop's threads add, remove and
+ * reorder.
  */
-@SuppressWarnings("serial") // it is never stored
+@SuppressWarnings("serial") // The set is never serialized.
 final class MirroredOrder extends ConcurrentSkipListSet<FiCaSchedulerApp> {
   private static final String LOST = "Hadoop cannot find an application in its own order";
 
@@ -44,13 +45,13 @@ final class MirroredOrder extends ConcurrentSkipListSet<FiCaSchedulerApp> {
     FiCaSchedulerApp attempt = (FiCaSchedulerApp) element;
     synchronized (roster) {
       roster.orderWillChange();
-      boolean isSeated = roster.has(attempt);
-      // Hadoop 3.3 takes two attempts of one application for equal, and so may remove the other.
-      FiCaSchedulerApp present = isSeated ? attempt : ceiling(attempt);
+      boolean isInRoster = roster.has(attempt);
+      // Hadoop 3.3 treats two attempts of one application as equal, so this call may remove the other attempt.
+      FiCaSchedulerApp present = isInRoster ? attempt : ceiling(attempt);
       boolean removed = super.remove(attempt);
       if (removed && present != null) {
         roster.remove(present);
-      } else if (isSeated || removed) {
+      } else if (isInRoster || removed) {
         roster.giveUp(LOST);
       }
       return removed;

@@ -10,11 +10,15 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.policy.P
 import org.apache.hadoop.yarn.util.resource.Resources;
 
 /**
- * A queue's place among its siblings in one partition, as Hadoop's PriorityUtilizationQueueOrderingPolicy gives it. It is
- * a copy, so no other thread can change it while it is in an order.
+ * A QueueRank is a queue's place among its siblings in one partition, as Hadoop's
+ * PriorityUtilizationQueueOrderingPolicy gives it. It copies the queue's figures, so no other thread can change them
+ * while the rank is in a sorted list.
  */
 final class QueueRank implements Comparable<QueueRank> {
-  /** Hadoop's comparison is an order only among siblings whose kinds agree. {@link ChildOrder} has the rule. */
+  /**
+   * A Kind says how a queue's capacity is configured. Hadoop's comparison is a consistent order only among siblings
+   * whose kinds agree, and {@link ChildOrder#isHadoops} says which do.
+   */
   enum Kind {
     SHARE,
     AMOUNT,
@@ -25,14 +29,14 @@ final class QueueRank implements Comparable<QueueRank> {
   }
 
   final CSQueue queue;
-  /** It asks if it has anything pending that this partition could serve, in either mode. */
+  /** This is true if the queue has a pending request that this partition could serve, in either scheduling mode. */
   final boolean asks;
   private final boolean hasAccess;
   private final float capacity;
   private final float used;
   private final int priority;
   private final Resource minimum;
-  /** Hadoop's sort is stable, so its parent's list breaks the last ties. */
+  /** This is the queue's index in its parent's list. Hadoop's sort is stable, so the index breaks the last ties. */
   private final int position;
 
   QueueRank(CSQueue queue, int position, String partition, boolean respectsPriority) {

@@ -7,22 +7,26 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.QueueCapacities;
 
 /**
- * Reports that a queue's pending resources, usage or capacities have changed.
+ * A QueueWatch reports that a queue's pending resources, usage or capacities have changed.
  *
- * <p>Hadoop has no listener for those, but writes each under a lock of its own. So this stands in for the three locks, and
- * reports when one is released. The reader rearms it and then reads, so it sees a change or else hears of it.
+ * <p>Hadoop has no listener for those, but it writes each under a lock of its own. So the watch wraps those three
+ * locks, and reports when one is released. A reader first rearms the watch and then reads the queue. Any change is
+ * therefore either seen by that read or reported afterwards.
  */
 final class QueueWatch {
   private volatile Runnable listener = () -> {};
-  /** A container changes a queue a dozen times, and only the first change is reported. */
+  /**
+   * A change is reported only while this is set, and clears it. One container changes a queue a dozen times, and one
+   * report is enough.
+   */
   private volatile boolean armed;
 
-  /** Puts watches on queues. */
-  static final class Fitter {
-    private final Hidden<AbstractResourceUsage, WriteLock> lockOfAmounts =
-        new Hidden<>(AbstractResourceUsage.class, "writeLock", WriteLock.class);
-    private final Hidden<QueueCapacities, WriteLock> lockOfCapacities =
-        new Hidden<>(QueueCapacities.class, "writeLock", WriteLock.class);
+  /** A Factory attaches watches to queues. */
+  static final class Factory {
+    private final PrivateField<AbstractResourceUsage, WriteLock> lockOfAmounts =
+        new PrivateField<>(AbstractResourceUsage.class, "writeLock", WriteLock.class);
+    private final PrivateField<QueueCapacities, WriteLock> lockOfCapacities =
+        new PrivateField<>(QueueCapacities.class, "writeLock", WriteLock.class);
 
     /** Returns a queue's watch. The first call must come before the queue's first attempt. */
     QueueWatch on(CSQueue queue) {
@@ -31,14 +35,14 @@ final class QueueWatch {
         return ((ReportingLock) present).watch;
       }
       QueueWatch watch = new QueueWatch();
-      watch.standIn(lockOfAmounts, queue.getQueueResourceUsage());
-      watch.standIn(lockOfAmounts, queue.getQueueResourceQuotas());
-      watch.standIn(lockOfCapacities, queue.getQueueCapacities());
+      watch.wrap(lockOfAmounts, queue.getQueueResourceUsage());
+      watch.wrap(lockOfAmounts, queue.getQueueResourceQuotas());
+      watch.wrap(lockOfCapacities, queue.getQueueCapacities());
       return watch;
     }
   }
 
-  private <O> void standIn(Hidden<O, WriteLock> lock, O owner) {
+  private <O> void wrap(PrivateField<O, WriteLock> lock, O owner) {
     lock.set(owner, new ReportingLock(lock.of(owner), this));
   }
 
@@ -58,8 +62,8 @@ final class QueueWatch {
     }
   }
 
-  /** Hadoop calls only these two methods. */
-  @SuppressWarnings("serial") // it is never stored
+  /** This wrapper overrides only lock and unlock, because Hadoop calls nothing else on these locks. */
+  @SuppressWarnings("serial") // The lock is never serialized.
   private static final class ReportingLock extends WriteLock {
     private final WriteLock stock;
     private final QueueWatch watch;

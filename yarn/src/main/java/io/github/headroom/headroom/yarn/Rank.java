@@ -6,27 +6,28 @@ import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 
 /**
- * An application's place in the order of its queue. Hadoop's comparators read the live application. This is a copy, so
- * that no other thread can change a key while it is in a tree.
+ * A Rank is an application's place in the order of its queue. Hadoop's comparators read the live application. A Rank
+ * copies what they read, so that no other thread can change a key while it is in a tree.
  */
 final class Rank implements Comparable<Rank> {
-  /** These two stand before and after every application. */
+  /** FIRST sorts before every application, and LAST after every application. */
   static final Rank FIRST = new Rank(Double.NEGATIVE_INFINITY);
   static final Rank LAST = new Rank(Double.POSITIVE_INFINITY);
 
-  private final double claim; // lower goes first
+  /** The lower value goes first. It is the negated priority in a FIFO queue, and follows the usage in a fair one. */
+  private final double key;
   private final long startTime;
   private final boolean withoutDemand;
   private final long clusterTimestamp;
   private final int sequence;
   private final int attempt;
 
-  private Rank(double claim) {
-    this(claim, 0, false, ApplicationAttemptId.newInstance(ApplicationId.newInstance(0, 0), 0));
+  private Rank(double key) {
+    this(key, 0, false, ApplicationAttemptId.newInstance(ApplicationId.newInstance(0, 0), 0));
   }
 
-  private Rank(double claim, long startTime, boolean withoutDemand, ApplicationAttemptId id) {
-    this.claim = claim;
+  private Rank(double key, long startTime, boolean withoutDemand, ApplicationAttemptId id) {
+    this.key = key;
     this.startTime = startTime;
     this.withoutDemand = withoutDemand;
     clusterTimestamp = id.getApplicationId().getClusterTimestamp();
@@ -34,23 +35,23 @@ final class Rank implements Comparable<Rank> {
     attempt = id.getAttemptId();
   }
 
-  /** The highest priority first, and then in order of submission. */
+  /** Returns a rank that puts the highest priority first, and equal priorities in order of submission. */
   static Rank fifo(FiCaSchedulerApp application) {
     Priority priority = application.getPriority();
-    double claim = priority == null ? -Double.MAX_VALUE : -(double) priority.getPriority();
-    return new Rank(claim, 0, false, application.getApplicationAttemptId());
+    double key = priority == null ? -Double.MAX_VALUE : -(double) priority.getPriority();
+    return new Rank(key, 0, false, application.getApplicationAttemptId());
   }
 
-  /** The least claim first, then the oldest attempt, and then one with a demand before one without. */
-  static Rank fair(FiCaSchedulerApp application, double claim, boolean withoutDemand) {
-    return new Rank(claim, application.getStartTime(), withoutDemand, application.getApplicationAttemptId());
+  /** Returns a rank that puts the lowest key first. Ties go to the older attempt, and then to one that has a demand. */
+  static Rank fair(FiCaSchedulerApp application, double key, boolean withoutDemand) {
+    return new Rank(key, application.getStartTime(), withoutDemand, application.getApplicationAttemptId());
   }
 
   @Override
   public int compareTo(Rank other) {
-    int byClaim = Double.compare(claim, other.claim);
-    if (byClaim != 0) {
-      return byClaim;
+    int byKey = Double.compare(key, other.key);
+    if (byKey != 0) {
+      return byKey;
     }
     if (startTime != other.startTime) {
       return Long.compare(startTime, other.startTime);

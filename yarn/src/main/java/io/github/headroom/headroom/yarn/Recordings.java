@@ -6,8 +6,8 @@ import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities.ActivitiesManager;
 
 /**
- * What an operator has asked the activities log to record. That log should name every application that it would in
- * stock.
+ * This class tells what an operator has asked the activities log to record. Nothing that is being recorded may be
+ * skipped, because the log should name every application that it would name in stock.
  */
 final class Recordings {
   private final ActivitiesManager activities;
@@ -18,12 +18,18 @@ final class Recordings {
     this.deadlines = deadlines;
   }
 
-  /** Hadoop collects diagnostics on a thread for as long as that thread records. */
+  /**
+   * Reports whether the calling thread is recording its walk. Hadoop gives a thread a collector of diagnostics for just
+   * as long as it records.
+   */
   boolean coverThisWalk() {
     return activities.getOptionalDiagnosticsCollector().isPresent();
   }
 
-  /** A live view. An application leaves it at its first visit after the deadline. */
+  /**
+   * Returns a live view of the applications that are being recorded. An application leaves it at its first visit after
+   * its deadline.
+   */
   Set<ApplicationId> applications() {
     return deadlines.keySet();
   }

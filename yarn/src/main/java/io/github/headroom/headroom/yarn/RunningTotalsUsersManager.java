@@ -19,10 +19,10 @@ import org.apache.hadoop.yarn.util.resource.ResourceCalculator;
 import org.apache.hadoop.yarn.util.resource.Resources;
 
 /**
- * Gives the answers of Hadoop's UsersManager without visiting every user.
+ * This users manager gives the answers of Hadoop's UsersManager without visiting every user.
  *
- * <p>It keeps Hadoop's dependence on history, because each such departure from the formula can change an allocation.
- * Comments that begin "As in Hadoop" mark them.
+ * <p>In places Hadoop's answers depend on the order of past events, and not only on the present state. This class
+ * copies each such quirk, because any of them can change an allocation. Comments that begin "As in Hadoop" mark them.
  *
  * <p>One lock guards every write. A limit that is current is read without it.
  */
@@ -33,20 +33,28 @@ public class RunningTotalsUsersManager extends ReleaseUsersManager {
   private final RMNodeLabelsManager labels;
   private final ResourceCalculator calculator;
 
-  // Float32 sums follow the order of these two tables, so each is of Hadoop's kind and has Hadoop's history.
+  // A float32 sum of weights depends on the order in which these two maps are iterated. So each map is of the class
+  // that Hadoop uses, and gets the same insertions and removals as Hadoop's.
   private final Map<String, User> users;
   private final Map<String, User> activeUsers = new HashMap<>();
   private final WeightSum allWeights;
   private final WeightSum activeWeights = new WeightSum(activeUsers.values());
 
-  /** As in Hadoop, a user that is removed and created again can be here and yet not active. */
+  /**
+   * This has each user's applications that are asking for containers. As in Hadoop, a user that is removed and created
+   * again can be in this map and yet not be active.
+   */
   private final Map<String, Set<ApplicationId>> askingApplications = new ConcurrentHashMap<>();
   private final Map<String, Partition> partitions = new ConcurrentHashMap<>();
 
-  /** As in Hadoop, a limit stands until this changes, which the coming and going of a user does not cause. */
+  /**
+   * A computed limit is reused until this number changes. As in Hadoop, adding or removing a user does not change it.
+   */
   private volatile long version;
   private int pendingOnlyUsers;
-  /** As in Hadoop, the masters' limit sees the count as it was when a user limit was last computed. */
+  /**
+   * As in Hadoop, the limit on application masters sees pendingOnlyUsers as it was when a user limit was last computed.
+   */
   private volatile int reportedPendingOnlyUsers;
   private volatile UsersListener listener = UsersListener.NONE;
 
@@ -69,8 +77,8 @@ public class RunningTotalsUsersManager extends ReleaseUsersManager {
   }
 
   /**
-   * Takes over from the manager of a queue that has had no attempt, and so has only the empty users that admission
-   * made.
+   * Returns a manager that takes over from a queue's stock one. The queue must not have had an attempt yet. Its only
+   * users are then the empty ones that Hadoop made while it checked submissions.
    */
   static RunningTotalsUsersManager replacing(
       AbstractCSQueue queue, RMNodeLabelsManager labels, ResourceCalculator calculator) {
@@ -113,7 +121,10 @@ public class RunningTotalsUsersManager extends ReleaseUsersManager {
     }
   }
 
-  /** As in Hadoop, the user's usage stays in the usage ratio and among the active users', and it goes on asking. */
+  /**
+   * As in Hadoop, a removed user's usage stays in the usage ratio and in the active users' usage, and its applications
+   * still count as asking.
+   */
   @Override
   public void removeUser(String name) {
     synchronized (lock) {
@@ -144,7 +155,7 @@ public class RunningTotalsUsersManager extends ReleaseUsersManager {
   public ArrayList<UserInfo> getUsersInfo() {
     synchronized (lock) {
       ArrayList<UserInfo> descriptions = super.getUsersInfo();
-      Hidden<UserInfo, Boolean> isActive = Internals.activeFlag();
+      PrivateField<UserInfo, Boolean> isActive = Internals.activeFlag();
       descriptions.forEach(user -> isActive.set(user, activeUsers.containsKey(user.getUsername())));
       return descriptions;
     }
@@ -231,7 +242,7 @@ public class RunningTotalsUsersManager extends ReleaseUsersManager {
         user.getResourceUsage().decUsed(label, amount);
         Resources.subtractFrom(partition.activeUsage, active ? amount : Resources.none());
       }
-      // As in Hadoop, this float32 sum drifts, and is not a number after a change in an empty partition.
+      // As in Hadoop, this float32 sum drifts, and it becomes NaN after a change in an empty partition.
       partition.usageRatio += user.updateUsageRatio(calculator, labels.getResourceByLabel(label, cluster), label);
       version++;
     }
@@ -292,8 +303,8 @@ public class RunningTotalsUsersManager extends ReleaseUsersManager {
   }
 
   /**
-   * Returns the active users' base limit if it is current, or else null. It never computes one: the moment at which
-   * that happens decides the value, and so must be the moment at which stock would.
+   * Returns the active users' base limit if it is current, and otherwise null. It never computes a limit. The value
+   * depends on the moment at which it is computed, so that must happen just when it would in stock.
    */
   BaseLimit currentBase(String label, SchedulingMode mode) {
     return ifCurrent(partition(label).bases(Scope.ACTIVE_USERS).get(mode));
@@ -366,7 +377,7 @@ public class RunningTotalsUsersManager extends ReleaseUsersManager {
     }
   }
 
-  /** A user that keeps the count of users with only pending applications, which Hadoop finds by a scan. */
+  /** An Account is a User that keeps pendingOnlyUsers up to date. Hadoop finds that number by scanning every user. */
   private final class Account extends User {
     private final Map<String, Float> shares = new HashMap<>(2);
     private final long firstVersion = version;
@@ -394,7 +405,10 @@ public class RunningTotalsUsersManager extends ReleaseUsersManager {
       recount();
     }
 
-    /** Returns the change of the user's share. Hadoop's version takes three locks, where callers hold the manager's. */
+    /**
+     * Returns the change in the user's share of the partition. Hadoop's method takes three locks. This one needs none
+     * of its own, because its callers hold the manager's lock.
+     */
     @Override
     public float updateUsageRatio(ResourceCalculator calculator, Resource total, String label) {
       float share = calculator.ratio(getUsed(label), total);

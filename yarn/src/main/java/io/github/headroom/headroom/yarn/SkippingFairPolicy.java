@@ -7,7 +7,10 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaS
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.FairOrderingPolicy;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.IteratorSelector;
 
-/** Hadoop's fair ordering, whose walk skips. It extends that class because preemption tests for it. */
+/**
+ * This is Hadoop's fair ordering, with a walk that skips. It extends Hadoop's class because preemption tests for that
+ * class.
+ */
 final class SkippingFairPolicy extends FairOrderingPolicy<FiCaSchedulerApp> {
   private final Roster roster;
 
@@ -23,8 +26,10 @@ final class SkippingFairPolicy extends FairOrderingPolicy<FiCaSchedulerApp> {
   }
 
   /**
-   * It reads the figures that the policy last cached. Hadoop counts less than nothing for a master that shrinks a request
-   * which has a reservation. The logarithm of that demand is not a number, and then ties with every other.
+   * Ranks an attempt by the figures that the policy last cached, as Hadoop's comparator does.
+   *
+   * <p>Hadoop counts a demand below zero for a master that shrinks a request which has a reservation. The logarithm of
+   * that demand is NaN, which ties with every other value. No rank can copy that, so the roster gives up.
    */
   private Rank rank(FiCaSchedulerApp attempt) {
     ResourceUsage usage = attempt.getSchedulingResourceUsage();
@@ -33,7 +38,7 @@ final class SkippingFairPolicy extends FairOrderingPolicy<FiCaSchedulerApp> {
     if (demand < 0) {
       roster.giveUp("Hadoop cannot order " + attempt.getApplicationId() + ", whose demand it counts as below zero");
     }
-    double claim = getSizeBasedWeight() && demand > 0 ? used / (Math.log1p(demand) / Math.log(2)) : used;
-    return Rank.fair(attempt, claim, demand == 0);
+    double key = getSizeBasedWeight() && demand > 0 ? used / (Math.log1p(demand) / Math.log(2)) : used;
+    return Rank.fair(attempt, key, demand == 0);
   }
 }

@@ -7,10 +7,10 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaS
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.FifoOrderingPolicy;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.IteratorSelector;
 
-/** Hadoop's FIFO ordering, whose walk skips. Preemption and reports still see every application. */
+/** This is Hadoop's FIFO ordering, with a walk that skips. Preemption and reports still see every application. */
 final class SkippingFifoPolicy extends FifoOrderingPolicy<FiCaSchedulerApp> {
   private final Roster roster;
-  // The roster's lock guards these two.
+  // The roster's lock guards these two fields.
   private long lowestPriority = Integer.MAX_VALUE;
   private long highestPriority = Integer.MIN_VALUE;
 
@@ -25,15 +25,19 @@ final class SkippingFifoPolicy extends FifoOrderingPolicy<FiCaSchedulerApp> {
   }
 
   /**
-   * The container may be a reservation, which lets an application pass its user's limit, and another thread may have
-   * parked the application since it was proposed. A fair queue wakes it by giving it a new rank.
+   * Wakes an application that has been given a container. The container may be a reservation, which lets the
+   * application pass its user's limit, and another thread may have parked the application since the container was
+   * proposed. A fair queue needs no such call, because it wakes the application by giving it a new rank.
    */
   @Override
   public void containerAllocated(FiCaSchedulerApp attempt, RMContainer container) {
     roster.asked(attempt.getApplicationId());
   }
 
-  /** Hadoop compares priorities by subtracting. That overflows for 5 and -2,147,483,648, and puts the lower first. */
+  /**
+   * Ranks an attempt, and gives up if Hadoop's order would differ. Hadoop compares priorities by subtracting them. For
+   * 5 and -2,147,483,648 that overflows, and puts the lower priority first.
+   */
   private Rank rank(FiCaSchedulerApp attempt) {
     Priority priority = attempt.getPriority();
     if (priority != null) {

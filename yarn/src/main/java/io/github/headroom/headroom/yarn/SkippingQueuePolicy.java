@@ -15,19 +15,20 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.policy.P
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.policy.QueueOrderingPolicy;
 
 /**
- * Hadoop's order of a parent's children, without those that have nothing pending. Stock sorts them all for each
- * container. This keeps the order, and moves only those whose {@link QueueWatch} has reported a change.
+ * This policy gives a parent's children in Hadoop's order, but leaves out those that have nothing pending. Stock sorts
+ * all the children for each container. This policy keeps them sorted, and moves only those whose {@link QueueWatch} has
+ * reported a change.
  *
- * <p>A child with nothing pending would return at once. It would only note its limit, which nothing reads before the
- * visit that finds it a request.
+ * <p>It is safe to skip a child with nothing pending, because a visit to it would return at once. The visit would only
+ * note the child's limit, and nothing reads that before a later visit finds a request there.
  */
 final class SkippingQueuePolicy extends PriorityUtilizationQueueOrderingPolicy {
-  private final Site site;
+  private final Installation installation;
   private final boolean respectsPriority;
-  /** A writer adds to this while it holds a queue's locks, so it must not wait for this object's. */
+  /** A thread adds to this while it holds a queue's locks, so it must be able to do so without this object's lock. */
   private final Queue<Child> changed = new ConcurrentLinkedQueue<>();
 
-  // This object's lock guards these two.
+  // This object's lock guards these two fields.
   private List<CSQueue> children = Collections.emptyList();
   private final Map<String, ChildOrder> orders = new HashMap<>();
 
@@ -43,9 +44,9 @@ final class SkippingQueuePolicy extends PriorityUtilizationQueueOrderingPolicy {
     }
   }
 
-  SkippingQueuePolicy(Site site, PriorityUtilizationQueueOrderingPolicy stock) {
+  SkippingQueuePolicy(Installation installation, PriorityUtilizationQueueOrderingPolicy stock) {
     super(respectsPriority(stock));
-    this.site = site;
+    this.installation = installation;
     respectsPriority = respectsPriority(stock);
     setQueues(stock.getQueues());
   }
@@ -55,8 +56,8 @@ final class SkippingQueuePolicy extends PriorityUtilizationQueueOrderingPolicy {
   }
 
   /**
-   * Catches up with the parent's list, in which Hadoop adds and removes automatic queues without saying so. The caller
-   * holds the parent's lock, and calls this before a new child has its first attempt.
+   * Catches up with the parent's list of children, in which Hadoop adds and removes automatic queues without notice.
+   * The caller must hold the parent's lock, and must call this before a new child has its first attempt.
    */
   synchronized void adoptChildren() {
     if (children.equals(getQueues())) {
@@ -65,14 +66,14 @@ final class SkippingQueuePolicy extends PriorityUtilizationQueueOrderingPolicy {
     children = new ArrayList<>(getQueues());
     orders.clear();
     for (int position = 0; position < children.size(); position++) {
-      Child child = new Child(children, position, site.internals.watches.on(children.get(position)));
+      Child child = new Child(children, position, installation.internals.watches.on(children.get(position)));
       child.watch.reportTo(() -> changed.add(child));
     }
   }
 
   @Override
   public Iterator<CSQueue> getAssignmentIterator(String partition) {
-    if (site.recordings.coverThisWalk()) {
+    if (installation.recordings.coverThisWalk()) {
       return super.getAssignmentIterator(partition);
     }
     List<QueueRank> asking;
@@ -81,7 +82,8 @@ final class SkippingQueuePolicy extends PriorityUtilizationQueueOrderingPolicy {
       noteChanges();
       ChildOrder order = orders.computeIfAbsent(partition, label -> new ChildOrder(children, label, respectsPriority));
       asking = order.asking();
-      // A child that has yet to be adopted is idle, but may be of another kind.
+      // A child that adoptChildren has not yet seen is idle. But its kind may differ from its siblings' kinds, and so
+      // change the result of Hadoop's sort.
       isHadoopsOrder = order.isHadoops() && getQueues().size() <= children.size();
     }
     if (isHadoopsOrder || asking.size() < 2) {

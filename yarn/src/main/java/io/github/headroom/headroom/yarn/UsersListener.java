@@ -3,13 +3,14 @@ package io.github.headroom.headroom.yarn;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 
 /**
- * Hears of whatever can make a skipped application worth a visit. Each such call comes after the change that it reports.
- * Weights are not among them, because they change only in a refresh, which makes a new listener.
+ * A UsersListener is told of every event that can make a parked application worth a visit. Except for orderWillChange,
+ * each call comes after the change that it reports. Changes of weight are not reported, because they happen only in a
+ * refresh, and a refresh makes a new listener.
  */
 interface UsersListener {
   UsersListener NONE = new UsersListener() {};
 
-  /** The application has a new request, one that came back to it, or a reservation. */
+  /** The application has a new request or a reservation, or one of its requests has been put back. */
   default void asked(ApplicationId application) {}
 
   default void usageChanged(String user) {}

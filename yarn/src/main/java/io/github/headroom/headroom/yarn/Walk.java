@@ -5,20 +5,21 @@ import java.util.NoSuchElementException;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 
 /**
- * The applications that a leaf queue is offered for one container, in Hadoop's order. One thread uses it.
+ * A Walk yields the applications that a leaf queue visits in search of one container, in Hadoop's order. Only one
+ * thread uses it.
  *
- * <p>It begins as stock does, because the first visits do work for the whole queue: they test its maximum, against
- * each application's reservation until one has none, and they compute the user limit. From then on it offers only what
- * the roster finds.
+ * <p>It begins with the same applications as stock, because these opening visits do work for the whole queue. They test
+ * the queue's maximum, against each application's reservation until an application has none, and they compute the user
+ * limit. From then on it yields only the applications that the roster finds worth a visit.
  */
 final class Walk implements Iterator<FiCaSchedulerApp> {
   private final Roster roster;
   private final Iterator<FiCaSchedulerApp> stock;
   private final String partition;
 
-  /** This is null until the first visits are over. */
+  /** This is null until the opening visits are over. */
   private Limits limits;
-  /** This is the rank of the application last offered, or null if that could not end the first visits. */
+  /** This is the rank of the application last yielded, or null if the visit to it could not end the opening visits. */
   private Rank visited;
   private FiCaSchedulerApp next;
 
@@ -28,7 +29,10 @@ final class Walk implements Iterator<FiCaSchedulerApp> {
     this.partition = partition;
   }
 
-  /** The queue asks this only once it has finished its visit to the last application. */
+  /**
+   * The queue calls this only after it has finished visiting the previous application, so the search sees that visit's
+   * effects.
+   */
   @Override
   public boolean hasNext() {
     if (next == null) {
@@ -59,13 +63,13 @@ final class Walk implements Iterator<FiCaSchedulerApp> {
       return search(Rank.FIRST);
     }
     FiCaSchedulerApp application = stock.next();
-    visited = roster.rankIfItTestsTheQueue(application);
+    visited = roster.rankIfSkippingMayFollow(application);
     return application;
   }
 
   private FiCaSchedulerApp search(Rank from) {
-    Seat seat = roster.search(from, visited, limits);
-    visited = seat == null ? Rank.LAST : seat.rank;
-    return seat == null ? null : seat.application;
+    RosterEntry entry = roster.search(from, visited, limits);
+    visited = entry == null ? Rank.LAST : entry.rank;
+    return entry == null ? null : entry.application;
   }
 }

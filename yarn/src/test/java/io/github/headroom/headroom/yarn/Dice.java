@@ -11,19 +11,19 @@ import java.util.stream.Stream;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.util.resource.ResourceUtils;
 
-/** The source of every choice in a generated history. */
+/** The Dice make every choice in a generated history. */
 final class Dice {
   private final Random random;
 
   Dice(long seed) {
-    random = new Random(new SplittableRandom(seed).nextLong()); // neighbouring seeds would begin alike
+    random = new Random(new SplittableRandom(seed).nextLong()); // Neighbouring seeds would otherwise begin alike.
   }
 
   boolean chance(int percent) {
     return random.nextInt(100) < percent;
   }
 
-  /** Both ends are included. */
+  /** Returns a number from low to high, including both. */
   int between(int low, int high) {
     return low + random.nextInt(high + 1 - low);
   }
@@ -40,7 +40,7 @@ final class Dice {
     }
   }
 
-  /** It has some of any further resource, now and then. */
+  /** Returns a size, which now and then also has some of any further resource type. */
   Resource size(int gibibytes, int vcores) {
     Resource size = Resource.newInstance(1024L * gibibytes, vcores);
     for (int type = 2; type < ResourceUtils.getNumberOfKnownResourceTypes(); type++) {

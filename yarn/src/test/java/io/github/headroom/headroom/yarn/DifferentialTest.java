@@ -53,7 +53,7 @@ final class DifferentialTest {
         assertFalse(repeatsThrough(jar.mismatch(stock), seed, stock), "seed " + seed + " differs " + difference.get());
         stock.reach(Trace.BROKEN_ORDER);
       }
-      stock.reached.computeIfPresent("exception", (event, count) -> 1); // one fault can throw at every later event
+      stock.reached.computeIfPresent("exception", (event, count) -> 1); // One fault can throw at every later event.
       stock.reached.forEach((event, count) -> reached.merge(event, count, Integer::sum));
     }
     return reached;
@@ -70,7 +70,7 @@ final class DifferentialTest {
     return true;
   }
 
-  /** Stock would agree with itself. */
+  /** Fails unless the jar is on. Otherwise the test would compare stock with itself, and pass. */
   private static void requireInstalled(CapacityScheduler scheduler) {
     for (CSQueue queue : Observer.leaves(scheduler)) {
       boolean isKnown = asList(FifoOrderingPolicy.class, FairOrderingPolicy.class).contains(Observer.orderingOf(queue).getClass());

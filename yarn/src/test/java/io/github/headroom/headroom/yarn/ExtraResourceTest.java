@@ -16,7 +16,9 @@ import org.apache.hadoop.yarn.util.resource.ResourceUtils;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-/** The differential test with a third type of resource. Hadoop's types are static, so this has a JVM of its own. */
+/**
+ * This runs the differential test with a third type of resource. Hadoop's types are static, so it has a JVM of its own.
+ */
 final class ExtraResourceTest {
   @BeforeAll
   static void declareTheType() {

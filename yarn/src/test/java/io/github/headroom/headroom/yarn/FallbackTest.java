@@ -33,10 +33,10 @@ final class FallbackTest {
   private final StringWriter log = new StringWriter();
   private final WriterAppender appender = new WriterAppender(new SimpleLayout(), log);
 
-  /** An operator's own calculator. */
+  /** This stands for an operator's own calculator. */
   public static final class OwnCalculator extends DefaultResourceCalculator {}
 
-  /** An operator's own policy, which may order applications in any way. */
+  /** This stands for an operator's own policy, which may order applications in any way. */
   public static final class OwnPolicy extends FifoOrderingPolicy<FiCaSchedulerApp> {}
 
   @BeforeEach

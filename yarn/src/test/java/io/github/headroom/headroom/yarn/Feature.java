@@ -6,19 +6,19 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 
-/** Something that only some histories have. */
+/** A Feature is something that only some histories have. */
 enum Feature {
   LABELS(45),
   MANY_QUEUES(35),
   QUEUE_PRIORITIES(30),
-  /** Hadoop's max-parallel-apps, for queues and for users. */
+  /** The history sets Hadoop's max-parallel-apps, for queues and for users. */
   PARALLEL_LIMITS(35),
   /** One or two users have all the applications. */
   SERVICE_ACCOUNTS(30),
   EXTREME_PRIORITIES(8),
   OTHER_ORDERINGS(10),
   MULTI_NODE(15),
-  /** Placement constraints that the scheduler itself heeds. */
+  /** The history has placement constraints that the scheduler itself heeds. */
   CONSTRAINTS(15),
   PLACEMENT_PROCESSOR(10),
   RESIZING(20),
@@ -32,7 +32,7 @@ enum Feature {
     this.percent = percent;
   }
 
-  /** Each history also has those that -Dalways=NAME,NAME lists. */
+  /** Draws a history's features. Those that -Dalways=NAME,NAME lists are always included. */
   static Set<Feature> draw(Dice dice) {
     List<String> always = asList(System.getProperty("always", "").split(","));
     Set<Feature> features = EnumSet.allOf(Feature.class);

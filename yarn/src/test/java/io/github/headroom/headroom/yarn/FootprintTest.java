@@ -31,14 +31,14 @@ final class FootprintTest {
   @ParameterizedTest
   @ValueSource(strings = {"fifo", "fair"})
   void anApplicationCostsUnderAKilobyteMore(String ordering) {
-    bytesForEach(new HeadroomScheduler(), ordering); // loads classes, and fills tables that all clusters share
+    bytesForEach(new HeadroomScheduler(), ordering); // This loads classes, and fills tables that all clusters share.
     long stock = bytesForEach(new CapacityScheduler(), ordering);
     long more = bytesForEach(new HeadroomScheduler(), ordering) - stock;
     System.out.printf("Under %s, the jar adds %d bytes to the %d of an application%n", ordering, more, stock);
     assertTrue(more > 0 && more < 1_000, more + " bytes");
   }
 
-  /** The worst case, in which each application has a user of its own, and is parked as capped. */
+  /** Measures the worst case, in which each application has a user of its own, and is parked as capped. */
   private static long bytesForEach(CapacityScheduler scheduler, String ordering) {
     SmallCluster cluster = new SmallCluster(scheduler,
         SmallCluster.QUEUE + ".ordering-policy", ordering, SmallCluster.QUEUE + ".user-limit-factor", "0.01");

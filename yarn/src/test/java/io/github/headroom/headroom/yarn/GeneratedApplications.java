@@ -22,7 +22,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaS
 import org.apache.hadoop.yarn.server.scheduler.OpportunisticContainerAllocator;
 import org.apache.hadoop.yarn.server.scheduler.OpportunisticContainerContext;
 
-/** The applications of a {@link History}: how they come, fail, move and go. */
+/** This class makes the applications of a {@link History} arrive, fail, move and finish. */
 final class GeneratedApplications {
   private static final int MOST = 30;
 
@@ -94,7 +94,7 @@ final class GeneratedApplications {
     }
   }
 
-  /** The next attempt, if there is one, may come in a later step. */
+  /** Ends an attempt. The next attempt, if there is one, may start at a later event. */
   void endAttempt() {
     withRunning(application -> {
       boolean isLast = dice.chance(50);

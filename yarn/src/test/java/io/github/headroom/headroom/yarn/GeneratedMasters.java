@@ -37,7 +37,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ContainerUpdates;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerUtils;
 import org.apache.hadoop.yarn.util.resource.Resources;
 
-/** What the application masters of a {@link History} ask for. */
+/** This class decides what the application masters of a {@link History} ask for. */
 final class GeneratedMasters {
   private static final int PRIORITY_OF_CONSTRAINED = 4;
   private static final Set<String> TAG = singleton("apart");
@@ -121,7 +121,7 @@ final class GeneratedMasters {
     return asks;
   }
 
-  /** No two of its containers may share a node. */
+  /** Returns a request whose containers must all be on different nodes. */
   private SchedulingRequest constrained() {
     PlacementConstraint apart = PlacementConstraints.targetNotIn(
         PlacementConstraints.NODE, PlacementConstraints.PlacementTargets.allocationTag(TAG.iterator().next())).build();

@@ -19,7 +19,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerEx
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeRemovedSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeResourceUpdateSchedulerEvent;
 
-/** The nodes of a {@link History}, and what they report. */
+/** This class makes the nodes of a {@link History}, and decides what they report. */
 final class GeneratedNodes {
   private final Dice dice;
   private final GeneratedQueues queues;
@@ -84,7 +84,7 @@ final class GeneratedNodes {
 
   void add() throws IOException {
     relabel(RigNode.idOf(++ports));
-    rig.takePosted(); // the node is not there yet
+    rig.takePosted(); // The node is not there yet.
     nodes.add(rig.addNode(ports, "/rack" + dice.between(0, 2), size()));
   }
 

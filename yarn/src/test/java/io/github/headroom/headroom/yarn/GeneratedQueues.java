@@ -31,7 +31,7 @@ final class GeneratedQueues {
   /** This key of our own says that a queue may have begun with an ordering that leaves it stock. */
   static final String HAS_OTHER_ORDERINGS = "history.other-orderings";
 
-  /** How the queues' capacities are written. In a mixed tree each queue draws one of the others. */
+  /** This says how the queues' capacities are written. In a mixed tree each queue draws one of the other ways. */
   enum Capacities { PERCENTAGES, AMOUNTS, WEIGHTS, VECTORS, MIXED }
 
   private static final List<String> TOP = asList("a", "b", "p", "flex", "managed");
@@ -133,7 +133,8 @@ final class GeneratedQueues {
       set("multi-node-sorting.policy.names", "usage");
       set("multi-node-sorting.policy", "usage");
       set("multi-node-sorting.policy.usage.class", ResourceUsageMultiNodeLookupPolicy.class.getName());
-      set("multi-node-sorting.policy.usage.sorting-interval.ms", "0"); // so it sorts in each walk, and on no thread
+      // It then sorts in each walk, and not on a thread of its own.
+      set("multi-node-sorting.policy.usage.sorting-interval.ms", "0");
     }
     String handler = has(Feature.PLACEMENT_PROCESSOR) ? "placement-processor" : has(Feature.CONSTRAINTS) ? "scheduler" : "disabled";
     keys.put(YarnConfiguration.RM_PLACEMENT_CONSTRAINTS_HANDLER, handler);
@@ -141,7 +142,8 @@ final class GeneratedQueues {
 
   private void drawPreemption() {
     keys.put(YarnConfiguration.RM_SCHEDULER_ENABLE_MONITORS, "true");
-    keys.put(YarnConfiguration.RM_SCHEDULER_MONITOR_POLICIES, ""); // the history runs each round itself
+    // The history makes each run of the preemption monitor itself.
+    keys.put(YarnConfiguration.RM_SCHEDULER_MONITOR_POLICIES, "");
     keys.put(CapacitySchedulerConfiguration.INTRAQUEUE_PREEMPTION_ENABLED, "true");
     keys.put(CapacitySchedulerConfiguration.INTRAQUEUE_PREEMPTION_ORDER_POLICY, dice.oneOf("userlimit_first", "priority_first"));
     keys.put(CapacitySchedulerConfiguration.INTRAQUEUE_PREEMPTION_MAX_ALLOWABLE_LIMIT, "0.5");

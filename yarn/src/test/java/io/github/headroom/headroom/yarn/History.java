@@ -30,12 +30,13 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerPr
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEvent;
 
 /**
- * A generated cluster, and what happens to it. Each choice depends only on the seed and on what the scheduler has done
- * so far, so two schedulers that agree go through the same history.
+ * A History is a generated cluster, and the events that happen to it. Each choice depends only on the seed and on what
+ * the scheduler has done so far, so two schedulers that agree go through the same history.
  */
 final class History {
   private static final int STEPS = 700;
-  private static final Hidden<Thread, Integer> SEED_OF_SKIP_LISTS = new Hidden<>(Thread.class, "threadLocalRandomSecondarySeed", Integer.class);
+  private static final PrivateField<Thread, Integer> SEED_OF_SKIP_LISTS =
+      new PrivateField<>(Thread.class, "threadLocalRandomSecondarySeed", Integer.class);
 
   private interface Action {
     void run() throws IOException, YarnException;
@@ -82,12 +83,15 @@ final class History {
     weigh(queues.has(Feature.OPPORTUNISTIC) ? 10 : 0, () -> applications.withRunning(masters::runOpportunistic));
   }
 
-  /** Between steps, tamper may plant a fault in the scheduler. */
+  /** Plays a history. Between events, {@code tamper} may plant a fault in the scheduler. */
   static Trace play(long seed, CapacityScheduler scheduler, Consumer<CapacityScheduler> tamper) throws IOException {
     return play(seed, 0, scheduler, tamper);
   }
 
-  /** Luck decides the shapes of Hadoop's skip lists, which matter only once it has broken an order. */
+  /**
+   * The argument {@code luck} seeds the shapes of Hadoop's skip lists, which matter only once Hadoop has broken an
+   * order.
+   */
   static Trace play(long seed, int luck, CapacityScheduler scheduler, Consumer<CapacityScheduler> tamper) throws IOException {
     assertEquals(new Object().hashCode(), new Object().hashCode(), "Hadoop's preemption repeats only under -XX:hashCode=2, as in pom.xml");
     History history = new History(seed, scheduler);
@@ -171,7 +175,7 @@ final class History {
     trace.add("  allocated " + container + " on " + node);
     RMContainer allocation = rig.scheduler.getRMContainer(container);
     if (allocation == null || allocation.getQueueName() == null) {
-      return; // it is opportunistic, or stands for a change of another
+      return; // The container is opportunistic, or stands for a change of another.
     }
     String partition = rig.scheduler.getNode(node).getPartition();
     trace.reach("allocation");

@@ -44,7 +44,10 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptE
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptState;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueMetrics;
 
-/** A whole ResourceManager, with its RPC and web servers on free ports of 127.0.0.1. It only pretends to launch masters. */
+/**
+ * This is a whole ResourceManager, with its RPC and web servers on free ports of 127.0.0.1. It only pretends to launch
+ * masters.
+ */
 final class LoopbackResourceManager extends ResourceManager {
   static final String HOST = "127.0.0.1";
 
@@ -70,7 +73,7 @@ final class LoopbackResourceManager extends ResourceManager {
     QueueMetrics.clearQueueMetrics();
     ClusterMetrics.destroy();
     YarnConfiguration conf = new YarnConfiguration();
-    conf.setBoolean(YarnConfiguration.IS_MINI_YARN_CLUSTER, true); // so that the web server tells its port
+    conf.setBoolean(YarnConfiguration.IS_MINI_YARN_CLUSTER, true); // This makes the web server report its port.
     conf.set(YarnConfiguration.RM_HOSTNAME, HOST);
     conf.set(YarnConfiguration.RM_BIND_HOST, HOST);
     for (String address : asList(YarnConfiguration.RM_ADDRESS, YarnConfiguration.RM_ADMIN_ADDRESS, YarnConfiguration.RM_SCHEDULER_ADDRESS,

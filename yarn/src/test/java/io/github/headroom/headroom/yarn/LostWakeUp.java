@@ -8,7 +8,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.Capacity
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersManager;
 import org.apache.hadoop.yarn.util.resource.Resources;
 
-/** A planted fault: some news never reaches the part of the jar that needs it. */
+/** Each constant is a planted fault, in which some event never reaches the part of the jar that needs it. */
 enum LostWakeUp {
   OF_AN_APPLICATION_THAT_ASKS,
   OF_A_USER_THAT_RELEASES,
@@ -18,10 +18,13 @@ enum LostWakeUp {
   /** An idle leaf does not tell its parent when it begins to ask. */
   OF_A_QUEUE;
 
-  private static final Hidden<UsersManager, UsersListener> LISTENER = new Hidden<>(RunningTotalsUsersManager.class, "listener", UsersListener.class);
-  private static final Hidden<Roster, SkippedVisits> SKIPPED = new Hidden<>(Roster.class, "skipped", SkippedVisits.class);
-  private static final Hidden<QueueWatch, Boolean> ARMED = new Hidden<>(QueueWatch.class, "armed", Boolean.class);
-  private static final QueueWatch.Fitter WATCHES = new QueueWatch.Fitter();
+  private static final PrivateField<UsersManager, UsersListener> LISTENER =
+      new PrivateField<>(RunningTotalsUsersManager.class, "listener", UsersListener.class);
+  private static final PrivateField<Roster, SkippedVisits> SKIPPED =
+      new PrivateField<>(Roster.class, "skipped", SkippedVisits.class);
+  private static final PrivateField<QueueWatch, Boolean> ARMED =
+      new PrivateField<>(QueueWatch.class, "armed", Boolean.class);
+  private static final QueueWatch.Factory WATCHES = new QueueWatch.Factory();
 
   /** Plants it in every queue that does not have it yet. */
   void plant(CapacityScheduler scheduler) {
@@ -38,7 +41,7 @@ enum LostWakeUp {
 
   private void plantInLeaf(UsersManager users, Roster roster) {
     if (this == OF_THE_SKIPPED_VISITS) {
-      SKIPPED.of(roster).makeUp(emptyList());
+      SKIPPED.of(roster).writeCacheEntries(emptyList());
       return;
     }
     LISTENER.set(users, new UsersListener() {

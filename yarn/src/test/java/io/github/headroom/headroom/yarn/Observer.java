@@ -98,7 +98,7 @@ final class Observer {
     return IntStream.range(1, held.size()).anyMatch(i -> order.compare(held.get(i - 1), held.get(i)) >= 0);
   }
 
-  /** The users as /scheduler gives them, but for the limit last fetched. */
+  /** Records the users as /scheduler gives them, except for the limit that was last fetched. */
   void observeUsers() {
     for (CSQueue queue : leaves(scheduler)) {
       for (UserInfo user : usersOf(queue).getUsersInfo()) {

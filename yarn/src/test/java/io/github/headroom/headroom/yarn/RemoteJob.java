@@ -31,7 +31,10 @@ import org.apache.hadoop.yarn.api.records.YarnApplicationState;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.security.AMRMTokenIdentifier;
 
-/** A client and its application master, which speak the real protocols. The master asks for all its tasks at once. */
+/**
+ * A RemoteJob is a client and its application master, which speak the real protocols. The master asks for all its tasks
+ * at once.
+ */
 final class RemoteJob {
   private final String user;
   private final int tasks;

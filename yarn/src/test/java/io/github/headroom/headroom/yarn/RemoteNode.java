@@ -29,7 +29,7 @@ import org.apache.hadoop.yarn.server.api.records.NodeHealthStatus;
 import org.apache.hadoop.yarn.server.api.records.NodeStatus;
 import org.apache.hadoop.yarn.util.YarnVersionInfo;
 
-/** A NodeManager that speaks the real protocol and runs nothing. */
+/** A RemoteNode is a NodeManager that speaks the real protocol and runs nothing. */
 final class RemoteNode {
   final NodeId id;
   private final Map<ContainerId, Container> running = new TreeMap<>();

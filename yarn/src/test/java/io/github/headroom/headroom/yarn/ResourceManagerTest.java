@@ -26,7 +26,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Runs jobs through a whole ResourceManager, which schedules asynchronously, and restarts it twice. */
 final class ResourceManagerTest {
   private static final Duration PATIENCE = Duration.ofMinutes(2);
-  /** A user's limit is 8 containers, and it gets one beyond, of which one is the master's. */
+  /** A user's limit is 8 containers, and it gets one more than that. One of the 9 is its master. */
   private static final int TASKS_AT_THE_LIMIT = 8;
   private static final List<Integer> TASKS = asList(3, 20, 25, 2, 18, 30);
 
@@ -45,7 +45,10 @@ final class ResourceManagerTest {
     }
   }
 
-  /** The second life has no key, which shows that removing it undoes the jar. The third recovers with the jar. */
+  /**
+   * The ResourceManager's second life does not name the jar's scheduler, which shows that removing the key undoes the
+   * jar. The third life recovers with the jar.
+   */
   @Test
   void theSchedulerPageIsStocksBeforeAndAfterRecovery(@TempDir Path folder) throws Exception {
     List<JsonObject> stock = pages(folder.resolve("stock"), asList(false, false, false));
@@ -90,7 +93,7 @@ final class ResourceManagerTest {
     for (String queue : asList("root.first", "root.fair")) {
       settings.put(Rig.PREFIX + queue + ".capacity", "50");
       settings.put(Rig.PREFIX + queue + ".user-limit-factor", "0.25");
-      // So no queue's limit depends on what the other held when it was last walked.
+      // This keeps a queue's limit from depending on what the other queue held when it was last walked.
       settings.put(Rig.PREFIX + queue + ".maximum-capacity", "50");
     }
     settings.put(Rig.PREFIX + "root.fair.ordering-policy", "fair");

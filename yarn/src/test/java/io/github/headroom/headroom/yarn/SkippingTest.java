@@ -52,7 +52,7 @@ final class SkippingTest {
         assertEquals(emptyList(), cluster.ask(cluster.start("service"), 50));
       }
       first.allocate(emptyList(), held.subList(0, 1));
-      assertEquals(50, seatsIn(Seat.State.CAPPED, cluster), "a release wakes none of them");
+      assertEquals(50, entriesIn(RosterEntry.State.CAPPED, cluster), "a release wakes none of them");
       assertEquals(1, cluster.ask(first, 50).size());
       assertEquals(asList("service"), cluster.offered());
 
@@ -61,9 +61,11 @@ final class SkippingTest {
     }
   }
 
-  private static long seatsIn(Seat.State state, SmallCluster cluster) {
-    Roster roster = new Hidden<UsersManager, Roster>(RunningTotalsUsersManager.class, "listener", Roster.class).of(cluster.users());
-    return new Hidden<>(Roster.class, "seating", Seating.class).of(roster).all().stream().filter(seat -> seat.state == state).count();
+  private static long entriesIn(RosterEntry.State state, SmallCluster cluster) {
+    Roster roster = new PrivateField<UsersManager, Roster>(RunningTotalsUsersManager.class, "listener", Roster.class)
+        .of(cluster.users());
+    return new PrivateField<>(Roster.class, "index", RosterIndex.class).of(roster).all().stream()
+        .filter(entry -> entry.state == state).count();
   }
 
   @Test

@@ -30,7 +30,10 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.Scheduli
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.IteratorSelector;
 
-/** One queue with a minimum-user-limit-percent of 10, on one node of 100 GiB. Amounts are in containers of 1 GiB. */
+/**
+ * A SmallCluster has one queue with a minimum-user-limit-percent of 10, on one node of 100 GiB. Amounts are in
+ * containers of 1 GiB.
+ */
 final class SmallCluster implements AutoCloseable {
   static final String QUEUE = "root.default";
   /** These settings give it a sibling, with two leaves of its own. */
@@ -145,7 +148,7 @@ final class SmallCluster implements AutoCloseable {
 
   /** Returns the users of the applications that a walk of the default partition offers. */
   List<String> offered() {
-    activeLimit("anyone"); // as the queue's first visit does
+    activeLimit("anyone"); // The queue's first visit computes the limit too.
     IteratorSelector selector = new IteratorSelector();
     selector.setPartition("");
     List<String> users = new ArrayList<>();

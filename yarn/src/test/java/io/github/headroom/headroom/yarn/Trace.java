@@ -7,10 +7,10 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 
-/** All that a scheduler did in a history, and how often the history reached each kind of event. */
+/** A Trace records all that a scheduler did in a history, and how often the history reached each kind of event. */
 final class Trace {
   static final String BROKEN_ORDER = "broken order";
-  /** The first steps of a difference are seldom further back. */
+  /** A difference is shown with this many lines before it, since its cause is seldom further back. */
   private static final int CONTEXT = 25;
 
   final List<String> lines = new ArrayList<>();
@@ -44,7 +44,7 @@ final class Trace {
     return Optional.of("after\n" + before + "\nstock:    " + stock.line(same) + "\nheadroom: " + line(same));
   }
 
-  /** Whether Hadoop breaks its order in a step can be luck, so one trace may be cut short where the other goes on. */
+  /** Whether Hadoop breaks its order at an event can be luck, so one trace may be cut short where the other goes on. */
   private boolean endsAt(int line) {
     return reached.containsKey(BROKEN_ORDER) && lines.size() == line;
   }

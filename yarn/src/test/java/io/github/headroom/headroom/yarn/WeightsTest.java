@@ -59,7 +59,7 @@ final class WeightsTest {
     }
   }
 
-  /** Sums of the first are exact, and sums of the second round. */
+  /** Sums of the first unit never round, and sums of the second do. */
   @ParameterizedTest
   @ValueSource(floats = {0.25f, 0.3f})
   void everyLimitIsStocks(float unit) throws IOException {

@@ -80,7 +80,7 @@ public final class Agent implements ClassFileTransformer {
 
         @Override
         public void visitMethodInsn(int opcode, String owner, String method, String descriptor, boolean ofInterface) {
-          boolean isDirect = opcode == Opcodes.INVOKESPECIAL; // a constructor, or a call through super
+          boolean isDirect = opcode == Opcodes.INVOKESPECIAL; // It calls a constructor, or calls through super.
           super.visitMethodInsn(opcode, isDirect ? swap(owner) : owner, method, descriptor, ofInterface);
           if (listsSchedulers && name.equals("getParameters") && method.equals("stream")) {
             // Some tests run once for each scheduler. The Capacity Scheduler is the first, and the jar touches no other.
@@ -104,7 +104,7 @@ public final class Agent implements ClassFileTransformer {
     public MethodVisitor visitMethod(int access, String name, String type, String signature, String[] exceptions) {
       String place = className + "." + name;
       if (place.equals(MANAGER + "security/ProxyCAManager.serviceStart")) {
-        return null; // making the web proxy's keys would take most of each test's time
+        return null; // Making the web proxy's keys would take most of each test's time.
       }
       return new MethodVisitor(api, super.visitMethod(access, name, type, signature, exceptions)) {
         @Override

@@ -7,19 +7,19 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaS
 import org.apache.hadoop.yarn.util.resource.DefaultResourceCalculator;
 import org.apache.hadoop.yarn.util.resource.DominantResourceCalculator;
 
-/** What the parts that the jar puts into one scheduler have in common. */
-final class Site {
+/** An Installation holds what all of the jar's parts in one scheduler share. */
+final class Installation {
   final CapacityScheduler scheduler;
   final Internals internals;
   final Recordings recordings;
   /**
-   * The attempts that a move left in their old queue as well, where Hadoop keeps them for good. Each of the two queues
-   * then changes the attempt's headroom and its rank without the other's knowledge, so neither may skip.
+   * A move can leave an attempt in its old queue as well as its new one, and Hadoop then keeps it there for good. Each
+   * of the two queues changes such an attempt's headroom and rank without the other's knowledge, so neither may skip.
    */
-  final Set<FiCaSchedulerApp> strays = ConcurrentHashMap.newKeySet();
+  final Set<FiCaSchedulerApp> attemptsInTwoQueues = ConcurrentHashMap.newKeySet();
 
-  /** Fails, having changed nothing, on a scheduler that is not as expected. */
-  Site(CapacityScheduler scheduler) throws ReflectiveOperationException {
+  /** Throws, having changed nothing, if the scheduler's classes are not as the jar expects. */
+  Installation(CapacityScheduler scheduler) throws ReflectiveOperationException {
     Class<?> calculator = scheduler.getResourceCalculator().getClass();
     if (calculator != DefaultResourceCalculator.class && calculator != DominantResourceCalculator.class) {
       throw new UnsupportedOperationException("it does not know the resource calculator " + calculator.getName());

@@ -2,13 +2,15 @@ package io.github.headroom.headroom.yarn;
 
 import java.lang.reflect.Field;
 
-/** A private field of one of Hadoop's classes, O, whose value is a V. */
-final class Hidden<O, V> {
+/**
+ * A PrivateField reads and writes a private field by reflection. O is the class that has the field, and V is its type.
+ */
+final class PrivateField<O, V> {
   private final Field field;
   private final Class<V> type;
 
   /** Throws an UnsupportedOperationException if a patch has removed the field. */
-  Hidden(Class<? extends O> owner, String name, Class<V> type) {
+  PrivateField(Class<? extends O> owner, String name, Class<V> type) {
     try {
       field = owner.getDeclaredField(name);
     } catch (NoSuchFieldException e) {
