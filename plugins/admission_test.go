@@ -69,7 +69,7 @@ func TestManyGoroutinesFillWhatOneWould(t *testing.T) {
 	for what, bound := range bounds {
 		for name, design := range designs(new(virtual.Clock)) {
 			if name == "concurrent" && what == "a user" {
-				continue // its limit is stale
+				continue // This design's limit is stale.
 			}
 			for round := range 30 {
 				goroutines := min(1+63*round, 64)

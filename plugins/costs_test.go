@@ -59,7 +59,8 @@ func TestHotOperationsDoNotAllocate(t *testing.T) {
 		join(t, m, "user-1")
 		allocations := testing.AllocsPerRun(100, func() {
 			for _, partition := range []string{"", "gpu"} {
-				for _, amount := range []capacity.Resource{container, cluster} { // within any slack, and beyond it
+				// The first is within any slack, and the second is beyond it.
+				for _, amount := range []capacity.Resource{container, cluster} {
 					err := m.Allocate("user-1", partition, amount)
 					m.Limit("user-1", partition, capacity.ActiveUsers, capacity.RespectExclusivity)
 					m.MayAssign("user-1", partition, capacity.RespectExclusivity)
@@ -95,7 +96,7 @@ func TestAUserTakesAtMost400Bytes(t *testing.T) {
 			t.Errorf("%s takes %.0f bytes for each of %d users", name, each, m.ActiveUsers())
 		}
 		m.Close()
-		t.Cleanup(func() { runtime.KeepAlive(m) }) // or its collection would count for the next
+		t.Cleanup(func() { runtime.KeepAlive(m) }) // Otherwise collecting it would count for the next design.
 	}
 }
 

@@ -58,7 +58,7 @@ func TestNothingIsClosedWhileWorkersStillCallIt(t *testing.T) {
 				late.Add(1)
 			}
 		}}, 0)
-		closed.Store(false) // the host has tried one, to see what it offers
+		closed.Store(false) // The host has already opened and closed one, to see what it offers.
 		err := errors.Join(run(host), host.Close(t.Context()))
 		time.Sleep(20 * time.Millisecond)
 		if _, refused := errors.AsType[*replay.RefusedError](err); !refused || !closed.Load() || late.Load() > 0 {

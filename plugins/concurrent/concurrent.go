@@ -1,9 +1,7 @@
-// Package concurrent is an eventual design, after YARN-11412. Writes touch only
-// one user's state, limit reads take no lock, and a background refresh
-// recomputes the limits from the users.
+// Package concurrent is a design with the eventual promise, modelled on YARN-11412. A write touches only one
+// user's state, a read of a limit takes no lock, and a background refresh recomputes the limits from the users.
 //
-// Its admission judges a user by the stale limit, but holds the queue's maximum
-// and a node's size exactly.
+// Its admission judges a user by the stale limit, but never lets the queue pass its maximum or a node its size.
 package concurrent
 
 import (
@@ -26,8 +24,8 @@ type Options struct {
 // DefaultOptions returns the options that the plugin has unless told otherwise.
 func DefaultOptions() Options { return Options{Refresh: 100 * time.Millisecond} }
 
-// deadlinePerUser allows for two refreshes that visit every user, at up to 2 µs each:
-// one that had just passed the write, and the next.
+// deadlinePerUser allows for two refreshes that each spend up to 2 µs on every user. The first may have passed
+// the user just before the write, so only the second is sure to see it.
 const deadlinePerUser = 4 * time.Microsecond
 
 // Open returns the implementation. One refresher serves all its queues.

@@ -5,13 +5,12 @@ import (
 	"sync/atomic"
 )
 
-// journal names the users that were written since the last refresh, while they
-// are few. A busy queue overflows it at once, and from then on its writers only
-// read a flag.
+// A journal lists the users that were written since the last refresh, as long as they are few. A busy queue
+// overflows it at once, and from then until the next refresh its writers only read a flag.
 type journal struct {
 	overflowed atomic.Bool
 
-	mu    sync.Mutex // guards the rest, and is taken after a user's lock
+	mu    sync.Mutex // It guards the fields below, and is taken after a user's lock.
 	names []string
 	room  int
 }
@@ -29,7 +28,8 @@ func (j *journal) add(name string) {
 	}
 }
 
-// take returns the names, and whether they are all. It begins a new list with room for so many.
+// take returns the listed names, and whether they include every user that was written. It begins a new list,
+// which can hold room names.
 func (j *journal) take(room int) (names []string, complete bool) {
 	j.mu.Lock()
 	defer j.mu.Unlock()

@@ -7,27 +7,27 @@ import (
 	"github.com/headroom/headroom/plugins/internal/account"
 )
 
-// limits is the result of one refresh. A limit is read from one of these alone,
-// so it is never a mixture of two states.
+// limits is the result of one refresh. Each call reads from just one such value, so its answer never mixes two
+// refreshes.
 type limits struct {
 	rules   *account.Rules
-	usage   []capacity.Usage                      // by partition number
-	bases   []account.PerLimit[capacity.Resource] // likewise
-	weights map[string]float32                    // of the users that existed, where it is not 1
+	usage   []capacity.Usage                      // It is indexed by partition number.
+	bases   []account.PerLimit[capacity.Resource] // It is indexed by partition number.
+	weights map[string]float32                    // It has each existing user whose weight is not 1.
 }
 
-// recompute takes no snapshot of the queue. Each user's weight and usage are
-// read together, though, so the sums are of users as they really were, however
-// many come and go meanwhile.
+// recompute publishes new limits. It takes no snapshot of the queue, so it may see different users at different
+// instants. But it reads each user's weight and usage together, so every user is counted in a state that it
+// really had, however many come and go meanwhile.
 func (m *manager) recompute() {
 	m.refreshTally()
 	t := m.tally
-	t.unusualShared = true
+	t.customWeightsShared = true
 	l := &limits{
 		rules:   t.rules,
 		usage:   slices.Clone(t.usage),
 		bases:   make([]account.PerLimit[capacity.Resource], len(t.rules.Of)),
-		weights: t.unusual,
+		weights: t.customWeights,
 	}
 	formula := (*capacity.Rule).Base
 	if m.faithful {

@@ -9,34 +9,34 @@ import (
 	"github.com/headroom/headroom/plugins/internal/spin"
 )
 
-// queueUsage is the exact total that holds a queue to its maximum. Every charge
-// must then take its lock, which YARN-11412's design has no need of. So it is
-// kept only from the first TryAllocate on.
+// queueUsage is the queue's true total usage, which TryAllocate needs to keep the queue within its maximum.
+// Keeping it makes every allocation and release take one shared lock, which YARN-11412's design does not have.
+// So it is kept only from the first TryAllocate on.
 type queueUsage struct {
 	begin sync.Once
 	kept  atomic.Bool
 
-	_    [64]byte
-	mu   spin.Mutex // guards the rest, and is taken after a user's lock
-	home capacity.Resource
-	away map[string]capacity.Resource // by partition, without zeros
+	_         [64]byte
+	mu        spin.Mutex // It guards the fields below, and is taken after a user's lock.
+	inDefault capacity.Resource
+	inOthers  map[string]capacity.Resource // It has no zero amounts.
 }
 
 func (q *queueUsage) in(partition string) capacity.Resource {
 	if partition == capacity.DefaultPartition {
-		return q.home
+		return q.inDefault
 	}
-	return q.away[partition]
+	return q.inOthers[partition]
 }
 
 func (q *queueUsage) add(partition string, amount capacity.Resource) {
 	switch sum := q.in(partition).Add(amount); {
 	case partition == capacity.DefaultPartition:
-		q.home = sum
+		q.inDefault = sum
 	case sum.IsZero():
-		delete(q.away, partition)
+		delete(q.inOthers, partition)
 	default:
-		q.away[partition] = sum
+		q.inOthers[partition] = sum
 	}
 }
 
@@ -60,10 +60,10 @@ func (q *queueUsage) note(u *user, partition string, change *account.Change) {
 	}
 }
 
-// beginUsage sums the users up. One that it misses came later, and so finds
-// that the total is kept.
+// beginUsage starts to keep the total, and adds every user to it. A user that the loop misses was added later,
+// so its writer sees that kept is set and includes the user itself.
 func (m *manager) beginUsage() {
-	m.usage.away = map[string]capacity.Resource{}
+	m.usage.inOthers = map[string]capacity.Resource{}
 	m.usage.kept.Store(true)
 	m.users.Range(func(_ string, u *user) bool {
 		u.mu.Lock()
@@ -75,7 +75,7 @@ func (m *manager) beginUsage() {
 	})
 }
 
-// TryAllocate judges the user by the stale limit, and the queue by its exact usage.
+// TryAllocate judges the user by the stale limit, and the queue by its true usage.
 func (m *manager) TryAllocate(
 	name, partition string, amount capacity.Resource, mode capacity.Mode,
 ) (capacity.Decision, error) {
@@ -85,7 +85,7 @@ func (m *manager) TryAllocate(
 	m.usage.begin.Do(m.beginUsage)
 	u := m.lock(name)
 	decision, err := m.tryLocked(name, u, partition, amount, mode)
-	m.letGo(name, u)
+	m.unlockWithoutRefresh(name, u)
 	if decision == capacity.Granted {
 		m.refresh.Arm()
 	}
@@ -100,7 +100,9 @@ func (m *manager) tryLocked(
 	l := m.limits.Load()
 	n := l.rules.Number(partition)
 	weight := l.weightOf(name)
-	if u.Exists() { // or a light user that has just arrived could pass its cap
+	// A user that arrived after the last refresh has weight 1 in its limits. If its real weight is lower, it
+	// could pass its cap.
+	if u.Exists() {
 		weight = min(weight, l.rules.Weight(name))
 	}
 	rule := l.rules.Of[n]

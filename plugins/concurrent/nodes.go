@@ -9,13 +9,15 @@ import (
 	"github.com/headroom/headroom/plugins/internal/nodeset"
 )
 
-// tracker locks only the node for a heartbeat, a placement or a get. An
-// iteration may therefore see each node as it was at a different instant.
+// tracker locks only the one node for a heartbeat, a placement or a read of that node. An iteration may
+// therefore see each node as it was at a different instant.
 type tracker struct {
 	nodeset.Editor
-	byID index.Index[nodeset.Entry] // changes under mu
+	byID index.Index[nodeset.Entry] // It is changed only under mu.
 
-	mu     sync.Mutex // guards membership and capacity, and so the rest. It is taken before a node's
+	// mu guards the set of nodes and their capacity, which is all the fields below. It is taken before a node's
+	// lock.
+	mu     sync.Mutex
 	roster nodeset.Roster
 	groups nodeset.Groups
 	totals *nodeset.Totals
@@ -147,7 +149,7 @@ func (t *tracker) Sorted(compare func(a, b *capacity.Node) int) []*capacity.Node
 	return nodeset.Sorted(t, compare)
 }
 
-// Best scans, so that heartbeats share nothing.
+// Best scans every node. Keeping a ranking would make all heartbeats write to shared memory.
 func (t *tracker) Best(order capacity.Order, n int) []*capacity.Node {
 	return nodeset.Best(t, order, n, func(list *nodeset.Shortlist) {
 		for node := range t.All() {

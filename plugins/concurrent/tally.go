@@ -7,24 +7,25 @@ import (
 	"github.com/headroom/headroom/plugins/internal/account"
 )
 
-// tally sums up the users, each as a refresh last saw it. Only refreshes use it.
+// A tally sums up the users, each as a refresh last saw it. Only refreshes use it.
 type tally struct {
 	rules   *account.Rules
-	usage   []capacity.Usage // by partition number
+	usage   []capacity.Usage // It is indexed by partition number.
 	weights capacity.Weights
-	// unusual holds each user's weight where it is not 1. Published limits share
-	// the map, so it is copied before it is changed again.
-	unusual       map[string]float32
-	unusualShared bool
-	// seen lets a user be taken out again. It is nil in a tally that serves one refresh.
-	seen map[string]sighting
+	// customWeights holds the weight of each user whose weight is not 1. Once published limits share the map,
+	// it is copied before it is changed again.
+	customWeights       map[string]float32
+	customWeightsShared bool
+	// seen has what each user last added, so that it can be subtracted again. It is nil in a tally that serves
+	// only one refresh.
+	seen map[string]contribution
 }
 
-// sighting is what one user adds to a tally.
-type sighting struct {
-	active bool
-	home   capacity.Resource // held in the default partition
-	away   []holding
+// A contribution is what one user adds to a tally.
+type contribution struct {
+	active    bool
+	inDefault capacity.Resource
+	inOthers  []holding
 }
 
 type holding struct {
@@ -32,28 +33,28 @@ type holding struct {
 	used      capacity.Resource
 }
 
-func (s *sighting) holdings(yield func(partition string, used *capacity.Resource) bool) {
-	more := yield(capacity.DefaultPartition, &s.home)
-	for i := 0; more && i < len(s.away); i++ {
-		more = yield(s.away[i].partition, &s.away[i].used)
+func (s *contribution) holdings(yield func(partition string, used *capacity.Resource) bool) {
+	more := yield(capacity.DefaultPartition, &s.inDefault)
+	for i := 0; more && i < len(s.inOthers); i++ {
+		more = yield(s.inOthers[i].partition, &s.inOthers[i].used)
 	}
 }
 
 func newTally(rules *account.Rules) *tally {
-	return &tally{rules: rules, usage: make([]capacity.Usage, len(rules.Of)), unusual: map[string]float32{}}
+	return &tally{rules: rules, usage: make([]capacity.Usage, len(rules.Of)), customWeights: map[string]float32{}}
 }
 
-// see reads a user, who is then up to date until its next write.
-func (u *user) see() (s sighting, exists bool) {
+// readContribution reads a user for a refresh. It clears journaled, so the user's next write lists it again.
+func (u *user) readContribution() (s contribution, exists bool) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	u.journaled = false
 	s.active = u.Active()
 	for partition, used := range u.Holdings {
 		if partition == capacity.DefaultPartition {
-			s.home = used
+			s.inDefault = used
 		} else {
-			s.away = append(s.away, holding{partition, used})
+			s.inOthers = append(s.inOthers, holding{partition, used})
 		}
 	}
 	return s, u.Exists()
@@ -61,10 +62,10 @@ func (u *user) see() (s sighting, exists bool) {
 
 // update replaces what a user added before with what it adds now. A nil user adds nothing.
 func (t *tally) update(name string, u *user) {
-	var now sighting
+	var now contribution
 	var exists bool
 	if u != nil {
-		now, exists = u.see()
+		now, exists = u.readContribution()
 	}
 	before, existed := t.seen[name]
 	weight := t.rules.Weight(name)
@@ -79,18 +80,18 @@ func (t *tally) update(name string, u *user) {
 		}
 	}
 	if weight != 1 && exists != existed {
-		t.setUnusual(name, weight, exists)
+		t.setCustomWeight(name, weight, exists)
 	}
 }
 
-func (t *tally) add(s *sighting, weight float32) {
+func (t *tally) add(s *contribution, weight float32) {
 	t.weights.Add(weight, s.active)
 	for partition, used := range s.holdings {
 		t.charge(partition, &capacity.Resource{}, used, s.active)
 	}
 }
 
-func (t *tally) remove(s *sighting, weight float32) {
+func (t *tally) remove(s *contribution, weight float32) {
 	t.weights.Remove(weight, s.active)
 	for partition, used := range s.holdings {
 		t.charge(partition, used, &capacity.Resource{}, s.active)
@@ -103,19 +104,19 @@ func (t *tally) charge(partition string, before, after *capacity.Resource, activ
 	}
 }
 
-func (t *tally) setUnusual(name string, weight float32, exists bool) {
-	if t.unusualShared {
-		t.unusual, t.unusualShared = maps.Clone(t.unusual), false
+func (t *tally) setCustomWeight(name string, weight float32, exists bool) {
+	if t.customWeightsShared {
+		t.customWeights, t.customWeightsShared = maps.Clone(t.customWeights), false
 	}
 	if exists {
-		t.unusual[name] = weight
+		t.customWeights[name] = weight
 	} else {
-		delete(t.unusual, name)
+		delete(t.customWeights, name)
 	}
 }
 
-// refreshTally brings the tally up to date. In a quiet queue it visits only the
-// users that were written, so that those who merely wait cost nothing.
+// refreshTally brings the tally up to date. If the journal has not overflowed, it visits only the users that
+// were written, so that those who merely wait cost nothing.
 func (m *manager) refreshTally() {
 	rules := m.rules.Load()
 	written, quiet := m.journal.take(m.journalRoom())
@@ -128,7 +129,7 @@ func (m *manager) refreshTally() {
 	}
 	m.tally = newTally(rules)
 	if quiet {
-		m.tally.seen = map[string]sighting{}
+		m.tally.seen = map[string]contribution{}
 	}
 	m.users.Range(func(name string, u *user) bool {
 		m.tally.update(name, u)
@@ -136,8 +137,9 @@ func (m *manager) refreshTally() {
 	})
 }
 
-// journalRoom grows with the users, so that a visit to them all is paid for by
-// the writes that overflowed the journal. The proposal always visits them all.
+// journalRoom returns how many names the journal may hold. That grows with the number of users, so a visit to
+// them all is paid for by the writes that overflowed the journal. With 8,000 users, for example, it takes
+// writes to more than 1,000. YARN-11412 always visits every user, so the faithful option has no room.
 func (m *manager) journalRoom() int {
 	if m.faithful {
 		return 0

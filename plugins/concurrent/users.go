@@ -22,7 +22,7 @@ type manager struct {
 	// one refresh behind.
 	limits atomic.Pointer[limits]
 
-	_ [64]byte // keeps writes to activeUsers off the line that every read needs
+	_ [64]byte // This keeps writes to activeUsers off the cache line that every read needs.
 	// activeUsers changes under the lock of the user that it counts, so it is
 	// exact whenever no write is in flight.
 	activeUsers atomic.Int64
@@ -35,16 +35,17 @@ type manager struct {
 }
 
 type user struct {
-	mu sync.Mutex // guards the rest
-	// gone is set as the user leaves the map. Whoever found it there before
-	// must look again, or its write would be lost.
-	gone     bool
-	included bool // in the queue's usage
+	mu sync.Mutex // It guards the other fields.
+	// gone is set as the user is removed from the map. A writer that found the user before that must look it up
+	// again, or its write would be lost.
+	gone bool
+	// included means that the user's holdings are counted in the manager's queueUsage.
+	included bool
 	// journaled means that a refresh is sure to see the user: the journal has its
 	// name or has overflowed, or a refresh under way has yet to come to it.
 	journaled bool
 	account.Account
-	_ [16]byte // fills two cache lines, of which a charge writes the first
+	_ [16]byte // This pads the user to two cache lines. A charge writes only the first.
 }
 
 func newManager(queue capacity.Queue, refresher *refresh.Refresher, faithful bool) (capacity.UsersManager, error) {
@@ -119,14 +120,14 @@ func (m *manager) lock(name string) *user {
 	}
 }
 
-// unlock ends a write.
+// unlock ends a write, and makes sure that a refresh will follow.
 func (m *manager) unlock(name string, u *user) {
-	m.letGo(name, u)
+	m.unlockWithoutRefresh(name, u)
 	m.refresh.Arm()
 }
 
-// letGo unlocks a user, and drops it if it is left with nothing.
-func (m *manager) letGo(name string, u *user) {
+// unlockWithoutRefresh lists a user in the journal, removes it if it no longer exists, and unlocks it.
+func (m *manager) unlockWithoutRefresh(name string, u *user) {
 	if !u.journaled {
 		u.journaled = true
 		m.journal.add(name)
@@ -138,7 +139,7 @@ func (m *manager) letGo(name string, u *user) {
 	u.mu.Unlock()
 }
 
-// each visits every user that exists throughout, under that user's lock.
+// each calls visit under each user's lock. It reaches at least the users that exist throughout the call.
 func (m *manager) each(visit func(name string, a *account.Account)) {
 	m.users.Range(func(name string, u *user) bool {
 		u.mu.Lock()
@@ -164,7 +165,7 @@ func (m *manager) ActiveUsers() int { return int(m.activeUsers.Load()) }
 
 func (m *manager) Users() []capacity.User {
 	rules := m.rules.Load()
-	statements := make([]account.Statement, 0, max(m.users.Size(), 0)) // Size can be negative among writers
+	statements := make([]account.Statement, 0, max(m.users.Size(), 0)) // Size can be negative during writes.
 	m.each(func(name string, a *account.Account) { statements = append(statements, a.Statement(name)) })
 	return account.Users(rules, statements)
 }

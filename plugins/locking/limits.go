@@ -5,7 +5,7 @@ import (
 	"github.com/headroom/headroom/plugins/internal/account"
 )
 
-// base needs the lock for writing.
+// base returns a limit's base. The caller must hold the lock for writing.
 func (m *manager) base(n int, scope capacity.Scope, mode capacity.Mode) capacity.Resource {
 	if m.noCache {
 		return m.ledger.Totals.Base(m.rules, n, scope, mode)
@@ -13,8 +13,8 @@ func (m *manager) base(n int, scope capacity.Scope, mode capacity.Mode) capacity
 	return m.ledger.Base(n, account.LimitOf(scope, mode))
 }
 
-// lockBase returns a base with the lock held: for reading if the ledger knew
-// it, and otherwise for writing.
+// lockBase takes the lock and returns the partition's number and a limit's base. It locks for reading if the
+// ledger knows that base, and otherwise for writing. The caller must pass writing to unlock.
 func (m *manager) lockBase(
 	partition string, scope capacity.Scope, mode capacity.Mode,
 ) (n int, base capacity.Resource, writing bool) {

@@ -13,7 +13,7 @@ import (
 type tracker struct {
 	nodeset.Editor
 
-	mu      spin.RWMutex // guards the rest
+	mu      spin.RWMutex // It guards the fields below.
 	byID    index.Index[nodeset.Entry]
 	roster  nodeset.Roster
 	groups  nodeset.Groups
@@ -173,7 +173,7 @@ func (t *tracker) Best(order capacity.Order, n int) []*capacity.Node {
 }
 
 func (t *tracker) nominateIfRepaired(list *nodeset.Shortlist) bool {
-	if t.ranking.Stale() { // which spares a caller among writers the read lock
+	if t.ranking.Stale() { // Checking first saves the read lock while writers are busy.
 		return false
 	}
 	t.mu.RLock()

@@ -8,7 +8,7 @@ import (
 )
 
 type manager struct {
-	mu      spin.RWMutex // guards everything
+	mu      spin.RWMutex // It guards all the other fields.
 	rules   *account.Rules
 	ledger  *account.Ledger
 	noCache bool
@@ -17,7 +17,7 @@ type manager struct {
 
 type user struct {
 	account.Account
-	_ [32]byte // so that the allocator puts all that a charge touches in one cache line
+	_ [32]byte // With this padding, all that a charge touches lies in one cache line.
 }
 
 func newManager(queue capacity.Queue, options Options) (capacity.UsersManager, error) {
@@ -106,7 +106,7 @@ func (m *manager) charge(
 	return nil
 }
 
-// user returns a user, or a new one that noteStatus will keep.
+// user returns the named user. If there is none it returns a new one, which noteStatus adds once it exists.
 func (m *manager) user(name string) *user {
 	if u := m.users.Find(name); u != nil {
 		return u

@@ -16,7 +16,7 @@ func Bare() capacity.Implementation {
 	}
 }
 
-// bare never forgets a name. The tapes have only so many.
+// bare never forgets a name. Its memory stays bounded, because the tapes use a fixed set of names.
 type bare struct {
 	empty
 	counters index.Index[counter]
@@ -26,7 +26,7 @@ type bare struct {
 type counter struct {
 	mu    spin.HotMutex
 	value int64
-	_     [40]byte // fills a cache line
+	_     [40]byte // This pads the counter to a cache line.
 }
 
 func (b *bare) count(name string, change int64) error {

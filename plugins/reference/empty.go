@@ -1,5 +1,5 @@
-// Package reference has two implementations that are no designs. They show what a
-// benchmark's tapes cost by themselves, and what any design must pay beyond that.
+// Package reference has two implementations that serve only as reference points in a benchmark. They show what
+// the benchmark's tapes cost by themselves, and what any design must pay beyond that.
 package reference
 
 import (

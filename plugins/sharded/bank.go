@@ -8,17 +8,17 @@ import (
 	"github.com/headroom/headroom/plugins/internal/account"
 )
 
-// bank is a queue's ledger under one set of rules, with its tills and its posted limits.
-// The fields never change, and the methods are for the holder of the ledger's lock.
+// A bank is a queue's ledger under one set of rules, together with its tills and its posted limits. Its fields
+// never change. Only the holder of the ledger's lock may call its methods, except for weightOf.
 type bank struct {
 	rules      *account.Rules
-	partitions []partition // by number
+	partitions []partition // It is indexed by partition number.
 	ledger     *account.Ledger
 	// weighted has the users for whom the rules set a weight. The map never changes.
 	weighted map[string]*weightedUser
 }
 
-// weightedUser lets a reader of a limit know, with no lock, whether the weight applies.
+// A weightedUser lets a reader of a limit know, without a lock, whether the user's weight applies.
 type weightedUser struct {
 	weight float32
 	// exists changes only while no limit is posted.
@@ -26,9 +26,12 @@ type weightedUser struct {
 }
 
 const (
-	// lendingCost is about how many writes the tills must spare the ledger, to pay for lending and settling.
+	// lendingCost is about how many writes the tills must absorb to repay the work of lending and settling
+	// once.
 	lendingCost = 8
-	// Readers leave no trace. So after this many recomputations no limit is kept up, until one is asked for again.
+	// Readers write nothing, so the bank cannot tell whether a posted limit is still being read. After
+	// forgetReadersAfter recomputations it therefore stops recomputing every limit, until a reader asks the
+	// ledger for that limit again.
 	forgetReadersAfter = 256
 )
 
@@ -64,8 +67,8 @@ func (b *bank) noteExistence(name string, exists bool) {
 	}
 }
 
-// settle takes back a partition's credit, so that the ledger's totals are the
-// true ones. What the tills have spent adds up to within the margin, so the limits stand.
+// settle takes back a partition's credit and adds what the tills have spent to the ledger, so that the ledger's
+// totals are the true ones. The tills together have spent no more than the margin, so no limit changes.
 func (b *bank) settle(n int) {
 	p := &b.partitions[n]
 	tills := p.tills[:p.load().tillsLent()]
@@ -113,24 +116,25 @@ func (b *bank) lend(n int) {
 			lent |= fitsMaximum[mode]
 		}
 	}
-	tills := p.tillsToFeed(&margin)
+	tills := p.tillsToLendTo(&margin)
 	p.credit = margin.Split(tills)
 	p.post(page, lent|state(tills)*oneTill)
 }
 
-// tillsToFeed returns among how many tills a margin is split. With more of them, fewer processors share one,
-// but each runs out sooner. The square root balances the two: a margin of 64 writes feeds 4 tills, and one of 1,024 feeds 16.
-func (p *partition) tillsToFeed(margin *account.Margin) int {
+// tillsToLendTo returns the number of tills among which a margin is split. With more tills, fewer processors
+// share each one, but each runs out of credit sooner. Half the square root of the margin balances the two: a
+// margin of 64 writes goes to 4 tills, and one of 1,024 writes goes to 16.
+func (p *partition) tillsToLendTo(margin *account.Margin) int {
 	const fewest = 2
 	if len(p.tills) <= fewest {
 		return len(p.tills)
 	}
-	size := p.lastAmount.Most(capacity.Resource{}.Sub(p.lastAmount))
-	fed := math.Sqrt(float64(margin.Width(size))) / 2
-	return int(min(max(fed, fewest), float64(len(p.tills))))
+	size := p.lastAmount.Most(capacity.Resource{}.Sub(p.lastAmount)) // This is the absolute value.
+	balanced := math.Sqrt(float64(margin.Width(size))) / 2
+	return int(min(max(balanced, fewest), float64(len(p.tills))))
 }
 
-// base returns a limit's base, and posts it.
+// base returns a limit's base. If the ledger does not know that limit yet, base computes and posts it.
 func (b *bank) base(n int, limit account.Limit) capacity.Resource {
 	if page := &b.ledger.Pages[n]; page.Known.Has(limit) {
 		return page.Bases[limit]
@@ -140,8 +144,8 @@ func (b *bank) base(n int, limit account.Limit) capacity.Resource {
 	return b.ledger.Base(n, limit)
 }
 
-// recompute works out the limits that readers have lately wanted, so that they
-// need not come to the ledger, and takes down any that moved.
+// recompute works out the limits that readers have lately wanted, so that they need not lock the ledger to get
+// them. It also takes down any posted limit that has changed.
 func (b *bank) recompute(n int) {
 	p, page := &b.partitions[n], &b.ledger.Pages[n]
 	if p.wanted&^page.Known != 0 {
@@ -158,7 +162,8 @@ func (b *bank) recompute(n int) {
 	p.takeDown(page)
 }
 
-// charge records a change in a locked user's holding, in a partition that is settled, and lends again.
+// charge records a change in a user's holding, and lends again. The user must be locked, and the partition
+// settled.
 func (b *bank) charge(name string, u *user, partition string, change *account.Change) {
 	n, stays := b.rules.Number(partition), u.ExistsThroughout(change)
 	existed := stays || u.Exists()
@@ -174,9 +179,9 @@ func (b *bank) charge(name string, u *user, partition string, change *account.Ch
 	b.lend(n)
 }
 
-// noteStatus records any change in a user's status, and reports whether it had
-// to settle and lend again. Every limit that moved is taken down before the first is
-// posted, so no reader sees an old one after a new one.
+// noteStatus records any change in a user's status, and reports whether it had to settle and lend again. It
+// takes down the changed limits of every partition before it posts any new one, so no reader sees an old limit
+// after it has seen a new one.
 func (b *bank) noteStatus(name string, a *account.Account, before account.Status) (lentAgain bool) {
 	after := a.Status()
 	if after == before {
@@ -202,7 +207,7 @@ func (b *bank) noteStatus(name string, a *account.Account, before account.Status
 	return true
 }
 
-// takeDownAll sends every reader of a settled bank to the ledger's lock.
+// takeDownAll stops posting every limit, so that all readers must lock the ledger. The bank must be settled.
 func (b *bank) takeDownAll() {
 	for n := range b.partitions {
 		b.partitions[n].store(0)

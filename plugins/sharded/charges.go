@@ -5,8 +5,9 @@ import (
 	"github.com/headroom/headroom/plugins/internal/account"
 )
 
-// A charge tries for credit twice: first with no shared lock, and again with
-// the ledger's, since whoever held that may have just lent.
+// A charge, which is an allocation or a release, tries twice to spend a till's credit. The first try does not
+// lock the ledger. The second is made under the ledger's lock, because the previous holder of that lock may
+// just have lent new credit.
 
 func (m *manager) Allocate(user, partition string, amount capacity.Resource) error {
 	return m.charge(user, partition, amount, account.Allocate)
@@ -49,12 +50,12 @@ func (m *manager) chargeLedger(
 	return nil
 }
 
-// tillsTried counts a processor's own till and its neighbours'. To use one of those moves
-// one cache line between cores, where to settle would move them all.
+// tillsTried is how many tills a write tries: its processor's own, and the next two. Using a neighbour's till
+// moves one cache line between cores, whereas settling would move those of all the tills.
 const tillsTried = 3
 
-// spend changes a locked user's holding without the ledger, if the partition is still in the
-// state that the caller saw, and a till has the credit.
+// spend changes a locked user's holding without the ledger, and reports whether it could. It can if the
+// partition is still in the state that the caller saw, and a till has enough credit.
 func (m *manager) spend(p *partition, seen state, u *user, partition string, change *account.Change) bool {
 	if !u.ExistsThroughout(change) {
 		return false
@@ -89,7 +90,8 @@ func (m *manager) TryAllocate(
 	return m.tryLedger(u, name, partition, amount, mode)
 }
 
-// tryPosted decides by what is posted and lent, or leaves it to the ledger.
+// tryPosted decides from the posted limit and the tills' credit. It returns Undecided if the ledger must
+// decide.
 func (m *manager) tryPosted(u *user, name, partition string, amount capacity.Resource, mode capacity.Mode) capacity.Decision {
 	b := m.bank.Load()
 	n, limit := b.rules.Number(partition), account.LimitOf(capacity.ActiveUsers, mode)
@@ -119,7 +121,8 @@ func (m *manager) tryPosted(u *user, name, partition string, amount capacity.Res
 	return capacity.Undecided
 }
 
-// tryLedger decides by the true totals.
+// tryLedger decides under the ledger's lock. Unless new credit covers the amount, it settles to get the true
+// totals.
 func (m *manager) tryLedger(
 	found *user, name, partition string, amount capacity.Resource, mode capacity.Mode,
 ) (capacity.Decision, error) {

@@ -23,7 +23,7 @@ func (m *manager) Limit(name, partition string, scope capacity.Scope, mode capac
 func (m *manager) MayAssign(name, partition string, mode capacity.Mode) bool {
 	u, b := m.users.Find(name), m.bank.Load()
 	if u == nil {
-		return true // it holds nothing, which is within any limit
+		return true // An unknown user holds nothing, which is within any limit.
 	}
 	n, limit := b.rules.Number(partition), account.LimitOf(capacity.ActiveUsers, mode)
 	p := &b.partitions[n]

@@ -14,10 +14,12 @@ type manager struct {
 	processor func() int
 	// bank is replaced under the ledger's lock, once the old one has nothing lent or posted.
 	bank atomic.Pointer[bank]
-	// users has every user that exists, and the one that the holder of the ledger's lock is writing.
+	// users has every user that exists. It also has the user that the holder of the ledger's lock is writing,
+	// which may not exist yet.
 	users index.Index[user]
 
-	ledger spin.HotMutex // guards the bank's ledger, and changes to users
+	// ledger is the ledger's lock. It guards the bank's ledger, and additions to and removals from users.
+	ledger spin.HotMutex
 	_      [48]byte
 }
 
@@ -36,18 +38,20 @@ func (m *manager) lockLedger() *bank {
 	return m.bank.Load()
 }
 
-// lockBoth locks the ledger and a user, which need not exist. It is given what a search for the user has
-// just found, so that the ledger need not wait for a search. A new user is entered before it is
-// written, or a reader could see the limit that it has caused, and yet not find the user.
+// lockBoth locks the ledger and then a user, which need not exist. The caller passes in found what its own
+// search for the user returned, so that the ledger's lock is seldom held during a search.
+//
+// A new user is added to the index before it is written. Otherwise a reader could see a limit that the user has
+// changed, and yet not find the user.
 func (m *manager) lockBoth(name string, found *user) (*bank, *user) {
 	var fresh *user
 	if found == nil {
-		fresh = new(user) // before the lock, since to allocate can take microseconds
+		fresh = new(user) // Allocating can take microseconds, so it is done before locking.
 	}
 	b := m.lockLedger()
 	if found != nil {
 		found.mu.Lock()
-		if found.Exists() { // and so is still in the index
+		if found.Exists() { // A user that exists is still in the index.
 			return b, found
 		}
 		found.mu.Unlock()
@@ -64,7 +68,7 @@ func (m *manager) lockBoth(name string, found *user) (*bank, *user) {
 	return b, u
 }
 
-// unlockBoth drops a user that is left with nothing.
+// unlockBoth undoes lockBoth. It first removes the user from the index if it no longer exists.
 func (m *manager) unlockBoth(name string, u *user) {
 	if !u.Exists() {
 		m.users.Remove(name)
@@ -138,7 +142,7 @@ func (m *manager) Reconfigure(queue capacity.Queue) error {
 	for name := range next.weighted {
 		next.noteExistence(name, m.users.Find(name) != nil)
 	}
-	b.takeDownAll() // or a reader could judge a later holding by an old limit
+	b.takeDownAll() // Otherwise a reader could judge a later holding by an old limit.
 	m.bank.Store(next)
 	return nil
 }

@@ -11,11 +11,10 @@ import (
 	"github.com/headroom/headroom/plugins/internal/spin"
 )
 
-// tracker gives each node a lock, which is all that a heartbeat or a placement
-// takes. Additions and removals are sharded by id, and the host and rack
-// indexes by name.
+// tracker gives each node a lock, and a heartbeat or a placement takes no other. Additions and removals are
+// sharded by node id, and the host and rack indexes by name.
 //
-// Locks are taken in the order shard, then a name or the ranking, then node, then totals.
+// Locks are taken in this order: a nodeShard, then a nameShard or rankingMu, then a node, then mu.
 type tracker struct {
 	nodeset.Editor
 	seed   maphash.Seed
@@ -25,7 +24,7 @@ type tracker struct {
 	totals *nodeset.Totals
 
 	byID index.Index[nodeset.Entry]
-	mu   spin.Mutex // guards totals, and changes to byID
+	mu   spin.Mutex // It guards totals, and changes to byID.
 
 	_         [64]byte
 	rankingMu sync.Mutex
@@ -33,15 +32,15 @@ type tracker struct {
 }
 
 type nodeShard struct {
-	mu     spin.Mutex // held throughout an addition or a removal
+	mu     spin.Mutex // It is held throughout an addition or a removal.
 	roster nodeset.Roster
-	_      [8]byte // fills a cache line
+	_      [8]byte // This pads the shard to a cache line.
 }
 
 type nameShard struct {
 	mu spin.Mutex
 	nodeset.Groups
-	_ [40]byte // fills a cache line
+	_ [40]byte // This pads the shard to a cache line.
 }
 
 func newTracker(cluster capacity.Cluster, clock capacity.Clock, shards int) *tracker {
@@ -53,6 +52,7 @@ func newTracker(cluster capacity.Cluster, clock capacity.Clock, shards int) *tra
 	return t
 }
 
+// shardOf scales the top 32 bits of a name's hash to the number of shards, which avoids a division.
 func (t *tracker) shardOf(name string) uint64 {
 	return maphash.String(t.seed, name) >> 32 * uint64(len(t.shards)) >> 32
 }

@@ -7,12 +7,12 @@ import (
 	"github.com/headroom/headroom/plugins/internal/account"
 )
 
-// partition is what the bank posts and lends in one partition. Only the holder of
-// the ledger's lock writes it, and readers write nothing.
+// A partition holds what the bank posts and lends in one partition of the cluster. Only the holder of the
+// ledger's lock writes it, and readers write nothing.
 type partition struct {
-	// state and bases are a sequence lock. A base is stored only while state says
-	// that it is not posted, and state never repeats. So a reader that sees one
-	// state before and after has read a whole base, which was posted meanwhile.
+	// state and bases form a sequence lock. A base is stored only while state says that it is not posted, and
+	// state never repeats. So if a reader sees the same state before and after it reads a posted base, it has
+	// read one whole value, which was posted all that time.
 	state atomic.Uint64
 	bases [account.Limits][capacity.Dimensions]atomic.Int64
 
@@ -23,27 +23,36 @@ type partition struct {
 	credit account.Margin
 	_      [8]byte
 
-	// The rest is under the ledger's lock.
-	lastAmount capacity.Resource // that came to the ledger, as a sample of their size. A release is negative
-	recomputed int               // times since wanted was last emptied
-	backoff    account.Backoff   // of lending
-	admits     [2]bool           // by mode: TryAllocate has been called, so credit must respect that maximum
-	wanted     account.LimitSet  // lately, by readers
-	_          [9]byte
+	// The ledger's lock guards the remaining fields.
+	// lastAmount is the latest change that was charged to the ledger, and is negative for a release. It serves
+	// as a sample of the size of a write.
+	lastAmount capacity.Resource
+	// recomputed counts the recomputations since wanted was last emptied.
+	recomputed int
+	// backoff pauses lending while credit runs out too soon to be worth its cost.
+	backoff account.Backoff
+	// admits records, for each mode, whether TryAllocate has been called in it. Credit must then also keep the
+	// queue within that mode's maximum.
+	admits [2]bool
+	// wanted has the limits that readers have lately asked for.
+	wanted account.LimitSet
+	_      [9]byte
 }
 
-// state has these parts, from its lowest bit up.
+// A state packs four fields into one word, so that a reader gets them all in one load. The constants below list
+// them from the lowest bit up. For example, 5*oneChange + 2*oneTill + 0b0001 is the state after five changes,
+// in which two tills have credit and only the first limit is posted.
 type state uint64
 
 const (
 	// Four bits say which limits are posted.
 	postedLimits state = 1<<account.Limits - 1
-	// Two say that any amount within credit fits the maximum of that mode.
+	// Two bits, one for each mode, say that any amount within a till's credit fits that mode's maximum.
 	fitsRespecting state = 1 << account.Limits
 	fitsIgnoring         = fitsRespecting << 1
-	// Eleven count the tills that have credit.
+	// Eleven bits count the tills that have credit.
 	oneTill = fitsIgnoring << 1
-	// The rest count the changes, so that no state repeats.
+	// The remaining bits count the changes, so that no state repeats.
 	oneChange = oneTill * 2 * maxShards
 )
 
@@ -55,7 +64,8 @@ func (s state) isLent() bool             { return s.tillsLent() > 0 }
 
 func (p *partition) load() state { return state(p.state.Load()) }
 
-// store replaces all but the count of changes. It leaves the cache line alone if nothing is new.
+// store sets the first three fields of the state to next, and adds one to the count of changes. If they equal
+// next already it writes nothing, so readers keep their copies of the cache line.
 func (p *partition) store(next state) {
 	old := p.load()
 	if old%oneChange != next {
@@ -64,14 +74,15 @@ func (p *partition) store(next state) {
 	}
 }
 
-// base may return a mixture, unless the state is the same before and after.
+// base reads a limit's base one word at a time. The result may mix two values, unless the state is the same
+// before and after the call.
 func (p *partition) base(limit account.Limit) capacity.Resource {
 	b := &p.bases[limit]
 	return capacity.Resource{MemoryMB: b[0].Load(), VCores: b[1].Load()}.With(2, b[2].Load()).With(3, b[3].Load())
 }
 
-// takeDown stops posting the limits that have moved, or that the ledger no
-// longer knows. Nothing may be lent.
+// takeDown stops posting the limits that have changed, or that the ledger no longer knows. No till may have
+// credit when it is called.
 func (p *partition) takeDown(page *account.Page) {
 	kept := p.load() & state(page.Known)
 	for limit := range account.Limit(account.Limits) {
@@ -82,8 +93,8 @@ func (p *partition) takeDown(page *account.Page) {
 	p.store(kept)
 }
 
-// post shows all the limits that the ledger knows, and what is lent. Any
-// limit that has moved since the last call must have been taken down.
+// post publishes all the limits that the ledger knows, together with the bits in lent, which describe the
+// credit. Any limit that has changed since the last call must have been taken down first.
 func (p *partition) post(page *account.Page, lent state) {
 	fresh := page.Known &^ p.load().posted()
 	for limit := account.Limit(0); fresh>>limit != 0; limit++ {
@@ -99,7 +110,7 @@ func (p *partition) post(page *account.Page, lent state) {
 	p.store(state(page.Known) | lent)
 }
 
-// tillOf returns the till that a processor spends from, in a state in which some have credit.
+// tillOf returns the till that a processor spends from. At least one till must have credit in state s.
 func (p *partition) tillOf(processor int, s state) *till {
 	if processor >= s.tillsLent() {
 		processor %= s.tillsLent()
@@ -107,7 +118,7 @@ func (p *partition) tillOf(processor int, s state) *till {
 	return &p.tills[processor]
 }
 
-// spent returns what the tills have spent in all, at one instant, and leaves them their credit.
+// spent returns the sum of what the tills have spent, as of one instant. The tills keep their credit.
 func (p *partition) spent() (sum capacity.Resource) {
 	tills := p.tills[:p.load().tillsLent()]
 	for i := range tills {

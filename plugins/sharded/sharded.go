@@ -16,6 +16,9 @@
 // total of 109. It decides by that, and records 110. So it posts a limit of 12,
 // which holds from 110 to 119, and lends each till none down and 4 up.
 //
+// The example uses the widest margin possible. The margin that the ledger finds stays just
+// inside both ends, to allow for float32 rounding, so a real till may get one container less.
+//
 // # The words
 //
 //   - An account has one user's applications and holdings.
@@ -34,18 +37,17 @@
 //
 // # The invariant
 //
-// In each partition, the true totals are the ledger's plus what every till has
-// spent. That is within its credit, and zero while nothing is lent. So:
+// In each partition, the true totals are the ledger's totals plus what every till has spent. What a till has
+// spent is within its credit, and is zero while nothing is lent. Two things follow:
 //
 //   - A posted limit is the exact limit, at every instant while it is
 //     posted. It is taken down before any change that could move it is seen.
 //   - An amount within a till's credit fits the queue's maximum. Spent
 //     credit is never a refusal: only the ledger refuses for the maximum.
 //
-// An account changes only under its user's lock together with the ledger's, or
-// with that of a till that has credit. So either the user's lock, or the
-// ledger's once it has settled, is enough to read it. Locks are taken in the order
-// ledger, user, till.
+// An account changes only while two locks are held: its user's, and either the ledger's or that of a till that
+// has credit. So to read an account it is enough to hold the user's lock, or to hold the ledger's lock and have
+// settled. Locks are taken in the order ledger, user, till.
 //
 // # Nodes
 //
@@ -67,8 +69,8 @@ const maxShards = 1024
 
 // Options tune the design. The zero value is the default.
 type Options struct {
-	// Shards, up to 1,024, is the number of parts of the node tracker's indexes. A users
-	// manager has as many tills, but no more than there are processors. Zero means 16.
+	// Shards is the number of shards in each of the node tracker's indexes, up to 1,024. A users manager has as
+	// many tills, but no more than there are processors. Zero means 16.
 	Shards int
 }
 

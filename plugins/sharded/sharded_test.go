@@ -45,7 +45,7 @@ func randomQueue(random *rand.Rand) capacity.Queue {
 	}
 }
 
-// Small steps wander to the edges of the margin and of the maximum, on many tills.
+// Small changes wander to the edges of the margin and of the maximum, on many tills.
 func TestDecisionsOnCreditAreExact(t *testing.T) {
 	const users, tills, steps = 24, 3, 6000
 	onCredit := 0
@@ -104,7 +104,7 @@ func TestDecisionsOnCreditAreExact(t *testing.T) {
 
 // Weights and usage wander together to the corners of the margin, in two partitions.
 func TestLimitsAreExactWhileUsersComeAndGo(t *testing.T) {
-	const residents, visitors, tills, steps, seeds = 60, 30, 3, 2000, 24
+	const residents, transients, tills, steps, seeds = 60, 30, 3, 2000, 24
 	unsettled := 0
 	for seed := range uint64(seeds) {
 		random := rand.New(rand.NewPCG(seed, 1))
@@ -116,10 +116,10 @@ func TestLimitsAreExactWhileUsersComeAndGo(t *testing.T) {
 				t.Fatalf("seed %d: got %v, want %v", seed, gotErr, wantErr)
 			}
 		}
-		for u := range visitors + residents { // the weighted users are among the visitors
+		for u := range transients + residents { // The weighted users are among those that come and go.
 			name := strconv.Itoa(u)
 			both(func(m capacity.UsersManager) error { return errors.Join(m.Submit(name, 0), m.Start(name, 0)) })
-			if u >= visitors {
+			if u >= transients {
 				home, away := queue.MinAllocation.Scale(6), queue.MinAllocation.Scale(3)
 				both(func(m capacity.UsersManager) error {
 					return errors.Join(m.Ask(name, 0), m.Allocate(name, "", home), m.Allocate(name, "gpu", away))
@@ -127,17 +127,17 @@ func TestLimitsAreExactWhileUsersComeAndGo(t *testing.T) {
 			}
 		}
 		for step := range steps {
-			visitor, resident := strconv.Itoa(random.IntN(visitors)), strconv.Itoa(visitors+random.IntN(residents))
+			transient, resident := strconv.Itoa(random.IntN(transients)), strconv.Itoa(transients+random.IntN(residents))
 			if random.IntN(50) == 0 {
-				visitor = resident // which brings its usage along
+				transient = resident // A resident user brings its usage along.
 			}
 			partition := []string{"", "gpu"}[random.IntN(2)]
 			amount := capacity.Resource{MemoryMB: random.Int64N(1500), VCores: random.Int64N(2)}
 			home := &got.bank.Load().partitions[1]
 			state, weights := home.load(), got.bank.Load().ledger.Weights
 			calls := []func(m capacity.UsersManager) error{
-				func(m capacity.UsersManager) error { return m.Ask(visitor, 0) },
-				func(m capacity.UsersManager) error { return m.Satisfied(visitor, 0) },
+				func(m capacity.UsersManager) error { return m.Ask(transient, 0) },
+				func(m capacity.UsersManager) error { return m.Satisfied(transient, 0) },
 				func(m capacity.UsersManager) error { return m.Allocate(resident, partition, amount) },
 				func(m capacity.UsersManager) error { return m.Release(resident, partition, amount) },
 			}

@@ -9,10 +9,10 @@ import (
 
 // till gathers one processor's changes to one partition's usage.
 type till struct {
-	mu     spin.Mutex // guards the rest
+	mu     spin.Mutex // It guards the other fields.
 	writes int
 	spent  capacity.Drift
-	_      [40]byte // fills two cache lines
+	_      [40]byte // This pads the till to two cache lines.
 }
 
 // processor returns the number of the processor that the caller was just on. Any
@@ -23,8 +23,8 @@ func processor() int {
 	return number
 }
 
-// Go has no public number of the processor. The runtime keeps these two for
-// the libraries that link to them, and its source promises not to change them.
+// Go has no public way to get the processor's number. The runtime keeps these two functions for the libraries
+// that link to them, and its source promises not to change them.
 
 //go:linkname procPin runtime.procPin
 func procPin() int

@@ -8,24 +8,27 @@ import (
 	"github.com/headroom/headroom/plugins/internal/spin"
 )
 
-// user fills two cache lines, of which a charge touches the first.
+// A user fills two cache lines, and a charge touches only the first.
 //
-// One that has left the index holds nothing and has no application, for ever. So whoever found it
-// there just before is refused nothing for it, can spend no credit on it, and looks again under the ledger's lock.
+// Once a user has been removed from the index, it holds nothing and has no application, for ever. That makes it
+// harmless to a goroutine that found it just before. Such a user is never over its limit and cannot spend
+// credit, so a write looks the name up again under the ledger's lock.
 type user struct {
 	mu spin.HotMutex
-	// refusedAt is what the user holds in the default partition, if it has been refused since that last changed,
-	// and otherwise zero. A user at its limit is refused again and again. With this word that needs
-	// no lock, so the user's cache line can be in every core at once.
+	// refusedAt is what the user holds in the default partition, if it has been refused since that holding last
+	// changed. Otherwise it is zero. A user at its limit is refused again and again, and this word lets those
+	// refusals take no lock and write nothing. So every core can keep a copy of the user's cache line.
 	refusedAt atomic.Uint64
 	account.Account
 	_ [8]byte
 }
 
-// The word has 40 bits of memory, which any holding fits, and 24 of vcores.
+// refusedAt packs memory into its top 40 bits, which any holding fits, and vcores into the other 24. For
+// example, 2,048 MB and 2 vcores are stored as 2048<<24 | 2.
 const vcoreBits = 24
 
-// noteRefusal is for a locked user that is over its limit. It passes over a holding that does not fit the word.
+// noteRefusal records the holding of a locked user that is over its limit. It records nothing outside the
+// default partition, or for a holding that refusedAt cannot represent.
 func (u *user) noteRefusal(partition string, held capacity.Resource) {
 	word := uint64(held.MemoryMB)<<vcoreBits | uint64(held.VCores)
 	if partition == capacity.DefaultPartition && unpack(word) == held {
@@ -33,7 +36,8 @@ func (u *user) noteRefusal(partition string, held capacity.Resource) {
 	}
 }
 
-// heldAtRefusal returns what the user holds now, or zero if that is known only under its lock.
+// heldAtRefusal returns what the user holds now, without a lock. It returns zero if refusedAt does not say, and
+// the caller must then lock the user to find out.
 func (u *user) heldAtRefusal(partition string) capacity.Resource {
 	if partition != capacity.DefaultPartition {
 		return capacity.Resource{}

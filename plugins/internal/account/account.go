@@ -1,9 +1,9 @@
 // Package account holds the bookkeeping that the users managers share. Nothing here locks.
 //
-// An [Account] is one user. [Rules] are the queue's settings, and [Totals] are
-// the sums over accounts that the formula reads. A write changes its account and
-// then tells the totals how: a [Change] for a holding, a change of [Status] for
-// an application. A [Ledger] adds to the totals a memory of their limits.
+// An [Account] is one user. [Rules] are the queue's settings, and [Totals] are the sums over all accounts that
+// the formula reads. A write first changes its account, and then reports that to the totals: as a [Change] if a
+// holding changed, or as a change of [Status] if an application did. A [Ledger] is the totals together with a
+// cache of the limits that follow from them.
 package account
 
 import (
@@ -13,10 +13,10 @@ import (
 	"github.com/headroom/headroom/capacity"
 )
 
-// Event is a step in an application's life.
+// Event is something that happens to an application.
 type Event uint8
 
-// The events, as in [capacity.UsersManager].
+// Each event is the method of [capacity.UsersManager] that has its name.
 const (
 	Submit Event = iota
 	Start
@@ -28,11 +28,15 @@ const (
 // Account is one user's applications and holdings. Its zero value is a user
 // that does not exist. It must not be copied.
 type Account struct {
-	home            capacity.Resource // held in the default partition
+	inDefault       capacity.Resource
 	asking, running int32
-	apps            []app     // by id
-	away            []holding // kept at zero too, so that a partition allocates once
-	firstApp        [1]app    // backs apps, so that most users are one allocation
+	// apps is sorted by id.
+	apps []app
+	// inOthers keeps a holding that has fallen to zero, so that memory is allocated only once for each
+	// partition.
+	inOthers []holding
+	// firstApp is the first backing array of apps, so a user with one application needs no further allocation.
+	firstApp [1]app
 }
 
 // Nobody is the account of any user that does not exist. It must not be changed.
@@ -48,7 +52,7 @@ type app struct {
 	running, asking bool
 }
 
-// Apply moves an application on.
+// Apply records an event of one of the user's applications, or returns an error and changes nothing.
 func (a *Account) Apply(event Event, id capacity.AppID) error {
 	i, known := slices.BinarySearchFunc(a.apps, id, func(each app, id capacity.AppID) int {
 		return cmp.Compare(each.id, id)
@@ -80,13 +84,13 @@ func (a *Account) Apply(event Event, id capacity.AppID) error {
 	return nil
 }
 
-// set changes a flag, and the count of such flags that are on.
+// set changes a flag, and updates the count of such flags that are on.
 func set(flag *bool, on bool, count *int32) {
-	*count += int32(one(on) - one(*flag))
+	*count += int32(oneIf(on) - oneIf(*flag))
 	*flag = on
 }
 
-func one(condition bool) int {
+func oneIf(condition bool) int {
 	if condition {
 		return 1
 	}
@@ -103,11 +107,11 @@ func (a *Account) Used(partition string) capacity.Resource {
 
 func (a *Account) holding(partition string) *capacity.Resource {
 	if partition == capacity.DefaultPartition {
-		return &a.home
+		return &a.inDefault
 	}
-	for i := range a.away {
-		if a.away[i].partition == partition {
-			return &a.away[i].used
+	for i := range a.inOthers {
+		if a.inOthers[i].partition == partition {
+			return &a.inOthers[i].used
 		}
 	}
 	return nil
@@ -116,7 +120,7 @@ func (a *Account) holding(partition string) *capacity.Resource {
 // Direction tells an allocation from a release.
 type Direction bool
 
-// The directions of a [Account.Charge].
+// These are the two directions of [Account.Charge].
 const (
 	Allocate Direction = true
 	Release  Direction = false
@@ -125,7 +129,7 @@ const (
 // Change is a holding before and after a charge.
 type Change struct{ Before, After capacity.Resource }
 
-// Charge is Plan and Commit.
+// Charge calls Plan, and then Commit unless Plan returned an error.
 func (a *Account) Charge(direction Direction, partition string, amount capacity.Resource, change *Change) error {
 	err := a.Plan(direction, partition, amount, change)
 	if err == nil {
@@ -160,12 +164,12 @@ func (a *Account) Commit(partition string, change *Change) {
 	if held := a.holding(partition); held != nil {
 		*held = change.After
 	} else {
-		a.away = append(a.away, holding{partition, change.After})
+		a.inOthers = append(a.inOthers, holding{partition, change.After})
 	}
 }
 
-// ExistsThroughout reports whether the user surely exists both before and after a change.
-// Like Exists, it looks at running first, which shares a cache line with what a charge writes.
+// ExistsThroughout reports whether the user surely exists both before and after a change. Like Exists, it tests
+// running first, because that field shares a cache line with what a charge writes.
 func (a *Account) ExistsThroughout(change *Change) bool {
 	return a.running > 0 || len(a.apps) > 0 || !change.Before.IsZero() && !change.After.IsZero()
 }
@@ -174,7 +178,7 @@ func (a *Account) ExistsThroughout(change *Change) bool {
 func (a *Account) Exists() bool { return a.running > 0 || len(a.apps) > 0 || a.holdsAnything() }
 
 func (a *Account) holdsAnything() bool {
-	return !a.home.IsZero() || slices.ContainsFunc(a.away, func(h holding) bool { return !h.used.IsZero() })
+	return !a.inDefault.IsZero() || slices.ContainsFunc(a.inOthers, func(h holding) bool { return !h.used.IsZero() })
 }
 
 // Active reports whether one of the user's applications asks.
@@ -183,7 +187,7 @@ func (a *Account) Active() bool { return a.asking > 0 }
 // Status is what the queue's totals know of a user, besides its holdings.
 type Status struct {
 	Exists, Active bool
-	Counted        bool // among [capacity.UsersManager.ActiveUsers]
+	Counted        bool // [capacity.UsersManager.ActiveUsers] counts the user.
 }
 
 // Status returns the user's present status.
@@ -193,10 +197,10 @@ func (a *Account) Status() Status {
 
 // Holdings yields each partition in which the user holds anything.
 func (a *Account) Holdings(yield func(string, capacity.Resource) bool) {
-	if !a.home.IsZero() && !yield(capacity.DefaultPartition, a.home) {
+	if !a.inDefault.IsZero() && !yield(capacity.DefaultPartition, a.inDefault) {
 		return
 	}
-	for _, h := range a.away {
+	for _, h := range a.inOthers {
 		if !h.used.IsZero() && !yield(h.partition, h.used) {
 			return
 		}

@@ -1,13 +1,14 @@
 package account
 
-// Backoff decides when to try again something that pays only if it lasts for some
-// writes. Many tries end at once and a few last long, so what one has saved pays
-// for the next few. Each try that is not paid for doubles the pause before the
-// next. For example, a try that saved 13 writes pays for two that each lose 6,
-// and further ones are followed by pauses of 1, 3 and 7 writes. Its zero value is due.
+// Backoff decides when to retry an optimization, such as finding a margin, that pays only if it lasts for
+// several writes. Many tries end at once and a few last long, so the profit of one try is saved to pay for the
+// next few. Each try whose loss the savings do not cover doubles the pause before the next.
+//
+// For example, a try that gained 13 writes pays for two tries that each lose 6. Further such tries are followed
+// by pauses of 1, 3 and 7 writes. The zero value has no pause.
 type Backoff struct{ pause, waited, savings int32 }
 
-// Both are in writes.
+// Both constants are numbers of writes.
 const (
 	longestPause = 256
 	mostSavings  = 64
@@ -23,7 +24,8 @@ func (b *Backoff) Wait() {
 	}
 }
 
-// Ended notes how many writes a try served beyond its cost, and begins the next pause.
+// Ended records the end of a try, and begins the next pause. The profit is the number of writes that the try
+// served, less its cost, and may be negative.
 func (b *Backoff) Ended(profit int) {
 	balance := int(b.savings) + profit
 	b.waited, b.savings = 0, int32(min(max(balance, 0), mostSavings))

@@ -2,14 +2,14 @@ package account
 
 import "github.com/headroom/headroom/capacity"
 
-// Finding a margin is a guess and a proof. The guess may be rough, since only a
-// margin that [capacity.Rule.IsSteady] proves is ever used.
+// A margin is found by guessing one and then proving it. The guess may be rough, since a margin is used only if
+// [capacity.Rule.IsSteady] proves that no limit changes within it.
 
 const (
 	firstScale    = 1.0 / 16
 	smallestScale = 1.0 / (1 << 30)
 	largestScale  = 1 << 10
-	guesses       = 3 // each narrower than the last
+	guesses       = 3 // Each guess is narrower than the one before.
 	// unbounded is the extent of a margin in a direction that moves no limit.
 	unbounded = 1 << 56
 	// mostUsers keeps the margin of the weights from overflowing.
@@ -18,7 +18,7 @@ const (
 
 var everything = capacity.Resource{MemoryMB: unbounded, VCores: unbounded}.With(2, unbounded).With(3, unbounded)
 
-// findMargin gives a partition a margin within which all its known limits are constant, if it can.
+// findMargin tries to give a partition a margin within which none of its known limits changes.
 func (l *Ledger) findMargin(partition int) {
 	page := &l.Pages[partition]
 	down, up := l.guessPool(partition, weightMargin{})
@@ -49,16 +49,23 @@ func (l *Ledger) findMargin(partition int) {
 	page.backoff.Ended(-marginCost)
 }
 
-// guessPool returns how far the usage that the active users share could fall and
-// rise before their even share, (pool + step) / weights, rounds to another base.
-// If it is outside that range already, then MULP or a cap decides, and the pool
-// can go on that way for ever.
+// guessPool returns how far the pool, which is the usage that the active users share, could fall and rise
+// before their even share rounds to another base. The even share is (pool + minimum allocation) / weights.
+//
+// Say that 10 users hold 103 containers, so the base is 11. It stays 11 while pool + 1 is above 10 × 10 and at
+// most 11 × 10. The guess keeps just inside both ends, so it is a little under 4 containers down and a little
+// under 6 up.
+//
+// If the even share is outside that range already, then MULP or a cap decides the base, and the pool can move
+// further in that direction without limit.
 func (l *Ledger) guessPool(partition int, weights weightMargin) (down, up capacity.Resource) {
 	page, pool := &l.Pages[partition], l.Usage[partition].Active
 	if l.Rules.Formula == capacity.Branch2 {
 		pool = l.Usage[partition].All
 	}
-	const tolerance = 1e-6 // for the formula's float32, as 1 is for rounding
+	// The tolerance allows for the formula's float32 arithmetic. The 1 that is subtracted below allows for
+	// rounding.
+	const tolerance = 1e-6
 	heaviest := (l.activeWeight + float64(weights.up)/float64(oneUser)) * (1 + tolerance)
 	lightest := (l.activeWeight - float64(weights.down)/float64(oneUser)) * (1 - tolerance)
 	down, up = everything, everything
@@ -82,8 +89,9 @@ func (l *Ledger) guessPool(partition int, weights weightMargin) (down, up capaci
 	return down, up
 }
 
-// guessWeights turns most of the pool's room into room for whole users. One user
-// fewer raises the even share about as much as one base more in the pool does.
+// guessWeights converts three quarters of the pool's margin into a margin for users that arrive or leave. One
+// active user fewer raises the even share about as much as adding one base to the pool does. For example, with
+// a base of 10 containers, a margin of 40 containers up lets 0.75 × 40 / 10 = 3 users leave.
 func (l *Ledger) guessWeights(partition int, down, up capacity.Resource) weightMargin {
 	const taken = 0.75
 	page := &l.Pages[partition]
@@ -101,7 +109,7 @@ func (l *Ledger) guessWeights(partition int, down, up capacity.Resource) weightM
 	return weightMargin{down: int64(fewer) * oneUser, up: int64(more) * oneUser}
 }
 
-// evenWidth trims a range so that it has a centre, which IsSteady needs.
+// evenWidth trims a range to an even width, so that its centre is a whole number. IsSteady needs a centre.
 func evenWidth(down, up capacity.Resource) (capacity.Resource, capacity.Resource) {
 	for i := range capacity.Dimensions {
 		odd := (down.At(i) + up.At(i)) % 2
@@ -114,7 +122,7 @@ func evenWidth(down, up capacity.Resource) (capacity.Resource, capacity.Resource
 	return down, up
 }
 
-// isSteady is the proof that no known limit changes within a margin.
+// isSteady reports whether it can prove that no known limit changes within a margin.
 func (l *Ledger) isSteady(partition int, down, up capacity.Resource, shares int64, weights weightMargin) bool {
 	page, centre := &l.Pages[partition], l.Usage[partition]
 	slack := capacity.Slack{Shares: shares}
@@ -134,7 +142,7 @@ func (l *Ledger) isSteady(partition int, down, up capacity.Resource, shares int6
 	return true
 }
 
-// marginOf bounds only the usage that the formula reads.
+// marginOf builds a Margin that bounds only the parts of the usage that the formula reads.
 func (l *Ledger) marginOf(down, up capacity.Resource, shares int64) Margin {
 	if l.Rules.Calculator == capacity.DefaultCalculator {
 		down, up = everything.With(0, down.MemoryMB), everything.With(0, up.MemoryMB)

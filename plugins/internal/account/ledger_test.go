@@ -8,38 +8,38 @@ import (
 	"github.com/headroom/headroom/capacity"
 )
 
-// books drives a Ledger as a users manager does.
-type books struct {
+// A fixture drives a Ledger as a users manager does.
+type fixture struct {
 	*Ledger
 	accounts [8]Account
 }
 
 func name(user int) string { return fmt.Sprint("user", user) }
 
-func (b *books) apply(user int, event Event) {
-	account := &b.accounts[user]
+func (f *fixture) apply(user int, event Event) {
+	account := &f.accounts[user]
 	before := account.Status()
 	if account.Apply(event, 1) == nil {
-		b.ChangeStatus(name(user), account, before, account.Status())
+		f.ChangeStatus(name(user), account, before, account.Status())
 	}
 }
 
-func (b *books) charge(user int, direction Direction, amount capacity.Resource) {
+func (f *fixture) charge(user int, direction Direction, amount capacity.Resource) {
 	var change Change
-	if account := &b.accounts[user]; account.Charge(direction, capacity.DefaultPartition, amount, &change) == nil {
-		b.Charge(b.Rules.Number(capacity.DefaultPartition), account, &change)
+	if account := &f.accounts[user]; account.Charge(direction, capacity.DefaultPartition, amount, &change) == nil {
+		f.Charge(f.Rules.Number(capacity.DefaultPartition), account, &change)
 	}
 }
 
-func (b *books) recount() Totals {
-	totals := NewTotals(b.Rules)
-	for user := range b.accounts {
-		totals.Include(b.Rules, name(user), &b.accounts[user])
+func (f *fixture) recount() Totals {
+	totals := NewTotals(f.Rules)
+	for user := range f.accounts {
+		totals.Include(f.Rules, name(user), &f.accounts[user])
 	}
 	return totals
 }
 
-func newBooks(t *testing.T, calculator capacity.Calculator) *books {
+func newFixture(t *testing.T, calculator capacity.Calculator) *fixture {
 	t.Helper()
 	rules, err := NewRules(capacity.Queue{
 		Calculator: calculator, MinAllocation: containers(1), Factor: 10,
@@ -49,36 +49,36 @@ func newBooks(t *testing.T, calculator capacity.Calculator) *books {
 	if err != nil {
 		t.Fatal(err)
 	}
-	b := &books{Ledger: NewLedger(rules)}
-	for user := range b.accounts {
+	f := &fixture{Ledger: NewLedger(rules)}
+	for user := range f.accounts {
 		for _, event := range []Event{Submit, Start, Ask} {
-			b.apply(user, event)
+			f.apply(user, event)
 		}
 	}
-	return b
+	return f
 }
 
 func TestARememberedLimitIsThatOfTheAccounts(t *testing.T) {
 	const steps = 20_000
 	for _, calculator := range []capacity.Calculator{capacity.DefaultCalculator, capacity.DominantCalculator} {
-		b, random := newBooks(t, calculator), rand.New(rand.NewPCG(1, 0))
-		partition := b.Rules.Number(capacity.DefaultPartition)
+		f, random := newFixture(t, calculator), rand.New(rand.NewPCG(1, 0))
+		partition := f.Rules.Number(capacity.DefaultPartition)
 		remembered := 0
 		for step := range steps {
-			user := random.IntN(len(b.accounts))
+			user := random.IntN(len(f.accounts))
 			if random.IntN(200) == 0 {
-				b.apply(user, []Event{Ask, Satisfied}[random.IntN(2)])
+				f.apply(user, []Event{Ask, Satisfied}[random.IntN(2)])
 			}
-			b.charge(user, random.IntN(100) < 52, containers(1))
+			f.charge(user, random.IntN(100) < 52, containers(1))
 
 			scope := []capacity.Scope{capacity.ActiveUsers, capacity.AllUsers}[step/1000%2]
 			limit := LimitOf(scope, capacity.RespectExclusivity)
-			if b.Pages[partition].Known.Has(limit) {
+			if f.Pages[partition].Known.Has(limit) {
 				remembered++
 			}
-			totals := b.recount()
-			want := totals.Base(b.Rules, partition, scope, capacity.RespectExclusivity)
-			if got := b.Base(partition, limit); got != want {
+			totals := f.recount()
+			want := totals.Base(f.Rules, partition, scope, capacity.RespectExclusivity)
+			if got := f.Base(partition, limit); got != want {
 				t.Fatalf("%v calculator, step %d: the base is %v, want %v", calculator, step, got, want)
 			}
 		}

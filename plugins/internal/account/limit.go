@@ -5,7 +5,7 @@ import "github.com/headroom/headroom/capacity"
 // Limit names one of the four limits of a partition.
 type Limit uint8
 
-// Limits is their number.
+// Limits is the number of limits in a partition: there are two scopes and two modes.
 const Limits = 4
 
 // LimitOf returns the limit for a scope and a mode.
@@ -20,5 +20,5 @@ type LimitSet uint8
 // Has reports whether the limit is in the set.
 func (s LimitSet) Has(l Limit) bool { return s&(1<<l) != 0 }
 
-// ofAllUsers are the limits that depend on who exists.
+// ofAllUsers has the two limits of the AllUsers scope, which change when a user comes to exist or ceases to.
 const ofAllUsers LimitSet = 0b1100

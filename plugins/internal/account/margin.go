@@ -28,10 +28,11 @@ func (m *Margin) Spend(spent, change *capacity.Drift) bool {
 	return true
 }
 
-// Split returns a margin of which any n drifts add up to one within m. The zero drift must be within m.
+// Split divides m by n, so that any n drifts within the result add up to a drift within m. For example, 3 down
+// and 6 up, split in two, is 1 down and 3 up. The zero drift must be within m.
 func (m *Margin) Split(n int) Margin { return Margin{part(&m.Low, n), part(&m.High, n)} }
 
-// part rounds towards zero.
+// part divides a drift by n, rounding towards zero.
 func part(d *capacity.Drift, n int) capacity.Drift {
 	divide := func(r capacity.Resource) capacity.Resource {
 		for i := range capacity.Dimensions {
@@ -42,7 +43,8 @@ func part(d *capacity.Drift, n int) capacity.Drift {
 	return capacity.Drift{All: divide(d.All), Active: divide(d.Active), Shares: d.Shares / int64(n)}
 }
 
-// Width returns how many such amounts lie between the margin's two ends, where those are closest.
+// Width returns how many times amount fits between the margin's two ends, in the component where it fits least
+// often.
 func (m *Margin) Width(amount capacity.Resource) int64 {
 	span := m.High.All.Sub(m.Low.All).Least(m.High.Active.Sub(m.Low.Active))
 	width := int64(math.MaxInt64)

@@ -17,8 +17,10 @@ type Rules struct {
 	// Maxima holds each partition's [capacity.Queue.Maximum], by mode.
 	Maxima  [][2]capacity.Resource
 	numbers map[string]int
-	home    int // of the default partition, which spares it the map
-	// mayHaveWeight is a sieve on names, which spares most users the map of weights.
+	// defaultNumber is the number of the default partition, which is then found without the map.
+	defaultNumber int
+	// mayHaveWeight is true at the nameHash of each user that has a weight. It saves most other users a lookup
+	// in the map of weights.
 	mayHaveWeight [256]bool
 }
 
@@ -38,13 +40,13 @@ func NewRules(queue capacity.Queue) (*Rules, error) {
 	r := &Rules{Queue: queue, numbers: map[string]int{}}
 	r.add(unknown)
 	for user := range queue.Weights {
-		r.mayHaveWeight[sieve(user)] = true
+		r.mayHaveWeight[nameHash(user)] = true
 	}
-	for _, partition := range slices.Sorted(maps.Keys(queue.Partitions)) { // the default one first
+	for _, partition := range slices.Sorted(maps.Keys(queue.Partitions)) { // The default partition sorts first.
 		r.numbers[partition] = len(r.Of)
 		r.add(partition)
 	}
-	r.home = r.numbers[capacity.DefaultPartition]
+	r.defaultNumber = r.numbers[capacity.DefaultPartition]
 	return r, nil
 }
 
@@ -55,15 +57,15 @@ func (r *Rules) add(partition string) {
 	})
 }
 
-func sieve(user string) uint8 {
+func nameHash(user string) uint8 {
 	if user == "" {
 		return 0
 	}
 	return user[len(user)-1] + 11*user[0] + 37*uint8(len(user))
 }
 
-// MayHaveWeight is false for most users for whom no weight is set, and for no others.
-func (r *Rules) MayHaveWeight(user string) bool { return r.mayHaveWeight[sieve(user)] }
+// MayHaveWeight is always true for a user that has a configured weight, and is false for most other users.
+func (r *Rules) MayHaveWeight(user string) bool { return r.mayHaveWeight[nameHash(user)] }
 
 // Weight returns the weight that is configured for user.
 func (r *Rules) Weight(user string) float32 {
@@ -73,18 +75,20 @@ func (r *Rules) Weight(user string) float32 {
 	return r.Queue.Weight(user)
 }
 
-// Admits reports whether a user is within the limit that follows from base. One
-// that does not exist holds nothing, and so is within it by any weight.
+// Admits reports whether a user is within the limit that follows from base. It need not know whether the user
+// exists: one that does not holds nothing, and so is within the limit at any weight.
 func (r *Rules) Admits(user string, used capacity.Resource, partition int, base capacity.Resource) bool {
 	rule := r.Of[partition]
-	if r.MayHaveWeight(user) { // otherwise the limit differs from its base in nothing that the calculator reads
+	// At weight 1 the limit equals its base in every component that the calculator reads, so base can be used
+	// as it is.
+	if r.MayHaveWeight(user) {
 		base = rule.Limit(base, r.Queue.Weight(user))
 	}
 	return rule.Admits(used, base)
 }
 
-// sumsLike reports whether any accounts have the same [Totals] under both rules.
-// They do if only MULP, the factor, the formula or the queue's quotas differ.
+// sumsLike reports whether every set of accounts has the same [Totals] under both rules. That is so if they
+// differ only in MULP, the factor, the formula or the queue's quotas.
 func (r *Rules) sumsLike(other *Rules) bool {
 	sameSize := func(a, b capacity.Partition) bool { return a.Total == b.Total }
 	return r.Calculator == other.Calculator && maps.Equal(r.Weights, other.Weights) &&
@@ -102,7 +106,7 @@ func (r *Rules) counted() int {
 // Number returns a partition's index in Of.
 func (r *Rules) Number(partition string) int {
 	if partition == capacity.DefaultPartition {
-		return r.home
+		return r.defaultNumber
 	}
 	return r.numbers[partition]
 }

@@ -6,21 +6,21 @@ import (
 	"github.com/headroom/headroom/capacity"
 )
 
-// Statement is a copy of an account. It is quick to make under a lock, and
-// becomes a [capacity.User], with its map, after the lock is let go.
+// Statement is a copy of an account. It is quick to make under a lock. Turning it into a [capacity.User], which
+// allocates a map, can wait until the lock is released.
 type Statement struct {
 	name                     string
 	pending, running, asking int32
-	home                     capacity.Resource
-	away                     []holding
+	inDefault                capacity.Resource
+	inOthers                 []holding
 }
 
 // Statement copies the user's state.
 func (a *Account) Statement(name string) Statement {
-	return Statement{name, int32(len(a.apps)) - a.running, a.running, a.asking, a.home, slices.Clone(a.away)}
+	return Statement{name, int32(len(a.apps)) - a.running, a.running, a.asking, a.inDefault, slices.Clone(a.inOthers)}
 }
 
-// Users is [capacity.UsersManager.Users].
+// Users turns statements into the result of [capacity.UsersManager.Users].
 func Users(rules *Rules, statements []Statement) []capacity.User {
 	users := make([]capacity.User, len(statements))
 	for i := range statements {
@@ -29,7 +29,7 @@ func Users(rules *Rules, statements []Statement) []capacity.User {
 			Name: s.name, Weight: rules.Weight(s.name), Used: map[string]capacity.Resource{},
 			Pending: int(s.pending), Running: int(s.running), Asking: int(s.asking),
 		}
-		holder := Account{home: s.home, away: s.away}
+		holder := Account{inDefault: s.inDefault, inOthers: s.inOthers}
 		for partition, used := range holder.Holdings {
 			users[i].Used[partition] = used
 		}

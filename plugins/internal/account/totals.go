@@ -5,14 +5,14 @@ import "github.com/headroom/headroom/capacity"
 // Totals are the [capacity.Totals] of a set of accounts in every partition. The partitions
 // share one sum of weights, so a write visits only those in which its user holds anything.
 type Totals struct {
-	Usage       []capacity.Usage // by partition number; zero at Unknown
+	Usage       []capacity.Usage // It is indexed by partition number, and is zero at Unknown.
 	Weights     capacity.Weights
 	ActiveUsers int
-	// activeWeight is about Weights.Active. It is good only for guessing.
+	// activeWeight approximates Weights.Active as a float. It can drift, so it is used only to guess a margin.
 	activeWeight float64
 }
 
-// NewTotals returns the totals of no accounts.
+// NewTotals returns totals that include no accounts.
 func NewTotals(rules *Rules) Totals { return Totals{Usage: make([]capacity.Usage, len(rules.Of))} }
 
 // Base applies the formula.
@@ -28,14 +28,14 @@ func (t *Totals) Include(rules *Rules, name string, a *Account) {
 	t.weigh(rules, name, Status{}, a.Status())
 }
 
-// Charge records a change in one holding of a.
+// Charge records a change in one of an account's holdings.
 func (t *Totals) Charge(rules *Rules, partition int, a *Account, change *Change) {
 	if partition != Unknown {
 		t.Usage[partition].Charge(rules.Of[partition], &change.Before, &change.After, a.Active())
 	}
 }
 
-// ChangeStatus records that a has gone from one status to another.
+// ChangeStatus records that an account has gone from one status to another.
 func (t *Totals) ChangeStatus(rules *Rules, name string, a *Account, before, after Status) {
 	t.weigh(rules, name, before, after)
 	if before.Active == after.Active {
@@ -63,8 +63,8 @@ func (t *Totals) weigh(rules *Rules, name string, before, after Status) {
 	if after.Exists {
 		t.Weights.Add(weight, after.Active)
 	}
-	t.activeWeight += float64(weight) * float64(one(after.Active)-one(before.Active))
+	t.activeWeight += float64(weight) * float64(oneIf(after.Active)-oneIf(before.Active))
 }
 
 // CountedSince returns the change in the active-user count.
-func (s Status) CountedSince(before Status) int { return one(s.Counted) - one(before.Counted) }
+func (s Status) CountedSince(before Status) int { return oneIf(s.Counted) - oneIf(before.Counted) }

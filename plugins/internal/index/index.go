@@ -1,7 +1,8 @@
 // Package index finds users and nodes by name. It is a hash table that any number of goroutines
 // can search with no lock and no write, while one at a time changes it.
 //
-// A placement looks up four or five names, and a concurrent map spent a third of its time on them.
+// A placement looks up four or five names, and would spend a third of its time on them with a general
+// concurrent map.
 package index
 
 import (
@@ -10,33 +11,35 @@ import (
 	"sync/atomic"
 )
 
-// Index maps names to values. Find may be called at any time, and is linearizable.
-// Every other method needs a lock of the caller's. The zero value is empty.
+// Index maps names to values. Find may be called at any time, and is linearizable. The caller must hold a lock
+// of its own around every other method. The zero value is an empty index.
 type Index[T any] struct {
 	// table is replaced to grow or shrink. The old one never changes again, so a
 	// search that still has it gets the answer of the instant when it was replaced.
 	table atomic.Pointer[table[T]]
 
-	_ [56]byte // keeps the rest off the cache line that every search reads
-	// entries are mostly in the order in which they were added, and so in which they lie in
-	// memory. To visit them so is several times as fast as in the order of the table.
+	_ [56]byte // This keeps the fields below off the cache line that every search reads.
+	// entries are mostly in the order in which they were added, which is also their order in memory. Visiting
+	// them in that order is several times as fast as following the table.
 	entries []*entry[T]
-	used    int      // slots that are not nil
-	removed entry[T] // marks a slot whose entry is gone, so that a search goes on past it
+	// used counts the slots that are not nil, including those that point to removed.
+	used int
+	// A slot points to removed once its entry is gone, so that a search continues past it.
+	removed entry[T]
 }
 
 // table keeps each entry in the first free slot from its hash on. At least half of its slots are nil.
 type table[T any] struct {
 	hasher
-	slots []atomic.Pointer[entry[T]] // a power of two of them
+	slots []atomic.Pointer[entry[T]] // Its length is a power of two.
 }
 
-// entry hardly changes, so its cache line can be in every core at once.
+// An entry is hardly ever written, so every core can keep a copy of its cache line.
 type entry[T any] struct {
 	key   key
 	name  string
 	value *T
-	place int // in Index.entries. A search does not read it
+	place int // This is its position in Index.entries. A search does not read it.
 }
 
 func (e *entry[T]) has(k key, name string) bool {
@@ -96,7 +99,7 @@ func (x *Index[T]) Remove(name string) {
 		i++
 	}
 	x.unlist(t.slot(i).Load())
-	if t.slot(i+1).Load() == nil { // so no search needs to get past this slot
+	if t.slot(i+1).Load() == nil { // No search needs to get past this slot, so it can be emptied.
 		t.slot(i).Store(nil)
 		x.used--
 	} else {

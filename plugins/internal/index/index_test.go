@@ -83,7 +83,7 @@ func TestSimilarNamesSpreadOverTheSlots(t *testing.T) {
 				probes++
 			}
 		}
-		if probes > names { // a random hash needs about a fifth of that
+		if probes > names { // A random hash needs about a fifth of that.
 			t.Errorf("%s: %d searches pass %d other names", format, names, probes)
 		}
 	}

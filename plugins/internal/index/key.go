@@ -7,9 +7,10 @@ import (
 	"math/rand/v2"
 )
 
-// key stands for a name in two words. Together with its length, they are the whole of a name of up to
-// 16 bytes, which can then be hashed and compared in registers. Of a longer name they are a hash.
-// No name has the zero key and no length.
+// A key stands for a name in two words. For a name of up to 16 bytes, the key and the length together determine
+// the name, so it can be hashed and compared in registers. For a longer name the key is a hash.
+//
+// The empty name's key is not zero, so no name matches Index.removed, which has a zero key and an empty name.
 type key struct{ head, tail uint64 }
 
 const longestWhole = 16
@@ -24,7 +25,8 @@ func newHasher() hasher {
 	return hasher{maphash.MakeSeed(), [...]uint64{rand.Uint64(), rand.Uint64(), rand.Uint64()}}
 }
 
-// key takes the first and the last bytes of a short name, which overlap unless it fills both words.
+// key takes the first and the last bytes of a short name, which may overlap. For example, the key of the 10
+// bytes "node-12345" is "node-123" and "de-12345".
 func (h *hasher) key(name string) key {
 	text, order := []byte(name), binary.LittleEndian
 	switch n := len(name); {

@@ -5,7 +5,7 @@ import "github.com/headroom/headroom/capacity"
 // Edit says how an amount changes the load of a node.
 type Edit uint8
 
-// The edits, as in [capacity.NodeTracker] and [capacity.Placer].
+// Each edit is a method of [capacity.NodeTracker] or [capacity.Placer].
 const (
 	SetAllocated Edit = iota
 	SetUtilized
@@ -13,15 +13,15 @@ const (
 	Vacate
 )
 
-// errNoRoom is how a refused Place comes back through an Editor.
+// errNoRoom is what Edit returns when it refuses a Place. TryPlace turns it into false.
 const errNoRoom capacity.Error = "no room"
 
 // Editor, when embedded, gives a tracker its six editing methods from two functions.
 // They are called only with amounts that are in range.
 type Editor struct {
-	// Edit leads to [Entry.Apply]. Its arguments are few enough to travel in registers.
+	// Edit must find the node and call [Entry.Apply]. Its arguments are few enough to be passed in registers.
 	Edit func(id string, edit Edit, amount capacity.Resource) error
-	// Reshape leads to [Totals.Reshape].
+	// Reshape must find the node and call [Totals.Reshape].
 	Reshape func(id string, change func(*capacity.Node)) error
 }
 
@@ -46,7 +46,7 @@ func (e *Editor) SetUtilized(id string, utilized capacity.Resource) error {
 
 func (e *Editor) TryPlace(id string, amount capacity.Resource) (bool, error) {
 	err := e.edit(id, Place, amount)
-	if err == errNoRoom { //nolint:errorlint // it is never wrapped, and this is the hot path
+	if err == errNoRoom { //nolint:errorlint // The error is never wrapped, and this is the hot path.
 		return false, nil
 	}
 	return err == nil, err

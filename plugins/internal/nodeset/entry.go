@@ -1,9 +1,8 @@
 // Package nodeset holds the indexes that the node trackers share.
 //
-// A write changes a node's [Entry] in place, and allocates nothing. The work of
-// showing it is put off until somebody looks: the first reader makes the
-// immutable snapshot that callers get, and [Ranking] is repaired when the best
-// nodes are asked for.
+// A write changes a node's [Entry] in place, and allocates nothing. All other work is put off until somebody
+// reads. The first reader makes the immutable snapshot that callers get, and the [Ranking] is repaired when the
+// best nodes are asked for.
 package nodeset
 
 import (
@@ -16,31 +15,32 @@ import (
 // Entry is one node, from its addition to its removal. It fills three cache
 // lines, of which a placement writes only the first.
 type Entry struct {
-	// Mutex guards the node's state. A tracker whose writers exclude all others
-	// need not take it.
+	// Mutex guards the node's state. A tracker need not take it for a write that already excludes all other
+	// readers and writers.
 	spin.Mutex
-	// snapshot is the present state, or nil if nobody has looked since it changed.
+	// snapshot is the node's present state, or nil if nobody has read the node since it changed.
 	snapshot  atomic.Pointer[capacity.Node]
-	born      uint64 // the roster's count of additions, with this one
+	addedAt   uint64 // The Roster had made this many additions, including this one.
 	stage     stage
-	unranked  bool // it is on the Ranking's list of changes
+	unranked  bool // The entry is on the Ranking's list of changes.
 	allocated capacity.Resource
 
 	total, utilized capacity.Resource
 
-	// rest is right in all but Allocated and Utilized. It is immutable.
-	rest *capacity.Node
-	slot int32    // in the Roster
-	seat [2]int32 // in Groups, by Name
-	rank [2]int32 // in the Ranking's heaps, by capacity.Order
-	// ranked is the state by which the Ranking has it, and nil while it has not.
+	// template is the node, except that its Allocated and Utilized may be out of date. It is never modified,
+	// only replaced.
+	template  *capacity.Node
+	slot      int32    // This is the entry's position in the Roster.
+	groupSlot [2]int32 // These are its positions in Groups, by Name.
+	rank      [2]int32 // These are its positions in the Ranking's heaps, by capacity.Order.
+	// ranked is the state by which the Ranking last ordered the node. It is nil until the node is first ranked.
 	ranked       *capacity.Node
 	nextUnranked *Entry
 	id           string
 }
 
-// stage says whether the node is there. The indexes only lead to the entry, so
-// they need not gain or lose it together for all readers to agree on that.
+// A stage says whether a node is present. Every index leads to the same entry, and only its stage decides. So
+// all readers agree on when a node came or went, although the indexes are updated one after another.
 type stage uint8
 
 const (
@@ -49,16 +49,17 @@ const (
 	retired
 )
 
-// NewEntry returns an entry that is absent until it is admitted. It keeps node.
+// NewEntry returns an entry that is absent until it is admitted. The entry keeps node, which must not change
+// afterwards.
 func NewEntry(node *capacity.Node) *Entry {
-	return &Entry{id: node.ID, rest: node, total: node.Total, allocated: node.Allocated, utilized: node.Utilized}
+	return &Entry{id: node.ID, template: node, total: node.Total, allocated: node.Allocated, utilized: node.Utilized}
 }
 
-// Admit makes the node present, once every index has its entry. Like Apply, it is
-// for a caller that keeps other writers of this node out.
+// Admit makes the node present. Call it once every index has the entry. As with Apply, the caller must exclude
+// other writers of this node.
 func (e *Entry) Admit() {
 	e.stage = present
-	e.snapshot.Store(e.rest)
+	e.snapshot.Store(e.template)
 }
 
 // Node returns a state that the node had during the call, or nil if it was
@@ -67,20 +68,20 @@ func (e *Entry) Node() *capacity.Node {
 	if node := e.snapshot.Load(); node != nil {
 		return node
 	}
-	return e.lockAndLook()
+	return e.lockAndRead()
 }
 
-func (e *Entry) lockAndLook() *capacity.Node {
+func (e *Entry) lockAndRead() *capacity.Node {
 	e.Lock()
 	defer e.Unlock()
-	return e.look()
+	return e.nodeLocked()
 }
 
-// look is Node for a caller that keeps writers out.
-func (e *Entry) look() *capacity.Node {
+// nodeLocked does the work of Node, for a caller that already excludes writers.
+func (e *Entry) nodeLocked() *capacity.Node {
 	node := e.snapshot.Load()
 	if node == nil && e.stage == present {
-		node = new(*e.rest)
+		node = new(*e.template)
 		node.Total, node.Allocated, node.Utilized = e.total, e.allocated, e.utilized
 		e.snapshot.Store(node)
 	}
@@ -93,12 +94,12 @@ func (e *Entry) changed() {
 	}
 }
 
-// Retire makes the node absent, and returns its names and what it offered. Like
-// Apply, it is for a caller that keeps other writers of this node out.
+// Retire makes the node absent, and returns a copy in which its names and its size are up to date. As with
+// Apply, the caller must exclude other writers of this node.
 func (e *Entry) Retire() *capacity.Node {
 	e.stage = retired
 	e.changed()
-	return e.rest
+	return e.template
 }
 
 // Apply makes an edit, or returns an error and changes nothing.

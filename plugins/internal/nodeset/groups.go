@@ -5,7 +5,7 @@ import "github.com/headroom/headroom/capacity"
 // Name says which of a node's names a lookup goes by.
 type Name uint8
 
-// The names, in the order that a lookup tries them.
+// A lookup tries the names in this order.
 const (
 	Host Name = iota
 	Rack
@@ -31,7 +31,7 @@ func (g *Groups) Add(by Name, name string, e *Entry) {
 		g[by] = map[string][]*Entry{}
 	}
 	group := g[by][name]
-	e.seat[by] = int32(len(group))
+	e.groupSlot[by] = int32(len(group))
 	g[by][name] = append(group, e)
 }
 
@@ -44,7 +44,7 @@ func (g *Groups) Remove(by Name, name string, e *Entry) {
 		return
 	}
 	moved := group[last]
-	group[e.seat[by]], moved.seat[by] = moved, e.seat[by]
+	group[e.groupSlot[by]], moved.groupSlot[by] = moved, e.groupSlot[by]
 	group[last] = nil
 	g[by][name] = group[:last]
 }

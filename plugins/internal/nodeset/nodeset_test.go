@@ -78,7 +78,7 @@ func TestTheRankingFindsWhatASortWould(t *testing.T) {
 		}
 		ranking.Note(entry)
 		if random.IntN(4) > 0 {
-			continue // so that changes pile up
+			continue // This lets changes pile up.
 		}
 
 		ranking.Repair()
@@ -107,7 +107,7 @@ func TestAnIterationDoesNotMeetANodeThatCameBack(t *testing.T) {
 		if len(seen) == 0 {
 			roster.Remove(first)
 			roster.Remove(second)
-			roster.Add(newNode("a", 1)) // into b's slot, which is still ahead
+			roster.Add(newNode("a", 1)) // It goes into b's slot, which the iteration has not reached.
 		}
 		seen = append(seen, node.ID)
 		return true

@@ -6,28 +6,28 @@ import (
 	"github.com/headroom/headroom/capacity"
 )
 
-// Ranking keeps a binary heap of entries for each [capacity.Order]. Writers
-// only list the nodes that they changed, each once, and Repair re-ranks those.
-// So a node costs nothing further until somebody asks for the best ones.
+// Ranking keeps a binary heap of entries for each [capacity.Order]. A writer only puts the node that it changed
+// on a list, and Repair re-ranks the listed nodes. A node is listed at most once, so further writes to it cost
+// nothing here until somebody asks for the best nodes.
 //
 // Note may be called at any time. Repair must exclude other calls of Repair and
 // of Nominate. The zero value is ready.
 type Ranking struct {
 	heaps [2][]ranked
 
-	_         [64]byte
-	unranked  atomic.Pointer[Entry] // a stack, through Entry.nextUnranked
-	removals  atomic.Int32          // among them
-	allowance atomic.Int32          // of removals, beyond fewRemovals
-	_         [48]byte
+	_             [64]byte
+	unranked      atomic.Pointer[Entry] // This is a stack, linked through Entry.nextUnranked.
+	removals      atomic.Int32          // It counts the nodes retired since the last repair.
+	extraRemovals atomic.Int32          // It is half the ranked nodes, as of the last repair with removals.
+	_             [48]byte
 }
 
-// Removed nodes hold on to their memory until the next repair. That is overdue
-// once they outnumber fewRemovals and half of the ranked nodes.
+// A removed node's memory is not freed until the next repair. So a repair is overdue once the removals exceed
+// fewRemovals plus half of the ranked nodes. With 1,000 ranked nodes, that is after 564 removals.
 const fewRemovals = 64
 
-// Note lists an entry that was added, edited or retired. The caller still keeps
-// other writers of that node out, so the next of them finds it listed.
+// Note lists an entry that was added, edited or retired. The caller must still be excluding other writers of
+// that node, so that the next writer finds it listed.
 func (r *Ranking) Note(e *Entry) {
 	if e.stage == retired {
 		r.removals.Add(1)
@@ -48,7 +48,7 @@ func (r *Ranking) Note(e *Entry) {
 func (r *Ranking) Stale() bool { return r.unranked.Load() != nil }
 
 // Overdue reports whether Repair should be called even if nobody asks for the best nodes.
-func (r *Ranking) Overdue() bool { return r.removals.Load() > fewRemovals+r.allowance.Load() }
+func (r *Ranking) Overdue() bool { return r.removals.Load() > fewRemovals+r.extraRemovals.Load() }
 
 // Repair brings in every change that was noted before the call. The caller must
 // hold no entry's lock.
@@ -58,11 +58,11 @@ func (r *Ranking) Repair() {
 	}
 	if r.removals.Load() != 0 {
 		r.removals.Store(0)
-		defer func() { r.allowance.Store(int32(len(r.heaps[0]) / 2)) }()
+		defer func() { r.extraRemovals.Store(int32(len(r.heaps[0]) / 2)) }()
 	}
 	for e := r.unranked.Swap(nil); e != nil; {
 		e.Lock()
-		node, next := e.look(), e.nextUnranked
+		node, next := e.nodeLocked(), e.nextUnranked
 		e.unranked, e.nextUnranked = false, nil
 		e.Unlock()
 		r.rerank(e, node)
@@ -70,7 +70,7 @@ func (r *Ranking) Repair() {
 	}
 }
 
-// rerank ranks e by node, or drops it if that is nil.
+// rerank moves e to the place that the state node gives it, or drops e if node is nil.
 func (r *Ranking) rerank(e *Entry, node *capacity.Node) {
 	before := e.ranked
 	if node != nil {
@@ -81,11 +81,11 @@ func (r *Ranking) rerank(e *Entry, node *capacity.Node) {
 		case before == nil && node == nil:
 		case before == nil:
 			r.heaps[order] = append(r.heaps[order], ranked{})
-			r.settle(order, len(r.heaps[order])-1, rankOf(order, e))
+			r.sift(order, len(r.heaps[order])-1, rankOf(order, e))
 		case node == nil:
 			r.drop(order, e)
 		case order.Key(node) != order.Key(before):
-			r.settle(order, int(e.rank[order]), rankOf(order, e))
+			r.sift(order, int(e.rank[order]), rankOf(order, e))
 		}
 	}
 }
@@ -97,11 +97,11 @@ func (r *Ranking) drop(order capacity.Order, e *Entry) {
 	heap[last] = ranked{}
 	r.heaps[order] = heap[:last]
 	if moved.entry != e {
-		r.settle(order, int(e.rank[order]), moved)
+		r.sift(order, int(e.rank[order]), moved)
 	}
 }
 
-// ranked carries its key along, so that comparing seldom follows a pointer.
+// ranked is an element of a heap. It has a copy of its key, so that a comparison seldom follows a pointer.
 type ranked struct {
 	memory, vcores int64
 	entry          *Entry
@@ -123,8 +123,8 @@ func (a *ranked) before(b *ranked) bool {
 	return a.entry.id < b.entry.id
 }
 
-// settle fills the hole at i, moving it up or down to where item belongs.
-func (r *Ranking) settle(order capacity.Order, i int, item ranked) {
+// sift puts item into the heap. It starts at the vacant position i, and moves up or down to where item belongs.
+func (r *Ranking) sift(order capacity.Order, i int, item ranked) {
 	heap := r.heaps[order]
 	fill := func(with ranked) { heap[i], with.entry.rank[order] = with, int32(i) }
 	for ; i > 0 && item.before(&heap[(i-1)/2]); i = (i - 1) / 2 {
@@ -142,9 +142,9 @@ func (r *Ranking) settle(order capacity.Order, i int, item ranked) {
 	fill(item)
 }
 
-// Nominate offers list the nodes that could belong on it, as Repair last saw
-// them. It goes down the heap level by level, and never below a node that the
-// list turns away.
+// Nominate offers the shortlist every node that could belong on it, in the state that Repair last saw. It goes
+// down the heap level by level. It skips everything below a node that the list rejects, since those nodes are
+// worse.
 func (r *Ranking) Nominate(list *Shortlist) {
 	heap := r.heaps[list.order]
 	next := append(make([]int, 0, 64), 0)

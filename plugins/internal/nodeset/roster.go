@@ -11,10 +11,10 @@ type Roster struct {
 	// slots is replaced only to grow. An iteration that holds the old slice
 	// still finds every entry that was there when it began.
 	slots atomic.Pointer[[]atomic.Pointer[Entry]]
-	// additions lets an iteration skip entries younger than itself, one of
-	// which could be a node that it has yielded, removed and added again.
+	// additions counts the calls of Add, so that an iteration can skip entries that were added after it began.
+	// Otherwise it could yield a node twice, if the node was removed and added again meanwhile.
 	additions atomic.Uint64
-	used      int32 // slots ever filled
+	used      int32 // This many slots have ever been filled.
 	free      []int32
 }
 
@@ -33,7 +33,7 @@ func (r *Roster) Add(e *Entry) {
 		}
 		r.slots.Store(&grown)
 	}
-	e.born = r.additions.Add(1)
+	e.addedAt = r.additions.Add(1)
 	r.load()[e.slot].Store(e)
 }
 
@@ -55,7 +55,7 @@ func (r *Roster) load() []atomic.Pointer[Entry] {
 func (r *Roster) Each(yield func(*capacity.Node) bool) bool {
 	began, slots := r.additions.Load(), r.load()
 	for i := range slots {
-		if e := slots[i].Load(); e != nil && e.born <= began {
+		if e := slots[i].Load(); e != nil && e.addedAt <= began {
 			if node := e.Node(); node != nil && !yield(node) {
 				return false
 			}

@@ -35,7 +35,7 @@ func (t *tally) add(c capacity.Capacity, nodes int) {
 	}
 }
 
-// NewTotals returns the totals of no nodes, and starts the registration wait.
+// NewTotals returns totals that include no nodes, and starts the registration wait.
 func NewTotals(cluster capacity.Cluster, clock capacity.Clock) *Totals {
 	return &Totals{cluster: cluster, clock: clock, started: clock.Now(), partitions: map[string]*tally{}}
 }
@@ -50,15 +50,15 @@ func (t *Totals) Replace(before, after *capacity.Node) {
 	}
 }
 
-// Reshape changes the size or the partition of a node, and counts it anew. Like
-// [Entry.Apply], it is for a caller that keeps other writers of that node out.
+// Reshape changes the size or the partition of a node, and updates the totals. As with [Entry.Apply], the
+// caller must exclude other writers of that node.
 func (t *Totals) Reshape(e *Entry, change func(*capacity.Node)) error {
 	if e.stage != present {
 		return capacity.ErrUnknownNode
 	}
-	before, after := e.rest, new(*e.rest)
+	before, after := e.template, new(*e.template)
 	change(after)
-	e.rest, e.total = after, after.Total
+	e.template, e.total = after, after.Total
 	e.changed()
 	t.Replace(before, after)
 	return nil
@@ -106,7 +106,7 @@ func (t *Totals) PartitionCapacity(partition string) capacity.Capacity {
 	return capacity.Capacity{}
 }
 
-// MaxAllocation is [capacity.NodeTracker.MaxAllocation].
+// MaxAllocation implements [capacity.NodeTracker.MaxAllocation].
 func (t *Totals) MaxAllocation() capacity.Resource {
 	wait := t.cluster.RegistrationWait
 	if t.all.nodes == 0 || wait > 0 && t.clock.Now().Sub(t.started) <= wait {

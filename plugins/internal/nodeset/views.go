@@ -8,7 +8,7 @@ import (
 	"github.com/headroom/headroom/capacity"
 )
 
-// Filter is [capacity.NodeTracker.Filter].
+// Filter implements [capacity.NodeTracker.Filter].
 func Filter(all iter.Seq[*capacity.Node], keep func(*capacity.Node) bool) (nodes []*capacity.Node) {
 	for node := range all {
 		if keep(node) {
@@ -24,7 +24,7 @@ func Snapshot(t capacity.NodeTracker) []*capacity.Node {
 	return slices.AppendSeq(make([]*capacity.Node, 0, t.Count()), t.All())
 }
 
-// Sorted is [capacity.NodeTracker.Sorted].
+// Sorted implements [capacity.NodeTracker.Sorted].
 func Sorted(t capacity.NodeTracker, compare func(a, b *capacity.Node) int) []*capacity.Node {
 	nodes := Snapshot(t)
 	slices.SortFunc(nodes, func(a, b *capacity.Node) int {
@@ -36,7 +36,8 @@ func Sorted(t capacity.NodeTracker, compare func(a, b *capacity.Node) int) []*ca
 	return nodes
 }
 
-// Lookup is [capacity.NodeTracker.Lookup], given the lookup by host and rack.
+// Lookup implements [capacity.NodeTracker.Lookup]. The function group must look a name up as a host and as a
+// rack.
 func Lookup(t capacity.NodeTracker, name string, group func(name string) []*capacity.Node) ([]*capacity.Node, error) {
 	switch name {
 	case "":
@@ -47,10 +48,11 @@ func Lookup(t capacity.NodeTracker, name string, group func(name string) []*capa
 	return group(name), nil
 }
 
-// maxShortlist is where inserting into a list starts to lose to sorting.
+// maxShortlist is the length above which sorting all nodes is faster than inserting them into a Shortlist.
 const maxShortlist = 256
 
-// Best is [capacity.NodeTracker.Best], given a way to offer the candidates.
+// Best implements [capacity.NodeTracker.Best]. The function nominate must offer the list every node that could
+// be on it.
 func Best(t capacity.NodeTracker, order capacity.Order, n int, nominate func(*Shortlist)) []*capacity.Node {
 	switch {
 	case n <= 0:
@@ -67,10 +69,10 @@ func Best(t capacity.NodeTracker, order capacity.Order, n int, nominate func(*Sh
 // Shortlist keeps the best few of the nodes that it is offered.
 type Shortlist struct {
 	order capacity.Order
-	nodes []*capacity.Node // sorted; its capacity is the number wanted
+	nodes []*capacity.Node // It is sorted, and its capacity is the number of nodes wanted.
 }
 
-// Offer reports whether node made the list.
+// Offer inserts node if it is among the best so far, and reports whether it did.
 func (s *Shortlist) Offer(node *capacity.Node) bool {
 	at := len(s.nodes)
 	if at < cap(s.nodes) {

@@ -16,11 +16,11 @@ type Refresher struct {
 	clock    capacity.Clock
 	interval time.Duration
 
-	running sync.Mutex // held while tasks run, so that they never overlap
+	running sync.Mutex // It is held while tasks run, so that they never overlap.
 
-	mu        sync.Mutex // guards the rest
+	mu        sync.Mutex // It guards the fields below.
 	due       []*Task
-	stopTimer func() bool // set while due is not empty
+	stopTimer func() bool // It is valid while due is not empty.
 	stopped   bool
 }
 
@@ -32,8 +32,8 @@ func New(clock capacity.Clock, interval time.Duration) (*Refresher, error) {
 	return &Refresher{clock: clock, interval: interval}, nil
 }
 
-// Deadline is how soon after a write its task is done: one interval to fall
-// due, and one more to run in, if the tasks take no longer than that.
+// Deadline returns how soon after a write its task is done. It allows one interval for the task to fall due and
+// one for it to run, so it assumes that the tasks together take no longer than an interval.
 func (r *Refresher) Deadline() time.Duration { return 2 * r.interval }
 
 // Stop returns once no task is running and none will.
@@ -79,16 +79,16 @@ func (r *Refresher) run() {
 // Task is one queue's background work.
 type Task struct {
 	refresher *Refresher
-	work      func() // guarded by refresher.running; nil once cancelled
-	// A writer that reads true knows that a run has yet to begin, and so will
-	// see its write.
+	work      func() // refresher.running guards it. It is nil once the task is cancelled.
+	// armed is true while a run is due and has not begun. A writer that reads true therefore knows that the run
+	// will see its write.
 	armed atomic.Bool
 }
 
 // NewTask returns a task that is not armed.
 func (r *Refresher) NewTask(work func()) *Task { return &Task{refresher: r, work: work} }
 
-// Arm has the task run, if it is not due to already. Call it after the write.
+// Arm schedules a run of the task, unless one is due already. Call it after the write that the run must see.
 func (t *Task) Arm() {
 	if !t.armed.Load() && t.armed.CompareAndSwap(false, true) {
 		t.refresher.schedule(t)

@@ -6,26 +6,29 @@ import (
 	"time"
 )
 
-// HotMutex is a [Mutex] that may or may not be wanted all the time, such as that of a user.
+// HotMutex is a [Mutex] for a lock that is usually quiet but may become heavily contended, such as that of a
+// user.
 //
-// While goroutines meet on it only now and then, one that finds it taken tries again at once.
-// When they meet several times in quick succession, they do little but wait for this lock. It is
-// then faster for one core to keep it, so the waiter leaves it alone for a turn, as with an [RWMutex].
+// While contention is rare, a goroutine that finds the lock taken tries again at once. When it happens several
+// times in quick succession, the goroutines are doing little but wait for this lock. It is then faster for one
+// core to keep the lock, so the waiter leaves it alone for a turn, as with an [RWMutex].
 type HotMutex struct {
 	lock sync.Mutex
-	// met is when a goroutine that found the lock taken last went for it, in nanoseconds since epoch. Its
-	// remainder by hotStreak+1 counts the quick meetings in a row. A lost update costs only speed.
-	met atomic.Int64
+	// contended packs two numbers. One is the time at which the latest waiter tries again, in nanoseconds since
+	// epoch, rounded down to a multiple of hotStreak+1. The remainder is the streak, which counts contentions
+	// in quick succession. For example, 8,003 means a time of 8,000 ns and a streak of 3. A lost update costs
+	// only speed.
+	contended atomic.Int64
 }
 
 const (
-	// Two meetings are in quick succession if less than this lies between them.
-	quick = 2 * time.Microsecond
-	// So many of those in a row make a lock hot.
+	// Two contentions are in quick succession if they are less than this far apart.
+	quickSuccession = 2 * time.Microsecond
+	// A streak of this length makes the lock hot, so that waiters take turns.
 	hotStreak = 7
-	// A waiter spins this many times as long as for a Mutex. One that blocks waits for
-	// every other goroutine to have its core first, which can take milliseconds.
-	patience = 4
+	// A waiter spins this many times as long as it would for a Mutex. Once it blocks, it may not run again
+	// until every other goroutine has had its core, which can take milliseconds.
+	spinFactor = 4
 )
 
 func (l *HotMutex) Lock() {
@@ -36,25 +39,26 @@ func (l *HotMutex) Lock() {
 
 func (l *HotMutex) Unlock() { l.lock.Unlock() }
 
-// spin is all the waiting short of blocking, and reports whether it got the lock.
+// spin waits for the lock without blocking, and reports whether it got it.
 func (l *HotMutex) spin() bool {
-	met, mine := time.Duration(l.met.Load()), time.Since(epoch)
-	streak := met % (hotStreak + 1)
+	previous, retryAt := time.Duration(l.contended.Load()), time.Since(epoch)
+	streak := previous % (hotStreak + 1)
 	switch {
-	case mine-met >= quick:
+	case retryAt-previous >= quickSuccession:
 		streak /= 2
 	case streak < hotStreak:
 		streak++
 	default:
-		mine = max(mine, met+turn)
+		retryAt = max(retryAt, previous+turn)
 	}
-	l.met.Store(int64(mine - mine%(hotStreak+1) + streak))
-	spinUntil(mine)
-	for range patience {
+	rounded := retryAt - retryAt%(hotStreak+1)
+	l.contended.Store(int64(rounded + streak))
+	spinUntil(retryAt)
+	for range spinFactor {
 		if spinBriefly(l.lock.TryLock) {
 			return true
 		}
 	}
-	l.met.Store(0) // keeping away gains nothing while the lock is held this long
+	l.contended.Store(0) // Taking turns gains nothing while the lock is held this long.
 	return false
 }

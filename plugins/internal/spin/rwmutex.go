@@ -26,16 +26,16 @@ import (
 // sync.RWMutex, where a waiting writer keeps new readers out.
 type RWMutex struct {
 	lock sync.RWMutex
-	// booked is when the latest turn begins, since epoch. If two goroutines book
-	// at the same moment they share a turn, which costs only speed.
+	// booked is when the latest turn begins, in nanoseconds since epoch. If two goroutines book at the same
+	// moment they share a turn, which costs only speed.
 	booked atomic.Int64
-	// asleep counts the readers that have blocked. A sync.RWMutex is handed to them
-	// before they run, so while there are any, to spin is only to keep them off a core.
+	// asleep counts the readers that have blocked. A sync.RWMutex is handed to such readers before they run
+	// again. While there are any, spinning would only keep them off a core.
 	asleep atomic.Int32
 }
 
-// turn is long beside the microseconds that it takes to move a lock's data to
-// another core. A longer one is no faster, and only lengthens the slowest calls.
+// turn is long compared with the few microseconds that it takes to move a lock's data to another core. A longer
+// turn gives no more throughput, and only lengthens the slowest calls.
 const turn = 25 * time.Microsecond
 
 var epoch = time.Now()
@@ -57,22 +57,23 @@ func (l *RWMutex) RLock() {
 func (l *RWMutex) Unlock()  { l.lock.Unlock() }
 func (l *RWMutex) RUnlock() { l.lock.RUnlock() }
 
-// spin is all the waiting short of blocking, and reports whether it got the lock.
+// spin waits for the lock without blocking, and reports whether it got it.
 func (l *RWMutex) spin(try func() bool) bool {
-	// The tries of two goroutines can defeat each other. Were both to book, the lock would lie idle for a turn.
+	// Two goroutines' first tries can make each other fail. If both then booked a turn, the lock would lie idle
+	// until it came, so each tries once more.
 	if try() {
 		return true
 	}
 	if l.asleep.Load() > 0 {
 		return false
 	}
-	mine := max(time.Since(epoch), time.Duration(l.booked.Load())+turn)
-	l.booked.Store(int64(mine))
-	spinUntil(mine)
+	myTurn := max(time.Since(epoch), time.Duration(l.booked.Load())+turn)
+	l.booked.Store(int64(myTurn))
+	spinUntil(myTurn)
 	if spinBriefly(try) {
 		return true
 	}
-	l.booked.Store(0) // keeping away gains nothing while the lock is held this long
+	l.booked.Store(0) // Taking turns gains nothing while the lock is held this long.
 	runtime.Gosched()
 	return try()
 }

@@ -1,6 +1,7 @@
-// Package spin has locks for sections that are far shorter than parking a goroutine.
+// Package spin has locks for critical sections that take far less time than parking a goroutine does.
 //
-// The functions that wait have names that begin with "spin", by which headroom profile tells waiting from work.
+// Every function that waits has a name that begins with "spin". That is how headroom profile tells waiting from
+// work.
 package spin
 
 import "sync"
@@ -11,8 +12,8 @@ type Mutex struct{ sync.Mutex }
 
 const (
 	tries = 20
-	// pause is a few hundred nanoseconds, in turns of an empty loop. Every try
-	// takes the lock's cache line from its holder, and so slows it.
+	// pause is the number of iterations of an empty loop between two tries, which is a few hundred nanoseconds.
+	// Every try takes the lock's cache line from its holder, and so slows the holder down.
 	pause = 600
 )
 
