@@ -2,28 +2,26 @@ package capacity
 
 import "github.com/headroom/headroom/internal/enum"
 
-// Admitter is a [UsersManager] that can decide and record in one atomic step.
-// A scheduler with several goroutines needs one, because another goroutine can
-// come between its MayAssign and its Allocate.
+// Admitter is a [UsersManager] that can decide on an allocation and record it atomically. A scheduler with
+// several goroutines needs one, because another goroutine can come between its MayAssign and its Allocate.
 //
-// A placement is TryAllocate, then [Placer.TryPlace], and Release if the node refused.
+// To place a container, call TryAllocate and then [Placer.TryPlace]. If the node refuses, call Release.
 type Admitter interface {
-	// TryAllocate does what Allocate does, if the user is within its limit, as
-	// MayAssign says, and the queue's usage plus amount fits [Queue.Maximum].
-	// Otherwise it changes nothing and says what refused: the user's limit, if
-	// both would. A parent queue's maximum is for the caller to hold.
+	// TryAllocate does what Allocate does, if the user is within its limit, as MayAssign says, and the queue's
+	// usage plus amount fits [Queue.Maximum]. Otherwise it changes nothing and says which of the two refused.
+	// If both would, it names the user's limit. The caller must enforce any parent queue's maximum.
 	//
-	// An amount that is not InRange is ErrBadAmount before any decision. A user's
-	// sum that is not is ErrBadAmount in place of a grant.
+	// If amount is not InRange, it returns ErrBadAmount before any decision. If it would grant the amount but
+	// the user's new usage would not be InRange, it returns ErrBadAmount too.
 	//
-	// The maximum is always held exactly. The user's limit is as fresh as the
-	// implementation's [Promise] says.
+	// A grant never takes the queue past its maximum. The user's limit is as fresh as the implementation's
+	// [Promise] says.
 	TryAllocate(user, partition string, amount Resource, mode Mode) (Decision, error)
 }
 
-// Placer is a [NodeTracker] that can put containers on a node that several
-// goroutines share. Like the tracker's other calls, these return ErrBadAmount
-// or else ErrUnknownNode, and then change nothing.
+// Placer is a [NodeTracker] that can put containers on a node that several goroutines share. Like the tracker's
+// other methods, these two check first for ErrBadAmount and then for ErrUnknownNode. After an error nothing has
+// changed.
 type Placer interface {
 	// TryPlace adds to a node's allocation if every component of the sum fits
 	// the node's Total, with no over-commit. Otherwise it changes nothing.
@@ -37,7 +35,7 @@ type Placer interface {
 type Decision uint8
 
 const (
-	// Undecided comes with an error.
+	// Undecided is returned together with an error.
 	Undecided Decision = iota
 	// Granted means that the amount is now the user's.
 	Granted

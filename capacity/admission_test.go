@@ -8,7 +8,7 @@ import (
 
 func TestWhatFitsTheMaximum(t *testing.T) {
 	const respect, ignore = RespectExclusivity, IgnoreExclusivity
-	const vast = 1_000_000 * MaxAmount // what a million users can hold
+	const vast = 1_000_000 * MaxAmount // A million users can hold this much.
 	partitions := map[string]Partition{
 		"":    {Total: vector(9000, 90), Min: vector(1000, 10), Max: vector(5000, 50)},
 		"gpu": {Total: vector(1000, 16, 8, 4), Min: vector(100, 2, 1, 1), Max: vector(505, 8, 4, 2)},
@@ -18,7 +18,7 @@ func TestWhatFitsTheMaximum(t *testing.T) {
 		calculator Calculator
 		partition  string
 		mode       Mode
-		most       Resource // it fits, and one more of a counted component does not
+		most       Resource // This amount fits, and one more of a counted component does not.
 		counted    int
 	}{
 		{"the quota, not rounded", DominantCalculator, "gpu", respect, vector(505, 8, 4, 2), Dimensions},

@@ -2,11 +2,11 @@ package capacity
 
 import "math"
 
-// The float widths and roundings below are Hadoop's, bit for bit. Each helper
-// returns early on zero, so that unused components cost one branch.
+// The float widths and roundings below are Hadoop's, bit for bit. Each helper returns early on zero, so that an
+// unused component costs only one branch.
 
-// saturation is where a float stops growing as an integer. Go leaves an
-// overflowing conversion undefined, and the margin keeps later sums in range.
+// saturation is the largest integer that truncate returns. Go leaves an overflowing conversion from a float
+// undefined. The value is well below the largest int64, so that later sums stay in range too.
 const saturation = 1 << 61
 
 func truncate(x float64) int64 {

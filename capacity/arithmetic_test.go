@@ -25,7 +25,7 @@ func TestRounding(t *testing.T) {
 	}
 }
 
-// Hadoop's vectors have memory and vcores only.
+// The test vectors from Hadoop have only memory and vcores, so this test covers the further types.
 func TestTheFormulaRoundsFurtherTypesUpToo(t *testing.T) {
 	for _, c := range []struct {
 		name      string

@@ -1,7 +1,7 @@
 package capacity
 
 // Slack is how far a [Usage] may be from the truth, in either direction.
-type Slack struct {
+type Slack struct { // It applies to both Usage.All and Usage.Active.
 	Amount Resource // for All and for Active
 	Shares int64
 }
@@ -12,15 +12,17 @@ func (r *Rule) Slack(part float64) Slack {
 	return Slack{amount, r.Share(amount)}
 }
 
-// Bounds returns two vectors between which, in every component, lies the Base
-// of any usage within slack of the given one.
+// Bounds returns a lower and an upper bound, in every component, on the Base of any usage within slack of the
+// given one.
 //
-// Evaluating Base at the two corners would not do. Under the dominant
-// calculator each comparison picks a whole vector, so a component can fall as
-// usage rises. Where the corners leave a comparison open, both sides are kept.
+// It would not be enough to evaluate Base at the lowest and the highest usage. Under the dominant calculator
+// each comparison picks a whole vector, so a component can fall as usage rises. Say that the partition has 100
+// GiB and 100 vcores, the floor is 10 GiB and 10 vcores, and the even share rises from 9 GiB and 2 vcores to 11
+// GiB and 2 vcores. The larger of the two is first the floor and then the share, so its vcores fall from 10 to
+// 2. Bounds therefore keeps both outcomes of any comparison that could go either way.
 func (r *Rule) Bounds(usage *Usage, slack *Slack, weights *Weights, scope Scope, mode Mode) (low, high Resource) {
 	totals := Totals{r, *usage, *weights}
-	low, high, _ = r.Between(totals, totals, slack, scope, mode) // which are bounded, as the weights are known
+	low, high, _ = r.Between(totals, totals, slack, scope, mode) // Fixed weights always give bounds.
 	return low, high
 }
 
@@ -32,9 +34,9 @@ func (r *Rule) IsSteady(usage *Usage, slack *Slack, lightest, heaviest *Weights,
 	return bounded && low == high
 }
 
-// Between is like [Rule.Bounds], for any totals from least to most, with usage that is
-// off by the slack besides. There are no bounds if the weights may or may not be
-// zero, since a share rises as they fall, but is zero once there are none.
+// Between is like [Rule.Bounds], for any totals from least to most, whose usage may also be off by the slack.
+// It finds no bounds if the sum of the weights may or may not be zero. That is because the even share rises as
+// the weights fall, but drops to zero when they reach zero.
 func (r *Rule) Between(least, most Totals, slack *Slack, scope Scope, mode Mode) (low, high Resource, bounded bool) {
 	if least.Weights.of(scope) == 0 && most.Weights.of(scope) > 0 {
 		return low, high, false
@@ -48,18 +50,19 @@ func (r *Rule) Between(least, most Totals, slack *Slack, scope Scope, mode Mode)
 
 func (r *Rule) bounds(least, most *Usage, lightest, heaviest *Weights, scope Scope, mode Mode) (low, high Resource) {
 	consumed, guaranteed := span{r.consumed(least.Shares), r.consumed(most.Shares)}, span{r.guaranteed, r.guaranteed}
-	current := r.ifBelow(consumed, guaranteed, guaranteed, span{consumed.low.Add(r.step), consumed.high.Add(r.step)})
+	oneMore := span{consumed.low.Add(r.minAllocation), consumed.high.Add(r.minAllocation)}
+	current := r.ifBelow(consumed, guaranteed, guaranteed, oneMore)
 	share := span{r.evenShare(least, current.low, heaviest, scope), r.evenShare(most, current.high, lightest, scope)}
 	floor, ceiling := span{current.low.percent(r.mulp), current.high.percent(r.mulp)}, span{r.caps[mode], r.caps[mode]}
 	uncapped := r.ifBelow(share, floor, floor, share)
 	base := r.ifBelow(ceiling, uncapped, ceiling, uncapped)
-	return base.low.RoundUp(r.step), base.high.RoundUp(r.step)
+	return base.low.RoundUp(r.minAllocation), base.high.RoundUp(r.minAllocation)
 }
 
-// span holds every vector between low and high in each component.
+// A span stands for every vector that lies between low and high in each component.
 type span struct{ low, high Resource }
 
-// ifBelow spans every result of "if a < b then yes else no".
+// ifBelow returns a span that holds every possible result of "if a < b then yes else no".
 func (r *Rule) ifBelow(a, b, yes, no span) span {
 	switch {
 	case r.calculator.Compare(r.total, a.high, b.low) < 0:

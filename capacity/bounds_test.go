@@ -55,7 +55,7 @@ func TestBoundsHoldEveryUsageWithinTheSlack(t *testing.T) {
 }
 
 func TestSlackIsAPartOfTheGuarantee(t *testing.T) {
-	const whole = 1 << 48 // the share of all of P, which is (1024, 16)
+	const whole = 1 << 48 // This is the share of the whole partition, which is (1024, 16).
 	for _, c := range []struct {
 		name   string
 		change setting
@@ -78,7 +78,7 @@ func TestSlackIsAPartOfTheGuarantee(t *testing.T) {
 	}
 }
 
-// Bounds that are too wide still hold every usage, so only a table can see them.
+// Bounds that are too wide still contain every usage, so only a table of expected values can catch them.
 func TestBoundsAreNoWiderThanTheSlackMakesThem(t *testing.T) {
 	const respect, ignore = RespectExclusivity, IgnoreExclusivity
 	besideIdle := func(held int64) []holder { return append(alone(0), holder{vector(held), 1, false}) }

@@ -26,7 +26,7 @@ func (c Calculator) MarshalText() ([]byte, error) { return []byte(c.String()), n
 // UnmarshalText reads what MarshalText writes.
 func (c *Calculator) UnmarshalText(text []byte) error { return calculators.Parse(text, c) }
 
-// Compare orders a and b as parts of total, like [cmp.Compare].
+// Compare orders a and b by their shares of total, and returns what [cmp.Compare] would.
 func (c Calculator) Compare(total, a, b Resource) int {
 	if c == DefaultCalculator {
 		return cmp.Compare(a.MemoryMB, b.MemoryMB)
@@ -34,7 +34,7 @@ func (c Calculator) Compare(total, a, b Resource) int {
 	return compareShares(total, a, b)
 }
 
-// Max returns the greater operand whole, and a on a tie.
+// Max returns whichever of a and b compares greater, and a on a tie. It never mixes their components.
 func (c Calculator) Max(total, a, b Resource) Resource {
 	if c.Compare(total, a, b) < 0 {
 		return b
@@ -42,7 +42,7 @@ func (c Calculator) Max(total, a, b Resource) Resource {
 	return a
 }
 
-// Min returns the lesser operand whole, and a on a tie.
+// Min returns whichever of a and b compares less, and a on a tie. It never mixes their components.
 func (c Calculator) Min(total, a, b Resource) Resource {
 	if c.Compare(total, a, b) > 0 {
 		return b
@@ -58,8 +58,8 @@ func (c Calculator) counted(r Resource) Resource {
 	return r
 }
 
-// reported is r as Hadoop returns it: the default calculator gives one vcore
-// with any memory.
+// reported returns r as Hadoop would. Hadoop's default calculator reports one vcore with any amount of memory
+// above zero.
 func (c Calculator) reported(r Resource) Resource {
 	if c == DefaultCalculator {
 		return Resource{MemoryMB: r.MemoryMB, VCores: min(r.MemoryMB, 1)}
@@ -86,8 +86,8 @@ func compareShares(total, a, b Resource) int {
 	return 0
 }
 
-// sortedShares lists r's shares of total from largest to smallest. A resource
-// that total lacks gives 0 for every vector, so it never decides.
+// sortedShares lists r's shares of total from largest to smallest. A resource that total lacks has a share of 0
+// in every vector, so it never decides a comparison.
 func sortedShares(r, total Resource) [Dimensions]float64 {
 	a, b := descending(fraction[float64](r.MemoryMB, total.MemoryMB), fraction[float64](r.VCores, total.VCores))
 	c, d := descending(fraction[float64](r.third, total.third), fraction[float64](r.fourth, total.fourth))

@@ -13,7 +13,7 @@ func TestCompareMaxAndMin(t *testing.T) {
 		name        string
 		calculator  Calculator
 		total, a, b Resource
-		want        int // 1 if a is greater, and 0 for a tie
+		want        int // It is 1 if a is greater, and 0 for a tie.
 	}{
 		{"more memory wins", DefaultCalculator, total, vector(101, 1), vector(100, 99), 1},
 		{"equal memory ties", DefaultCalculator, total, vector(100, 1), vector(100, 99), 0},
@@ -44,7 +44,7 @@ func TestCompareMaxAndMin(t *testing.T) {
 				t.Errorf("%s: Min(%v; %v) is %v", c.name, a, b, got)
 			}
 		}
-		if c.want == 0 { // the first operand wins a tie
+		if c.want == 0 { // The first operand wins a tie.
 			check(c.a, c.b, 0, c.a, c.a)
 			check(c.b, c.a, 0, c.b, c.b)
 		} else {

@@ -3,6 +3,6 @@
 // that every implementation offers, [UsersManager] and [NodeTracker]. Each may
 // also offer admission, as an [Admitter] and a [Placer].
 //
-// An implementation keeps [Totals] of its users, or their [Usage] and [Weights]
-// however else it likes. Every limit follows from those by one formula, [Rule.Base].
+// An implementation keeps the [Totals] of its users, or keeps their [Usage] and [Weights] in some way of its
+// own. Every limit follows from those by one formula, [Rule.Base].
 package capacity

@@ -5,7 +5,7 @@ type Error string
 
 func (e Error) Error() string { return string(e) }
 
-// The refusals. Their texts are part of the plugin protocol.
+// These are all the refusals. Their texts are part of the plugin protocol.
 const (
 	ErrDuplicateApplication Error = "duplicate application"
 	ErrUnknownApplication   Error = "unknown application"

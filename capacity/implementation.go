@@ -24,8 +24,8 @@ type Implementation struct {
 // simulations can run it in virtual time.
 type Clock interface {
 	Now() time.Time
-	// AfterFunc is like [time.AfterFunc]. A virtual clock calls f itself, and
-	// takes the work to be done when f returns.
+	// AfterFunc is like [time.AfterFunc]. A virtual clock calls f on the goroutine that advances it, and
+	// assumes that the work is done when f returns.
 	AfterFunc(d time.Duration, f func()) (stop func() bool)
 }
 
@@ -38,16 +38,18 @@ func (RealClock) Now() time.Time { return time.Now() }
 // AfterFunc calls [time.AfterFunc].
 func (RealClock) AfterFunc(d time.Duration, f func()) func() bool { return time.AfterFunc(d, f).Stop }
 
-// Promise is what an Implementation declares about its limits and its nodes. Under any
-// promise accounting is exact: nothing is lost or counted twice.
+// Promise is what an Implementation declares about its limits and its nodes. Under every promise, no allocation
+// or release may be lost or counted twice.
 type Promise struct {
-	// Guarantee is that of the users manager. It is the node tracker's too, unless Nodes is set.
+	// Guarantee is the users manager's promise: exact, bounded or eventual. It covers the node tracker too,
+	// unless Nodes is set.
 	Guarantee Guarantee   `json:"guarantee"`
 	Nodes     NodePromise `json:"nodes,omitempty"`
-	// Deadline is how long after the last write limits are exact.
+	// Deadline is how long after the last write the limits may take to become exact.
 	Deadline time.Duration `json:"deadline_ns,omitempty"`
-	// DeadlinePerUser is added to the Deadline for each user of all queues, by a design whose
-	// background work grows with them. That work takes no virtual time, so there it is not added.
+	// DeadlinePerUser is added to the Deadline once for each user in all queues. It is for a design whose
+	// background work grows with the number of users. That work takes no virtual time, so nothing is added on a
+	// virtual clock.
 	DeadlinePerUser time.Duration `json:"deadline_per_user_ns,omitempty"`
 	// Slack bounds the error in a Bounded implementation's usage totals, as a
 	// fraction of the queue's guaranteed capacity: see [Rule.Slack].
@@ -59,13 +61,13 @@ type Promise struct {
 	// linearizable: each is right at one instant between its call and its return,
 	// whatever writes are in flight. Exact implies it, and it implies ExactDecisions.
 	AtomicDecisions bool `json:"atomic_decisions,omitempty"`
-	// WholeLimits promises that, with at most one write since the limits settled,
-	// Limit is the exact one of before that write or of after it, even during the
-	// write or a refresh. So are MayAssign and Headroom. Nothing implies it.
+	// WholeLimits promises that a limit never mixes two states. If there has been at most one write since the
+	// limits were last exact, Limit returns the exact limit from either before or after that write, even during
+	// the write or a refresh. The same holds for MayAssign and Headroom. No other promise implies this one.
 	WholeLimits bool `json:"whole_limits,omitempty"`
 }
 
-// String tells the promise in words.
+// String describes the promise in words.
 func (p Promise) String() string {
 	text := p.Guarantee.String()
 	if p.Guarantee == Exact && p.HasExactNodes() {
@@ -98,7 +100,7 @@ func (p Promise) String() string {
 	return text
 }
 
-// DeadlineFor returns the deadline on a real clock, for so many users in all queues.
+// DeadlineFor returns the deadline on a real clock, given the number of users in all queues.
 func (p Promise) DeadlineFor(users int) time.Duration {
 	return p.Deadline + time.Duration(users)*p.DeadlinePerUser
 }
@@ -113,12 +115,12 @@ func (p Promise) HasExactNodes() bool {
 type NodePromise uint8
 
 const (
-	// NodesAsGuarantee is ExactNodes under the Exact guarantee, and NodeByNode under any other.
+	// NodesAsGuarantee means ExactNodes if the promise is Exact, and otherwise NodeByNode.
 	NodesAsGuarantee NodePromise = iota
 	// ExactNodes makes every operation linearizable.
 	ExactNodes
-	// NodeByNode makes every write linearizable. A list shows each node in a state
-	// that it had during the call, but neither a list nor a sum need be of one instant.
+	// NodeByNode makes every write linearizable. A list shows each node in a state that it had during the call,
+	// but neither a list nor a sum need reflect one single instant.
 	NodeByNode
 )
 
@@ -132,18 +134,17 @@ func (n NodePromise) MarshalText() ([]byte, error) { return []byte(n.String()), 
 // UnmarshalText reads what MarshalText writes.
 func (n *NodePromise) UnmarshalText(text []byte) error { return nodePromises.Parse(text, n) }
 
-// Guarantee says how fresh an Implementation's limits are.
+// Guarantee is the main part of a [Promise]. It says how fresh an Implementation's limits are.
 type Guarantee uint8
 
 const (
 	// Exact makes every operation linearizable.
 	Exact Guarantee = iota
-	// Bounded is Eventual, and whenever no write is in flight the usage totals
-	// behind a limit are within the Slack. Activity, weights and configuration
-	// take effect at once.
+	// Bounded promises all that Eventual does. In addition, whenever no write is in flight, the usage totals
+	// behind a limit are within the Slack of the true ones. A change of active users, weights or configuration
+	// takes effect at once.
 	Bounded
-	// Eventual makes limits exact within the Deadline after the last write,
-	// with no further call.
+	// Eventual makes limits exact within the Deadline after the last write, even if no further call is made.
 	Eventual
 )
 

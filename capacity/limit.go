@@ -3,14 +3,14 @@ package capacity
 // Rule is the user-limit formula for one queue in one partition. It is
 // immutable, and its methods are pure.
 type Rule struct {
-	calculator Calculator
-	formula    Formula
-	mulp       float32
-	step       Resource    // the minimum allocation
-	total      Resource    // of the partition
-	cluster    Resource    // of all partitions
-	guaranteed Resource    // the queue's minimum, and at least one step
-	caps       [2]Resource // by Mode
+	calculator    Calculator
+	formula       Formula
+	mulp          float32
+	minAllocation Resource
+	total         Resource    // This is the size of the partition.
+	cluster       Resource    // This is the size of all partitions together.
+	guaranteed    Resource    // This is the queue's guarantee, or one minimum allocation if that is more.
+	caps          [2]Resource // It is indexed by Mode.
 }
 
 // Rule returns the formula for a partition. An unknown one has zero quota.
@@ -18,15 +18,15 @@ func (q *Queue) Rule(partition string) *Rule {
 	c, p := q.Calculator, q.Partitions[partition]
 	r := &Rule{
 		calculator: c, formula: q.Formula, mulp: q.MULP,
-		step: c.counted(q.MinAllocation), total: c.counted(p.Total),
+		minAllocation: c.counted(q.MinAllocation), total: c.counted(p.Total),
 	}
 	for _, each := range q.Partitions {
 		r.cluster = r.cluster.Add(each.Total)
 	}
-	r.guaranteed = c.Max(r.total, c.counted(p.Min), r.step)
+	r.guaranteed = c.Max(r.total, c.counted(p.Min), r.minAllocation)
 	r.caps[IgnoreExclusivity] = r.total
 	if q.Factor == NoFactor || p.Min.IsZero() {
-		r.caps[RespectExclusivity] = c.counted(p.Max).RoundDown(r.step)
+		r.caps[RespectExclusivity] = c.counted(p.Max).RoundDown(r.minAllocation)
 	} else {
 		r.caps[RespectExclusivity] = r.guaranteed.Scale(float64(q.Factor))
 	}
@@ -49,9 +49,12 @@ func (r *Rule) Share(used Resource) int64 {
 
 // Terms are the three candidates for a limit, before rounding and weight.
 type Terms struct {
-	EvenShare Resource // the pool, divided by the users' weights
-	Floor     Resource // MULP of the queue's current capacity
-	Cap       Resource // from the factor, the queue's maximum or the partition
+	// EvenShare is the usage or capacity that the users share, divided by the sum of their weights.
+	EvenShare Resource
+	// Floor is MULP percent of the queue's current capacity.
+	Floor Resource
+	// Cap comes from the factor, from the queue's maximum or from the size of the partition.
+	Cap Resource
 }
 
 // Terms returns the candidates from which Base chooses.
@@ -62,43 +65,48 @@ func (r *Rule) Terms(usage *Usage, weights *Weights, scope Scope, mode Mode) Ter
 func (r *Rule) terms(consumed Resource, usage *Usage, weights *Weights, scope Scope, mode Mode) Terms {
 	current := r.guaranteed
 	if r.calculator.Compare(r.total, consumed, current) >= 0 {
-		current = consumed.Add(r.step)
+		current = consumed.Add(r.minAllocation)
 	}
 	return Terms{r.evenShare(usage, current, weights, scope), current.percent(r.mulp), r.caps[mode]}
 }
 
-// Base returns the limit of a user of weight 1, for [Rule.Limit] to finish.
+// Base returns the limit of a user of weight 1. Pass it to [Rule.Limit] to get a particular user's limit.
+//
+// It is the even share, raised to the floor, lowered to the cap, and rounded up to a multiple of the minimum
+// allocation. Say that a queue is guaranteed 100 containers, with MULP 20 and a factor of 1, and that its
+// active users hold 60. Two active users then get (60 + 1) / 2, rounded up to 31. Ten would get 7, so the floor
+// of 20 applies.
 func (r *Rule) Base(usage *Usage, weights *Weights, scope Scope, mode Mode) Resource {
 	return r.choose(r.Terms(usage, weights, scope, mode))
 }
 
-// PlainBase is Base as YARN-11412's class computes it. The queue has consumed
-// the plain sum of its usage, so users' dominant shares do not add up.
+// PlainBase is Base as YARN-11412's class computes it. It takes the queue's consumption to be the plain sum of
+// its usage, and not the sum of its users' dominant shares.
 func (r *Rule) PlainBase(usage *Usage, weights *Weights, scope Scope, mode Mode) Resource {
 	return r.choose(r.terms(r.calculator.counted(usage.All), usage, weights, scope, mode))
 }
 
 func (r *Rule) choose(t Terms) Resource {
 	c := r.calculator
-	return c.Min(r.total, c.Max(r.total, t.EvenShare, t.Floor), t.Cap).RoundUp(r.step)
+	return c.Min(r.total, c.Max(r.total, t.EvenShare, t.Floor), t.Cap).RoundUp(r.minAllocation)
 }
 
-// Limit applies a user's weight to base. It comes after the cap, so a weighted
-// limit can exceed both the factor and the queue's maximum.
+// Limit applies a user's weight to base. The weight is applied after the cap, so a weighted limit can exceed
+// both the factor and the queue's maximum.
 func (r *Rule) Limit(base Resource, weight float32) Resource {
 	if weight != 1 {
-		base = base.Scale(float64(weight)).RoundDown(r.step)
+		base = base.Scale(float64(weight)).RoundDown(r.minAllocation)
 	}
 	return r.calculator.reported(base)
 }
 
-// Admits reports whether a user may be assigned another container. Its size is
-// not counted, so a user can overshoot the limit by one.
+// Admits reports whether a user may be assigned another container. The container's size is not counted, so a
+// user can overshoot the limit by one container.
 func (r *Rule) Admits(used, limit Resource) bool {
 	if r.calculator == DefaultCalculator {
 		return used.MemoryMB <= limit.MemoryMB
 	}
-	return used.Fits(limit) || compareShares(r.cluster, used, limit) <= 0 // the first spares the divisions
+	return used.Fits(limit) || compareShares(r.cluster, used, limit) <= 0 // Fits usually saves the divisions.
 }
 
 // Headroom returns what a user can still get: the least of what remains of
@@ -106,19 +114,20 @@ func (r *Rule) Admits(used, limit Resource) bool {
 func (r *Rule) Headroom(limit, used, queueLimit, queueUsed, free Resource) Resource {
 	room := limit.Sub(used).Least(queueLimit.Sub(queueUsed))
 	room.MemoryMB, room.VCores = max(room.MemoryMB, 0), max(room.VCores, 0)
-	return r.calculator.Min(r.total, free, r.calculator.reported(room.RoundDown(r.step)))
+	return r.calculator.Min(r.total, free, r.calculator.reported(room.RoundDown(r.minAllocation)))
 }
 
-// consumed turns the usage ratio back into resources. Under the dominant
-// calculator users' shares add up, so it can exceed what they hold (YARN-3388).
+// consumed turns the usage ratio back into resources. Under the dominant calculator the ratio is the sum of the
+// users' dominant shares, so the result can exceed what they hold (YARN-3388). For example, if one user holds
+// half of the memory and another half of the vcores, the whole partition counts as consumed.
 func (r *Rule) consumed(shares Sum) Resource {
 	ratio := shares.float() * shareUnit
 	if r.calculator == DominantCalculator {
-		return r.total.scaleUp(ratio).RoundUp(r.step)
+		return r.total.scaleUp(ratio).RoundUp(r.minAllocation)
 	}
 	// The outer conversion keeps arm64 from fusing the multiply with the add.
 	memory := truncate(float64(float64(r.total.MemoryMB)*float64(ratio)) + 0.5)
-	return Resource{MemoryMB: roundUp(memory, r.step.MemoryMB)}
+	return Resource{MemoryMB: roundUp(memory, r.minAllocation.MemoryMB)}
 }
 
 func (r *Rule) evenShare(usage *Usage, current Resource, weights *Weights, scope Scope) Resource {
@@ -129,5 +138,5 @@ func (r *Rule) evenShare(usage *Usage, current Resource, weights *Weights, scope
 	if r.formula == Branch2 {
 		pool = usage.All
 	}
-	return r.calculator.counted(pool).Add(r.step).divideUp(weights.of(ActiveUsers))
+	return r.calculator.counted(pool).Add(r.minAllocation).divideUp(weights.of(ActiveUsers))
 }

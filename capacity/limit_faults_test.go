@@ -41,8 +41,8 @@ func TestHadoopsArithmeticFaultsAreAbsent(t *testing.T) {
 			want:  vector(huge/2, 1), withFault: vector(21_475_328, 1),
 		},
 		{
-			// The product is narrowed to float32 before it is rounded up, so a tenth of
-			// 40,960 consumes 4,096, not 4,608. The limit is one step more.
+			// The product is narrowed to float32 before it is rounded up, so a tenth of 40,960 consumes 4,096,
+			// not 4,608. The limit is one minimum allocation more.
 			name: "YARN-6428: a float32 fraction is not rounded up twice", calculator: DominantCalculator, mulp: 100,
 			step: vector(512), total: vector(40960), users: alone(4096),
 			fault: func(terms *Terms) {
@@ -72,7 +72,7 @@ func TestHadoopsArithmeticFaultsAreAbsent(t *testing.T) {
 	}
 }
 
-// YARN-3733: with no nodes, shares were not numbers and everything tied.
+// In YARN-3733, a cluster with no nodes had shares of NaN, so all amounts tied.
 func TestAnEmptyClusterStillOrdersAmounts(t *testing.T) {
 	queue := Queue{Calculator: DominantCalculator, Partitions: map[string]Partition{"": {}}}
 	limit := vector(1024, 1)

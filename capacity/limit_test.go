@@ -108,8 +108,9 @@ func TestHugeInputsSaturate(t *testing.T) {
 	}
 }
 
-// The tables below work the formula out step by step. P is the partition, m the minimum allocation, Q the
-// guarantee, C what is consumed and K the current capacity. S, F and T are the even share, the floor and the cap.
+// The tables below work the formula out term by term. P is the partition, m the minimum allocation, Q the
+// guarantee, C what is consumed and K the current capacity. S, F and T are the even share, the floor and the
+// cap.
 
 // vector lists a resource's components: memory, vcores and then the further types.
 func vector(amounts ...int64) (r Resource) {

@@ -20,23 +20,23 @@ type NodeTracker interface {
 	Remove(id string) error
 	Resize(id string, total Resource) error
 	Relabel(id, partition string) error
-	// SetAllocated overwrites. Goroutines that share a node need a [Placer].
+	// SetAllocated overwrites the node's allocation. Goroutines that share a node need a [Placer] instead.
 	SetAllocated(id string, allocated Resource) error
 	SetUtilized(id string, utilized Resource) error
 
-	// Node returns a node, or nil.
+	// Node returns the node with this id, or nil if there is none.
 	Node(id string) *Node
 	Count() int
 	RackCount(rack string) int
 	Capacity() Capacity
 	PartitionCapacity(partition string) Capacity
-	// MaxAllocation returns the configured maximum, lowered in each component
-	// to the largest node's once there are nodes and the wait has passed.
+	// MaxAllocation returns the configured maximum. Once there are nodes and the RegistrationWait has passed,
+	// each component is lowered to the most that any node has.
 	MaxAllocation() Resource
 
-	// Lookup returns all nodes for "*", else the nodes on the host of that
-	// name, else those in the rack, in no particular order. The empty name is
-	// ErrEmptyName.
+	// Lookup returns all nodes for "*". For another name it returns the nodes on the host of that name, or if
+	// there are none, those in the rack of that name. They are in no particular order. For the empty name it
+	// returns ErrEmptyName.
 	Lookup(name string) ([]*Node, error)
 	// All yields each node that is present throughout exactly once, and any
 	// other at most once. What it says of one node agrees with the other calls
@@ -69,7 +69,7 @@ type Node struct {
 	Partition string   `json:"partition,omitempty"`
 	Total     Resource `json:"total"`
 	Allocated Resource `json:"allocated,omitzero"`
-	Utilized  Resource `json:"utilized,omitzero"` // as measured on the node
+	Utilized  Resource `json:"utilized,omitzero"` // This is the use measured on the node.
 	// Overcommit inflates Total in Capacity.Inflated. Zero means 1.
 	Overcommit float32 `json:"overcommit,omitempty"`
 }
@@ -103,7 +103,7 @@ func (n *Node) Capacity() Capacity {
 // Order ranks nodes for placement: by memory, then vcores, then id.
 type Order uint8
 
-// The orders that NodeTracker.Best offers.
+// NodeTracker.Best offers these orders.
 const (
 	LeastAllocated Order = iota
 	LeastUtilized

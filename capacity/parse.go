@@ -14,7 +14,8 @@ var (
 	ambiguousUnit = regexp.MustCompile(`^(?i)[KMGTP]B?$`)
 
 	decimalUnits = map[string]int64{"k": 1e3, "M": 1e6, "G": 1e9, "T": 1e12, "P": 1e15}
-	// Each of these would otherwise become a further type, and leave the intended one at zero.
+	// These names are refused with a hint. Each would otherwise become a further resource type, and leave the
+	// intended type at zero.
 	mistakenNames = map[string]string{
 		"mem": "memory", "ram": "memory", "mb": "memory", "memorymb": "memory",
 		"vcore": "vcores", "core": "vcores", "cores": "vcores", "cpu": "vcores", "cpus": "vcores", "vcpus": "vcores",
@@ -94,7 +95,7 @@ func (t *Types) parseItem(item string) (component int, amount int64, err error) 
 	return component, whole.Int64(), nil
 }
 
-// bytesIn returns the size of a unit of memory. The number serves the message.
+// bytesIn returns the size of a unit of memory. It needs the number only for its error message.
 func bytesIn(number, unit string) (int64, error) {
 	letter := strings.ToUpper(unit[:1])
 	switch bytes, decimal := decimalUnits[unit]; {

@@ -15,16 +15,16 @@ const DefaultPartition = ""
 // NoFactor, as a user-limit-factor, caps a user at the queue's maximum only.
 const NoFactor = -1
 
-// Queue is all that the user limit of one leaf queue depends on, besides its
-// users. A users manager keeps the maps: do not change them afterwards.
+// Queue has everything that the user limit of one leaf queue depends on, apart from its users. A users manager
+// keeps the maps that it is given, so do not change them afterwards.
 type Queue struct {
 	Calculator    Calculator           `json:"calculator"`
 	Formula       Formula              `json:"formula"`
 	MinAllocation Resource             `json:"min_allocation"`
 	MULP          float32              `json:"minimum_user_limit_percent"`
 	Factor        float32              `json:"user_limit_factor"`
-	Weights       map[string]float32   `json:"weights,omitempty"` // a user not listed has 1
-	Partitions    map[string]Partition `json:"partitions"`        // every partition of the cluster
+	Weights       map[string]float32   `json:"weights,omitempty"` // A user that is not listed has weight 1.
+	Partitions    map[string]Partition `json:"partitions"`        // It has every partition of the cluster.
 }
 
 // Partition is a partition's size, and a queue's effective quota in it.
@@ -34,7 +34,7 @@ type Partition struct {
 	Max   Resource `json:"effective_max"`
 }
 
-// maxTotal keeps a partition's amounts exact as float64.
+// maxTotal bounds a partition's amounts, so that a float64 holds them without rounding.
 const maxTotal = 1 << 53
 
 // Weight returns the weight that is configured for user.

@@ -6,11 +6,11 @@ type quotaPass struct {
 	calculator     Calculator
 	partition      string
 	total, cluster Resource
-	unvisited      []Resolved // in the order in which descend reaches them
+	unvisited      []Resolved // They are in the order in which descend reaches them.
 }
 
-// portion is a queue's quota, and the fractions of the partition that children
-// in percentage or weight mode multiply.
+// A portion is a queue's quota, together with its minimum and maximum as fractions of the partition. A child in
+// percentage or weight mode multiplies those fractions by its own.
 type portion struct {
 	Quota
 	minFraction, maxFraction float32
@@ -86,8 +86,8 @@ func (p *quotaPass) absolute(quota Quota, parent portion) portion {
 	}
 }
 
-// amount leaves out the further types that no node has, as Hadoop does with a
-// type that is not declared.
+// amount returns an allotment's absolute amount, without the further resource types that no node has. Hadoop
+// does the same with a type that is not declared.
 func (p *quotaPass) amount(a Allotment) Resource {
 	for i := 2; i < Dimensions; i++ {
 		if p.cluster.At(i) == 0 {
@@ -116,7 +116,8 @@ func (a Allotment) maxFraction() float32 {
 	return a.Number / 100
 }
 
-// rescale multiplies each component by available/wanted, even a plentiful one.
+// rescale multiplies each component by available/wanted. It does so even where more is available than is
+// wanted, so such a component grows.
 func (r Resource) rescale(available, wanted Resource) Resource {
 	for i := range Dimensions {
 		r = r.With(i, truncate(float64(float32(r.At(i))*fraction[float32](available.At(i), wanted.At(i)))))

@@ -40,7 +40,7 @@ func TestQuotaOfAQueueBesideItsSiblings(t *testing.T) {
 	belowTwoAmounts := func(outer, inner Quota) *TreeQueue {
 		return rootOf(queueOf("a", outer, queueOf("b", inner, queueOf("q", relative(Percentage, 100, 100)))))
 	}
-	const notAFloat32 = 1<<24 + 1 // scaling changes it, even by 1
+	const notAFloat32 = 1<<24 + 1 // Scaling changes it, even by a factor of 1.
 	for _, c := range []struct {
 		name            string
 		calculator      Calculator

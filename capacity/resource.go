@@ -6,9 +6,8 @@ import (
 	"strings"
 )
 
-// Dimensions is the number of components in a Resource: memory, vcores and two
-// further types. Four words travel in registers; a fifth would put every
-// operation through memory.
+// Dimensions is the number of components in a Resource: memory, vcores and two further types. Go keeps a struct
+// of four words in registers. With a fifth, every operation would go through memory.
 const Dimensions = 4
 
 // MaxAmount bounds each component of a node, and of what one user holds in one

@@ -23,7 +23,7 @@ func (s Sum) float() float32 {
 	excess := bits.Len64(s.high)
 	top := s.high<<(64-excess) | s.low>>excess
 	if s.low<<(64-excess) != 0 {
-		top |= 1 // the dropped bits still break a tie
+		top |= 1 // This bit stands for the dropped ones, so that they still break a tie in rounding.
 	}
 	return float32(top) * float32(uint64(1)<<excess)
 }

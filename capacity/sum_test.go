@@ -23,7 +23,7 @@ func TestSumRoundsOnceBeyond64Bits(t *testing.T) {
 }
 
 func TestSumAdd(t *testing.T) {
-	const quarter = 1 << 62 // of 2^64, above which a float32 moves in steps of 2^41
+	const quarter = 1 << 62 // This is a quarter of 2^64. Above 2^64, float32 values are 2^41 apart.
 	for _, c := range []struct {
 		name  string
 		units []int64

@@ -1,14 +1,14 @@
 package capacity
 
-// Totals are the running totals of a queue's users in one partition, from which
-// every limit there follows. To change a user, Remove it as it was and Add it as
-// it is. Each costs O(1), and nothing drifts, in whatever order they come.
+// Totals are the running totals of a queue's users in one partition, from which every limit there follows. To
+// change a user, Remove its old state and Add its new one. Each call costs O(1), and the totals never drift,
+// whatever the order of the calls.
 //
-// Every user that exists must be added, even one that holds nothing here. A design
-// with many partitions can spare itself that by keeping the two halves apart: one
-// [Weights] for the queue, and a [Usage] for each partition.
+// Every user that exists must be added, even one that holds nothing in this partition. A design with many
+// partitions can avoid that by keeping the two halves apart: one [Weights] for the queue, and a [Usage] for
+// each partition.
 //
-// Totals{Rule: rule} has no users. A copy is independent. Nothing here locks.
+// Totals{Rule: rule} has no users. A copy is independent of the original. Nothing here locks.
 type Totals struct {
 	Rule    *Rule
 	Usage   Usage
@@ -18,7 +18,7 @@ type Totals struct {
 // Member is what one user adds to the [Totals] of a partition.
 type Member struct {
 	Weight float32
-	Active bool // one of its applications asks
+	Active bool // One of the user's applications is asking.
 	Used   Resource
 }
 
@@ -28,7 +28,7 @@ func (t *Totals) Add(m Member) {
 	t.Usage.Charge(t.Rule, &Resource{}, &m.Used, m.Active)
 }
 
-// Remove takes out a user that was added just so.
+// Remove takes out a user. The Member must equal the one that was added.
 func (t *Totals) Remove(m Member) {
 	t.Weights.Remove(m.Weight, m.Active)
 	t.Usage.Charge(t.Rule, &m.Used, &Resource{}, m.Active)
@@ -47,8 +47,8 @@ func (t *Totals) Limit(weight float32, scope Scope, mode Mode) Resource {
 // Usage is what a queue's users hold in one partition.
 type Usage struct {
 	All    Resource
-	Active Resource // the part of All that active users hold
-	Shares Sum      // of each user's [Rule.Share]
+	Active Resource // This is the part of All that active users hold.
+	Shares Sum      // This is the sum of each user's [Rule.Share].
 }
 
 // Charge records that one user's holding has gone from before to after.
@@ -97,7 +97,7 @@ type Weights struct {
 // Add counts a user that exists.
 func (w *Weights) Add(weight float32, active bool) { w.move(WeightUnits(weight), active) }
 
-// Remove takes out a user that was added just so.
+// Remove takes out a user. The arguments must equal those with which it was added.
 func (w *Weights) Remove(weight float32, active bool) { w.move(-WeightUnits(weight), active) }
 
 func (w *Weights) move(units int64, active bool) {

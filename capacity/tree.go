@@ -6,21 +6,21 @@ type Tree struct {
 	Calculator    Calculator
 	MinAllocation Resource
 	Root          *TreeQueue
-	// ByVectors shares out each resource by itself, as Hadoop does outside its legacy queue mode.
+	// ByVectors shares out each resource separately, as Hadoop does outside its legacy queue mode.
 	ByVectors bool
 }
 
 // TreeQueue is one queue of a Tree.
 type TreeQueue struct {
-	Path     string // in full, as in root.a.b
-	Quotas   Quotas // the configured part only
+	Path     string // This is the full path, as in root.a.b.
+	Quotas   Quotas // Only ConfiguredMin and ConfiguredMax are set.
 	Children []*TreeQueue
-	Stopped  bool     // it accepts no new application
-	Ordering Ordering // of a leaf's applications
+	Stopped  bool     // The queue accepts no new application.
+	Ordering Ordering // A leaf serves its applications in this order.
 	// MasterShare is a leaf's maximum-am-resource-percent in the default partition, as in 0.1.
 	MasterShare float32
-	// Users holds a leaf's formula, MULP, factor and weights. It is nil for a
-	// parent, which has no children if they are created on demand.
+	// Users holds a leaf's formula, MULP, factor and weights. It is nil for a parent. Test this, and not
+	// Children, to tell the two apart: a parent whose children are created on demand may have none.
 	Users *Queue
 }
 
@@ -30,14 +30,14 @@ type Quotas map[string]Quota
 // Quota is a queue's minimum and maximum in one partition.
 type Quota struct {
 	ConfiguredMin, ConfiguredMax Allotment
-	Min, Max                     Resource // effective, given the partition's size
+	Min, Max                     Resource // These are the effective amounts, given the partition's size.
 }
 
 // Allotment is a capacity or a maximum capacity, as configured.
 type Allotment struct {
 	Unit   Unit
-	Number float32  // the percentage or the weight
-	Amount Resource // if Absolute; zero counts as not set
+	Number float32  // This is the percentage or the weight.
+	Amount Resource // This is the amount of an Absolute allotment. Zero means that it is not set.
 	// Vector has a unit and a number for each resource, if the Allotment is Mixed.
 	Vector [Dimensions]struct {
 		Unit   Unit
@@ -49,9 +49,9 @@ type Allotment struct {
 type Unit uint8
 
 const (
-	// Percentage is a part of the parent's, as in 25.
+	// Percentage is a share of the parent's capacity, as in 25.
 	Percentage Unit = iota
-	// Weighted is a part of the parent's in proportion to the siblings', as in 3w.
+	// Weighted is a share of the parent's capacity in proportion to the siblings' weights, as in 3w.
 	Weighted
 	// Absolute is an amount, as in [memory=4096,vcores=4].
 	Absolute
@@ -62,7 +62,7 @@ const (
 // Resolved is a queue with its effective quotas.
 type Resolved struct {
 	*TreeQueue
-	Effective Quotas // for every partition of the cluster
+	Effective Quotas // It has every partition of the cluster.
 }
 
 // Leaf is a queue that runs applications, ready for a users manager.

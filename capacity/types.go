@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// Types names the further components of a Resource, such as yarn.io/gpu, in
-// order. Its readers add a name when they first meet it.
+// Types names the further components of a Resource, such as yarn.io/gpu, in order. Index, Parse and FromNamed
+// add a name when they first meet it.
 type Types []string
 
 // Index returns the component that holds the named type, in any letter case.

@@ -27,7 +27,7 @@ func TestParseResource(t *testing.T) {
 		"memory=3Mi":           {MemoryMB: 3},
 		"memory=1Ti":           {MemoryMB: 1024 * 1024},
 		"memory=1Pi":           {MemoryMB: 1024 * 1024 * 1024},
-		"memory=1048k":         {}, // a MiB is 1,048,576 bytes
+		"memory=1048k":         {}, // A MiB is 1,048,576 bytes.
 		"memory=1049k":         {MemoryMB: 1},
 		"memory=100M":          {MemoryMB: 95},          // 10^8 / 2^20 = 95.4
 		"memory=1T":            {MemoryMB: 953_674},     // 10^12 / 2^20 = 953,674.3
@@ -59,7 +59,7 @@ func TestParseResource(t *testing.T) {
 
 		"a=1Gi":                "plain number",
 		"memory=1,memory-mb=2": "memory is given twice",
-		"vcores=1099511627776": "vcores=1099511627776 is too large: the limit is 1099511627775", // 2^40
+		"vcores=1099511627776": "vcores=1099511627776 is too large: the limit is 1099511627775", // That amount is 2^40.
 	} {
 		if _, err := new(Types).Parse(text); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%q: got %v, want %q", text, err, cause)
@@ -126,7 +126,7 @@ func TestFormat(t *testing.T) {
 
 func TestNamedAndFromNamed(t *testing.T) {
 	for _, c := range []struct {
-		types Types // in alphabetical order, in which FromNamed meets them
+		types Types // They are in alphabetical order, as FromNamed meets them.
 		r     Resource
 		named map[string]int64
 	}{

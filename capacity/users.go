@@ -11,8 +11,8 @@ type AppID uint32
 type UsersManager interface {
 	// Submit adds a pending application, or returns ErrDuplicateApplication.
 	Submit(user string, app AppID) error
-	// Start makes an application run. Like Ask, Satisfied and Finish it
-	// returns ErrUnknownApplication, and does nothing if there is nothing to do.
+	// Start makes an application run. Like Ask, Satisfied and Finish, it returns ErrUnknownApplication for an
+	// application that the user does not have. Repeating Start, Ask or Satisfied does nothing.
 	Start(user string, app AppID) error
 	// Ask gives an application outstanding requests, or returns ErrNotStarted.
 	Ask(user string, app AppID) error
@@ -21,8 +21,8 @@ type UsersManager interface {
 	// Finish removes an application and withdraws its ask. It releases nothing.
 	Finish(user string, app AppID) error
 
-	// Allocate adds to a user's usage, whatever the limit, creating the user if
-	// need be. An amount or a sum that is not InRange is ErrBadAmount.
+	// Allocate adds to a user's usage, whatever the limit, and creates the user if need be. It returns
+	// ErrBadAmount if the amount or the new usage is not InRange.
 	Allocate(user, partition string, amount Resource) error
 	// Release takes from a user's usage. It returns ErrBadAmount, or
 	// ErrOverRelease if any component is more than is held.
@@ -55,8 +55,8 @@ type UsersManager interface {
 type User struct {
 	Name    string              `json:"name"`
 	Weight  float32             `json:"weight"`
-	Pending int                 `json:"pending"`        // applications that have not started
-	Running int                 `json:"running"`        // applications that have
-	Asking  int                 `json:"asking"`         // those of Running that ask
-	Used    map[string]Resource `json:"used,omitempty"` // by partition, without zeros
+	Pending int                 `json:"pending"`        // This many applications have not started.
+	Running int                 `json:"running"`        // This many applications have started.
+	Asking  int                 `json:"asking"`         // This many of the running applications are asking.
+	Used    map[string]Resource `json:"used,omitempty"` // This is the usage by partition, without zero amounts.
 }

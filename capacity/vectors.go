@@ -2,14 +2,16 @@ package capacity
 
 import "math"
 
-// vectorPass computes the effective quotas of one partition outside Hadoop's legacy
-// queue mode. Each resource is shared out by itself: amounts first, then percentages
-// of what they leave, and weights share the rest. The order of the float operations
-// is Hadoop's, as it decides which way a result rounds.
+// vectorPass computes the effective quotas of one partition outside Hadoop's legacy queue mode. Each resource
+// is shared out separately. Absolute amounts come first, percentages apply to what those leave, and weights
+// share the rest. For example, if a parent has 100 vcores and its children have 20, 50% and 1w, they get 20, 40
+// and 40.
+//
+// The float operations are in Hadoop's order, because the order decides which way a result rounds.
 type vectorPass struct {
 	partition string
 	total     Resource
-	unvisited []Resolved // in the order in which descend reaches them
+	unvisited []Resolved // They are in the order in which descend reaches them.
 }
 
 func (p *vectorPass) root(root *TreeQueue) Quota {
@@ -76,7 +78,8 @@ func (p *vectorPass) shareOut(i int, parent Quota, children []*Quota) {
 	}
 }
 
-// maximum takes a zero for the parent's maximum, as Hadoop does.
+// maximum returns a child's maximum of resource i. As in Hadoop, a maximum of zero stands for the parent's
+// maximum.
 func (p *vectorPass) maximum(i int, parent Quota, configured Allotment) float64 {
 	total, ceiling := float64(p.total.At(i)), float64(parent.Max.At(i))
 	unit, number := configured.component(i)

@@ -29,8 +29,8 @@ func Load(types *capacity.Types, paths ...string) (tree *capacity.Tree, warnings
 	return treeOf(settings.Load(types, sources))
 }
 
-// FromProperties is like [Load] for full keys, such as
-// yarn.scheduler.capacity.root.queues. Messages call them source.
+// FromProperties is like [Load], but takes a map of full keys, such as yarn.scheduler.capacity.root.queues.
+// Errors and warnings give source as the origin of the keys.
 func FromProperties(
 	types *capacity.Types, source string, properties map[string]string,
 ) (tree *capacity.Tree, warnings []string, err error) {
@@ -44,11 +44,10 @@ func treeOf(s *settings.Settings, err error) (*capacity.Tree, []string, error) {
 	return s.Tree, s.Warnings, nil
 }
 
-// Properties returns the yarn.scheduler.capacity.* keys of the files that [Load]
-// reads, with their variables expanded, for handing to Hadoop itself. It does not
-// validate them, and leaves out a key whose variable is unknown, which Load
-// refuses wherever it bears on limits. For an answer of /ws/v1/cluster/scheduler
-// it returns keys that build the queues which that shows.
+// Properties returns the yarn.scheduler.capacity.* keys of the files that [Load] reads, with their variables
+// expanded, so that they can be handed to Hadoop itself. It does not validate them. It leaves out a key that
+// uses an unknown variable, whereas Load refuses such a key if it affects limits. For an answer of
+// /ws/v1/cluster/scheduler, it returns keys that would build the queues in that answer.
 func Properties(paths ...string) (map[string]string, error) {
 	types := new(capacity.Types)
 	sources, err := dump.New(types).SettingSources(paths)

@@ -54,7 +54,7 @@ const (
 	prefix        = settings.Prefix
 	mulpSetting   = "minimum-user-limit-percent"
 	factorSetting = "user-limit-factor"
-	tolerance     = 0.0005 // of the sum of siblings' fractions
+	tolerance     = 0.0005 // The sum of siblings' fractions may be off by this much.
 
 	onlyA    = "root.queues=a root.a.capacity=100 "
 	twoEmpty = "root.queues=a,b "

@@ -19,7 +19,7 @@ type amounts = map[string]int64
 
 type question struct {
 	Properties map[string]string  `json:"properties,omitempty"`
-	XML        string             `json:"xml,omitempty"` // a path
+	XML        string             `json:"xml,omitempty"` // This is a path.
 	Partitions map[string]amounts `json:"partitions"`
 	Users      []string           `json:"users,omitempty"`
 }
@@ -30,10 +30,10 @@ type answer struct {
 }
 
 type queueAnswer struct {
-	Quotas  map[string][2]amounts `json:"quotas"` // the minimum and the maximum, by partition
+	Quotas  map[string][2]amounts `json:"quotas"` // It has the minimum and the maximum, by partition.
 	MULP    *float32              `json:"mulp,omitempty"`
 	Factor  *float32              `json:"factor,omitempty"`
-	Weights []float32             `json:"weights,omitempty"` // of the question's users
+	Weights []float32             `json:"weights,omitempty"` // These belong to the question's users.
 }
 
 type exchange struct {

@@ -170,13 +170,13 @@ func TestGeneratedTreesAgreeWithHadoop(t *testing.T) {
 	}
 }
 
-// planter writes the keys of a tree that is valid but for its slips.
+// planter writes the keys of a tree that is valid, apart from some planted mistakes.
 type planter struct {
 	*rand.Rand
 	question
-	slips   float64 // the chance of each
+	slips   float64 // This is the chance of each mistake.
 	gpus    bool
-	vectors bool // it is outside the legacy mode
+	vectors bool // The tree is outside the legacy mode.
 }
 
 func randomQuestion(seed uint64) question {
@@ -199,7 +199,7 @@ func randomQuestion(seed uint64) question {
 	for _, label := range []string{"", "x"}[:1+p.IntN(2)] {
 		size := p.size()
 		budgets[label], p.Partitions[label] = size, capacity.Types{"yarn.io/gpu"}[:p.dimensions()-2].Named(size)
-		if p.IntN(2) == 0 { // absolute amounts that were meant for another cluster
+		if p.IntN(2) == 0 { // These absolute amounts were meant for another cluster.
 			budgets[label] = p.size()
 		}
 		if label != "" && p.IntN(12) == 0 {
@@ -242,7 +242,7 @@ func (p *planter) children(parent string, unit capacity.Unit, budgets map[string
 	if p.slip() {
 		p.set(parent+".allow-zero-capacity-sum", "true")
 	}
-	left := map[string]int{"": 1000, "x": 1000} // in tenths of a percent
+	left := map[string]int{"": 1000, "x": 1000} // These are in tenths of a percent.
 	for i, name := range names {
 		path, own, empty := parent+"."+name, map[string]capacity.Resource{}, false
 		for _, label := range []string{"", "x"}[:len(budgets)] {
@@ -264,7 +264,7 @@ func (p *planter) children(parent string, unit capacity.Unit, budgets map[string
 	}
 }
 
-// quota gives a queue so many thousandths of its parent's budget, and returns them.
+// quota gives a queue share thousandths of its parent's budget, and returns that amount.
 func (p *planter) quota(path, label string, unit capacity.Unit, share int, budget capacity.Resource) capacity.Resource {
 	if p.slip() {
 		share = []int{0, share + 1, share + 200, 1001}[p.IntN(4)]

@@ -30,7 +30,7 @@ const (
 
 type user struct {
 	apps map[capacity.AppID]state
-	used map[string]capacity.Resource // without zeros
+	used map[string]capacity.Resource // It has no zero amounts.
 }
 
 func (u user) count(s state) (n int) {
@@ -162,7 +162,7 @@ func (m *UsersManager) Release(name, partition string, amount capacity.Resource)
 	})
 }
 
-// Totals adds up what the formula needs, from every user.
+// Totals adds up what the formula needs, by visiting every user.
 func (m *UsersManager) Totals(partition string) (usage capacity.Usage, weights capacity.Weights) {
 	rule := m.queue.Rule(partition)
 	for name, u := range m.users {

@@ -7,15 +7,15 @@ import (
 	"github.com/headroom/headroom/internal/enum"
 )
 
-// Policy says how far an asking user is raised, and what the others keep.
+// Policy says up to what amount preemption serves a user that asks, and how much the other users keep.
 type Policy uint8
 
 const (
-	// Minimum raises an asking user to its weighted minimum, MULP times its
-	// weight, and takes nobody below theirs.
+	// Minimum raises an asking user to its weighted minimum, which is MULP times its weight. It takes no user
+	// below that user's own minimum.
 	Minimum Policy = iota
-	// Balance is Hadoop's userlimit_first. It raises an asking user to its
-	// all-users limit, and leaves each victim strictly above its own.
+	// Balance is Hadoop's userlimit_first. It raises an asking user to its all-users limit, and leaves each
+	// victim strictly above the victim's own limit.
 	Balance
 )
 
@@ -29,18 +29,21 @@ func (p Policy) MarshalText() ([]byte, error) { return []byte(p.String()), nil }
 // UnmarshalText reads what MarshalText writes.
 func (p *Policy) UnmarshalText(text []byte) error { return policies.Parse(text, p) }
 
-// planner holds only the components that the queue's calculator counts.
+// A planner works out one plan. Its amounts have only the components that the queue's calculator counts.
 type planner struct {
 	State
 	policy                  Policy
 	rule                    *capacity.Rule
 	total, guaranteed, free capacity.Resource
-	used                    []capacity.Resource // by user
+	used                    []capacity.Resource // It is indexed like State.Users.
 	// size is what the queue holds and can still get. Carrying out a plan leaves
 	// it unchanged, so the minimums stay put and no further plan follows.
+	// floor is 100 times the minimum of a user of weight 1. The division by 100 comes after the weight is
+	// applied, so that the result is not rounded early.
 	size  capacity.Resource
 	floor capacity.Resource // 100 times the minimum at weight 1, to keep it exact
-	cap   capacity.Resource // at weight 1
+	// cap is the cap on a user of weight 1.
+	cap capacity.Resource
 }
 
 func newPlanner(policy Policy, s State) *planner {
@@ -68,8 +71,8 @@ func newPlanner(policy Policy, s State) *planner {
 	return p
 }
 
-// evenPart cuts r down to the same share of every resource, so that one which
-// lies idle does not inflate the minimums.
+// evenPart cuts r down to the same share of every resource, so that a resource which lies idle does not inflate
+// the minimums. For example, 80% of the memory and 30% of the vcores become 30% of each.
 func (p *planner) evenPart(r capacity.Resource) (even capacity.Resource) {
 	share := math.Inf(1)
 	for i := range capacity.Dimensions {
@@ -85,12 +88,13 @@ func (p *planner) evenPart(r capacity.Resource) (even capacity.Resource) {
 	return even
 }
 
-// applies is false where Hadoop does not look: below half of the guarantee.
+// applies reports whether the policy preempts at all. Like Hadoop, Balance does nothing while the queue's size
+// is below half of its guarantee.
 func (p *planner) applies() bool {
 	return p.policy != Balance || p.compare(p.size.Add(p.size), p.guaranteed) >= 0
 }
 
-// kept returns the line that protects a user from preemption.
+// kept returns the amount below which preemption may not take a user.
 func (p *planner) kept(u User) capacity.Resource {
 	if p.policy == Balance {
 		return p.counted(u.Limit)
@@ -103,8 +107,8 @@ func (p *planner) kept(u User) capacity.Resource {
 	return minimum
 }
 
-// target returns what a user may claim. Killing for more than the user may be
-// assigned would hand the space back to the victim, over and over (YARN-3769).
+// target returns the most that preemption may raise a user to. It is never above the user's cap. Killing for
+// more than the user may be assigned would hand the space back to the victim, over and over (YARN-3769).
 func (p *planner) target(u User) capacity.Resource {
 	if p.policy == Balance {
 		return p.kept(u)

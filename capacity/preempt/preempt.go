@@ -1,7 +1,7 @@
 // Package preempt plans preemption between the users of one leaf queue.
 //
-// A plan is where Hadoop's rounds would end: it has no budget per round. It
-// treats the partition as one pool, and does not place containers on nodes.
+// A plan is the state that Hadoop would reach after enough runs of its preemption monitor, so it has no budget
+// for one run. It treats the partition as one pool, and does not place containers on nodes.
 package preempt
 
 import (
@@ -19,37 +19,37 @@ type State struct {
 	// Free is what the queue can still get without preemption: the lesser of
 	// what is free in the partition and what remains below the queue's maximum.
 	Free capacity.Resource
-	// Users are all that hold or ask for anything. If there is too little for
-	// everyone, the earlier ones are served.
+	// Users has every user that holds or asks for anything. If there is too little for everyone, the earlier
+	// ones are served.
 	Users []User
 }
 
 // User is what one user holds and asks for.
 type User struct {
 	Name       string
-	Containers []Container       // in any order
-	Request    capacity.Resource // the size of each container that it asks for
-	Pending    int               // how many it asks for
-	Limit      capacity.Resource // its [capacity.AllUsers] limit, which only Balance reads
+	Containers []Container       // They may be in any order.
+	Request    capacity.Resource // This is the size of each container that the user asks for.
+	Pending    int               // The user asks for this many containers.
+	Limit      capacity.Resource // This is the user's [capacity.AllUsers] limit. Only Balance reads it.
 }
 
 // Container is a running container.
 type Container struct {
-	ID     int64 // unique in the queue; a greater one is newer
+	ID     int64 // It is unique in the queue, and a newer container has a greater ID.
 	Size   capacity.Resource
-	Master bool // an application master, which is never preempted
+	Master bool // The container is an application master, which is never preempted.
 }
 
 // Outcome is a plan. It is empty if there is nothing to preempt.
 type Outcome struct {
-	Kill []Container // newest first
+	Kill []Container // The newest container comes first.
 	// Gains says, for each of State.Users, how many of its requests the killed
 	// containers and the free resources make room for.
 	Gains []int
 }
 
-// Plan chooses the containers to kill. It kills only to make room for whole
-// requests, and none that the requests can do without. It does not change s.
+// Plan chooses the containers to kill. It kills only to make room for whole requests, and spares any container
+// whose room those requests do not need. It does not change s.
 func Plan(policy Policy, s State) Outcome {
 	p := newPlanner(policy, s)
 	claims, wanted := p.claims()
@@ -88,7 +88,8 @@ func (p *planner) sum(containers []Container) (sum capacity.Resource) {
 	return sum
 }
 
-// claims returns how many requests keep each user within its target, and their sum.
+// claims returns how many of its requests each user could be granted within its target, and the sum of all
+// those requests.
 func (p *planner) claims() (claims []int, sum capacity.Resource) {
 	claims = make([]int, len(p.Users))
 	for i, u := range p.Users {
@@ -105,7 +106,8 @@ func (p *planner) claims() (claims []int, sum capacity.Resource) {
 	return claims, sum
 }
 
-// candidates returns, newest first, containers that their users could lose all together.
+// candidates returns containers that could all be killed without taking any user below what it keeps. The
+// newest comes first.
 func (p *planner) candidates() []Container {
 	var candidates []Container
 	for i, u := range p.Users {
@@ -131,8 +133,9 @@ func (p *planner) candidates() []Container {
 	return candidates
 }
 
-// cover takes candidates until nothing is lacking. It then spares, oldest first,
-// each one that the others make unnecessary.
+// cover takes candidates until nothing is lacking. It then spares, oldest first, each one that the others make
+// unnecessary. For example, if 4 GiB are lacking and the candidates have 1 GiB and 4 GiB, it takes both and
+// then spares the first.
 func (p *planner) cover(lacking capacity.Resource, candidates []Container) (kill []Container) {
 	var none capacity.Resource
 	taken := 0
