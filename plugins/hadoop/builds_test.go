@@ -25,9 +25,9 @@ const (
 
 // builds holds folders such as a user would give to the option hadoop.
 type builds struct {
-	older        string // a release of 3.4, with all that it needs
-	branch       string // only the ResourceManager's jar, from testdata/builds/Rebuild.java
-	distribution string // a whole tree, with such a branch of the older release
+	older        string // This has a release of 3.4, with all that it needs.
+	branch       string // This has only the ResourceManager's jar, from testdata/builds/Rebuild.java.
+	distribution string // This is a whole tree, with such a branch of the older release.
 }
 
 func resourceManagerIn(t *testing.T, folder string) string {
@@ -39,7 +39,7 @@ func resourceManagerIn(t *testing.T, folder string) string {
 	return jars[0]
 }
 
-// linkInto returns the folder.
+// linkInto links the jars into a folder, and returns the folder.
 func linkInto(t *testing.T, folder string, jars ...string) string {
 	t.Helper()
 	must(t, os.MkdirAll(folder, 0o700))
@@ -67,7 +67,7 @@ func makeBuilds(t *testing.T) builds {
 	for _, jar := range jars {
 		part := "common/lib"
 		if strings.Contains(jar, "resourcemanager") {
-			part = "tools/lib" // where no ResourceManager looks
+			part = "tools/lib" // No ResourceManager looks there.
 		} else if strings.Contains(jar, "hadoop-yarn-") {
 			part = "yarn"
 		}

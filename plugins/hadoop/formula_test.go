@@ -110,10 +110,10 @@ func explainedByOrder(m *model.UsersManager, read op.Op, limit capacity.Resource
 
 func TestFormulaAgreesWithHadoop(t *testing.T) {
 	t.Parallel()
-	const batch = 100 // of states, each a queue of the same Open
+	const batch = 100 // This many states are opened together, each as a queue.
 	p, random := start(t, ":refresh=force"), rand.New(rand.NewPCG(1, 0))
 	var limits, byOrder, unexplained int
-	var widest float64 // of the differences by order, as a part of the partition
+	var widest float64 // This is the largest difference that order caused, as a share of the partition.
 	for range *states / batch {
 		var setup replay.Setup
 		var ops []op.Op

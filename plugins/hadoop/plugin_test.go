@@ -21,7 +21,7 @@ import (
 	"github.com/headroom/headroom/plugins/sdk/protocol"
 )
 
-// TestMain leaves out the JVM's second compiler, which runs this short do not repay.
+// TestMain switches off the JVM's optimizing compiler, because these runs are too short to repay it.
 func TestMain(m *testing.M) {
 	if err := os.Setenv("HEADROOM_JAVA_OPTS", "-XX:+UseSerialGC -XX:TieredStopAtLevel=1"); err != nil {
 		panic(err)

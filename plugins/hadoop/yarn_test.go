@@ -62,7 +62,7 @@ func TestYarnComparesEveryLoadAndStoresARun(t *testing.T) {
 
 func TestYarnTakesTheUsersQueuesAndProfiles(t *testing.T) {
 	t.Parallel()
-	const recordings = "/tmp/20??_??_??_??_??_??_*" // where Flight Recorder keeps them by default
+	const recordings = "/tmp/20??_??_??_??_??_??_*" // Flight Recorder keeps its files there by default.
 	before, _ := filepath.Glob(recordings)
 	headroom(t, 0, quickly+"--config testdata/queues.properties --load limit,full --ordering fifo --duration 200ms --profile",
 		`limit +fifo +30 +headroom .* all [\d,]+ identical`, `full +fifo +30 +headroom .* identical`,

@@ -12,8 +12,8 @@ import (
 // [flag.CommandLine] are the plugin's options: after "name:refresh=1s", open
 // finds the flag "refresh" set. An error from open is reported as a bad option.
 //
-// Open is called for every fresh state that the harness wants, and must take
-// all its time from the clock that it is given.
+// The function open is called for every fresh state that the harness wants. The implementation that it returns
+// must read the time only from the clock that it is given.
 func Serve(name string, open func(capacity.Clock) (capacity.Implementation, error)) {
 	protocol.Serve(name, open, flag.CommandLine)
 }

@@ -65,7 +65,7 @@ func TestANodeKeepsItsRankWhenAPodIsResized(t *testing.T) {
 	if got := order(); !slices.Equal(got, []string{"grows", "stays"}) {
 		t.Errorf("the node that is 90%% full no longer comes first: %v", got)
 	}
-	collection.SetNodeSortingPolicy(collection.GetNodeSortingPolicy()) // which scores every node afresh
+	collection.SetNodeSortingPolicy(collection.GetNodeSortingPolicy()) // This scores every node afresh.
 	if got := order(); !slices.Equal(got, []string{"stays", "grows"}) {
 		t.Errorf("the policy's own order is %v", got)
 	}

@@ -23,7 +23,7 @@ func TestNothingIsFoundOnceTheyAreMended(t *testing.T) {
 }
 
 func TestTheProfileNamesYuniKornsLocks(t *testing.T) {
-	t.Setenv("GOMAXPROCS", "4") // on one processor nothing contends
+	t.Setenv("GOMAXPROCS", "4") // On one processor nothing contends.
 	testbin.Headroom(t, 0, "profile --plugins yunikorn="+build(t)+" --known known.yaml --nodes 1000 --trials 1",
 		`lock wait .* ugm\.\(\*(UserTracker|Manager)\)\.`, `node-scan: .*; yunikorn: .* profiled trial`)
 }

@@ -12,17 +12,18 @@ import (
 	"github.com/headroom/headroom/plugins/sdk"
 )
 
-// lacks names what the two classes do not have. To make it up here would only test the adapter.
+// lacks names the operations that YuniKorn's two classes do not have. Implementing them here would only test
+// the adapter.
 var lacks = []string{
-	// The user manager keeps accounts. Its limits are fixed amounts, and no share of a queue.
+	// The user manager only tracks usage. Its limits are fixed amounts, and not shares of a queue.
 	"submit", "start", "ask", "satisfied", "finish", "active-users", "reconfigure",
 	"active-limit", "all-limit", "may-assign", "headroom",
-	// The collection has no totals, no index but its order, and no measured load.
+	// The node collection has no totals, no index other than its order, and no measured load.
 	"relabel", "set-utilized", "count-rack", "lookup", "sorted",
 	"cluster-capacity", "partition-capacity", "max-allocation", "inflated-capacity",
 	// It ranks nodes by the share that is in use, and not by the amount.
 	"standard-best-order",
-	// Both trust their callers.
+	// Neither class checks its callers' arguments.
 	"typed-errors",
 }
 

@@ -14,14 +14,14 @@ import (
 
 // nodes adapts a node collection with the default policy, which puts the least used node first.
 type nodes struct {
-	capacity.NodeTracker // nil, for the methods that the plugin lacks
+	capacity.NodeTracker // It is nil, and only supplies the methods that the plugin lacks.
 
 	collection objects.NodeCollection
-	// snapshots has a *capacity.Node for each *objects.Node, read from it after its last change.
-	// To copy every node in every scan would cost many times what YuniKorn's scan does.
+	// snapshots has a *capacity.Node for each *objects.Node, read from it after its last change. Copying every
+	// node in every scan would cost many times what YuniKorn's own scan does.
 	snapshots sync.Map
-	// YuniKorn changes an allocation by a difference, and gives out a node's fields one at a time.
-	// These locks make one step of a change and its snapshot, or the adapter would have races of its own.
+	// YuniKorn changes an allocation by a difference, and gives out a node's fields one at a time. These locks
+	// make a change and its snapshot atomic. Without them the adapter would have races of its own.
 	locks [1024]sync.Mutex
 	seed  maphash.Seed
 }
@@ -91,7 +91,7 @@ func (n *nodes) takeSnapshot(node *objects.Node) {
 	})
 }
 
-// snapshot returns nil for no node, and for one that has just been removed.
+// snapshot returns nil if node is nil or has just been removed.
 func (n *nodes) snapshot(node *objects.Node) *capacity.Node {
 	stored, _ := n.snapshots.Load(node)
 	snapshot, _ := stored.(*capacity.Node)
@@ -102,7 +102,7 @@ func (n *nodes) Node(id string) *capacity.Node { return n.snapshot(n.collection.
 
 func (n *nodes) Count() int { return n.collection.GetNodeCount() }
 
-// All goes in the order in which the scheduler tries nodes.
+// All yields the nodes in the order in which the scheduler tries them.
 func (n *nodes) All() iter.Seq[*capacity.Node] {
 	return func(yield func(*capacity.Node) bool) {
 		n.collection.GetFullNodeIterator().ForEachNode(func(node *objects.Node) bool {

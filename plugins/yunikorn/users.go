@@ -19,7 +19,7 @@ import (
 // container is an application of its own, which ends when it is released. They
 // can share one id, since the manager counts applications only for a limit.
 type users struct {
-	capacity.UsersManager // nil, for the methods that the plugin lacks
+	capacity.UsersManager // It is nil, and only supplies the methods that the plugin lacks.
 
 	manager  *ugm.Manager
 	path     string
@@ -40,7 +40,7 @@ func (u *users) pathOf(partition string) string {
 	return u.path + childPrefix + strings.ReplaceAll(url.PathEscape(partition), ".", "%2E")
 }
 
-// Allocate passes over an empty container, which YuniKorn refuses before its user manager hears of it.
+// Allocate ignores an empty container, which YuniKorn refuses before it reaches the user manager.
 func (u *users) Allocate(user, partition string, amount capacity.Resource) error {
 	if !amount.IsZero() {
 		u.manager.IncreaseTrackedResource(u.pathOf(partition), application, toYuniKorn(amount),
@@ -76,7 +76,7 @@ func (u *users) usedIn(root *dao.ResourceUsageDAOInfo) map[string]capacity.Resou
 		for _, child := range queue.Children {
 			escaped, isOurs := strings.CutPrefix(child.QueuePath, u.path+childPrefix)
 			if amount := fromYuniKorn(child.ResourceUsage); isOurs && !amount.IsZero() {
-				partition, _ := url.PathUnescape(escaped) // which pathOf escaped
+				partition, _ := url.PathUnescape(escaped) // It cannot fail, since pathOf did the escaping.
 				used[partition] = amount
 			}
 		}

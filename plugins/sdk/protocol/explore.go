@@ -12,7 +12,7 @@ import (
 	"github.com/headroom/headroom/plugins/sdk/internal/wire"
 )
 
-// Explore is [replay.Host.Explore].
+// Explore calls [replay.Host.Explore] in the plugin.
 func (c *Client) Explore(ctx context.Context, setup replay.Setup, e op.Exploration) (op.Explored, error) {
 	reply, err := c.plugin.Explore(ctx, wire.FromExploration(setup, e))
 	if err != nil {
@@ -25,8 +25,8 @@ func (c *Client) Explore(ctx context.Context, setup replay.Setup, e op.Explorati
 var exploring sync.Once
 
 func (s *server) Explore(ctx context.Context, request *pb.Exploration) (*pb.Outcomes, error) {
-	// One thread runs at a time, over a heap that is small and nearly all garbage.
-	// The harness uses a process that explores for nothing else.
+	// An exploration runs one thread at a time, on a heap that is small and nearly all garbage. These settings
+	// suit that. They can stay in force, because the harness uses a process that explores for nothing else.
 	exploring.Do(func() {
 		runtime.GOMAXPROCS(1)
 		debug.SetGCPercent(800)

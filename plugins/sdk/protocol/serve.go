@@ -39,8 +39,8 @@ func Serve(name string, open func(capacity.Clock) (capacity.Implementation, erro
 	})
 }
 
-// exitWithParent covers a killed harness where the system does not: on macOS,
-// and behind a wrapper script.
+// exitWithParent ends the plugin once its parent process has gone. It is needed where the system does not end
+// the plugin of a killed harness: on macOS, and behind a wrapper script.
 func exitWithParent() {
 	for parent := os.Getppid(); os.Getppid() == parent; {
 		time.Sleep(time.Second)

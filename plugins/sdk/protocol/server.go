@@ -25,7 +25,7 @@ type server struct {
 	name    string
 	open    func(capacity.Clock) (capacity.Implementation, error)
 	options *flag.FlagSet
-	host    *replay.Host // set by Configure
+	host    *replay.Host // Configure sets it.
 }
 
 func (s *server) Configure(_ context.Context, request *pb.Options) (*pb.Declaration, error) {
@@ -81,7 +81,7 @@ func (s *server) Record(ctx context.Context, program *pb.Program) (*pb.History, 
 
 func (s *server) Measure(ctx context.Context, trial *pb.Trial) (*pb.Measurement, error) {
 	program, plan := wire.ToTrial(trial)
-	trial.Reset() // or the tapes would be held twice
+	trial.Reset() // Otherwise the tapes would stay in memory twice.
 	measurement, err := s.host.Measure(ctx, program, plan)
 	if err != nil {
 		return nil, wire.FromError(err)

@@ -20,8 +20,8 @@ type simulateRequest struct {
 	Scenario *scheduler.Scenario
 }
 
-// Simulate runs the simulator inside the plugin, which refuses unless its copy
-// is of the same version. It closes whatever is open.
+// Simulate runs the simulator inside the plugin. The plugin refuses unless its copy of the simulator has the
+// same version as the caller's. The call first closes any state that the plugin has open.
 func (c *Client) Simulate(ctx context.Context, scenario *scheduler.Scenario) (*results.SimulationMetrics, error) {
 	request, err := json.Marshal(simulateRequest{simulate.Version, scenario})
 	if err != nil {
@@ -45,7 +45,7 @@ func (s *server) Simulate(ctx context.Context, document *pb.Document) (*pb.Docum
 	if err != nil {
 		return nil, fmt.Errorf("reading the scenario: %w", err)
 	}
-	document.Reset() // or the jobs would be held twice
+	document.Reset() // Otherwise the jobs would stay in memory twice.
 	metrics, err := simulate.Run(ctx, s.host, request.Scenario)
 	if err != nil {
 		return nil, wire.FromError(err)

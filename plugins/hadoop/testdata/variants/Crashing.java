@@ -1,7 +1,7 @@
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 
-/** A scheduler that fails at its first heartbeat. */
+/** This scheduler fails at its first heartbeat. */
 public class Crashing extends CapacityScheduler {
   @Override
   protected void nodeUpdate(RMNode node) {

@@ -1,7 +1,7 @@
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 
-/** A scheduler with a planted fault: it ignores its 50th heartbeat. */
+/** This scheduler has a planted fault: it ignores its 50th heartbeat. */
 public class Forgetful extends CapacityScheduler {
   private int heartbeats;
 

@@ -42,7 +42,7 @@ func fromOutcome(o op.Outcome) *pb.Outcomes_Outcome {
 	return m
 }
 
-// ToExplored requires of each outcome one result for each operation of the program.
+// ToExplored returns an error unless each outcome has one result for each operation of the program.
 func ToExplored(message *pb.Outcomes, program *op.Program) (e op.Explored, err error) {
 	e = op.Explored{Marks: message.GetMarks(), Outsiders: message.GetOutsiders(), Lingering: int(message.GetLingering())}
 	for _, m := range message.GetOutcomes() {

@@ -45,7 +45,7 @@ func FromMeasurement(m *replay.Measurement) (*pb.Measurement, error) {
 	return message, nil
 }
 
-// ToMeasurement refuses one that cannot have come from the program and the plan.
+// ToMeasurement returns an error for a measurement that cannot have come from the program and the plan.
 func ToMeasurement(message *pb.Measurement, program *op.Program, plan replay.Plan) (*replay.Measurement, error) {
 	m := &replay.Measurement{
 		Elapsed: time.Duration(message.GetElapsed()), CPU: time.Duration(message.GetCpu()),

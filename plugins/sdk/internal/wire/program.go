@@ -37,7 +37,7 @@ func FromHistory(history [][]op.Result) *pb.History {
 	})}
 }
 
-// ToHistory requires one result for each operation of the program.
+// ToHistory returns an error unless there is one result for each operation of the program.
 func ToHistory(m *pb.History, program *op.Program) ([][]op.Result, error) {
 	history := each(m.GetTapes(), func(tape *pb.History_Tape) []op.Result { return each(tape.GetResults(), toResult) })
 	if len(history) != len(program.Tapes) {

@@ -76,7 +76,7 @@ func ToSetup(m *pb.Setup) replay.Setup {
 // FromError returns the status that stands for a subject's error.
 func FromError(err error) error {
 	if fault, ok := errors.AsType[*replay.Fault](err); ok {
-		// Details travel in a header, which must stay small.
+		// A status's details travel in a header, which must stay small, so the dump is cut to 256 KiB.
 		dump := fault.Dump[:min(len(fault.Dump), 256<<10)]
 		detailed, err := status.New(codes.Aborted, fault.Error()).
 			WithDetails(&pb.Fault{Kind: string(fault.Kind), Message: validText(fault.Message), Dump: validText(dump)})

@@ -32,7 +32,7 @@ func main() {
 		fmt.Fprintln(log, os.Getpid(), info.Mode().Perm(), folder)
 	}
 	fmt.Fprintln(os.Stderr, "last words of", way, "\x1b[2J")
-	fmt.Fprintln(os.Stderr, `{"@timestamp": 1}`) // not the type that go-plugin's own log has
+	fmt.Fprintln(os.Stderr, `{"@timestamp": 1}`) // go-plugin expects a string in this field of a log line.
 	switch way {
 	case "stillborn":
 		os.Exit(7)
@@ -92,7 +92,7 @@ func (m *manager) Release(user, partition string, amount capacity.Resource) erro
 	return m.UsersManager.Release(user, partition, amount)
 }
 
-// stopHarness does what Ctrl-Z does, amid a trial and in one process of a run only.
+// stopHarness suspends the harness during a trial, as Ctrl-Z would. Only one process of a run does so.
 var stopHarness = sync.OnceFunc(func() {
 	if os.Mkdir(os.Getenv("BROKEN_LOG")+".stopped", 0o700) == nil {
 		_ = syscall.Kill(os.Getppid(), syscall.SIGSTOP)

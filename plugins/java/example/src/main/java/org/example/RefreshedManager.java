@@ -22,22 +22,22 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /**
- * Keeps exact accounts under one lock, and adds them up a little after each write. Limits come from the last totals, so
- * they are stale until then. The queue's maximum is held exactly.
+ * This manager keeps accounts under one lock, and adds them up a little after each write. Limits come from the last
+ * totals, so they are stale until then. The queue never passes its maximum, because its usage is always up to date.
  */
 final class RefreshedManager implements Admitter {
   private enum State { PENDING, RUNNING, ASKING }
 
   private static final class Account {
     final Map<Integer, State> applications = new HashMap<>();
-    final Map<String, Resource> used = new HashMap<>(); // by partition, without zeros
+    final Map<String, Resource> used = new HashMap<>(); // It is keyed by partition, and has no zeros.
 
     int count(State state) {
       return Collections.frequency(applications.values(), state);
     }
   }
 
-  /** What the last refresh found in a partition. */
+  /** These are the totals that the last refresh found in a partition. */
   private record Totals(Rule rule, Usage usage, Weights weights) {}
 
   private final Clock clock;
@@ -47,7 +47,7 @@ final class RefreshedManager implements Admitter {
   private final Map<String, Totals> totals = new HashMap<>();
   private Weights weights = Weights.NONE;
   private Queue queue;
-  private Clock.Timer refresh; // null unless one is due
+  private Clock.Timer refresh; // It is null unless a refresh is due.
 
   RefreshedManager(Queue queue, Clock clock, Duration delay) {
     this.queue = queue.checked();
@@ -93,7 +93,7 @@ final class RefreshedManager implements Admitter {
     return account == null ? null : account.applications.get(application.id());
   }
 
-  /** Puts an application into a state, if it is in the given one. */
+  /** Moves an application to the state {@code to} if it is in the state {@code from}, and otherwise leaves it. */
   private void move(Application application, State from, State to) {
     if (find(application) == null) {
       throw Refusal.Reason.UNKNOWN_APPLICATION.refusal();

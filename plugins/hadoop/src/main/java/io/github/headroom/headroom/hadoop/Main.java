@@ -26,7 +26,8 @@ public final class Main {
     Build build = options.isGiven("hadoop") ? Build.in(hadoop) : Build.bundled();
     List<Path> patch = classpath.isEmpty() ? List.of() : BuildLoader.patchAt(Path.of(classpath));
     BuildLoader loader = new BuildLoader(patch, build, List.of());
-    Thread.currentThread().setContextClassLoader(loader); // which Hadoop uses, and the workers inherit
+    // Hadoop finds classes through it, and the workers inherit it.
+    Thread.currentThread().setContextClassLoader(loader);
     try {
       Method configure = loader.loadClass(ADAPTER).getMethod("configure", Options.class, BuildLoader.class);
       return (Plugin) configure.invoke(null, options, loader);

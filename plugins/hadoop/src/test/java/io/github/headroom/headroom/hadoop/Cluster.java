@@ -22,8 +22,8 @@ import org.apache.log4j.Level;
 import org.apache.log4j.LogManager;
 
 /**
- * A whole ResourceManager, with the real CapacityScheduler and leaf queue. Only node managers and application masters
- * are played. It has one queue with MULP 10, on one node of 100 GB. Amounts are in GB.
+ * This is a whole ResourceManager, with the real CapacityScheduler and leaf queue. Only the node managers and
+ * application masters are mocked. It has one queue with MULP 10, on one node of 100 GB. Amounts are in GB.
  */
 final class Cluster implements AutoCloseable {
   private static final int GB = 1024;
@@ -37,7 +37,7 @@ final class Cluster implements AutoCloseable {
 
   /** Takes further settings of the Capacity Scheduler, as KEY=VALUE without the prefix. */
   Cluster(String... overrides) throws Exception {
-    LogManager.getLoggerRepository().setThreshold(Level.OFF); // MockRM turns on DEBUG
+    LogManager.getLoggerRepository().setThreshold(Level.OFF); // MockRM turns on DEBUG.
     settings.set(YarnConfiguration.RM_SCHEDULER, CapacityScheduler.class.getName());
     settings.setInt(YarnConfiguration.RM_SCHEDULER_MAXIMUM_ALLOCATION_MB, 100 * GB);
     set("root.queues", "default");

@@ -98,7 +98,7 @@ final class DeparturesTest {
       assertEquals(0, cluster.used("a"));
 
       cluster.report(kept, ContainerState.COMPLETE);
-      assertEquals(1 - 40, cluster.used("a")); // the next master has 1
+      assertEquals(1 - 40, cluster.used("a")); // The next master holds 1.
     }
   }
 
@@ -106,7 +106,7 @@ final class DeparturesTest {
   void rejectedApplicationLeavesItsUserBehind() throws Exception {
     try (Cluster cluster = new Cluster()) {
       cluster.launch(cluster.submit(cluster.application("a")));
-      cluster.refresh("root.default.maximum-applications", "5"); // so a user may have 10% of 5
+      cluster.refresh("root.default.maximum-applications", "5"); // A user may then have 10% of 5.
       RMApp rejected = cluster.submit(cluster.application("b").withWaitForAppAcceptedState(false));
       cluster.manager.waitForState(rejected.getApplicationId(), RMAppState.FAILED);
       cluster.recompute();

@@ -53,10 +53,11 @@ public final class QuotaOracle {
   private QuotaOracle() {}
 
   public static void main(String[] arguments) throws IOException {
-    LogManager.getLoggerRepository().setThreshold(Level.OFF); // a refusal is an answer here
+    LogManager.getLoggerRepository().setThreshold(Level.OFF); // A refusal is an ordinary answer here.
     DefaultMetricsSystem.setMiniClusterMode(true);
     Configuration defaults = new Configuration(false);
-    new YarnConfiguration().forEach(entry -> defaults.set(entry.getKey(), entry.getValue())); // parsed only once
+    // They are parsed only once.
+    new YarnConfiguration().forEach(entry -> defaults.set(entry.getKey(), entry.getValue()));
     defaults.setBoolean(YarnConfiguration.NODE_LABELS_ENABLED, true);
 
     BufferedReader in = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
@@ -80,7 +81,10 @@ public final class QuotaOracle {
     System.exit(0);
   }
 
-  /** A slip of this class must not pass for a refusal. Hadoop has one null pointer of its own. */
+  /**
+   * Reports whether a failure is a bug in this class, which must not pass for a refusal. One NullPointerException is
+   * Hadoop's own.
+   */
   private static boolean isAccident(Throwable cause) {
     return cause instanceof IndexOutOfBoundsException
         || cause instanceof NullPointerException && !String.valueOf(cause.getMessage()).contains("effectiveMinRatio");
@@ -95,11 +99,11 @@ public final class QuotaOracle {
     settings.set(YarnConfiguration.SCHEDULER_CONFIGURATION_STORE_CLASS, YarnConfiguration.FILE_CONFIGURATION_STORE);
     QueueMetrics.clearQueueMetrics();
     ResourceUtils.resetResourceTypes(settings);
-    Resources.none().getResources(); // makes the shared zero adopt the types
+    Resources.none().getResources(); // This makes Hadoop's shared zero adopt the new types.
 
     RMNodeLabelsManager labels = new RMNodeLabelsManager() {
       @Override
-      protected void initDispatcher(Configuration unused) {} // so no label is stored
+      protected void initDispatcher(Configuration unused) {} // With no dispatcher, no label is stored.
     };
     labels.init(settings);
     CapacityScheduler scheduler = new CapacityScheduler();

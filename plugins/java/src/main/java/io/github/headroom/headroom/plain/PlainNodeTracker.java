@@ -18,7 +18,10 @@ import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.function.Predicate;
 
-/** The counterpart of a plugin that has only a users manager: one table under one lock, with no index. */
+/**
+ * This tracker is paired with a plugin that has only a users manager, so that it can place containers. It is one table
+ * under one lock, with no index.
+ */
 public final class PlainNodeTracker implements Placer {
   private final Map<String, NodeState> nodes = new HashMap<>();
   private final Cluster cluster;

@@ -18,9 +18,10 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /**
- * The counterpart of a plugin that has only a node tracker: exact, with running totals under one lock.
+ * This manager is paired with a plugin that has only a node tracker, so that it can place containers. It is exact, and
+ * keeps running totals under one lock.
  *
- * <p>Between calls the totals count every account once. A change takes its account out of them, and puts it back.
+ * <p>Between calls the totals count every account once. A change takes its account out of them, and then puts it back.
  */
 public final class PlainUsersManager implements Admitter {
   private enum State { PENDING, RUNNING, ASKING }
@@ -28,7 +29,7 @@ public final class PlainUsersManager implements Admitter {
   private static final class Account {
     final String name;
     final int[] applications = new int[State.values().length];
-    final Map<String, Resource> used = new HashMap<>(); // without zeros
+    final Map<String, Resource> used = new HashMap<>(); // It has no zero amounts.
 
     Account(String name) {
       this.name = name;
@@ -66,7 +67,7 @@ public final class PlainUsersManager implements Admitter {
 
   private final Map<String, Account> accounts = new HashMap<>();
   private final Map<Application, State> states = new HashMap<>();
-  private final Map<String, Ledger> ledgers = new HashMap<>(); // of the known partitions
+  private final Map<String, Ledger> ledgers = new HashMap<>(); // It has only the known partitions.
   private Queue queue;
   private Weights weights;
   private int activeUsers;
@@ -122,7 +123,7 @@ public final class PlainUsersManager implements Admitter {
     }
   }
 
-  /** A null state is that of an application that is not there. */
+  /** Sets an application's state. A state of null removes the application. */
   private void setState(Application application, State next) {
     State old = next == null ? states.remove(application) : states.put(application, next);
     change(application.user(), account -> {

@@ -2,7 +2,10 @@ package io.github.headroom.headroom.sdk;
 
 /** The widths of these floats, and their roundings, are those of the contract, bit for bit. */
 final class Arithmetic {
-  /** Where a float stops growing as an integer. The margin keeps later sums in range. */
+  /**
+   * This is the largest integer that truncate returns. It is well below the largest long, so that later sums stay in
+   * range.
+   */
   private static final long SATURATION = 1L << 61;
 
   private Arithmetic() {}

@@ -9,7 +9,7 @@ public enum Calculator {
   /** Compares shares of a total, the largest first. */
   DOMINANT;
 
-  /** Orders two amounts as parts of a total, as a comparator does. */
+  /** Orders two amounts by their shares of a total, as a comparator does. */
   public int compare(Resource total, Resource a, Resource b) {
     if (this == DEFAULT) {
       return Long.compare(a.memoryMb(), b.memoryMb());
@@ -27,12 +27,12 @@ public enum Calculator {
     return 0;
   }
 
-  /** Returns the greater amount whole, and the first on a tie. */
+  /** Returns whichever amount compares greater, and the first on a tie. It never mixes their components. */
   Resource max(Resource total, Resource a, Resource b) {
     return compare(total, a, b) < 0 ? b : a;
   }
 
-  /** Returns the lesser amount whole, and the first on a tie. */
+  /** Returns whichever amount compares less, and the first on a tie. It never mixes their components. */
   Resource min(Resource total, Resource a, Resource b) {
     return compare(total, a, b) > 0 ? b : a;
   }
@@ -42,7 +42,7 @@ public enum Calculator {
     return this == DEFAULT ? Resource.of(amount.memoryMb(), 0) : amount;
   }
 
-  /** The default calculator reports one vcore with any memory. */
+  /** Returns an amount as Hadoop would. Its default calculator reports one vcore with any memory above zero. */
   Resource reported(Resource amount) {
     return this == DEFAULT ? Resource.of(amount.memoryMb(), Math.min(amount.memoryMb(), 1)) : amount;
   }

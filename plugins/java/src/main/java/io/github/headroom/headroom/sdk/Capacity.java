@@ -1,6 +1,6 @@
 package io.github.headroom.headroom.sdk;
 
-/** What a set of nodes offers, plain and inflated by each node's over-commit factor. */
+/** A Capacity is what a set of nodes offers, both plain and inflated by each node's over-commit factor. */
 public record Capacity(Resource plain, Resource inflated) {
   public static final Capacity NONE = new Capacity(Resource.ZERO, Resource.ZERO);
 

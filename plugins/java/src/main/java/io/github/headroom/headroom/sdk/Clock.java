@@ -2,11 +2,13 @@ package io.github.headroom.headroom.sdk;
 
 import java.time.Duration;
 
-/** A component's only source of time, so that checks and simulations can run it in virtual time. */
+/**
+ * A Clock is a component's only source of time, so that checks and simulations can run the component in virtual time.
+ */
 public interface Clock {
-  /** A task that has been set. */
+  /** A Timer stands for a task that has been scheduled. */
   interface Timer {
-    /** Reports whether the task was stopped before it began. */
+    /** Cancels the task, and reports whether that happened before it began. */
     boolean cancel();
   }
 
@@ -14,7 +16,7 @@ public interface Clock {
   long nanoTime();
 
   /**
-   * Runs a task once, after a delay, and never within this call. A virtual clock takes the work to be done when the
+   * Runs a task once, after a delay, and never within this call. A virtual clock assumes that the work is done when the
    * task returns.
    */
   Timer after(Duration delay, Runnable task);

@@ -3,7 +3,7 @@ package io.github.headroom.headroom.sdk;
 import java.time.Duration;
 
 /**
- * The settings of a node tracker.
+ * A Cluster holds the settings of a node tracker.
  *
  * @param registrationWait for how long after its start a tracker ignores the nodes' sizes in the maximum allocation
  */

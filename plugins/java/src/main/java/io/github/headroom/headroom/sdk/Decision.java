@@ -1,6 +1,6 @@
 package io.github.headroom.headroom.sdk;
 
-/** The answer of {@link Admitter#tryAllocate}. */
+/** A Decision is the answer of {@link Admitter#tryAllocate}. */
 public enum Decision {
   /** The amount is now the user's. */
   GRANTED,

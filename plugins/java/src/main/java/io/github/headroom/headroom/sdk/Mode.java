@@ -1,6 +1,6 @@
 package io.github.headroom.headroom.sdk;
 
-/** The scheduling mode in which a limit is asked for. */
+/** A Mode is the scheduling mode in which a limit is asked for. */
 public enum Mode {
   /** Caps a user by the queue's quota in the partition. */
   RESPECT_EXCLUSIVITY,

@@ -1,6 +1,9 @@
 package io.github.headroom.headroom.sdk;
 
-/** A machine, as a tracker hands it out. The contract wants a snapshot, which {@link NodeState} is. */
+/**
+ * A Node is a machine, as a tracker hands it out. The contract requires a snapshot that never changes, such as a {@link
+ * NodeState}.
+ */
 public interface Node {
   String id();
 
@@ -20,7 +23,7 @@ public interface Node {
   /** Returns the factor by which {@link Capacity#inflated} exceeds the total. Zero means 1. */
   float overcommit();
 
-  /** Copies the node. One that can change must override this, to copy it at one instant. */
+  /** Copies the node. A node that can change must override this, so that all its fields are copied at one instant. */
   default NodeState snapshot() {
     return new NodeState(id(), host(), rack(), partition(), total(), allocated(), utilized(), overcommit());
   }

@@ -1,6 +1,6 @@
 package io.github.headroom.headroom.sdk;
 
-/** A node at one instant. */
+/** A NodeState is a node as it was at one instant. */
 public record NodeState(
     String id,
     String host,

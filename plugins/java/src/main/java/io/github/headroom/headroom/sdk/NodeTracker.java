@@ -19,7 +19,7 @@ public interface NodeTracker {
 
   void remove(String id);
 
-  /** Returns a node, or null. */
+  /** Returns the node with this id, or null if there is none. */
   Node node(String id);
 
   /** Yields each node that is present throughout exactly once, and any other at most once. */
@@ -33,7 +33,7 @@ public interface NodeTracker {
     throw Lack.RELABEL.undeclared();
   }
 
-  /** Overwrites. Threads that share a node need a {@link Placer}. */
+  /** Overwrites a node's allocation. Threads that share a node need a {@link Placer} instead. */
   default void setAllocated(String id, Resource allocated) {
     throw Lack.SET_ALLOCATED.undeclared();
   }
@@ -58,12 +58,18 @@ public interface NodeTracker {
     throw Lack.PARTITION_CAPACITY.undeclared();
   }
 
-  /** Returns the configured maximum, lowered in each component to the largest node's once the wait has passed. */
+  /**
+   * Returns the configured maximum. Once there are nodes and the registration wait has passed, each component is
+   * lowered to the most that any node has.
+   */
   default Resource maxAllocation() {
     throw Lack.MAX_ALLOCATION.undeclared();
   }
 
-  /** Returns all nodes for "*", else those on that host, else those in that rack. "" is {@code EMPTY_NAME}. */
+  /**
+   * Returns all nodes for "*". For another name it returns the nodes on that host, or if there are none, those in that
+   * rack. It refuses the empty name with {@code EMPTY_NAME}.
+   */
   default Collection<? extends Node> lookup(String name) {
     throw Lack.LOOKUP.undeclared();
   }

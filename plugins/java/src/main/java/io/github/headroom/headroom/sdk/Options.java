@@ -12,8 +12,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The options of {@code NAME:option=value}. Reading one declares it: its value is stored with every run, and an option
- * that is given and never read is an error.
+ * This class reads the options of {@code NAME:option=value}. Reading an option declares it, and its value is then
+ * stored with every run. An option that is given and never read is an error.
  */
 public final class Options {
   private static final Pattern DURATION = Pattern.compile("(\\d{1,9}(?:\\.\\d+)?)(ns|us|µs|ms|s|m|h)");
@@ -40,12 +40,15 @@ public final class Options {
     return value;
   }
 
-  /** Tells an option that was given an empty value from one that was left out. */
+  /** Reports whether an option was given, which tells an empty value from one that was left out. */
   public boolean isGiven(String name) {
     return given.containsKey(name);
   }
 
-  /** Reads every value of an option that was repeated. The harness lets only the option {@code set} be. */
+  /**
+   * Reads every value of an option that was given several times. The harness allows that only for the option {@code
+   * set}.
+   */
   public List<String> list(String name, String usage) {
     String joined = text(name, "", usage);
     return isGiven(name) ? List.of(joined.split(":", -1)) : List.of();

@@ -8,7 +8,7 @@ import java.util.function.Function;
 import java.util.function.IntConsumer;
 
 /**
- * What a program offers to the harness. A whole {@code main} is:
+ * A Plugin describes what a program offers to the harness. This is a whole {@code main}:
  *
  * <pre>{@code
  * Plugin.serve(options -> new Plugin("mine", Promise.exact()).withUsersManager(MyManager::new));
@@ -36,7 +36,7 @@ public final class Plugin {
     });
   }
 
-  /** Offers a users manager. One is made for each queue, thousands of times in a check, so keep that cheap. */
+  /** Offers a users manager. The factory is called for each queue, thousands of times in a check, so keep it cheap. */
   public Plugin withUsersManager(BiFunction<Queue, Clock, ? extends UsersManager> factory) {
     usersManager = factory;
     return this;
@@ -62,8 +62,9 @@ public final class Plugin {
   }
 
   /**
-   * Serves a library that must know how many types of resource there are before it makes anything. It is told, from 2
-   * to 4, before the components are made. If a further type comes later, they are made afresh and the calls repeated.
+   * Supports a library that must know how many types of resource there are before it makes anything. The SDK passes
+   * that number, from 2 to 4, to {@code declare} before it makes the components. If a further type appears later, the
+   * SDK makes the components afresh and repeats the earlier calls.
    */
   public Plugin withFixedResourceTypes(IntConsumer declare) {
     declareResourceTypes = declare;

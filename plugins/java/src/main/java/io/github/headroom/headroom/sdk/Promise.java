@@ -3,7 +3,10 @@ package io.github.headroom.headroom.sdk;
 import io.github.headroom.headroom.protocol.Declaration;
 import java.time.Duration;
 
-/** What a plugin declares about its limits, and is held to. Under any promise, accounting is exact. */
+/**
+ * A Promise is what a plugin declares about its limits, and the harness holds it to that. Under every promise, no
+ * allocation or release may be lost or counted twice.
+ */
 public final class Promise {
   private final Declaration declared;
 
@@ -16,7 +19,7 @@ public final class Promise {
     return new Promise(Declaration.newBuilder().setGuarantee(Declaration.Guarantee.EXACT));
   }
 
-  /** Limits are exact within a deadline after the last write, with no further call. */
+  /** Limits become exact within a deadline after the last write, even if no further call is made. */
   public static Promise eventual(Duration deadline) {
     return new Promise(Declaration.newBuilder()
         .setGuarantee(Declaration.Guarantee.EVENTUAL)
@@ -24,8 +27,9 @@ public final class Promise {
   }
 
   /**
-   * Limits are eventual, and whenever no write is in flight the usage behind them is off by at most the slack, which is
-   * a fraction of the queue's guarantee. Activity, weights and settings take effect at once.
+   * Promises all that {@link #eventual} does. In addition, whenever no write is in flight, the usage behind a limit is
+   * off by at most the slack, which is a fraction of the queue's guarantee. A change of active users, weights or
+   * settings takes effect at once.
    */
   public static Promise bounded(Duration deadline, double slack) {
     return new Promise(eventual(deadline).declare().setGuarantee(Declaration.Guarantee.BOUNDED).setSlack(slack));
@@ -41,7 +45,10 @@ public final class Promise {
     return new Promise(declare().setAtomicDecisions(true));
   }
 
-  /** With at most one write since the limits settled, a limit is that of before the write or of after it. */
+  /**
+   * A limit never mixes two states. If there has been at most one write since the limits were last exact, a limit is
+   * the exact one from either before or after that write.
+   */
   public Promise withWholeLimits() {
     return new Promise(declare().setWholeLimits(true));
   }
@@ -51,7 +58,7 @@ public final class Promise {
     return new Promise(declare().setNodes(Declaration.Nodes.EXACT_NODES));
   }
 
-  /** The node tracker's writes are linearizable, but a list of nodes or a sum need not be of one instant. */
+  /** The node tracker's writes are linearizable, but a list of nodes or a sum need not reflect one single instant. */
   public Promise withNodeByNode() {
     return new Promise(declare().setNodes(Declaration.Nodes.NODE_BY_NODE));
   }

@@ -4,12 +4,12 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * All that the user limit of one leaf queue depends on, besides its users.
+ * A Queue has everything that the user limit of one leaf queue depends on, apart from its users.
  *
  * @param branch2 whether active users share out what all users hold, and not only what they hold themselves
  * @param mulp the minimum-user-limit-percent
  * @param factor the user-limit-factor, or {@link #NO_FACTOR}
- * @param weights by user; one that is not listed has 1
+ * @param weights each user's weight, where a user that is not listed has weight 1
  * @param partitions every partition of the cluster, by name
  */
 public record Queue(
@@ -20,7 +20,7 @@ public record Queue(
     float factor,
     Map<String, Float> weights,
     Map<String, Partition> partitions) {
-  /** The partition of nodes with no label. */
+  /** This is the partition of the nodes that have no label. */
   public static final String DEFAULT_PARTITION = "";
   /** As a factor, this caps a user at the queue's maximum only. */
   public static final float NO_FACTOR = -1;
@@ -30,7 +30,7 @@ public record Queue(
   private static final long UNBOUNDED = 1L << 62;
   private static final Partition UNKNOWN = new Partition(Resource.ZERO, Resource.ZERO, Resource.ZERO);
 
-  /** A partition's size, and the queue's effective quota in it. */
+  /** A Partition holds a partition's size, and the queue's effective quota in it. */
   public record Partition(Resource total, Resource min, Resource max) {
     private boolean isValid() {
       return Stream.of(total, min, max).allMatch(amount -> amount.fitsInBits(EXACT_DOUBLE_BITS));
@@ -78,6 +78,6 @@ public record Queue(
   }
 
   private static boolean isUpTo(float value, float most) {
-    return 0 <= value && value <= most; // false for NaN
+    return 0 <= value && value <= most; // This is false for NaN.
   }
 }

@@ -1,6 +1,6 @@
 package io.github.headroom.headroom.sdk;
 
-/** An error that the contract prescribes. The call that throws it must have changed nothing. */
+/** A Refusal is an error that the contract prescribes. The call that throws it must have changed nothing. */
 public final class Refusal extends RuntimeException {
   private static final long serialVersionUID = 1;
 
@@ -31,7 +31,7 @@ public final class Refusal extends RuntimeException {
   private final Reason reason;
 
   private Refusal(Reason reason) {
-    super(reason.text, null, false, false); // an answer needs no stack
+    super(reason.text, null, false, false); // A refusal is an ordinary answer, so it needs no stack trace.
     this.reason = reason;
   }
 

@@ -3,7 +3,7 @@ package io.github.headroom.headroom.sdk;
 import java.util.function.LongBinaryOperator;
 import java.util.function.LongUnaryOperator;
 
-/** A vector of amounts: memory in MiB, vcores and two further types. */
+/** A Resource is a vector of amounts: memory in MiB, vcores and two further types. */
 public record Resource(long memoryMb, long vcores, long third, long fourth) {
   public static final int DIMENSIONS = 4;
   public static final Resource ZERO = new Resource(0, 0, 0, 0);

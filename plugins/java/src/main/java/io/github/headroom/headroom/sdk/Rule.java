@@ -1,18 +1,20 @@
 package io.github.headroom.headroom.sdk;
 
-/** The formula of the user limit, for one queue in one partition. It is immutable, and its methods are pure. */
+/**
+ * A Rule is the formula of the user limit, for one queue in one partition. It is immutable, and its methods are pure.
+ */
 public final class Rule {
   private static final float SHARE_UNIT = 0x1p-48f;
-  /** Keeps one user's share within 63 bits. */
+  /** This bound keeps one user's share within 63 bits. */
   private static final float MAX_SHARE = 1 << 14;
 
   private final Queue queue;
   private final Calculator calculator;
-  private final Resource step; // the minimum allocation
-  private final Resource total; // of the partition
-  private final Resource cluster; // of all partitions
-  private final Resource guaranteed; // the queue's minimum, and at least one step
-  private final Resource cap; // where exclusivity is respected
+  private final Resource step; // This is the minimum allocation.
+  private final Resource total; // This is the size of the partition.
+  private final Resource cluster; // This is the size of all partitions together.
+  private final Resource guaranteed; // This is the queue's guarantee, or one minimum allocation if that is more.
+  private final Resource cap; // This cap applies where exclusivity is respected.
 
   Rule(Queue queue, Queue.Partition partition) {
     this.queue = queue;
@@ -28,7 +30,7 @@ public final class Rule {
     }
   }
 
-  /** Returns the limit of a user of weight 1, for {@link #limit} to finish. */
+  /** Returns the limit of a user of weight 1. Pass it to {@link #limit} to get a particular user's limit. */
   public Resource base(Usage usage, Weights weights, Scope scope, Mode mode) {
     Resource consumed = consumed(usage);
     Resource current = calculator.compare(total, consumed, guaranteed) < 0 ? guaranteed : consumed.plus(step);
@@ -42,17 +44,17 @@ public final class Rule {
     return calculator.min(total, calculator.max(total, evenShare, floor), cap(mode)).roundUp(step);
   }
 
-  /** Returns what bounds a base: it comes from the factor, the queue's maximum or the partition. */
+  /** Returns the cap on a base, which comes from the factor, the queue's maximum or the size of the partition. */
   public Resource cap(Mode mode) {
     return mode == Mode.IGNORE_EXCLUSIVITY ? total : cap;
   }
 
-  /** Applies a user's weight to a base. It comes after the cap, so a weighted limit can exceed that. */
+  /** Applies a user's weight to a base. The weight is applied after the cap, so a weighted limit can exceed the cap. */
   public Resource limit(Resource base, float weight) {
     return calculator.reported(weight == 1 ? base : base.times(weight).roundDown(step));
   }
 
-  /** Reports whether a user may be assigned another container. Its size is not counted. */
+  /** Reports whether a user may be assigned another container. The container's size is not counted. */
   public boolean admits(Resource used, Resource limit) {
     return used.fits(limit) || calculator.compare(cluster, used, limit) <= 0;
   }
@@ -75,7 +77,10 @@ public final class Rule {
     return (long) (Math.min(share, MAX_SHARE) / SHARE_UNIT);
   }
 
-  /** Turns the usage ratio back into resources. Dominant shares add up, so it can exceed what the users hold. */
+  /**
+   * Turns the usage ratio back into resources. Under the dominant calculator the ratio is the sum of the users'
+   * dominant shares, so the result can exceed what they hold.
+   */
   private Resource consumed(Usage usage) {
     float ratio = usage.shares.rounded() * SHARE_UNIT;
     if (calculator == Calculator.DOMINANT) {

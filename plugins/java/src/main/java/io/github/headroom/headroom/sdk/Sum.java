@@ -3,7 +3,10 @@ package io.github.headroom.headroom.sdk;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 
-/** A signed 128-bit total of fixed-point numbers. Unlike a running float, it is independent of order. */
+/**
+ * A Sum is a signed 128-bit total of fixed-point numbers. Unlike a running float, it does not depend on the order of
+ * the additions.
+ */
 record Sum(long high, long low) {
   static final Sum ZERO = new Sum(0, 0);
 
@@ -13,7 +16,7 @@ record Sum(long high, long low) {
     return new Sum(high + (units >> 63) + carry, sum);
   }
 
-  /** Rounds once. A negative sum reads as zero. */
+  /** Returns the sum as a float, rounded only once. A negative sum reads as zero. */
   float rounded() {
     if (high == 0 && low >= 0) {
       return low;

@@ -1,6 +1,6 @@
 package io.github.headroom.headroom.sdk;
 
-/** What the users of a queue hold in one partition. It is immutable. */
+/** A Usage is what the users of a queue hold in one partition. It is immutable. */
 public final class Usage {
   public static final Usage NONE = new Usage(Resource.ZERO, Resource.ZERO, Sum.ZERO);
 

@@ -15,8 +15,8 @@ public interface UsersManager {
   void submit(Application application);
 
   /**
-   * Makes an application run. Like the next three, it refuses with {@code UNKNOWN_APPLICATION}, and does nothing if
-   * there is nothing to do.
+   * Makes an application run. Like the next three methods, it refuses with {@code UNKNOWN_APPLICATION} if the user has
+   * no such application. Repeating {@code start}, {@code ask} or {@code satisfied} does nothing.
    */
   void start(Application application);
 
@@ -44,7 +44,10 @@ public interface UsersManager {
   /** Returns every user, in any order. */
   List<User> users();
 
-  /** Reports whether a user is within its limit among the active users. To act on the answer, be an Admitter. */
+  /**
+   * Reports whether a user is within its limit among the active users. Acting on the answer is a race, which an {@link
+   * Admitter} avoids.
+   */
   default boolean mayAssign(String user, String partition, Mode mode) {
     throw Lack.MAY_ASSIGN.undeclared();
   }

@@ -1,6 +1,6 @@
 package io.github.headroom.headroom.sdk;
 
-/** The sums of the weights of a queue's users. It is immutable. */
+/** This class holds the sums of the weights of a queue's users. It is immutable. */
 public final class Weights {
   public static final Weights NONE = new Weights(Sum.ZERO, Sum.ZERO);
 

@@ -12,7 +12,7 @@ import org.apache.hadoop.yarn.util.resource.Resources;
 final class Amounts {
   private static final int MANDATORY_TYPES = 2;
 
-  /** It changes only while no call runs. */
+  /** This map changes only while no call runs, so it needs no lock. */
   private final Map<Resource, org.apache.hadoop.yarn.api.records.Resource> prepared = new HashMap<>();
 
   void prepare(Resource amount) {
@@ -30,8 +30,9 @@ final class Amounts {
   }
 
   /**
-   * Does what resource-types.xml does. That holds for the whole JVM, and spoils every Resource made before. Each type
-   * slows all of Hadoop's arithmetic, so none is spare.
+   * Declares this many resource types, as resource-types.xml would. The declaration holds for the whole JVM, and
+   * invalidates every Resource made before it. Each type slows all of Hadoop's arithmetic, so no spare ones are
+   * declared.
    */
   static void declareTypes(int count) {
     Map<String, ResourceInformation> types = new LinkedHashMap<>();
@@ -41,7 +42,7 @@ final class Amounts {
       types.put("resource" + number, ResourceInformation.newInstance("resource" + number));
     }
     ResourceUtils.initializeResourcesFromResourceInformationMap(types);
-    Resources.none().getResources(); // makes the shared zero adopt the types
+    Resources.none().getResources(); // This makes Hadoop's shared zero adopt the new types.
   }
 
   static org.apache.hadoop.yarn.api.records.Resource toHadoop(Resource amount) {

@@ -26,7 +26,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ClusterNodeTracke
  * readers of the tracker do not take.
  */
 final class HadoopNodeTracker implements Placer, Preparer.Forgetting {
-  /** What the label manager, and not the tracker, knows of a partition. */
+  /** This holds what Hadoop's label manager would know of a partition. The tracker does not know it. */
   private static final class Partition {
     final Set<NodeId> members = new HashSet<>();
     volatile Resource capacity = Resource.ZERO;
@@ -35,7 +35,8 @@ final class HadoopNodeTracker implements Placer, Preparer.Forgetting {
   private final ClusterNodeTracker<TrackedNode> tracker = new ClusterNodeTracker<>();
   private final Map<String, Partition> partitions = new ConcurrentHashMap<>();
 
-  // These change only while no call runs. Hadoop makes its ids by reflection, and a real scheduler has them at hand.
+  // These fields change only while no call runs. The ids are prepared in advance because Hadoop makes them by
+  // reflection, which is slow, and a real scheduler already has them.
   private final Amounts amounts = new Amounts();
   private Map<String, NodeId> ids = new HashMap<>();
   private Map<NodeState, TrackedNode.Registration> registrations = new IdentityHashMap<>();
@@ -43,7 +44,8 @@ final class HadoopNodeTracker implements Placer, Preparer.Forgetting {
   HadoopNodeTracker(Cluster cluster, Clock clock) {
     tracker.setConfiguredMaxAllocation(Amounts.toHadoop(cluster.maxAllocation()));
     tracker.setForceConfiguredMaxAllocation(!cluster.registrationWait().isZero());
-    // Hadoop counts the wait on the system's clock, from the start of the process. So it is endless until ours ends it.
+    // Hadoop counts the registration wait on the system's clock, from the start of the process. So Hadoop is given an
+    // endless wait, and a timer on the harness's clock ends it.
     tracker.setConfiguredMaxAllocationWaitTime(Long.MAX_VALUE);
     if (!cluster.registrationWait().isZero()) {
       clock.after(cluster.registrationWait().plusNanos(1), () -> tracker.setConfiguredMaxAllocationWaitTime(-1));
@@ -61,7 +63,7 @@ final class HadoopNodeTracker implements Placer, Preparer.Forgetting {
     registrations.put(node, new TrackedNode.Registration(id, node));
   }
 
-  /** The tables are made afresh, since none ever shrinks. */
+  /** The maps are made afresh, because a HashMap never shrinks. */
   @Override
   public void forget() {
     amounts.forget();
@@ -132,8 +134,9 @@ final class HadoopNodeTracker implements Placer, Preparer.Forgetting {
   }
 
   /**
-   * Returns the node that a heartbeat changes. In Hadoop a heartbeat holds the scheduler's read lock, and so never
-   * falls within a resize. Here only one that has met a resize pays for that.
+   * Returns the node that a heartbeat changes. A resize removes the node and adds it again. In Hadoop a heartbeat holds
+   * the scheduler's read lock, and so never falls between the two. Here a heartbeat takes the lock only if it finds its
+   * node missing.
    */
   private TrackedNode forHeartbeat(String name) {
     TrackedNode node = node(name);

@@ -13,7 +13,7 @@ import org.apache.hadoop.yarn.util.YarnVersionInfo;
 public final class HadoopPlugin {
   private HadoopPlugin() {}
 
-  /** The loader is that of this class. */
+  /** Configures the plugin. The loader must be the one that loaded this class. */
   public static Plugin configure(Options options, BuildLoader loader) {
     String refresh = options.text("refresh", "lazy",
         "lazy, as in Hadoop, or force, for a fresh usage ratio and a recompute before each read");
@@ -39,7 +39,7 @@ public final class HadoopPlugin {
         .withNodeTracker(HadoopNodeTracker::new)
         .lacking(Lack.TYPED_ERRORS, Lack.INFLATED_CAPACITY, Lack.BRANCH_2);
     if (!deadline.isZero() && !manager.isAdapter()) {
-      plugin.lacking(Lack.VIRTUAL_TIME); // only an adapter is given the clock
+      plugin.lacking(Lack.VIRTUAL_TIME); // Only an adapter is given the clock.
     }
     return plugin;
   }

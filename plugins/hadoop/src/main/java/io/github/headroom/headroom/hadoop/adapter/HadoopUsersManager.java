@@ -25,17 +25,19 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UserInfo
 import org.apache.hadoop.yarn.util.resource.Resources;
 
 /**
- * Does the part of Hadoop's leaf queue: it calls the users manager in the order in which the real queue does.
+ * This class plays the part of Hadoop's leaf queue: it calls the users manager in the order in which the real queue
+ * does.
  *
- * <p>It takes the queue's write lock only where the manager's own is not enough. Counting a user's applications and
- * removing it are check-then-act, new settings arrive piece by piece, and admission decides and records in one step.
+ * <p>It takes the queue's write lock only where the manager's own lock is not enough. There are three such places.
+ * Counting a user's applications and then removing the user must be atomic. New settings arrive in several calls. And
+ * admission must decide and record atomically.
  */
 final class HadoopUsersManager implements Admitter, Preparer.Forgetting {
-  /** What the real queue and the application's attempt know of an application. */
+  /** An Attempt holds what the real queue and the application's attempt would know of an application. */
   private static final class Attempt {
     final ApplicationId id;
     final AtomicInteger askingOfUser;
-    boolean running; // guarded by the queue's lock
+    boolean running; // The queue's lock guards it.
     volatile boolean asking;
 
     Attempt(int number, AtomicInteger askingOfUser) {
@@ -62,7 +64,7 @@ final class HadoopUsersManager implements Admitter, Preparer.Forgetting {
   private final boolean forceRefresh;
   private final QueueUsage queueUsage = new QueueUsage();
 
-  // These change only while no call runs.
+  // These fields change only while no call runs.
   private final Amounts amounts = new Amounts();
   private Map<Application, Attempt> attempts = new HashMap<>();
   private Map<String, AtomicInteger> askingByUser = new HashMap<>();
@@ -103,7 +105,10 @@ final class HadoopUsersManager implements Admitter, Preparer.Forgetting {
     admitting = true;
   }
 
-  /** An attempt that neither runs nor asks is as good as new. The tables are made afresh, since none ever shrinks. */
+  /**
+   * An attempt that neither runs nor asks can be dropped and prepared again. The maps are made afresh, because a
+   * HashMap never shrinks.
+   */
   @Override
   public void forget() {
     amounts.forget();
@@ -176,7 +181,10 @@ final class HadoopUsersManager implements Admitter, Preparer.Forgetting {
     changeUsage(user, partition, amount, false);
   }
 
-  /** Hadoop always takes the queue's lock here. Only admission needs it, and it would hide the manager's own. */
+  /**
+   * Hadoop always takes the queue's lock here. This takes it only once admission is in use, because nothing else needs
+   * it, and it would hide the cost of the manager's own lock.
+   */
   private void changeUsage(String user, String partition, Resource amount, boolean allocate) {
     boolean locked = admitting;
     if (locked) {
@@ -192,7 +200,7 @@ final class HadoopUsersManager implements Admitter, Preparer.Forgetting {
     }
   }
 
-  /** Makes the two tests with which Hadoop commits a proposal, and then records it. */
+  /** Makes the two tests with which Hadoop commits a proposal, and then records the allocation. */
   @Override
   public Decision tryAllocate(String user, String partition, Resource amount, Mode mode) {
     lock.lock();

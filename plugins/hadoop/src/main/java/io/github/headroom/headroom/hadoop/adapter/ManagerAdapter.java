@@ -12,14 +12,16 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.Scheduli
 import org.apache.hadoop.yarn.util.resource.ResourceCalculator;
 
 /**
- * What a leaf queue asks of its users manager. Implement it for a branch of Hadoop that renames or reshapes
- * UsersManager, with a constructor that takes a {@link Context}. {@link StockAdapter} is the one for Hadoop's own.
+ * These are the calls that a leaf queue makes of its users manager. Implement them for a branch of Hadoop that renames
+ * or reshapes UsersManager, with a constructor that takes a {@link Context}. {@link StockAdapter} implements them for
+ * Hadoop's own class.
  *
- * <p>The calls that say so are made under the queue's write lock. The others come from any thread at any time.
+ * <p>A method whose comment mentions the lock is called under the queue's write lock. The others are called from any
+ * thread at any time.
  */
 public interface ManagerAdapter {
   /**
-   * The arguments of UsersManager's constructor, and a clock.
+   * A Context has the arguments of UsersManager's constructor, and a clock.
    *
    * @param clock must drive all background work, so that it can be checked and simulated in virtual time
    */
@@ -30,10 +32,16 @@ public interface ManagerAdapter {
       ResourceCalculator calculator,
       Clock clock) {}
 
-  /** Comes first, and under the lock when MULP, the factor or one of the queue's user weights changes. */
+  /**
+   * This is called before any other method. It is called again, under the lock, when MULP, the factor or one of the
+   * queue's user weights changes.
+   */
   void configure(float mulp, float factor);
 
-  /** Comes under the lock after any change of the settings, with the partitions of before it and of after it. */
+  /**
+   * This is called under the lock after any change of the settings, with every partition of the old and the new
+   * settings.
+   */
   void refresh(Set<String> partitions, Resource cluster);
 
   /** Adds a pending application, under the lock. */
@@ -42,7 +50,7 @@ public interface ManagerAdapter {
   /** Makes a pending application run, under the lock. */
   void start(String user);
 
-  /** Removes an application, and its user if that was the last, under the lock. A deactivation follows. */
+  /** Removes an application under the lock, and its user too if that has no other. A call of deactivate follows. */
   void finish(String user, boolean wasRunning);
 
   void activate(String user, ApplicationId application);

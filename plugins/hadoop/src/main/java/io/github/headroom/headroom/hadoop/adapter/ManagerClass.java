@@ -22,7 +22,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueMetrics;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.AbstractLeafQueue;
 import org.apache.hadoop.yarn.util.resource.ResourceCalculator;
 
-/** The class that the option manager names, once it is known to fit. */
+/** This is the class that the option {@code manager} names, after a check that it can serve as a users manager. */
 final class ManagerClass {
   static final String STOCK = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersManager";
 
@@ -67,7 +67,9 @@ final class ManagerClass {
     constructor.setAccessible(true);
   }
 
-  /** A constructor may ask for less, such as any AbstractCSQueue. */
+  /**
+   * Finds a constructor that accepts these arguments. Its parameters may be more general, such as any AbstractCSQueue.
+   */
   private Constructor<?> constructorThatTakes(List<Class<?>> arguments) {
     String wanted = arguments.stream().map(Class::getSimpleName).collect(Collectors.joining(", "));
     return Stream.of(type.getDeclaredConstructors())
@@ -76,7 +78,7 @@ final class ManagerClass {
         .orElseThrow(() -> misfit(type.getName(), "it has no constructor that takes (" + wanted + ")"));
   }
 
-  /** Goes by the name, since a branch may have no such class. */
+  /** Compares classes by name, since a branch of Hadoop may not have the ancestor's class at all. */
   private static boolean descends(Class<?> type, String ancestor) {
     return type != null && (type.getName().equals(ancestor) || descends(type.getSuperclass(), ancestor));
   }
@@ -101,7 +103,10 @@ final class ManagerClass {
     }
   }
 
-  /** Makes each call once. Java finds a missing method only when it is called, which would be within a trial. */
+  /**
+   * Makes each call once. Java notices a missing method only when it is called, which would otherwise be during a
+   * trial.
+   */
   void rehearse() {
     try {
       makeEachCall();

@@ -10,12 +10,12 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.Capacity
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UserWeights;
 import org.apache.hadoop.yarn.util.resource.Resources;
 
-/** A queue's settings in Hadoop's types, converted before any clock starts. */
+/** This holds a queue's settings in Hadoop's types. They are converted before any clock starts. */
 final class QueueSettings {
-  /** A partition's size, and the queue's effective quota in it. */
+  /** A Partition holds a partition's size, and the queue's effective quota in it. */
   record Partition(Resource total, Resource min, Resource max) {}
 
-  /** It is blank but for the keys of the option set. */
+  /** This configuration is empty, except for the keys that the option {@code set} gives. */
   static final CapacitySchedulerConfiguration CONFIGURATION =
       new CapacitySchedulerConfiguration(new Configuration(false), false);
 
@@ -55,7 +55,7 @@ final class QueueSettings {
     return partitions.getOrDefault(name, unknown);
   }
 
-  /** Tells a change of the cluster from one of the configuration. */
+  /** Reports whether MULP, the factor and the weights are the same. If so, only the cluster has changed. */
   boolean hasSameUserLimits(QueueSettings other) {
     return source.mulp() == other.source.mulp()
         && source.factor() == other.source.factor()

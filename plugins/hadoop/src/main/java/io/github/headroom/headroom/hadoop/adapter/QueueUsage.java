@@ -5,7 +5,10 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLongArray;
 
-/** What all users of a queue hold. It is cheaper than the real queue's record, and so adds little to Hadoop's time. */
+/**
+ * This sums what all users of a queue hold. It is cheaper than the real queue's record, and so adds little to Hadoop's
+ * time.
+ */
 final class QueueUsage {
   private final Map<String, AtomicLongArray> byPartition = new ConcurrentHashMap<>();
 

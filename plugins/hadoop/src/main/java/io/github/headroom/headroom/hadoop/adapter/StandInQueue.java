@@ -14,7 +14,10 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UserWeig
 import org.apache.hadoop.yarn.util.resource.ResourceCalculator;
 import org.apache.hadoop.yarn.util.resource.Resources;
 
-/** A leaf queue that only answers its users manager, with the quotas, weights and sizes that the harness gives. */
+/**
+ * This leaf queue only answers its users manager's questions, with the quotas, weights and sizes that the harness
+ * gives.
+ */
 final class StandInQueue extends AbstractLeafQueue {
   private final StandInScheduler scheduler;
   private final ResourceCalculator calculator;

@@ -10,7 +10,7 @@ import org.apache.hadoop.yarn.util.resource.DefaultResourceCalculator;
 import org.apache.hadoop.yarn.util.resource.DominantResourceCalculator;
 import org.apache.hadoop.yarn.util.resource.ResourceCalculator;
 
-/** What a leaf queue's constructor needs of a scheduler, and the partitions' sizes. It is never started. */
+/** This scheduler supplies what a leaf queue's constructor needs, and the partitions' sizes. It is never started. */
 final class StandInScheduler extends CapacityScheduler {
   volatile QueueSettings settings;
 

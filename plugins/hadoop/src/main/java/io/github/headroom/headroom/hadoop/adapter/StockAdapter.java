@@ -110,7 +110,10 @@ public class StockAdapter implements ManagerAdapter {
     return manager.getUsersInfo();
   }
 
-  /** A manager that starts a thread can be closeable, or a check would leave thousands running. */
+  /**
+   * Closes the manager if it is Closeable. One that starts a thread should be, or a check would leave thousands
+   * running.
+   */
   @Override
   public void close() {
     if (manager instanceof Closeable closeable) {

@@ -11,9 +11,9 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeImpl;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
 import org.apache.hadoop.yarn.util.resource.Resources;
 
-/** The Capacity Scheduler's node, which is live: whoever holds it sees it change. */
+/** This is the Capacity Scheduler's own node. It is no snapshot: whoever holds it sees it change. */
 final class TrackedNode extends FiCaSchedulerNode implements Node {
-  /** A node that has registered with the ResourceManager, and that the scheduler may add. */
+  /** A Registration is a node that has registered with the ResourceManager, and that the scheduler may add. */
   static final class Registration extends RMNodeImpl {
     private static final RMContext CONTEXT = new RMContextImpl();
 
@@ -59,7 +59,7 @@ final class TrackedNode extends FiCaSchedulerNode implements Node {
     return fits;
   }
 
-  /** Hadoop's own way back needs a container. */
+  /** Changes the node's amounts directly, because Hadoop's own method of releasing needs a container. */
   synchronized void vacate(org.apache.hadoop.yarn.api.records.Resource amount) {
     Resources.addTo(getUnallocatedResource(), amount);
     Resources.subtractFrom(getAllocatedResource(), amount);

@@ -13,7 +13,6 @@ import java.util.UUID;
 import java.util.stream.Stream;
 
 /**
- * The jars of one build of Hadoop: those that the user gave, and for the rest those that came with this program.
  *
  * @param jars are in the order of a class path, and include this program's own
  * @param moved has the new name of each class that the build keeps in another package, by its usual name
@@ -24,7 +23,7 @@ public record Build(List<Path> jars, Map<String, String> moved, String version, 
   private static final String RESOURCE_MANAGER = "org/apache/hadoop/yarn/server/resourcemanager/";
   private static final List<String> MOVABLE = List.of("UsersManager", "UserInfo");
 
-  /** The jars that the scheduler runs on. Each is known by one of its classes. */
+  /** These are the jars that the scheduler runs on. Each is recognized by one of its classes. */
   private enum Part {
     RESOURCEMANAGER("hadoop-yarn-server-resourcemanager", RESOURCE_MANAGER + "ResourceManager"),
     SERVER_COMMON("hadoop-yarn-server-common", "org/apache/hadoop/yarn/server/utils/BuilderUtils"),
@@ -75,7 +74,8 @@ public record Build(List<Path> jars, Map<String, String> moved, String version, 
     for (Part part : Part.values()) {
       requireRelease(versioned, part, given, bundled);
     }
-    // A replaced jar goes whole, or a class that the build has moved or deleted would still be found.
+    // A bundled jar that the build replaces is left out entirely. Otherwise a class that the build has moved or deleted
+    // would still be found in it.
     boolean sameRelease = versioned.release().equals(bundledManager.release());
     Stream<Jar> kept = bundled.stream()
         .filter(jar -> jar.classes().isEmpty() || sameRelease && parts.stream().noneMatch(part -> part.is(jar)));
@@ -96,7 +96,7 @@ public record Build(List<Path> jars, Map<String, String> moved, String version, 
         .findFirst();
   }
 
-  /** With two copies of a class, the names of the files would decide which one is measured. */
+  /** Refuses two different copies of a class, because the names of the files would decide which one is measured. */
   private static void requireOneCopy(List<Jar> given) {
     Map<String, Jar> holders = new HashMap<>();
     for (Jar jar : given) {
@@ -135,7 +135,7 @@ public record Build(List<Path> jars, Map<String, String> moved, String version, 
     return moved;
   }
 
-  /** It depends on Hadoop's classes alone, and not on how they are packed. */
+  /** Returns a hash that depends only on Hadoop's classes, and not on how they are packed into jars. */
   private static String fingerprint(List<Jar> jars) {
     Map<String, Long> classes = new TreeMap<>();
     jars.forEach(jar -> jar.classes().forEach(classes::putIfAbsent));

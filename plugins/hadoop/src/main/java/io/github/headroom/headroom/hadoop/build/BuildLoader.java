@@ -16,8 +16,8 @@ import org.objectweb.asm.commons.ClassRemapper;
 import org.objectweb.asm.commons.Remapper;
 
 /**
- * Loads one build of Hadoop apart from every other, together with a copy of those of our classes that name Hadoop's.
- * Only the packages that know nothing of Hadoop are shared with the program.
+ * Loads one build of Hadoop in isolation from every other. It also loads its own copy of each of our classes that
+ * refers to Hadoop's. Only the packages that know nothing of Hadoop are shared with the program.
  */
 public final class BuildLoader extends URLClassLoader {
   private static final String OURS = "io.github.headroom.headroom.";
@@ -37,7 +37,7 @@ public final class BuildLoader extends URLClassLoader {
     patchAlone = patch.isEmpty() ? null : new URLClassLoader(urls(patch.stream()), null);
   }
 
-  /** A folder counts for its jars, in order of name, and for any classes that it has itself. */
+  /** Returns the class path of a patch. For a folder, that is the folder itself and then its jars, in order of name. */
   public static List<Path> patchAt(Path classpath) {
     if (!Files.exists(classpath)) {
       throw new IllegalArgumentException("classpath " + classpath + " is not there: give a jar, or a folder of jars");
@@ -91,7 +91,10 @@ public final class BuildLoader extends URLClassLoader {
     return shared ? BuildLoader.class.getClassLoader().loadClass(name) : super.loadClass(name, resolve);
   }
 
-  /** The adapter is renamed to follow a class that has moved, so that its calls stay as direct as they were. */
+  /**
+   * If the build has moved a class, this rewrites the adapter's references to it. The adapter's calls then stay direct,
+   * with no reflection to slow them.
+   */
   @Override
   protected Class<?> findClass(String name) throws ClassNotFoundException {
     if (build.moved().isEmpty() || !name.startsWith(OURS + "hadoop.adapter.")) {

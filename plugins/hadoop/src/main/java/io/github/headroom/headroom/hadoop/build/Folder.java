@@ -11,10 +11,10 @@ import java.util.stream.Stream;
 
 /** Finds the jars in what a user has named. */
 final class Folder {
-  /** The parts of share/hadoop that are on a ResourceManager's class path. */
+  /** These are the parts of share/hadoop that are on a ResourceManager's class path. */
   private static final List<String> OF_A_DISTRIBUTION =
       List.of("common", "common/lib", "hdfs", "hdfs/lib", "yarn", "yarn/lib", "yarn/timelineservice");
-  /** A build leaves these beside its jars. The client's are second copies of the classes. */
+  /** A build leaves these beside the jars that it runs on. The client's jars hold second copies of the classes. */
   private static final Pattern NOT_TO_RUN =
       Pattern.compile(".*-(tests|sources|javadoc)\\.jar|hadoop-client-(api|runtime|minicluster)-.*|\\._.*");
 
@@ -30,7 +30,7 @@ final class Folder {
     return jars.filter(jar -> !NOT_TO_RUN.matcher(jar.getFileName().toString()).matches()).toList();
   }
 
-  /** Returns them in order of name. A file stands for itself. */
+  /** Returns the jars in a folder, in order of name. Given a file, it returns just that file. */
   static List<Path> jars(Path folder, int depth) {
     if (!Files.isDirectory(folder)) {
       return List.of(folder);

@@ -12,7 +12,7 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 
 /**
- * What a jar holds of Hadoop. Its file's name may be anything.
+ * A Jar describes the classes of Hadoop's that a jar holds. The file may have any name.
  *
  * @param classes has the checksum of each class of Hadoop's, by its name as in {@code org/apache/hadoop/Name}
  * @param version is empty if the jar does not tell
@@ -22,7 +22,9 @@ record Jar(Path path, Map<String, Long> classes, String version) {
   private static final Pattern VERSION_IN_NAME = Pattern.compile("hadoop-.*?-(\\d+\\.\\d+\\.\\d+.*)\\.jar");
   private static final String SUFFIX = ".class";
 
-  /** Refuses a broken jar. A class loader would pass over it in silence, and leave the stock classes in force. */
+  /**
+   * Reads a jar, and refuses a broken one. A class loader would silently skip it, and leave the stock classes in force.
+   */
   static Jar read(Path path) {
     Map<String, Long> classes = new TreeMap<>();
     Matcher named = VERSION_IN_NAME.matcher(path.getFileName().toString());

@@ -40,30 +40,34 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.Capacity
 import org.apache.hadoop.yarn.util.resource.Resources;
 
 /**
- * One variant under one load. A step is one node's heartbeat, which reports that its oldest container has finished, and
- * then that node's share of the masters' calls. So in a round of steps each node and each master calls once.
+ * A Cluster runs one variant under one load, a heartbeat at a time. In each heartbeat one node reports that its oldest
+ * container has finished, and then that node's share of the masters make their calls. With 100 nodes and 300 masters,
+ * for example, three masters call after each heartbeat, and in 100 heartbeats every node and every master calls once.
  */
 final class Cluster implements Driven {
   private static final int CONTAINERS_ON_A_NODE = 50;
   private static final int NODES_IN_A_RACK = 40;
   private static final long PATIENCE = TimeUnit.SECONDS.toNanos(3);
 
-  /** What is seen of the scheduler. It stays in Hadoop's types while the clock runs. */
+  /**
+   * This is something that the scheduler did. It stays in Hadoop's types while the clock runs, and is put in words
+   * later.
+   */
   private sealed interface Seen {
     Observation inWords();
   }
 
-  private record Granted(long step, ContainerId container, NodeId node) implements Seen {
+  private record Granted(long beat, ContainerId container, NodeId node) implements Seen {
     @Override
     public Observation inWords() {
-      return new Observation(step, "allocated " + container + " on " + node);
+      return new Observation(beat, "allocated " + container + " on " + node);
     }
   }
 
-  private record Told(long step, ApplicationId application, int containers, Resource headroom) implements Seen {
+  private record Told(long beat, ApplicationId application, int containers, Resource headroom) implements Seen {
     @Override
     public Observation inWords() {
-      return new Observation(step,
+      return new Observation(beat,
           "gave " + application + " a headroom of " + headroom + ", with " + containers + " new containers");
     }
   }
@@ -75,9 +79,10 @@ final class Cluster implements Driven {
   private final List<Deque<ContainerId>> running = new ArrayList<>();
   private final List<Master> masters = new ArrayList<>();
   private final AtomicLong granted = new AtomicLong();
-  /** The containers that the scheduler could have granted by now. */
+  /** This counts the containers that the scheduler could have granted by now. */
   private long due;
-  private long step;
+  /** This is the number of the present heartbeat, counted from 0. */
+  private long beat;
   private List<Seen> observations = new ArrayList<>();
 
   Cluster(Plan.Variant variant, Overrides overrides, Plan plan, Plan.Cell cell) throws IOException, Refusal {
@@ -91,7 +96,7 @@ final class Cluster implements Driven {
       throw new Refusal("the scheduler refuses the queues: " + ExceptionUtils.getRootCause(e).getMessage());
     }
     Schedulers.requireOn(scheduler, variant);
-    rest();
+    pause();
     for (int i = 0; i < cell.nodes; i++) {
       Resource size = Resources.multiply(Master.CONTAINER, CONTAINERS_ON_A_NODE);
       nodes.add(rig.addNode(i + 1, "/rack" + i / NODES_IN_A_RACK, size));
@@ -126,7 +131,10 @@ final class Cluster implements Driven {
     masters.add(new Master(application, load.isEndless()));
   }
 
-  /** Brings the load to rest through recovery, because stock would take minutes to allocate as much. */
+  /**
+   * Puts the load's resting state in place as recovered containers, because stock would take minutes to allocate that
+   * many.
+   */
   private void fill(Map<String, String> settings, Plan.Cell cell) throws IOException {
     boolean fair = cell.ordering.equals("fair");
     Map<String, Map<String, List<RigApplication>>> byQueueAndUser = new TreeMap<>();
@@ -140,7 +148,8 @@ final class Cluster implements Driven {
       long guaranteedMemory = rig.scheduler.getQueue(queue).getEffectiveCapacity("").getMemorySize();
       int guarantee = (int) (guaranteedMemory / Master.CONTAINER.getMemorySize());
       if (load == Load.FULL && !cell.generated.isEmpty()) {
-        guarantee = cell.nodes * CONTAINERS_ON_A_NODE / byQueueAndUser.size(); // the busy leaves use the idle ones' too
+        // The busy leaves also use the idle ones' capacity.
+        guarantee = cell.nodes * CONTAINERS_ON_A_NODE / byQueueAndUser.size();
       }
       PrimitiveIterator.OfInt holdings = IntStream.of(load.holdings(guarantee, byUser.size(), fair)).iterator();
       byUser.values().forEach(applications -> containers.addAll(deal(holdings.nextInt(), applications)));
@@ -170,7 +179,7 @@ final class Cluster implements Driven {
     masterOf(container).granted();
     granted.incrementAndGet();
     if (!async) {
-      observations.add(new Granted(step, container, node));
+      observations.add(new Granted(beat, container, node));
     }
   }
 
@@ -179,7 +188,7 @@ final class Cluster implements Driven {
   }
 
   @Override
-  public int stepsInARound() {
+  public int nodeCount() {
     return nodes.size();
   }
 
@@ -189,21 +198,21 @@ final class Cluster implements Driven {
   }
 
   @Override
-  public void run(int steps) {
+  public void run(int heartbeats) {
     observations = new ArrayList<>();
     rig.resume();
-    for (int i = 0; i < steps; i++) {
-      int turn = (int) (step % nodes.size());
+    for (int i = 0; i < heartbeats; i++) {
+      int turn = (int) (beat % nodes.size());
       heartbeat(turn);
       int first = masters.size() * turn / nodes.size();
       int end = masters.size() * (turn + 1) / nodes.size();
       masters.subList(first, end).forEach(this::call);
-      step++;
-      if (async && step % nodes.size() == 0) {
+      beat++;
+      if (async && beat % nodes.size() == 0) {
         awaitScheduler();
       }
     }
-    rest();
+    pause();
   }
 
   @Override
@@ -230,10 +239,13 @@ final class Cluster implements Driven {
       running.get(turn).add(container.getId());
     }
     observations.add(new Told(
-        step, master.application.getApplicationId(), answer.getContainers().size(), answer.getResourceLimit()));
+        beat, master.application.getApplicationId(), answer.getContainers().size(), answer.getResourceLimit()));
   }
 
-  /** Waits until the scheduling threads have refilled what a round has freed, or have stopped making progress. */
+  /**
+   * Waits until the scheduling threads have refilled what the last heartbeat of each node freed, or have stopped making
+   * progress.
+   */
   private void awaitScheduler() {
     long seen = granted.get();
     long lastProgress = System.nanoTime();
@@ -247,8 +259,8 @@ final class Cluster implements Driven {
     due = granted.get();
   }
 
-  /** Leaves the processors to the other variants. */
-  private void rest() {
+  /** Pauses this variant's scheduling threads, to leave the processors to the other variants. */
+  private void pause() {
     if (async) {
       rig.pause();
       while (rig.scheduler.getAsyncSchedulingPendingBacklogs() > 0) {

@@ -12,7 +12,7 @@ import org.apache.hadoop.yarn.util.YarnVersionInfo;
 
 /** Makes clusters on the build of Hadoop with which this package was loaded. */
 public final class Clusters implements Driven.Factory {
-  /** Hadoop finds these by going through all keys. */
+  /** Hadoop finds these keys by scanning all keys, so {@link Overrides} does not see it read them. */
   private static final Pattern FOUND_UNSEEN =
       Pattern.compile("yarn\\.scheduler\\.capacity\\.root\\b.*(\\.user-settings\\..+\\.weight"
           + "|\\.auto-queue-creation-v2\\.(leaf-|parent-)?template\\..+|\\.ordering-policy\\..+)");

@@ -5,7 +5,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.OrderingPolicy;
 
-/** The calls that set up a leaf queue. They go by name, because the leaf's class has another name in Hadoop 3.3. */
+/** These calls set up a leaf queue. They use reflection, because the leaf's class has another name in Hadoop 3.3. */
 final class Leaves {
   private Leaves() {}
 
@@ -19,7 +19,7 @@ final class Leaves {
   }
 
   /** Tells the ordering policy that what each running application holds has changed. */
-  @SuppressWarnings("unchecked") // the method is declared so
+  @SuppressWarnings("unchecked") // Hadoop declares the method with this type argument.
   static void rankAfresh(CSQueue leaf) {
     try {
       OrderingPolicy<FiCaSchedulerApp> policy =

@@ -9,16 +9,24 @@ import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.Allocation;
 import org.apache.hadoop.yarn.util.resource.Resources;
 
-/** An application master that keeps its containers up to a number, or else asks without end. */
+/**
+ * A Master is an application master. It either replaces each container that finishes, or asks for containers without
+ * end.
+ */
 final class Master {
   static final Resource CONTAINER = Resource.newInstance(1024, 1);
   static final Priority PRIORITY = Priority.newInstance(1);
-  /** No more than this, because Hadoop adds up a queue's pending vcores in 32 bits. */
+  /**
+   * An endless master asks for more once its request falls below this. The number is no larger because Hadoop adds up
+   * a queue's pending vcores in 32 bits.
+   */
   private static final int ENDLESS = 5_000;
 
   final RigApplication application;
   private final boolean endless;
-  /** Asked for and not yet allocated. The committing thread lowers it. */
+  /**
+   * This counts the containers that were asked for and not yet allocated. The scheduler's committing thread lowers it.
+   */
   private final AtomicInteger outstanding = new AtomicInteger();
   private int finishedSinceLastCall;
 
@@ -47,7 +55,7 @@ final class Master {
     return finishedSinceLastCall;
   }
 
-  /** Like Hadoop's client, it sends a request only if that has changed. */
+  /** Calls the scheduler. Like Hadoop's client, it sends its request only if that has changed. */
   Allocation call() {
     int more = shortfall();
     finishedSinceLastCall = 0;

@@ -37,7 +37,10 @@ final class Schedulers {
     }
   }
 
-  /** Headroom's jar switches itself off on a Hadoop that it does not fit, and stock would be measured in its name. */
+  /**
+   * Refuses the variant if Headroom's jar has switched itself off, as it does on a Hadoop that it does not fit. Stock
+   * would otherwise be measured under the jar's name.
+   */
   static void requireOn(CapacityScheduler scheduler, Plan.Variant variant) throws Refusal {
     try {
       if (variant.scheduler.equals(OF_THE_JAR) && FieldUtils.readField(scheduler, "installer", true) == null) {

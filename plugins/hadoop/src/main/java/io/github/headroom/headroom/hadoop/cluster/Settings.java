@@ -9,14 +9,17 @@ import java.util.HashMap;
 import java.util.Map;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
 
-/** The scheduler's keys for one cell. */
+/** This class builds the scheduler's keys for one cell. */
 final class Settings {
   /** Hadoop's default of one would make the heartbeats, and not the scheduler, the bottleneck. */
   private static final int CONTAINERS_IN_A_HEARTBEAT = 4;
 
   private Settings() {}
 
-  /** A variant's own keys come after all others. It may not change how the driver must wait for it. */
+  /**
+   * Returns a variant's own keys, which override all others. They may not switch asynchronous scheduling on or off,
+   * because the driver must treat every variant alike.
+   */
   static Overrides overridesOf(Plan.Variant variant) throws Refusal {
     Overrides overrides;
     try {
@@ -37,7 +40,8 @@ final class Settings {
     if (!cell.generated.isEmpty() && cell.load == Load.FULL) {
       for (Plan.Submitter user : cell.users) {
         keys.put(Rig.PREFIX + user.queue + ".minimum-user-limit-percent", "0");
-        keys.put(Rig.PREFIX + user.queue + ".user-limit-factor", String.valueOf(cell.leaves)); // to fill the cluster
+        // This lets the leaf fill the cluster.
+        keys.put(Rig.PREFIX + user.queue + ".user-limit-factor", String.valueOf(cell.leaves));
       }
     }
     // Every application must run.
@@ -48,7 +52,7 @@ final class Settings {
     keys.put(Rig.PREFIX + "maximum-applications", String.valueOf(Integer.MAX_VALUE));
     // Each application names its queue.
     keys.keySet().removeIf(key -> key.contains(".queue-mappings") || key.contains(".mapping-rule"));
-    // Sorting nodes in the background would not repeat.
+    // Sorting nodes in the background would make runs differ from one another.
     keys.keySet().removeIf(key -> key.contains(".multi-node-"));
     keys.put(CapacitySchedulerConfiguration.SCHEDULE_ASYNCHRONOUSLY_ENABLE, String.valueOf(plan.async));
     keys.put(CapacitySchedulerConfiguration.OFFSWITCH_PER_HEARTBEAT_LIMIT, String.valueOf(CONTAINERS_IN_A_HEARTBEAT));

@@ -10,7 +10,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import org.apache.hadoop.conf.Configuration;
 
-/** The keys of the option set. Hadoop ignores a key that it does not know, so these note which ones it has read. */
+/**
+ * These are the keys that the option {@code set} gives. Hadoop ignores a key that it does not know, so this class notes
+ * which of them Hadoop has read.
+ */
 public final class Overrides {
   private final Map<String, String> values = new TreeMap<>();
   private final Set<String> read = ConcurrentHashMap.newKeySet();
@@ -33,7 +36,10 @@ public final class Overrides {
     return values.keySet();
   }
 
-  /** Hadoop copies a configuration many times, each time by cloning its properties. So it is they that keep watch. */
+  /**
+   * Sets the keys, and watches for reads of them. The watch is in the configuration's Properties, because Hadoop copies
+   * a configuration many times, each time by cloning those.
+   */
   public void applyTo(Configuration configuration) {
     if (values.isEmpty()) {
       return;
@@ -50,7 +56,10 @@ public final class Overrides {
     }
   }
 
-  /** Refuses a setting that has had no effect, unless Hadoop finds its key in a way that cannot be seen. */
+  /**
+   * Refuses a key that was never read, unless the predicate says that Hadoop finds it without a read that can be seen.
+   * It also refuses a value other than true or false for a key that was read as a boolean.
+   */
   public void requireHeeded(String reader, Predicate<String> isFoundUnseen) {
     values.forEach((key, value) -> {
       if (!read.contains(key) && !isFoundUnseen.test(key)) {
@@ -63,7 +72,7 @@ public final class Overrides {
     });
   }
 
-  @SuppressWarnings("serial") // it is never stored
+  @SuppressWarnings("serial") // It is never serialized.
   private final class Watched extends Properties {
     @Override
     public String getProperty(String key) {
@@ -73,7 +82,10 @@ public final class Overrides {
       return super.getProperty(key);
     }
 
-    /** That method takes its default in place of any text but true and false. */
+    /**
+     * Reports whether Configuration.getBoolean is the caller. That method silently uses its default for any text other
+     * than true and false.
+     */
     private static boolean isAskedForBoolean() {
       return StackWalker.getInstance().walk(frames -> frames.anyMatch(frame ->
           frame.getMethodName().equals("getBoolean") && frame.getClassName().equals(Configuration.class.getName())));

@@ -3,24 +3,27 @@ package io.github.headroom.headroom.hadoop.lockstep;
 import java.io.IOException;
 import java.util.List;
 
-/** One variant under one load. Nothing in this package names a class of Hadoop's, so each may have its own build. */
+/**
+ * A Driven is one variant under one load. Nothing in this package names a class of Hadoop's, so each variant may have
+ * its own build.
+ */
 public interface Driven extends AutoCloseable {
-  /** The way into one build of Hadoop. */
+  /** A Factory makes clusters on one build of Hadoop. */
   interface Factory {
     String version();
 
     Driven create(Plan plan, Plan.Variant variant, Plan.Cell cell) throws IOException, Refusal;
 
-    /** Comes once the variant has run. It refuses a key that the variant sets in vain. */
+    /** Refuses a key that the variant sets to no effect. Call it after the variant has run. */
     void requireKeysHeeded(Plan.Variant variant) throws Refusal;
   }
 
-  int stepsInARound();
+  int nodeCount();
 
   /** Returns how many containers have been allocated so far. */
   long granted();
 
-  void run(int steps);
+  void run(int heartbeats);
 
   /** Returns what the scheduler did in the last run. Putting that in words takes time, so it is a call of its own. */
   List<Observation> observations();

@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A variant, with the build of Hadoop that it runs on. */
+/** An Entrant is a variant together with the build of Hadoop that it runs on. */
 final class Entrant {
   private static final String FACTORY = "io.github.headroom.headroom.hadoop.cluster.Clusters";
 
@@ -16,8 +16,9 @@ final class Entrant {
   private final Driven.Factory factory;
 
   /**
-   * The variants share Hadoop's classes, which the compiler then needs to see only once. But if one has a build of its
-   * own, so has each: code that serves one variant alone is compiled better.
+   * Loads every variant. Normally they share Hadoop's classes, so that the JIT compiler needs to compile those only
+   * once. But if one variant has its own build, every variant gets its own copy. Code that serves only one variant is
+   * compiled better, so sharing among the others would be unfair to them.
    */
   static List<Entrant> allOf(List<Plan.Variant> variants) throws Refusal {
     boolean apart = variants.stream().anyMatch(variant -> variant.hadoop != null);
@@ -58,7 +59,10 @@ final class Entrant {
     }
   }
 
-  /** Must come before each call into the build. Hadoop looks for classes through the thread that it runs on. */
+  /**
+   * Sets this thread's class loader to the build's. Call it before each call into the build, because Hadoop looks for
+   * classes through the thread that it runs on.
+   */
   void takeThread() {
     Thread.currentThread().setContextClassLoader(loader);
   }

@@ -2,7 +2,7 @@ package io.github.headroom.headroom.hadoop.lockstep;
 
 import com.google.gson.annotations.SerializedName;
 
-/** What the users hold, and what they ask for. */
+/** A Load says what the users hold, and what they ask for. */
 public enum Load {
   /** Half of each guarantee is used, and a master asks only to replace what has finished. */
   @SerializedName("room")
@@ -18,7 +18,10 @@ public enum Load {
     return this != ROOM;
   }
 
-  /** Returns the containers that each user of a queue starts with: those at which the load would come to rest. */
+  /**
+   * Returns how many containers each user of a queue starts with, which is what it would hold once the load came to
+   * rest.
+   */
   public int[] holdings(int guarantee, int users, boolean fair) {
     int[] holdings = new int[users];
     int left = guarantee;
@@ -29,7 +32,8 @@ public enum Load {
       } else if (fair) {
         share = left / (users - user);
       } else {
-        share = (guarantee + users - 1) / users + 1; // the first take one beyond their limit, and the last get none
+        // The first users each take one container beyond their limit, so the last get none.
+        share = (guarantee + users - 1) / users + 1;
       }
       holdings[user] = Math.min(share, left);
       left -= holdings[user];
@@ -37,7 +41,11 @@ public enum Load {
     return holdings;
   }
 
-  /** Returns the user-limit-factor that stops a user at its holding. A user at its limit gets one more container. */
+  /**
+   * Returns the user-limit-factor that stops a user at its holding. A user at its limit still gets one more container,
+   * so the limit must be one below the holding. For a holding of 10, the factor gives a cap of 8.5 containers, which
+   * Hadoop rounds up to a limit of 9.
+   */
   public static double cappingFactor(int guarantee, int users) {
     return (halfShare(guarantee, users) - 1.5) / Math.max(guarantee, 1);
   }

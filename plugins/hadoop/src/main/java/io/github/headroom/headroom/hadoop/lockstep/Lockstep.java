@@ -8,15 +8,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
 
-/** The variants of one cell. They take the same steps in turn, a slice at a time, and are compared after each slice. */
+/**
+ * A Lockstep runs the variants of one cell. They take turns to run the same slice of heartbeats, and what they did is
+ * compared after each slice.
+ */
 final class Lockstep implements AutoCloseable {
   private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
   /** A shorter slice would time little but the cold caches that the other variant leaves. */
-  private static final int FEWEST_STEPS = 200;
+  private static final int FEWEST_HEARTBEATS = 200;
 
   record Trial(long containers, long cpuNanos, long elapsedNanos) {}
 
-  /** What is sent back about one variant. */
+  /** An Outcome is what the harness is told about one variant. */
   static final class Outcome {
     final List<Trial> trials = new ArrayList<>();
     long compared;
@@ -24,6 +27,7 @@ final class Lockstep implements AutoCloseable {
     Map<String, Integer> profile;
   }
 
+  /** The harness reads these names from JSON. The steps are the heartbeats in a slice. */
   record Result(int steps, double compiling, boolean settled, List<Outcome> variants) {}
 
   private final Plan plan;
@@ -31,7 +35,7 @@ final class Lockstep implements AutoCloseable {
   private final List<Driven> clusters = new ArrayList<>();
   private final List<Outcome> outcomes = new ArrayList<>();
   private int slices;
-  private int steps;
+  private int heartbeats;
 
   Lockstep(Plan plan, List<Entrant> entrants, Plan.Cell cell) throws IOException, Refusal {
     this.plan = plan;
@@ -40,11 +44,11 @@ final class Lockstep implements AutoCloseable {
       clusters.add(entrant.create(plan, cell));
       outcomes.add(new Outcome());
     }
-    steps = cell.nodes;
+    heartbeats = cell.nodes;
   }
 
   Result measure() throws IOException {
-    System.gc(); // of the last cell
+    System.gc(); // This collects the previous cell's garbage.
     Compiling.settle(plan.warmUpNanos / 10, this::rehearse);
     Compiling compiling = new Compiling();
     for (int trial = 0; trial < plan.trials; trial++) {
@@ -53,24 +57,27 @@ final class Lockstep implements AutoCloseable {
         outcomes.get(variant).trials.add(slice.get(variant));
       }
     }
-    Result result = new Result(steps, compiling.share(), compiling.hasSettled(), outcomes);
-    // Last, because each variant now runs for a time, and they fall out of step.
+    Result result = new Result(heartbeats, compiling.share(), compiling.hasSettled(), outcomes);
+    // Profiling comes last. Each variant now runs for a fixed time, so they no longer run the same heartbeats.
     for (int variant = 0; plan.profile && variant < clusters.size(); variant++) {
       Driven cluster = turnTo(variant);
-      outcomes.get(variant).profile = Profiler.sample(plan.trials * plan.sliceNanos, () -> cluster.run(steps));
+      outcomes.get(variant).profile = Profiler.sample(plan.trials * plan.sliceNanos, () -> cluster.run(heartbeats));
     }
     return result;
   }
 
-  /** Runs a slice that is not kept, and fits the length of the next to the slowest variant. */
+  /**
+   * Runs a slice that is not recorded, and sets the length of the next so that the slowest variant takes about the
+   * planned time.
+   */
   void rehearse() {
     long slowest = slice().stream().mapToLong(Trial::cpuNanos).max().orElseThrow();
-    int round = clusters.get(0).stepsInARound();
-    int fitting = (int) Math.min(1e6, (double) steps * plan.sliceNanos / slowest);
-    if (fitting >= round) {
-      steps = fitting / round * round;
+    int nodes = clusters.get(0).nodeCount();
+    int fitting = (int) Math.min(1e6, (double) heartbeats * plan.sliceNanos / slowest);
+    if (fitting >= nodes) {
+      heartbeats = fitting / nodes * nodes;
     } else {
-      steps = plan.async ? round : Math.max(FEWEST_STEPS, fitting);
+      heartbeats = plan.async ? nodes : Math.max(FEWEST_HEARTBEATS, fitting);
     }
   }
 
@@ -87,7 +94,7 @@ final class Lockstep implements AutoCloseable {
       long granted = cluster.granted();
       long began = System.nanoTime();
       long cpu = cpuNanos();
-      cluster.run(steps);
+      cluster.run(heartbeats);
       trials[variant] = new Trial(cluster.granted() - granted, cpuNanos() - cpu, System.nanoTime() - began);
     }
     slices++;

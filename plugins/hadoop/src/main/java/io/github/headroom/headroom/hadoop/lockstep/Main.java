@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
-/** Runs the plan of headroom yarn that is on stdin, and prints a line of JSON for each thing that it has to tell. */
+/** Runs the plan that headroom yarn writes to stdin, and prints each reply as one line of JSON. */
 public final class Main {
   private static final Gson JSON =
       new GsonBuilder().setFieldNamingPolicy(FieldNamingPolicy.LOWER_CASE_WITH_UNDERSCORES).create();
@@ -23,9 +23,9 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
-    System.setOut(System.err); // a variant may print
+    System.setOut(System.err); // A variant may print, and must not disturb the replies.
     ProcessHandle.current().parent().ifPresent(harness -> harness.onExit().thenRun(() -> Runtime.getRuntime().halt(1)));
-    // Hadoop's threads would outlive a failure of this one.
+    // The process must be ended after a failure, because Hadoop's threads would keep it alive.
     Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
       failure.printStackTrace();
       reply("failure", ExceptionUtils.getRootCause(failure).toString());
@@ -48,7 +48,7 @@ public final class Main {
       rehearsals.add(new Lockstep(plan, entrants, cell));
     }
     if (plan.variants.stream().anyMatch(variant -> !variant.set.isEmpty())) {
-      rehearsals.forEach(Lockstep::rehearse); // some keys are first read when a container is allocated
+      rehearsals.forEach(Lockstep::rehearse); // Some keys are first read when a container is allocated.
       for (Entrant entrant : entrants) {
         entrant.requireKeysHeeded();
       }

@@ -3,9 +3,12 @@ package io.github.headroom.headroom.hadoop.lockstep;
 import java.util.List;
 import java.util.Objects;
 
-/** Something that a scheduler did, which every variant must do alike. It is in words, which all builds share. */
+/**
+ * An Observation is something that a scheduler did, which every variant must do alike. It is kept as text, because
+ * different builds of Hadoop share no classes.
+ */
 public record Observation(long step, String deed) {
-  /** Where a variant first left the baseline. */
+  /** A Difference is the first point at which a variant departed from the baseline. Its step counts heartbeats. */
   record Difference(long step, String baseline, String variant) {}
 
   /** Returns the first difference between two slices, or null. */

@@ -3,13 +3,15 @@ package io.github.headroom.headroom.hadoop.lockstep;
 import java.util.List;
 import java.util.Map;
 
-/** What headroom yarn asks for, as JSON on stdin. Its other half is in harness/yarn_plan.go. */
+/**
+ * A Plan is what headroom yarn asks for, and arrives as JSON on stdin. harness/yarn_plan.go has the matching Go type.
+ */
 public final class Plan {
   public List<Variant> variants;
-  /** The user's scheduler keys, or none if each cell has generated ones. */
+  /** These are the user's scheduler keys. There are none if each cell has generated ones. */
   public Map<String, String> settings = Map.of();
   public List<Cell> cells;
-  /** Small cells, on which the compiler does most of its work. */
+  /** These small cells run first, so that the JIT compiler does most of its work on them. */
   public List<Cell> rehearsals;
   public int trials;
   public long sliceNanos;
@@ -20,13 +22,13 @@ public final class Plan {
   public static final class Variant {
     public String name;
     public String scheduler;
-    /** The jars, one of which must be where the class comes from. Stock has none. */
+    /** The scheduler's class must come from one of these jars. Stock has none. */
     public List<String> jars = List.of();
     /** This takes the place of the jars on Hadoop 3.3, unless it is null. */
     public String jarFor33;
-    /** The folder of its own build of Hadoop, or null. */
+    /** This is the folder of the variant's own build of Hadoop, or null. */
     public String hadoop;
-    /** Its own keys, each as KEY=VALUE. */
+    /** These are the variant's own keys, each written as KEY=VALUE. */
     public List<String> set = List.of();
   }
 

@@ -7,8 +7,9 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.Capacity
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 
 /**
- * Fair ordering breaks ties by the wall clock at which an attempt was made. This gives each attempt a time of its own
- * instead, in the one call that comes between its making and its queue.
+ * Fair ordering breaks ties by the wall-clock time at which an attempt was made. This class gives each attempt a
+ * repeatable time instead. It does so in the one call that Hadoop makes between creating the attempt and adding it to
+ * its queue.
  */
 public final class PinnedStartTimes extends CSMaxRunningAppsEnforcer {
   private final int attemptsInAMillisecond;
@@ -21,7 +22,7 @@ public final class PinnedStartTimes extends CSMaxRunningAppsEnforcer {
 
   @Override
   public boolean checkRunnabilityWithUpdate(FiCaSchedulerApp attempt) {
-    boolean isNew = attempt.getStartTime() > attempts; // one that was held back comes here again
+    boolean isNew = attempt.getStartTime() > attempts; // An attempt that was held back comes here again.
     if (isNew) {
       pin(attempt);
     }

@@ -47,11 +47,12 @@ import org.apache.hadoop.yarn.server.resourcemanager.security.NMTokenSecretManag
 import org.apache.hadoop.yarn.server.resourcemanager.security.RMContainerTokenSecretManager;
 
 /**
- * A real CapacityScheduler with as little of a ResourceManager around it as it needs. Nothing here opens a socket or
- * looks up a name. The benchmark and the tests of the jar in yarn/ both drive it, so it is written for Java 8.
+ * A Rig runs a real CapacityScheduler, with as little of a ResourceManager around it as it needs. Nothing here opens a
+ * socket or looks up a name. The benchmark and the tests of the jar in yarn/ both drive it, so it is written for Java
+ * 8.
  */
 public final class Rig implements AutoCloseable {
-  /** The start of the scheduler's keys. */
+  /** Each of the scheduler's keys begins with this. */
   public static final String PREFIX = CapacitySchedulerConfiguration.PREFIX;
 
   public final CapacityScheduler scheduler;
@@ -73,7 +74,7 @@ public final class Rig implements AutoCloseable {
   /** The last argument may change each configuration before the scheduler gets it. */
   public Rig(CapacityScheduler scheduler, Map<String, String> settings, Consumer<Configuration> amend) {
     this.amend = amend;
-    // Metrics are static, and the scheduler reads some, so each one needs its own.
+    // Hadoop's metrics are static, and the scheduler reads some of them, so each scheduler needs its own.
     DefaultMetricsSystem.setMiniClusterMode(true);
     QueueMetrics.clearQueueMetrics();
     this.scheduler = scheduler;
@@ -81,14 +82,15 @@ public final class Rig implements AutoCloseable {
     context = newContext();
     labels = new RMNodeLabelsManager() {
       @Override
-      protected void initDispatcher(Configuration unused) {} // so no label is stored
+      protected void initDispatcher(Configuration unused) {} // With no dispatcher, no label is stored.
     };
     labels.init(configuration);
     labels.setRMContext(context);
     context.setNodeLabelManager(labels);
     scheduler.setConf(configuration);
     scheduler.setRMContext(context);
-    scheduler.setMaxRunningAppsEnforcer(new PinnedStartTimes(scheduler, 3)); // some share a millisecond, as in life
+    // Three attempts share each millisecond, so that start times tie as they do on a real cluster.
+    scheduler.setMaxRunningAppsEnforcer(new PinnedStartTimes(scheduler, 3));
     scheduler.init(configuration);
     scheduler.start();
     context.getMultiNodeSortingManager().init(configuration);
@@ -115,13 +117,13 @@ public final class Rig implements AutoCloseable {
     nodeTokens.rollMasterKey();
     Dispatcher dispatcher = new Dispatcher() {
       @Override
-      @SuppressWarnings("rawtypes") // as Hadoop declares it
+      @SuppressWarnings("rawtypes") // Hadoop declares the raw type.
       public EventHandler<Event> getEventHandler() {
         return Rig.this::dispatch;
       }
 
       @Override
-      @SuppressWarnings("rawtypes") // as Hadoop declares it
+      @SuppressWarnings("rawtypes") // Hadoop declares the raw types.
       public void register(Class<? extends Enum> type, EventHandler handler) {}
     };
     ContainerAllocationExpirer expirer = new ContainerAllocationExpirer(dispatcher);
@@ -139,7 +141,7 @@ public final class Rig implements AutoCloseable {
 
       @Override
       public long getEpoch() {
-        return 1; // so that no new container has the id of a recovered one
+        return 1; // With a new epoch, no new container has the id of a recovered one.
       }
 
       @Override

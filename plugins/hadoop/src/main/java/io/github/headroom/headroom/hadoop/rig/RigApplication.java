@@ -23,7 +23,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAttemptR
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppRemovedSchedulerEvent;
 import org.apache.hadoop.yarn.util.Records;
 
-/** An application as the scheduler sees it. Its state machine never runs. */
+/** A RigApplication is an application as the scheduler sees it. Its state machine never runs. */
 public final class RigApplication extends RMAppImpl {
   private final Rig rig;
   private volatile RMAppAttemptImpl attempt;
@@ -65,12 +65,12 @@ public final class RigApplication extends RMAppImpl {
     rig.scheduler.handle(new AppAttemptRemovedSchedulerEvent(attemptId(), RMAppAttemptState.FAILED, keepsContainers));
   }
 
-  /** Comes after the end of the last attempt. */
+  /** Ends the application. Call it after the last attempt has ended. */
   public void end() {
     rig.scheduler.handle(new AppRemovedSchedulerEvent(getApplicationId(), RMAppState.FINISHED));
   }
 
-  /** A heartbeat of the master. */
+  /** Makes one of the master's regular calls to the scheduler. */
   public Allocation allocate(List<ResourceRequest> asks, List<ContainerId> releases) {
     return rig.scheduler.allocate(attemptId(), asks, null, releases, null, null, new ContainerUpdates());
   }

@@ -18,7 +18,10 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeImpl;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.UpdatedContainerInfo;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeUpdateSchedulerEvent;
 
-/** A node that is always running. It is named by a port of the loopback address, on which nothing listens or calls. */
+/**
+ * A RigNode is a node that is always running. Its id is a port of the loopback address, but nothing listens on that
+ * port or connects to it.
+ */
 public final class RigNode extends RMNodeImpl {
   private static final String HOST = "127.0.0.1";
 
@@ -35,12 +38,12 @@ public final class RigNode extends RMNodeImpl {
     return NodeId.newInstance(HOST, port);
   }
 
-  /** The next heartbeat reports it. */
+  /** Notes a launched container, which the next heartbeat reports. */
   public synchronized void launch(ContainerId container) {
     launched.add(ContainerStatus.newInstance(container, ContainerState.RUNNING, "", 0));
   }
 
-  /** The next heartbeat reports it. */
+  /** Notes a finished container, which the next heartbeat reports. */
   public synchronized void finish(ContainerId container) {
     finished.add(ContainerStatus.newInstance(container, ContainerState.COMPLETE, "", 0));
   }

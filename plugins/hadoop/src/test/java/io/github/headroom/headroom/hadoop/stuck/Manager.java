@@ -26,7 +26,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueMetrics;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEvent;
 
-/** A whole ResourceManager on free ports of the loopback address, whose events can be waited for. */
+/** This is a whole ResourceManager on free ports of the loopback address. A test can wait for its events. */
 final class Manager extends ResourceManager {
   static final String HOST = "127.0.0.1";
 
@@ -50,7 +50,7 @@ final class Manager extends ResourceManager {
 
   private enum TaskType { RUN }
 
-  /** Work that waits its turn among the ResourceManager's own events. */
+  /** A Task is work that waits its turn among the ResourceManager's own events. */
   private static final class Task extends AbstractEvent<TaskType> {
     final CompletableFuture<Void> turn = new CompletableFuture<>();
 

@@ -191,7 +191,10 @@ final class Stage {
     manager.await(() -> !scheduler.getSchedulerApplications().containsKey(application.getApplicationId()));
   }
 
-  /** Lets the nodes report in turn until two rounds change nothing, and starts each master that got its container. */
+  /**
+   * Lets the nodes report in turn until two passes over them change nothing, and starts each master that got its
+   * container.
+   */
   void settle() {
     manager.inTurn(() -> {
       for (int quiet = 0; quiet < 2;) {
@@ -219,7 +222,7 @@ final class Stage {
     manager.await(() -> application.getState() == RMAppState.RUNNING);
   }
 
-  /** Counts the master's too. */
+  /** Counts an application's containers, including its master's. */
   int containers(RMApp application) {
     RMAppAttempt attempt = application.getCurrentAppAttempt();
     FiCaSchedulerApp scheduled = attempt == null ? null : scheduler.getApplicationAttempt(attempt.getAppAttemptId());

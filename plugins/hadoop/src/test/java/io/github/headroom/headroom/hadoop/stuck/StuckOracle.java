@@ -66,7 +66,7 @@ public final class StuckOracle {
       e.printStackTrace();
       Runtime.getRuntime().halt(1);
     }
-    Runtime.getRuntime().halt(0); // Hadoop's threads would keep the JVM
+    Runtime.getRuntime().halt(0); // Hadoop's threads would keep the JVM alive.
   }
 
   private JsonObject answer(Command command) throws InterruptedException {
@@ -112,7 +112,7 @@ public final class StuckOracle {
     }
     Configuration types = new Configuration(false);
     settings.forEach(types::set);
-    ResourceUtils.resetResourceTypes(types); // they are static, and hold the minimum allocation
+    ResourceUtils.resetResourceTypes(types); // The types are static, and hold the minimum allocation.
     manager = Manager.start(Files.createTempDirectory(folder, "manager"), settings);
     stage = new Stage(manager);
   }

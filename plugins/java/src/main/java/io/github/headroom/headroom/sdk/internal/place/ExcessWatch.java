@@ -55,9 +55,9 @@ final class ExcessWatch {
           .mapToDouble(i -> (double) cap.at(i) / total.at(i))
           .reduce(0, Math::max);
       IntToLongFunction atShare = i -> (long) (share * total.at(i) + 1e-6);
-      Resource reach = new Resource(
+      Resource atLargestShare = new Resource(
           atShare.applyAsLong(0), atShare.applyAsLong(1), atShare.applyAsLong(2), atShare.applyAsLong(3));
-      return cap.most(reach).roundUp(queue.minAllocation());
+      return cap.most(atLargestShare).roundUp(queue.minAllocation());
     }
     return cap.roundUp(queue.minAllocation());
   }
@@ -106,7 +106,10 @@ final class ExcessWatch {
       return decision;
     }
 
-    /** Grants may be counted in another order than they were made, so this must hold whichever came last. */
+    /**
+     * Reports whether the user was above its cap before its latest grant. Grants may be counted in a different order
+     * from that in which they were made, so it tries each size of container as the latest.
+     */
     private boolean wasAboveCap(String user, Holder holder) {
       Resource limit = rule.limit(ceiling, settings.weight(user));
       return holder.containersBySize.entrySet().stream()
@@ -123,7 +126,10 @@ final class ExcessWatch {
     }
   }
 
-  /** A node that the tracker did not list has no tally. The harness's audit tells of it. */
+  /**
+   * This watches the nodes. It passes over a node that the tracker did not list, because the harness's audit reports
+   * that.
+   */
   private final class WatchedNodes implements NodeHalf {
     private final NodeHalf nodes;
     private final Map<String, Tally> tallies;

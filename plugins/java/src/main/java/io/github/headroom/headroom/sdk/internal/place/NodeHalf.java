@@ -7,7 +7,7 @@ import io.github.headroom.headroom.sdk.Refusal;
 import io.github.headroom.headroom.sdk.Resource;
 import java.util.Map;
 
-/** The half of a placement that a node makes. */
+/** A NodeHalf is the part of a placement that puts the container on a node. */
 interface NodeHalf {
   boolean tryPlace(String node, Resource amount);
 
@@ -29,7 +29,10 @@ interface NodeHalf {
     }
   }
 
-  /** Checks by the tracker's view of a node. Setting an allocation overwrites it, so this keeps each one too. */
+  /**
+   * This serves a tracker that is no Placer, by reading the node and then setting its allocation. Setting overwrites,
+   * so it keeps its own tally of each node's allocation.
+   */
   record CheckThenSet(NodeTracker tracker, Map<String, Tally> tallies) implements NodeHalf {
     @Override
     public boolean tryPlace(String id, Resource amount) {

@@ -9,9 +9,9 @@ import io.github.headroom.headroom.sdk.UsersManager;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What all workers place their containers through. */
+/** All workers place their containers through one Placing. */
 public final class Placing {
-  /** Among how many of the least allocated nodes a request chooses. */
+  /** A request chooses among this many of the least allocated nodes. */
   private static final int BEST_OF = 8;
 
   final List<QueueHalf> queues = new ArrayList<>();

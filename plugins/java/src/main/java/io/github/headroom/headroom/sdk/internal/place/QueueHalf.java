@@ -8,7 +8,7 @@ import io.github.headroom.headroom.sdk.Resource;
 import io.github.headroom.headroom.sdk.UsersManager;
 import java.util.concurrent.atomic.AtomicLongArray;
 
-/** The half of a placement that a queue makes, in the default partition. */
+/** A QueueHalf is the part of a placement that admits the container to a queue, in the default partition. */
 interface QueueHalf {
   Decision tryAllocate(String user, Resource amount);
 
@@ -31,8 +31,9 @@ interface QueueHalf {
   }
 
   /**
-   * Plays a manager with no admission as its caller would have to. Other workers can come between the check and the
-   * act, so bounds are passed, but no container is lost. It keeps the queue's usage itself.
+   * This serves a manager that is no Admitter, as a scheduler would have to: it checks and then allocates. Other
+   * workers can come between the two, so a cap or the maximum can be passed, but no container is lost. It keeps the
+   * queue's usage itself.
    */
   final class CheckThenAllocate implements QueueHalf {
     private final UsersManager manager;

@@ -3,7 +3,7 @@ package io.github.headroom.headroom.sdk.internal.place;
 import io.github.headroom.headroom.sdk.Resource;
 
 /**
- * A container that a step tries to place.
+ * A Request is a container that a step tries to place.
  *
  * @param choice picks one of the least allocated nodes in place of the named one, unless it is {@link #NO_CHOICE}
  */

@@ -5,12 +5,13 @@ import io.github.headroom.headroom.sdk.internal.wire.Wire;
 import java.util.stream.IntStream;
 
 /**
- * One worker's containers. A step first ends the container in the next slot, if there is one, and then tries to place a
- * new one there. So a container lives for one turn of the ring, and a worker releases only what it was granted.
+ * A Ring holds one worker's containers. A step first ends the container in the next slot, if there is one, and then
+ * tries to place a new one there. So a container lives for one turn of the ring, and a worker releases only what it was
+ * granted.
  */
 public final class Ring {
   private final Placing placing;
-  private final Request[] granted; // null where a slot is empty
+  private final Request[] granted; // An empty slot is null.
   private final String[] nodes;
   private int next;
 

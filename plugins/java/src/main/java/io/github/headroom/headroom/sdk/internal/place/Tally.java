@@ -6,7 +6,7 @@ import io.github.headroom.headroom.sdk.Resource;
 import java.util.HashMap;
 import java.util.Map;
 
-/** The workers' own record of what is on a node. */
+/** A Tally is the workers' own record of what is on a node. */
 final class Tally {
   final Resource total;
   private Resource allocated;
@@ -16,14 +16,14 @@ final class Tally {
     allocated = node.allocated();
   }
 
-  /** Returns one for each node that is there now, by id. */
+  /** Returns a tally for each node that is there now, by id. */
   static Map<String, Tally> ofEach(NodeTracker tracker) {
     Map<String, Tally> tallies = new HashMap<>();
     tracker.all().forEach(node -> tallies.put(node.id(), new Tally(node)));
     return tallies;
   }
 
-  /** Returns the new allocation. */
+  /** Adds an amount, and returns the new allocation. */
   synchronized Resource add(Resource amount) {
     allocated = allocated.plus(amount);
     return allocated;

@@ -8,7 +8,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** One kind of cost, summed by stack, on its way to pprof's format. The names of the columns are Go's. */
+/**
+ * This class sums one kind of cost by stack, and encodes it in pprof's format. The columns have the names that Go gives
+ * them.
+ */
 final class Costs {
   private static final class Total {
     long events;
@@ -20,7 +23,7 @@ final class Costs {
   private final String unit;
   private final Map<List<Frame>, Total> byStack = new IdentityHashMap<>();
 
-  // Each numbers its keys in the order of their arrival.
+  // Each of these maps numbers its keys in the order of their arrival.
   private final Map<String, Integer> strings = new LinkedHashMap<>(Map.of("", 0));
   private final Map<String, Integer> functions = new HashMap<>();
   private final Map<Frame, Integer> locations = new HashMap<>();
@@ -32,14 +35,16 @@ final class Costs {
     this.unit = unit;
   }
 
-  /** Events with one stack should share its list, or each becomes a sample of its own. */
+  /**
+   * Adds an event. Events with the same stack should pass the same list object, or each becomes a sample of its own.
+   */
   void add(List<Frame> stack, long cost) {
     Total total = byStack.computeIfAbsent(stack, first -> new Total());
     total.events++;
     total.cost += cost;
   }
 
-  /** Ends the counting. */
+  /** Encodes the profile. Nothing may be added afterwards. */
   ByteString encode(Duration window) {
     profile.addColumns(column(counted, "count")).addColumns(column(quantity, unit));
     profile.setPeriodUnit(column(quantity, unit)).setDurationNanos(window.toNanos());

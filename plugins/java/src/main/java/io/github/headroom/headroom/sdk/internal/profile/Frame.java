@@ -4,7 +4,7 @@ import java.util.List;
 import jdk.jfr.consumer.RecordedFrame;
 import jdk.jfr.consumer.RecordedStackTrace;
 
-/** A place in the code. A line of 0 is unknown. */
+/** A Frame is a place in the code. A line of 0 means that the line is unknown. */
 record Frame(String function, String file, int line) {
   /** Returns the frames of a stack, the innermost first, without those that the JVM makes for lambdas. */
   static List<Frame> of(RecordedStackTrace stack) {

@@ -29,7 +29,7 @@ public final class Profiler implements AutoCloseable {
   private static final String NEW_BUFFER = "jdk.ObjectAllocationInNewTLAB";
   private static final String LARGE_OBJECT = "jdk.ObjectAllocationOutsideTLAB";
   private static final Duration SAMPLE_PERIOD = Duration.ofMillis(2);
-  /** What a thread parks on when it waits for a lock, and not for a signal. */
+  /** A thread that parks on a class of this name is waiting for a lock, and not for a signal. */
   private static final Pattern LOCK = Pattern.compile("java\\.util\\.concurrent\\.locks\\.\\w+Lock\\b.*");
   private static final List<Frame> UNSAMPLED =
       List.of(new Frame("jdk.Runtime.collectorCompilerAndKernel", "jdk/Runtime.java", 0));
@@ -59,7 +59,7 @@ public final class Profiler implements AutoCloseable {
     began = Instant.now();
   }
 
-  /** Returns the profiles by kind. It takes the CPU time of the whole process in the window. */
+  /** Returns the profiles by kind. The argument is the CPU time that the whole process used in the window. */
   public Map<String, ByteString> endWindow(long processNanos) throws IOException {
     ended = Instant.now();
     long userNanos = userTimeByThread().entrySet().stream()
@@ -80,7 +80,7 @@ public final class Profiler implements AutoCloseable {
     for (long id : THREADS.getAllThreadIds()) {
       times.put(id, THREADS.getThreadUserTime(id));
     }
-    times.values().removeIf(time -> time < 0); // of threads that have ended
+    times.values().removeIf(time -> time < 0); // A thread that has ended gives -1.
     return times;
   }
 
@@ -122,7 +122,7 @@ public final class Profiler implements AutoCloseable {
       case MONITOR_ENTER -> countWait(stack, event, true);
       case MONITOR_WAIT -> countWait(stack, event, false);
       case PARK -> countWait(stack, event, isLock(event.getClass("parkedClass")));
-      default -> {} // another recording's
+      default -> {} // The event belongs to another recording.
     }
   }
 

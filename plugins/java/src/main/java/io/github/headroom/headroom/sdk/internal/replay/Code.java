@@ -2,7 +2,7 @@ package io.github.headroom.headroom.sdk.internal.replay;
 
 import java.util.Locale;
 
-/** The operations. A constant's ordinal is its number in the protocol. */
+/** These are the operations. A constant's ordinal is its number in the protocol. */
 enum Code {
   SUBMIT, START, ASK, SATISFIED, FINISH, ALLOCATE, RELEASE,
   ACTIVE_LIMIT, ALL_LIMIT, MAY_ASSIGN, HEADROOM, ACTIVE_USERS, USERS, RECONFIGURE,

@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The users managers and the node tracker of one Open, and their clock. */
+/** This class holds the users managers and the node tracker that one call of Open made, and their clock. */
 final class Components {
   private final List<Queue> queues;
   private final Timers clock;
@@ -33,7 +33,7 @@ final class Components {
     return queues;
   }
 
-  /** Returns one for each queue, or none if the design has no users manager. */
+  /** Returns a manager for each queue, or none if the design has no users manager. */
   List<UsersManager> managers() {
     return managers;
   }
@@ -53,7 +53,7 @@ final class Components {
         .map(Preparer.class::cast);
   }
 
-  /** What a preparer keeps for ever could not be told from a leak. */
+  /** Reports whether every preparer can drop what it has prepared. Otherwise its memory would look like a leak. */
   boolean canForgetArguments() {
     return preparers().allMatch(Preparer.Forgetting.class::isInstance);
   }

@@ -16,9 +16,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 
 /**
- * Measures the CPU time of the whole process over one window. Java's own figure for that ticks every 10 ms, so this
- * adds up the threads, whose clocks count nanoseconds. The workers read their own. Linux tells of the others, among
- * which are the collector's and the compiler's.
+ * Measures the CPU time of the whole process over one window. Java's own figure for that advances only every 10 ms, so
+ * this adds up the threads' clocks, which count nanoseconds. The workers read their own clocks. Linux reports those of
+ * the other threads, which include the garbage collector's and the compiler's.
  */
 final class CpuMeter {
   private static final OperatingSystemMXBean SYSTEM = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
@@ -46,14 +46,17 @@ final class CpuMeter {
     workers.add(thisTask());
   }
 
-  /** Takes what {@link #coarse} gained in the window. That stands where the system tells no more. */
+  /**
+   * Returns the window's CPU time, given how far {@link #coarse} advanced in it. Where the system reports nothing about
+   * threads, that figure is returned as it is.
+   */
   long refine(long coarse) {
     Map<String, Long> after = nanosByTask();
     if (after.values().stream().allMatch(nanos -> nanos == 0) || workers.contains("")) {
       return coarse;
     }
     after.keySet().removeAll(workers);
-    after.remove(thisTask()); // which has only waited and measured
+    after.remove(thisTask()); // This thread has only waited and measured.
     long fine = ofWorkers.sum();
     for (Map.Entry<String, Long> task : after.entrySet()) {
       fine += task.getValue() - before.getOrDefault(task.getKey(), 0L);
@@ -62,7 +65,7 @@ final class CpuMeter {
     return Math.min(Math.max(fine, coarse - COARSE_ERROR), coarse + COARSE_ERROR);
   }
 
-  /** Returns the system's number for this thread, or nothing if it does not tell. */
+  /** Returns the system's number for this thread, or the empty string if the system does not report it. */
   private static String thisTask() {
     try {
       return Files.readSymbolicLink(Path.of("/proc/thread-self")).getFileName().toString();

@@ -20,7 +20,7 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 
-/** The workers of one Measure. They keep their places on their tapes from one window to the next. */
+/** A Crew is the workers of one call of Measure. They keep their places on their tapes from one window to the next. */
 final class Crew {
   private static final ThreadMXBean THREADS = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
   private static final ScheduledExecutorService TIMER = Executors.newSingleThreadScheduledExecutor();
@@ -30,11 +30,11 @@ final class Crew {
 
   final boolean crowded;
   final long sampleEvery;
-  final long turn; // steps between yields, as in the Go runner
-  final Lock[] callerLocks; // by queue; null unless the trial asks for them
+  final long turn; // A crowded worker yields once in this many steps, as in the Go runner.
+  final Lock[] callerLocks; // There is one for each queue. The array is null unless the trial asks for them.
   final int kinds;
   final int digits;
-  final Placing placing; // null if the tapes place nothing
+  final Placing placing; // It is null if the tapes place nothing.
   private final Supervisor supervisor;
   private final Timers clock;
   private final List<Worker> workers = new ArrayList<>();
@@ -63,7 +63,10 @@ final class Crew {
     }
   }
 
-  /** One run of the workers. It lasts until the last has stopped, so every step that it counts lies within it. */
+  /**
+   * A Window is one run of the workers. It lasts until the last worker has stopped, so every step that it counts lies
+   * within it.
+   */
   static final class Window {
     final double rate;
     final int workers;
@@ -103,7 +106,7 @@ final class Crew {
     }
   }
 
-  /** Runs one window, at so many steps a second or, at 0, in closed loop. */
+  /** Runs one window at a rate in steps a second. A rate of 0 means as fast as possible. */
   Measurement.Builder run(long duration, double rate) throws FaultException, InterruptedException {
     workers.forEach(Worker::reset);
     Window window = new Window(rate, workers.size());
@@ -143,7 +146,7 @@ final class Crew {
   private List<String> latencies() {
     List<String> encoded = new ArrayList<>();
     for (int kind = 0; kind < kinds; kind++) {
-      Histogram sum = new Histogram(workers.get(0).latencies[kind]); // empty, and of the same range
+      Histogram sum = new Histogram(workers.get(0).latencies[kind]); // This makes an empty one of the same range.
       for (Worker worker : workers) {
         sum.add(worker.latencies[kind]);
       }

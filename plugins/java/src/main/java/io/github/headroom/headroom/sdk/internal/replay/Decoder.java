@@ -37,7 +37,7 @@ final class Decoder {
   private static final List<Code> CODES = List.of(Code.values());
   private static final List<Mode> MODES = List.of(Mode.values());
   private static final List<Order> ORDERS = List.of(Order.values());
-  /** The last two leave ties. */
+  /** The last two orders leave ties, which the tracker must break. */
   private static final List<Comparator<Node>> SORTS = List.of(
       Order.LEAST_ALLOCATED,
       Order.LEAST_UTILIZED,
@@ -54,7 +54,7 @@ final class Decoder {
   private final List<Queue> settings;
   private final Map<Call, Decoded> decoded = new HashMap<>();
 
-  /** The lists that operations return are kept only if the program is recorded. */
+  /** Decodes every tape. The lists that operations return are kept only if the program is recorded. */
   static List<Tape> decode(Components components, Program program, boolean recorded) {
     Decoder decoder = new Decoder(components, program, recorded);
     return program.getTapesList().stream().map(decoder::tape).toList();
@@ -221,7 +221,7 @@ final class Decoder {
     };
   }
 
-  /** Has a benchmark read each node. */
+  /** Sums the nodes' allocations, which makes a benchmark read every node. */
   private static Resource allocated(Iterable<? extends Node> nodes) {
     long[] sum = new long[Resource.DIMENSIONS];
     for (Node node : nodes) {
@@ -245,7 +245,10 @@ final class Decoder {
     out.amount = allocated(nodes);
   }
 
-  /** When tapes are recorded together, a worker gives way inside loops and callbacks, to let the others in. */
+  /**
+   * Reports whether several tapes are recorded together. A worker then yields inside loops and callbacks, so that the
+   * others can run in between.
+   */
   private boolean races() {
     return recorded && program.getTapesCount() > 1;
   }
@@ -257,7 +260,7 @@ final class Decoder {
     }
     return node -> {
       boolean kept = keep.test(node);
-      LockSupport.parkNanos(1); // the system may ignore a mere yield
+      LockSupport.parkNanos(1); // The system may ignore a mere yield.
       return kept;
     };
   }

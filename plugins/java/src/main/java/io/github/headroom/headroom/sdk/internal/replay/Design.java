@@ -21,9 +21,9 @@ import java.util.function.BiFunction;
 import java.util.function.IntConsumer;
 
 /**
- * What an author has declared.
+ * A Design is what a plugin's author has declared.
  *
- * @param usersManager null if there is none, and likewise the tracker
+ * @param usersManager the factory of users managers, or null if there is none; nodeTracker may be null too
  * @param declareResourceTypes null unless the number of resource types is fixed while components are open
  */
 public record Design(

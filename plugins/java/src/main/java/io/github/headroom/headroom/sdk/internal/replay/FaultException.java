@@ -7,7 +7,7 @@ import java.io.StringWriter;
 /** A failure of the code under test. */
 public final class FaultException extends Exception {
   private static final long serialVersionUID = 1;
-  private static final int LONGEST_DUMP = 64 << 10; // it travels in a header
+  private static final int LONGEST_DUMP = 64 << 10; // The dump travels in a header, which must stay small.
 
   private final Fault detail;
 
@@ -20,7 +20,7 @@ public final class FaultException extends Exception {
         .build();
   }
 
-  /** Takes anything else that is thrown for what the protocol calls a panic. */
+  /** Returns a FaultException as it is, and reports anything else as what the protocol calls a panic. */
   public static FaultException of(Throwable thrown) {
     if (thrown instanceof FaultException fault) {
       return fault;

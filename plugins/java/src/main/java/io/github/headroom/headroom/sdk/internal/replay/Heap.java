@@ -4,11 +4,14 @@ import com.sun.management.HotSpotDiagnosticMXBean;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryType;
 
-/** Weighs what a full collection leaves. */
+/** This class measures the heap that is left after a full collection. */
 final class Heap {
   private Heap() {}
 
-  /** The concurrent collectors count whole pages, and two options keep System.gc from collecting everything. */
+  /**
+   * Reports whether this JVM's live heap can be measured. The concurrent collectors count whole pages, and two options
+   * keep System.gc from collecting everything.
+   */
   static boolean canBeWeighed() {
     boolean compacts = isOn("UseSerialGC") || isOn("UseParallelGC") || isOn("UseG1GC");
     return compacts && !isOn("DisableExplicitGC") && !isOn("ExplicitGCInvokesConcurrent");
@@ -25,7 +28,10 @@ final class Heap {
     return least;
   }
 
-  /** The present usage would also count the buffers that threads have taken since. */
+  /**
+   * Returns the heap's size just after the last collection. Its present size would also count the allocation buffers
+   * that threads have taken since.
+   */
   private static long leftByLastCollection() {
     return ManagementFactory.getMemoryPoolMXBeans().stream()
         .filter(pool -> pool.getType() == MemoryType.HEAP)

@@ -23,9 +23,9 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 
-/** Plays programs on the components of one Open, a thread for each tape. */
+/** A Host plays programs on the components that one call of Open made, with a thread for each tape. */
 public final class Host {
-  /** In recorded operations, on average. */
+  /** While several tapes are recorded, a worker pauses once in this many operations, on average. */
   private static final int PAUSE_EVERY = 16;
 
   private final Design design;
@@ -34,9 +34,12 @@ public final class Host {
   private final Set<Thread> earlierThreads = OwnThreads.all().collect(Collectors.toSet());
   private int resourceTypes;
   private Components components;
-  /** What has been played. It is null if that cannot be repeated, or never needs to be. */
+  /** This has the programs that have been played. It is null if they cannot be repeated, or never need to be. */
   private Journal journal;
-  /** It is taken only once, since the harness looks many times while it waits for threads to end. */
+  /**
+   * The heap after close is measured only once, since the harness inspects many times while it waits for threads to
+   * end.
+   */
   private Inspection closedWeight;
 
   public Host(Design design, Setup setup) throws FaultException, InterruptedException {
@@ -65,7 +68,7 @@ public final class Host {
     return components != null;
   }
 
-  /** It may follow {@link #close}, to show what that has left. */
+  /** Measures the heap and lists the implementation's threads. After {@link #close}, it shows what was left behind. */
   public Inspection inspect() throws FaultException, InterruptedException {
     if (isOpen()) {
       supervisor.alone(components.clock(), components::forgetArguments);
@@ -107,7 +110,7 @@ public final class Host {
     if (program.getContainersCount() > 0) {
       play(program);
     } else {
-      playAndRecord(program); // which goes on after a refusal
+      playAndRecord(program); // Unlike play, this continues after a refusal.
     }
   }
 
@@ -159,7 +162,7 @@ public final class Host {
         results.get(worker).addResults(result(tape, i).setCall(call).setReturn(ticks.incrementAndGet()));
         progress.run();
         if (tapes.size() > 1 && ThreadLocalRandom.current().nextInt(PAUSE_EVERY) == 0) {
-          LockSupport.parkNanos(1); // or on a busy machine the tapes would run one after another
+          LockSupport.parkNanos(1); // Otherwise, on a busy machine, the tapes would run one after another.
         }
       }
     });
@@ -187,7 +190,7 @@ public final class Host {
       throw new IllegalArgumentException("every worker needs a tape");
     }
     Crew crew = new Crew(supervisor, components.clock(), tapes, trial, placing(trial.getProgram(), trial.getExcess()));
-    System.gc(); // of the request, so that no window pays for it
+    System.gc(); // This collects the request's garbage, so that no window pays for it.
     boolean settled = WarmUp.untilCompiled(crew);
     Measurement.Builder measurement;
     if (trial.getProfile()) {

@@ -6,16 +6,19 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The programs that have been played since Open. A new journal takes the place of the last. */
+/**
+ * A Journal stores the programs that have been played since Open. All journals share one store, so a new one erases the
+ * last.
+ */
 final class Journal {
-  /** It lies outside the heap, where its growth would be taken for the implementation's. */
+  /** The store lies outside the heap, so that its growth is not taken for a leak of the implementation's. */
   private static final ByteBuffer STORE = ByteBuffer.allocateDirect(4 << 20);
 
   Journal() {
     STORE.clear();
   }
 
-  /** Reports whether there was room. */
+  /** Stores a program if there is room, and reports whether there was. */
   boolean add(Program program) {
     boolean fits = program.getSerializedSize() <= STORE.remaining() - Integer.BYTES;
     if (fits) {

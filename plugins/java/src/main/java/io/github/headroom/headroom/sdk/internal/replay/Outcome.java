@@ -10,9 +10,12 @@ import io.github.headroom.headroom.sdk.internal.place.Ring;
 import io.github.headroom.headroom.sdk.internal.wire.Wire;
 import java.util.List;
 
-/** Where a worker's operations leave what they returned. A benchmark never looks, but the JIT cannot know that. */
+/**
+ * A worker's operations leave their results here. A benchmark never reads them, but the JIT compiler cannot know that,
+ * and so cannot remove the calls.
+ */
 final class Outcome {
-  /** The worker's containers. It is null if the tapes place none. */
+  /** This holds the worker's containers. It is null if the tapes place none. */
   final Ring ring;
 
   Resource amount;
@@ -24,7 +27,7 @@ final class Outcome {
   Node node;
   Iterable<? extends Node> nodes = List.of();
 
-  // The calls of may-assign, and those that said no.
+  // These count the calls of may-assign, and those of them that said no.
   long asked;
   long refused;
 
@@ -38,7 +41,7 @@ final class Outcome {
     refused += mayAssign ? 0 : 1;
   }
 
-  /** Tells of the one operation that has been performed. */
+  /** Returns the result of the one operation that has been performed. */
   Result.Builder describe() {
     Result.Builder result = Result.newBuilder().setGranted(granted).setCount(count);
     if (amount != null) {
@@ -56,7 +59,7 @@ final class Outcome {
     }
     for (Node listed : nodes) {
       if (listed == null) {
-        result.addNodesBuilder(); // a node with no name, for the harness to judge
+        result.addNodesBuilder(); // The harness gets a node with no name, and judges that.
       } else {
         result.addNodes(Wire.write(listed.snapshot()));
       }

@@ -11,10 +11,13 @@ import java.util.stream.Stream;
 
 /** Finds the threads that the implementation has started. */
 final class OwnThreads {
-  /** A thread joins its starter's group, so this has the SDK's callers and whatever the implementation starts. */
+  /**
+   * A new thread joins the group of the thread that starts it. So this group has every Caller, and every thread that
+   * the implementation starts.
+   */
   private static final ThreadGroup GROUP = new ThreadGroup("implementation");
 
-  /** A thread on which the SDK calls the implementation. */
+  /** A Caller is a thread on which the SDK calls the implementation. */
   static final class Caller extends Thread {
     private static final AtomicInteger MADE = new AtomicInteger();
 
@@ -30,7 +33,7 @@ final class OwnThreads {
     return Arrays.stream(threads, 0, GROUP.enumerate(threads)).filter(thread -> !(thread instanceof Caller));
   }
 
-  /** Returns the stack of each that is not among the earlier ones, and that the implementation could stop. */
+  /** Returns the stack of each thread that is not among the earlier ones, and that the implementation could stop. */
   static List<String> stacksSince(Set<Thread> earlier) {
     return all().filter(thread -> !earlier.contains(thread) && !belongsToJava(thread)).map(OwnThreads::stack).toList();
   }

@@ -9,7 +9,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** The system's clock. Each task runs on a thread of its own, so that none holds up another. */
+/** This is the system's clock. Each task runs on a thread of its own, so that none holds up another. */
 final class RealClock implements Timers {
   private static final int CRASHED = 2;
   private static final ScheduledThreadPoolExecutor ALARMS = new ScheduledThreadPoolExecutor(1);
@@ -29,7 +29,7 @@ final class RealClock implements Timers {
 
   @Override
   public Timer after(Duration delay, Runnable work) {
-    AtomicBoolean taken = new AtomicBoolean(); // by the alarm, or by a cancellation
+    AtomicBoolean taken = new AtomicBoolean(); // The alarm or a cancellation sets it, whichever is first.
     unfinished.incrementAndGet();
     Future<?> alarm = ALARMS.schedule(() -> {
       if (!closed && !taken.getAndSet(true)) {
@@ -46,7 +46,10 @@ final class RealClock implements Timers {
     };
   }
 
-  /** Nobody waits for a task. One that fails ends the process, or a design that had stopped working would be timed. */
+  /**
+   * Runs a task, and ends the process if it fails. Nobody waits for a task, so otherwise a design that had stopped
+   * working would go on being timed.
+   */
   private void run(Runnable work) {
     try {
       work.run();

@@ -17,13 +17,13 @@ import java.util.stream.IntStream;
 /** Runs workers on threads that start together, and turns an exception or a hang into a fault. */
 final class Supervisor {
   interface Work {
-    /** Does one worker's part, and calls progress whenever it gets on. */
+    /** Does one worker's part, and calls progress whenever it has completed something. */
     void run(int worker, Runnable progress) throws InterruptedException;
   }
 
   private static final Executor THREADS = Executors.newCachedThreadPool(OwnThreads.Caller::new);
   private static final long DEFAULT_PATIENCE = TimeUnit.SECONDS.toNanos(2);
-  private static final int STRIDE = 16; // keeps the workers' counters on separate cache lines
+  private static final int STRIDE = 16; // This keeps the workers' counters on separate cache lines.
 
   private final long patience;
 
@@ -44,7 +44,7 @@ final class Supervisor {
     IntStream.range(0, workers).forEach(worker -> results.submit(() -> {
       created.countDown();
       created.await();
-      // Waking a parked thread takes longer than a short tape does.
+      // Waking a parked thread takes longer than a short tape does, so the workers spin until all of them are awake.
       awake.incrementAndGet();
       while (awake.get() < workers) {
         Thread.yield();
@@ -60,8 +60,8 @@ final class Supervisor {
     while (left > 0) {
       Future<Void> result = results.poll(watchdog.period, TimeUnit.NANOSECONDS);
       if (result == null) {
-        long steps = IntStream.range(0, workers).mapToLong(worker -> counters.get(worker * STRIDE)).sum();
-        watchdog.look(steps - left);
+        long completed = IntStream.range(0, workers).mapToLong(worker -> counters.get(worker * STRIDE)).sum();
+        watchdog.look(completed - left);
       } else {
         rethrowFailure(result);
         left--;

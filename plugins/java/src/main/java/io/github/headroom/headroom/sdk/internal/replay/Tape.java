@@ -2,14 +2,14 @@ package io.github.headroom.headroom.sdk.internal.replay;
 
 import io.github.headroom.headroom.sdk.Refusal;
 
-/** What one worker performs, in order. */
+/** A Tape is the operations that one worker performs, in order. */
 final class Tape {
-  /** An operation with its arguments looked up. */
+  /** An Operation is ready to run: its arguments have been looked up. */
   interface Operation {
     void perform(Outcome outcome) throws InterruptedException;
   }
 
-  /** An operation as the protocol gives it. */
+  /** A Call is an operation as the protocol gives it. */
   record Call(Code code, int variant, int queue, String partition, String name, int arg) {}
 
   private final Operation[] operations;
@@ -32,7 +32,7 @@ final class Tape {
     return operations.length;
   }
 
-  /** Returns 0 within a step, and on a step's last operation its kind, counted from 1. */
+  /** Returns the kind of the step that ends at this position, counted from 1, or 0 if no step ends here. */
   int kind(int position) {
     return Byte.toUnsignedInt(ends[position]);
   }

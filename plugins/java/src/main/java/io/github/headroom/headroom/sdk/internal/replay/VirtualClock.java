@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.Comparator;
 import java.util.TreeSet;
 
-/** A clock that moves only when it is told to. */
+/** This clock moves only when it is told to. */
 final class VirtualClock implements Timers {
   private record Task(long due, long number, Runnable work) {}
 

@@ -4,30 +4,33 @@ import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.concurrent.TimeUnit;
 
-/** The warm-up that a JVM needs beyond the one that the harness asks for. */
+/** This class runs the warm-up that a JVM needs beyond the one that the harness asks for. */
 final class WarmUp {
-  /** In nanoseconds, like every duration here. */
+  /** The warm-up lasts at most this long. Durations here are in nanoseconds, unless their names say otherwise. */
   static final long LONGEST = TimeUnit.SECONDS.toNanos(4);
 
-  private static final long ROUND = TimeUnit.MILLISECONDS.toNanos(150);
+  private static final long PERIOD = TimeUnit.MILLISECONDS.toNanos(150);
   private static final long PAUSE = TimeUnit.MILLISECONDS.toNanos(30);
-  private static final long SETTLED_MILLIS = 5; // of compiling in a round
-  private static final int SETTLED_ROUNDS = 2;
+  private static final long SETTLED_MILLIS = 5; // A period with no more compiling than this counts as settled.
+  private static final int SETTLED_PERIODS = 2;
 
   private WarmUp() {}
 
-  /** Runs in closed loop until the JIT compiler has next to nothing left to do, and reports whether it got there. */
+  /**
+   * Runs the workers at full speed until the JIT compiler has almost nothing left to do, and reports whether that
+   * happened in time.
+   */
   static boolean untilCompiled(Crew crew) throws FaultException, InterruptedException {
     CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
     long deadline = System.nanoTime() + LONGEST;
     int settled = 0;
-    while (compiler != null && settled < SETTLED_ROUNDS && System.nanoTime() + ROUND < deadline) {
+    while (compiler != null && settled < SETTLED_PERIODS && System.nanoTime() + PERIOD < deadline) {
       long before = compiler.getTotalCompilationTime();
-      crew.run(ROUND, 0);
+      crew.run(PERIOD, 0);
       awaitIdle(deadline);
       settled = compiler.getTotalCompilationTime() - before <= SETTLED_MILLIS ? settled + 1 : 0;
     }
-    return compiler == null || settled == SETTLED_ROUNDS;
+    return compiler == null || settled == SETTLED_PERIODS;
   }
 
   /** Leaves the processors to the compiler's threads, which many workers would starve. */

@@ -9,7 +9,10 @@ import java.util.stream.Collectors;
 
 /** Tells a deadlock, which is the implementation's fault, from a stall, which proves nothing. */
 final class Watchdog {
-  /** Patience is counted in looks, so that a process that was kept off the CPU does not take itself for dead. */
+  /**
+   * Patience is counted in looks and not in time. Otherwise a process that was kept off the CPU could report a
+   * deadlock.
+   */
   private static final int LOOKS_PER_PATIENCE = 8;
   /** Where a timer could still end the workers' wait, they get this many times the patience. */
   private static final int BENEFIT_OF_THE_DOUBT = 5;
@@ -19,9 +22,9 @@ final class Watchdog {
   private final Set<Thread> working;
   private final Timers clock;
   private long progress;
-  private int idle; // looks in a row with no progress
-  private int blocked; // and with every worker blocked too
-  private int stuck; // and with nothing else that could let them go on
+  private int idle; // This many looks in a row have seen no progress.
+  private int blocked; // This many in a row have also seen every worker blocked.
+  private int stuck; // This many in a row have also seen no timer that could wake a worker.
 
   Watchdog(long patience, Set<Thread> working, Timers clock) {
     period = patience / LOOKS_PER_PATIENCE;
@@ -29,7 +32,7 @@ final class Watchdog {
     this.clock = clock;
   }
 
-  /** Takes a number that changes whenever a worker gets on. */
+  /** Checks the workers once. The argument is a number that changes whenever a worker makes progress. */
   void look(long now) throws FaultException {
     idle = now == progress ? idle + 1 : 0;
     progress = now;

@@ -8,7 +8,7 @@ import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.LockSupport;
 import org.HdrHistogram.Histogram;
 
-/** Loops over one tape, by the method of the Go runner. */
+/** A Worker loops over one tape, and measures it in the same way as the Go runner. */
 final class Worker {
   private static final long LONGEST_LATENCY = TimeUnit.MINUTES.toNanos(1);
   // Parking overshoots by about a tenth of a millisecond, so a paced worker spins
@@ -16,7 +16,7 @@ final class Worker {
   private static final long SPIN_FOR = TimeUnit.MICROSECONDS.toNanos(200);
   private static final long LONGEST_NAP = TimeUnit.MILLISECONDS.toNanos(10);
 
-  final Histogram[] latencies; // by kind of step
+  final Histogram[] latencies; // There is one for each kind of step.
   private final Crew crew;
   private final int number;
   private final Tape tape;
@@ -61,8 +61,8 @@ final class Worker {
   }
 
   void run(Crew.Window window, Runnable progress) throws InterruptedException {
-    // The loop does little itself: its first exit throws away its compiled code.
-    // The first worker takes a step however late it is let onto a core, so that no window is empty.
+    // The loop's body is kept small, because the JVM throws away a compiled loop when it first exits. The first worker
+    // always takes one step, however late it gets a core, so that no window is empty.
     while (!window.stop || number == 0 && steps == 0) {
       if (window.rate > 0) {
         stepIfDue(window);
@@ -85,7 +85,10 @@ final class Worker {
     yieldIfCrowded();
   }
 
-  /** Returns how many steps to leave untimed. It is random, so that samples do not fall in step with the tape. */
+  /**
+   * Returns how many steps to leave untimed. It is random, so that the samples do not keep hitting the same places on
+   * the tape.
+   */
   private long gap() {
     return random.nextLong(2 * crew.sampleEvery - 1);
   }

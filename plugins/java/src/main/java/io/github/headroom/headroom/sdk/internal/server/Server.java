@@ -18,7 +18,7 @@ import java.util.function.Function;
 public final class Server {
   private Server() {}
 
-  /** Never returns. The function is given the options. */
+  /** Serves the harness, and never returns. The function {@code configure} is given the plugin's options. */
   public static void serve(Function<Map<String, String>, Design> configure) {
     String folder = System.getenv("PLUGIN_UNIX_SOCKET_DIR");
     if (!"headroom".equals(System.getenv("HEADROOM_PLUGIN")) || folder == null) {
@@ -47,7 +47,7 @@ public final class Server {
     EventLoopGroup loop = new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
     return NettyServerBuilder.forAddress(UnixDomainSocketAddress.of(socket))
         .channelType(NioServerDomainSocketChannel.class)
-        .withChildOption(ChannelOption.SO_KEEPALIVE, null) // a Unix socket has none
+        .withChildOption(ChannelOption.SO_KEEPALIVE, null) // A Unix socket has no such option.
         .bossEventLoopGroup(loop)
         .workerEventLoopGroup(loop)
         .maxInboundMessageSize(Integer.MAX_VALUE)

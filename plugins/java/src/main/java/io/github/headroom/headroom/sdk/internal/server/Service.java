@@ -22,11 +22,11 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
 
-/** The calls of headroom.proto. */
+/** This class implements the calls of headroom.proto. */
 final class Service extends PluginGrpc.PluginImplBase {
   private final Function<Map<String, String>, Design> configure;
-  private Design design; // null until it is configured
-  private Host host; // of the last Open, or null
+  private Design design; // It is null until Configure is called.
+  private Host host; // The last Open made it. It is null if there was none, or if that failed.
 
   Service(Function<Map<String, String>, Design> configure) {
     this.configure = configure;
@@ -44,7 +44,7 @@ final class Service extends PluginGrpc.PluginImplBase {
   public void open(Setup setup, StreamObserver<Empty> reply) {
     answer(reply, () -> {
       closeHost();
-      host = null; // in case the next cannot be made
+      host = null; // The old host must not stay if the next line throws.
       host = new Host(design, setup);
       return Empty.getDefaultInstance();
     });
@@ -94,7 +94,10 @@ final class Service extends PluginGrpc.PluginImplBase {
     return host;
   }
 
-  /** Synchronized because calls, which never overlap, arrive on any thread. */
+  /**
+   * Runs a call and sends its answer. Calls never overlap, but they arrive on any thread, so the lock makes each see
+   * what the one before it wrote.
+   */
   private synchronized <T> void answer(StreamObserver<T> reply, Callable<T> call) {
     try {
       reply.onNext(call.call());
