@@ -175,7 +175,7 @@ func TestRumen(t *testing.T) {
 	expectJobs(t, "["+strings.ReplaceAll(rumen, "}\n{", "},\n{")+"]", "Rumen", want...)
 }
 
-// The first waited 40 s, and then averaged 8 GiB and 2 vcores. The second is in two dumps.
+// The first application waited 40 s, and then averaged 8 GiB and 2 vcores. The second is in two dumps.
 //
 //go:embed testdata/two-dumps.apps.json
 var apps string
@@ -234,7 +234,8 @@ func TestContainersAddUpToTheTotals(t *testing.T) {
 	for range 2000 {
 		step := capacity.Resource{MemoryMB: 256 << random.IntN(4), VCores: 1}
 		seconds := 10 + random.Int64N(10_000)
-		// No container is smaller than a step, so neither is what an application holds while it holds any.
+		// No container is smaller than the minimum allocation, so an application that holds anything holds at least
+		// that.
 		app := dump.Record{MemorySeconds: step.MemoryMB * (1 + random.Int64N(seconds<<random.IntN(8)))}
 		app.VCoreSeconds = seconds + random.Int64N(seconds<<random.IntN(8))
 		var memory, cores float64
@@ -258,7 +259,7 @@ var sacct string
 func TestSacct(t *testing.T) {
 	got := expectJobs(t, sacct, "sacct", "ann  at 0s: 2 × 1024/1 for 24h0m0s",
 		"ann  at 48h0m0s: 1536 × 1024/1 for 1m0s",
-		"1 from line 4: it is a step of a job, not a job", "3 from line 5: it never started",
+		"1 from line 4: it is a job step, not a job", "3 from line 5: it never started",
 		"1 from line 3: another row describes the same job",
 		"1 from line 12: it was still running, and there is no Elapsed to say for how long")
 	if got.Peak.VCores != 1536 {

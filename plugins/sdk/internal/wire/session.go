@@ -47,7 +47,7 @@ func ToDeclaration(m *pb.Declaration) (replay.Declaration, error) {
 	}
 	_, known := pb.Declaration_Guarantee_name[int32(m.GetGuarantee())]
 	if p := d.Promise; !known || p.Deadline < 0 || !(p.Slack >= 0 && p.Slack <= 1) || d.ExtraWarmup < 0 {
-		return d, fmt.Errorf("it declares guarantee %d, deadline %v, slack %v and extra warm-up %v",
+		return d, fmt.Errorf("it declares promise %d, deadline %v, slack %v and extra warm-up %v",
 			m.GetGuarantee(), p.Deadline, p.Slack, d.ExtraWarmup)
 	}
 	if each := d.Promise.DeadlinePerUser; each < 0 || each > time.Second || each > 0 && d.Promise.Deadline == 0 {
@@ -76,7 +76,7 @@ func ToSetup(m *pb.Setup) replay.Setup {
 // FromError returns the status that stands for a subject's error.
 func FromError(err error) error {
 	if fault, ok := errors.AsType[*replay.Fault](err); ok {
-		// Details travel in a header, which must stay small.
+		// A status's details travel in a header, which must stay small, so the dump is cut to 256 KiB.
 		dump := fault.Dump[:min(len(fault.Dump), 256<<10)]
 		detailed, err := status.New(codes.Aborted, fault.Error()).
 			WithDetails(&pb.Fault{Kind: string(fault.Kind), Message: validText(fault.Message), Dump: validText(dump)})
