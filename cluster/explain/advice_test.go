@@ -137,8 +137,13 @@ func TestAdviceRemovesTheCause(t *testing.T) {
 			// The scheduler's maximum-applications also raises the queue's, and a node changes every quota.
 			isForeseen := len(f.Changes) > 0 && f.Cause != diagnose.MaximumApplications
 			isLifted := after.Alone != f.Cause && (!isForeseen || after.Alone == f.Next)
-			if f.Cause == diagnose.WaitsBehind {
+			switch {
+			case f.Cause == diagnose.WaitsBehind:
 				isLifted = isServedSooner(f, after)
+			case isForeseen && f.Next == diagnose.WaitsBehind:
+				isLifted = after.Alone == diagnose.None && after.Cause == diagnose.WaitsBehind
+			case isForeseen && slices.Contains(f.Advice, "Then nothing else that was checked stands in the way."):
+				isLifted = after.Cause == diagnose.None
 			}
 			if !isLifted {
 				t.Errorf("seed %d: %+v\nleaves %+v\n%q", seed, f, after, g.lines)

@@ -186,7 +186,11 @@ func plantIn(t *testing.T, release string) {
 					}
 				}
 			})
-			if len(findings) > 0 && p.confirm(findings[1+n/causeCount%2]) {
+			way := 1 + n/causeCount%2
+			if family.label != "" && p.cause == diagnose.QueueMaximum {
+				way = 1 // The advice depends on what each node has free, which no flag can say.
+			}
+			if len(findings) > 0 && p.confirm(findings[way]) {
 				confirmed++
 			}
 			planted++

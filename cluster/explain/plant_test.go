@@ -108,7 +108,7 @@ func (p *plot) writeTree() {
 		p.set("root.a.auto-queue-creation-v2.enabled", true)
 	case "legacy":
 		p.set("root.a.auto-create-child-queue.enabled", true)
-		p.set("queue-mappings", "u:ann:a.%user,u:bob:a.ann")
+		p.set("queue-mappings", "u:ann:a.ann,u:bob:a.ann")
 		p.set("queue-mappings-override.enable", true)
 		p.set(p.own+"capacity", x)
 	default:

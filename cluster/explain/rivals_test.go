@@ -3,6 +3,7 @@ package explain
 import (
 	"testing"
 
+	"github.com/headroom/headroom/cluster/internal/diagnose"
 	"github.com/headroom/headroom/cluster/settings"
 )
 
@@ -46,7 +47,22 @@ func TestPreemptionIsAdvisedOnlyWhereItFreesTheRoom(t *testing.T) {
 	expectAll(t,
 		want("off", in, "Preemption between queues would help"),
 		want("on", overlaid(t, in, settings.PreemptionKey+"=true"), "is on, and should make room"),
-		want("each round may take less than a container",
+		want("each run of the monitor may take less than a container",
 			overlaid(t, in, settings.PreemptionKey+"=true", settings.PerRoundKey+"=0.01"), "gets it nothing"),
+	)
+}
+
+func TestALiftedLimitIsSaidToHelpOnlyIfTheRoomThenComes(t *testing.T) {
+	in := Inquiry{Nodes: []Batch{{"", 4, of(8, 8)}}}
+	in = asking(in, "a", User{"ann", of(8, 0), true}, User{"bob", of(8, 0), true})
+	in = overlaid(t, in, "root.queues=a,b", "root.a.capacity=50", "root.b.capacity=50", "root.a.maximum-capacity=50")
+	for user, next := range map[string]diagnose.Cause{"ann": diagnose.None, "bob": diagnose.WaitsBehind} {
+		if f := findingFor(t, in, "", user); f.Cause != diagnose.QueueMaximum || f.Next != next {
+			t.Errorf("got %+v, want %v next", f, next)
+		}
+	}
+	expectAll(t,
+		want("FIFO", in, "Then it would wait behind ann", "Then nothing else that was checked", "!others may get"),
+		want("with the advice", overlaid(t, in, "root.a.maximum-capacity=54"), "waits-behind: bob", "none: ann"),
 	)
 }

@@ -15,6 +15,9 @@ type Scenario struct {
 	Heartbeat time.Duration
 	Policy    *preempt.Policy // Preemption within a queue is off if this is nil.
 	Reclaim   *reclaim.Policy // Preemption between queues is off if this is nil.
+	// HasLabel says that the nodes are those of a label. Hadoop does not see their reservations in a parent, so none moves
+	// while a parent is full.
+	HasLabel bool `json:",omitempty"`
 	// PerHeartbeat is the most containers that one heartbeat gives, or 0 for as many as fit.
 	PerHeartbeat int
 	Queues       []Queue // The root comes first, and a parent before its children.

@@ -46,6 +46,8 @@ func (s *Scheduler) search(q *queue, node int, limit capacity.Resource) (found c
 		return found
 	case q.Leaf != nil:
 		return s.searchLeaf(q, node, limit)
+	case s.HasLabel && !s.scale.isBelow(q.used, limit):
+		return found
 	}
 	var heldBack capacity.Resource
 	for child := range q.hopeful.Scan {

@@ -89,9 +89,11 @@ type Finding struct {
 	// after it has got all the containers that it can.
 	Next Cause `json:"next"`
 
-	// Alone is the cause that the demand would have if nobody else asked. Next is worked out on the same assumption,
-	// unless a forecast has replaced the cause.
+	// Alone is the cause that the demand would have if nobody else asked.
 	Alone Cause `json:"-"`
+	// remedied is the state once Changes are in force. It is set only while it is open whether others would then get
+	// the room first, which the last sentence of Advice then says.
+	remedied *demandState
 }
 
 // Findings returns a finding for each demand, in the order of the applications. If a refresh would refuse the
@@ -99,6 +101,7 @@ type Finding struct {
 func (c *Cluster) Findings() []Finding {
 	findings := append(make([]Finding, 0, len(c.demands)), c.refusals()...)
 	c.aloneFindings = make(map[demand]Finding, len(c.demands))
+	subjects := make([]*application, len(findings), cap(findings))
 	for i := range c.demands {
 		a := &c.demands[i]
 		if a.isLeftOut {
@@ -108,9 +111,10 @@ func (c *Cluster) Findings() []Finding {
 		c.weighRivals(a, &f)
 		if f.Cause != None || !a.mayNotAsk {
 			f.Application = a.id
-			findings = append(findings, f)
+			findings, subjects = append(findings, f), append(subjects, a)
 		}
 	}
+	c.tryRemedies(findings, subjects)
 	return findings
 }
 
@@ -184,6 +188,8 @@ func pastAdvice(d demand) []string {
 		"Submit it again, or give the ResourceManager's configuration beside its answers."}
 }
 
+const nothingElseStands = "Then nothing else that was checked stands in the way."
+
 // explain fills in the reason, the advice and the next cause of a finding whose cause is already set.
 func (s *demandState) explain(f *Finding) {
 	rule, changed := rules[f.Cause], s.copy()
@@ -209,8 +215,11 @@ func (s *demandState) explain(f *Finding) {
 	case len(s.demands) > 1 && !isAboutRoom:
 		f.Advice = append(f.Advice,
 			"Then no other limit that was checked stands in the way, though others may get the room first.")
+		if len(remedy.changes) > 0 && !s.borrows {
+			f.remedied = changed
+		}
 	default:
-		f.Advice = append(f.Advice, "Then nothing else that was checked stands in the way.")
+		f.Advice = append(f.Advice, nothingElseStands)
 	}
 }
 

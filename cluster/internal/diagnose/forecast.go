@@ -31,6 +31,10 @@ type variant struct {
 	leaf       *queue // In this leaf, isFair replaces the ordering if it is set, and otherwise mulp replaces the MULP.
 	mulp       float32
 	isFair     bool
+	// remedied gives the settings of one leaf, and the maximums above it, after a remedy. That remedy lets newcomer compete,
+	// unless it is nil.
+	remedied *demandState
+	newcomer *application
 }
 
 // outcome is what became of one demand in a forecast.
@@ -67,8 +71,7 @@ func (c *Cluster) forecastOf(label string, v variant) *forecast {
 	if known, found := p.forecasts[v]; found {
 		return known
 	}
-	containers := max(p.total.MemoryMB, c.root.used[label].MemoryMB) / c.minAllocation.MemoryMB
-	containers += int64(len(c.demands) + len(c.Queues))
+	containers := c.workOfForecast(label)
 	if !p.hasSize || p.total.MemoryMB == 0 || c.forecastWork+containers > maxForecastWork {
 		return nil
 	}
@@ -78,6 +81,11 @@ func (c *Cluster) forecastOf(label string, v variant) *forecast {
 	c.forecastWork += containers
 	p.forecasts[v] = c.newForecastSetup(label, v).run()
 	return p.forecasts[v]
+}
+
+func (c *Cluster) workOfForecast(label string) int64 {
+	containers := max(c.partition(label).total.MemoryMB, c.root.used[label].MemoryMB) / c.minAllocation.MemoryMB
+	return containers + int64(len(c.demands)+len(c.Queues))
 }
 
 // maxForecastWork bounds the sum of the containers, applications and queues in all the forecasts of one report. At

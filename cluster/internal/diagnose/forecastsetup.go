@@ -40,7 +40,7 @@ func (c *Cluster) newForecastSetup(label string, v variant) *forecastSetup {
 		forecast:     &forecast{outcomes: map[*application]*outcome{}, firstIn: map[*queue]*application{}},
 		queueIndexes: map[*queue]int{}, users: map[scheduler.User]int{}, sizes: map[capacity.Resource]int{},
 	}
-	fs.Heartbeat = time.Second
+	fs.Heartbeat, fs.HasLabel = time.Second, label != capacity.DefaultPartition
 	if v.preempts {
 		fs.Reclaim = new(c.settings.Reclaim)
 		fs.Reclaim.ClearsNodes = fs.Reclaim.ClearsNodes || v.clearsNode
@@ -81,6 +81,11 @@ func (fs *forecastSetup) addQueues() {
 		if !fs.newNode.IsZero() {
 			l.enlarge(fs.label, total, total.Add(fs.newNode))
 		}
+		if fs.remedied != nil {
+			if i := slices.IndexFunc(fs.remedied.levels, func(each level) bool { return each.queue == q }); i >= 0 {
+				l = fs.remedied.levels[i]
+			}
+		}
 		made := scheduler.Queue{
 			Path: q.Path, Parent: fs.queueIndexes[q.parent], Min: l.min, Max: l.max, Ordering: q.Ordering,
 			Exempt: fs.isExempt(q), MaxAllocation: q.MaxAllocation,
@@ -93,6 +98,9 @@ func (fs *forecastSetup) addQueues() {
 				in.mulp = fs.mulp
 			}
 			made.Leaf = fs.usersOf(q, fs.label, in)
+			if fs.remedied != nil && fs.remedied.leaf == q {
+				made.Leaf = fs.remedied.usersAfterRemedy(*made.Leaf)
+			}
 		}
 		fs.queueIndexes[q] = len(fs.Scenario.Queues)
 		fs.Scenario.Queues = append(fs.Scenario.Queues, made)
@@ -122,7 +130,7 @@ func (fs *forecastSetup) addJobs() {
 	}
 	for i := range fs.demands {
 		a := &fs.demands[i]
-		if a.label != fs.label || !fs.competes(a) {
+		if a.label != fs.label || !fs.competes(a) && a != fs.newcomer {
 			continue
 		}
 		own := a.holds

@@ -9,6 +9,7 @@ import (
 
 	"github.com/headroom/headroom/capacity"
 	"github.com/headroom/headroom/cluster/settings"
+	"github.com/headroom/headroom/internal/display"
 )
 
 // wanted returns what a level would hold with the container. The container takes the place of the application's own
@@ -172,6 +173,13 @@ func (s *demandState) raiseMaximum() (r remedy) {
 	}
 	// Each capped level is raised first, and then its ancestors for as long as it stays capped. Once a parent has
 	// room, a child at 100% of it has room too, and only the root's percentage can still be in the way.
+	gaps := s.gapsThatWouldBeReserved()
+	for i := range s.levels[:len(s.levels)-1] {
+		if s.isCapped(s.levels[i]) {
+			s.levels[i].used = s.levels[i].used.Add(s.size.Scale(float64(gaps)))
+			r.words = gapsAdvice(gaps)
+		}
+	}
 	tree, values := s.pathTree(), make([]string, len(s.levels))
 	for capped := range s.levels {
 		for i := capped; i >= 0 && s.isCapped(s.levels[capped]); i-- {
@@ -189,6 +197,28 @@ func (s *demandState) raiseMaximum() (r remedy) {
 		return advise("Raise the maximum-capacity of the queue and of its parents.")
 	}
 	return r
+}
+
+// gapsThatWouldBeReserved counts the nodes of a label that have room, but too little for the container. Hadoop reserves
+// each such node that heartbeats before one with enough room, and in a label a full parent never lets a reservation move.
+// So with 1 GiB free on one node and 8 GiB on another, a container of 2 GiB needs 4 GiB of room below a parent's maximum.
+func (s *demandState) gapsThatWouldBeReserved() (nodes int64) {
+	if p := s.partition(s.label); s.label != capacity.DefaultPartition && p.knowsFree {
+		for free, count := range p.nodesByFree {
+			if s.fits(s.minAllocation, free) && !s.fits(s.size, free) {
+				nodes += count
+			}
+		}
+	}
+	return nodes
+}
+
+func gapsAdvice(gaps int64) []string {
+	if gaps == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("That includes room for %s on nodes with too little free, which Hadoop may make first.",
+		display.Plural(int(gaps), "reservation"))}
 }
 
 func (s *demandState) maximumKey(level int) string {

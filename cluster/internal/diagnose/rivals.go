@@ -35,9 +35,8 @@ func (c *Cluster) weighRivals(a *application, f *Finding) {
 		return
 	}
 	s, _ := c.stateOf(a.demand).bestPartition()
-	isGuessed := a.sizeAssumed && c.answers.ShowsUsage()
 	t := contest{demandState: s, own: a}
-	if c.competes(a) && !s.borrows && !isGuessed {
+	if c.competes(a) && c.canForecast(a) && !s.borrows {
 		t.forecast = c.forecastOf(a.label, variant{})
 	}
 	f.Advice = slices.Clone(f.Advice)
