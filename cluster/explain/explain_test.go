@@ -101,9 +101,10 @@ func expectAgreement(t *testing.T, report *Report, f diagnose.Finding) bool {
 	users := report.users[f.Partition]
 	u := users.Rows[slices.IndexFunc(users.Rows, func(u diagnose.UserRow) bool { return u.Name == f.User })]
 	advice := strings.Join(u.Advice, " ")
-	promises := strings.Contains(advice, "For one more container")
+	promises := strings.Contains(advice, "To allow one more container")
+	isLastLimit := f.Next == diagnose.None || f.Next == diagnose.WaitsBehind // The table speaks only of limits.
 	switch {
-	case promises != (f.Cause == diagnose.UserLimit && len(f.Changes) > 0 && f.Next == diagnose.None):
+	case promises != (f.Cause == diagnose.UserLimit && len(f.Changes) > 0 && isLastLimit):
 		t.Errorf("the table says %q beside %+v", advice, f)
 	case f.Cause == diagnose.None && (users.Obstacle != "" || strings.Contains(advice, "To lift it, set")):
 		t.Errorf("the table says %q and %q beside %+v", users.Obstacle, advice, f)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/headroom/headroom/capacity"
 )
@@ -22,6 +23,7 @@ const (
 // the applications that the findings are about.
 func (c *Cluster) tryRemedies(findings []Finding, subjects []*application) {
 	tried, work := map[variant]bool{}, int64(0)
+	stoppedBy := sync.OnceValue(c.countCauses)
 	for i, a := range subjects {
 		f := &findings[i]
 		if f.remedied == nil || !c.canForecast(a) {
@@ -29,6 +31,9 @@ func (c *Cluster) tryRemedies(findings []Finding, subjects []*application) {
 		}
 		v := variant{remedied: f.remedied}
 		if !c.competes(a) {
+			if stoppedBy()[f.Cause] > 1 {
+				continue // The change may let the others in too, and the forecast does not model which.
+			}
 			v.newcomer = a
 		}
 		if !tried[v] {
@@ -41,6 +46,17 @@ func (c *Cluster) tryRemedies(findings []Finding, subjects []*application) {
 			contest{f.remedied, a, forecast}.concludeRemedy(f)
 		}
 	}
+}
+
+// countCauses counts the demands that each cause stops.
+func (c *Cluster) countCauses() map[Cause]int {
+	counts := map[Cause]int{}
+	for i := range c.demands {
+		if a := &c.demands[i]; a.isWaitingForRoom() {
+			counts[c.alone(a.demand).Cause]++
+		}
+	}
+	return counts
 }
 
 func (c *Cluster) canForecast(a *application) bool {

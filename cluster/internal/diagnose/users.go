@@ -139,7 +139,7 @@ func (s *demandState) oneMoreContainer() string {
 	if next := changed.cause(); next != None {
 		return fmt.Sprintf("To lift it, set %s. Even then %v stands in the way.", strings.Join(settings, " and "), next)
 	}
-	return fmt.Sprintf("For one more container, set %s.", strings.Join(settings, " and "))
+	return fmt.Sprintf("To allow one more container, set %s.", strings.Join(settings, " and "))
 }
 
 // explainTerm says why a term sets the limit, and what would take the user further than one more container. It advises
