@@ -182,7 +182,7 @@ func TestAFailedTestLeavesItsCounterexample(t *testing.T) {
 	if replay == nil {
 		t.Fatalf("no command in:\n%s", output)
 	}
-	if output, err := run("AUTHOR_HAS=a fault", replay[1]); err == nil || !strings.Contains(output, "(1 scenario)") {
+	if output, err := run("AUTHOR_HAS=a fault", replay[1]); err == nil || !strings.Contains(output, "(1 script)") {
 		t.Errorf("the replay did not fail:\n%s", output)
 	}
 	if output, err := run("AUTHOR_HAS=mended it", replay[1]); err != nil {

@@ -45,7 +45,7 @@ func TestAResumedCheckEndsAsAnUnbrokenOneDoes(t *testing.T) {
 	_, options.Checkpoint = saved(t, partial, dir)
 	options.Progress = func(round int) {
 		if round != 1 {
-			t.Errorf("round %d was run again", round)
+			t.Errorf("batch %d was run again", round)
 		}
 	}
 	got, finished := saved(t, check(t, open, options), dir)

@@ -225,7 +225,7 @@ func TestShardsSplitTheRounds(t *testing.T) {
 	}
 	for shard, want := range map[part.Part][]int{{}: {0, 1, 2, 3, 4}, {Index: 2, Count: 2}: {1, 3}, {Index: 8, Count: 8}: {7}} {
 		if got := rounds(shard); !slices.Equal(got, want) {
-			t.Errorf("shard %v ran rounds %v, want %v", shard, got, want)
+			t.Errorf("part %v ran batches %v, want %v", shard, got, want)
 		}
 	}
 }

@@ -29,7 +29,7 @@ func judgeDataRaces(j engine.Judge, err error) {
 	switch {
 	case failed && fault.Kind == replay.DataRace && j.Fails(false):
 		accesses, stacks := readRace(fault.Dump)
-		j.Violate("the steps", "no data race", strings.Join(accesses, ", and ")).Dump = strings.Join(stacks, "\n\n")
+		j.Violate("the moves", "no data race", strings.Join(accesses, ", and ")).Dump = strings.Join(stacks, "\n\n")
 	case err == nil && j.DetectsRaces:
 		j.Fails(true)
 	}

@@ -24,6 +24,6 @@ func judgeBlocking(j engine.Judge, err error) {
 		j.Fails(true)
 	}
 	if fault, failed := errors.AsType[*replay.Fault](err); failed && fault.Kind == replay.Deadlock && j.Fails(false) {
-		j.Violate("the steps", "every call returns", strconv.Quote(fault.Message)).Dump = fault.Dump
+		j.Violate("the moves", "every call returns", strconv.Quote(fault.Message)).Dump = fault.Dump
 	}
 }

@@ -38,6 +38,6 @@ func judgePanics(j engine.Judge, err error) {
 		return
 	}
 	if j.Fails(false) {
-		j.Violate("the steps", "every call returns", strconv.Quote(actual)).Dump = dump
+		j.Violate("the moves", "every call returns", strconv.Quote(actual)).Dump = dump
 	}
 }

@@ -116,7 +116,7 @@ func TestBadListsOfDepartures(t *testing.T) {
 		head + "{leave-out: [best]}":          "needs a name",
 		head + "{name: a, leaveout: [best]}":  "line 3: field leaveout not found",
 		head + "{name: a, leave-out: [bets]}": `unknown operation "bets"`,
-		head + "{name: a, guarantees: [all]}": `unknown guarantee "all"`,
+		head + "{name: a, guarantees: [all]}": `unknown property "all"`,
 		head + "{name: a, leave-out: [best], when: ever}":          `unknown situation "ever"`,
 		head + "{name: a, leave-out: [best]}\n---\n" + head + "{}": "more than one YAML document",
 	} {

@@ -106,7 +106,7 @@ func (c *checker) check() error {
 	case c.options.Replay != nil:
 		s := &c.options.Replay.file.Script
 		if !s.Suits(c.offer) {
-			return fmt.Errorf("it cannot take these steps, as it lacks %s", strings.Join(c.offer.Lacks, ", "))
+			return fmt.Errorf("it cannot make these moves, as it lacks %s", strings.Join(c.offer.Lacks, ", "))
 		}
 		return c.method.replay(c.fit(s))
 	case c.options.Cases != nil:

@@ -175,7 +175,7 @@ func (c *checker) restoreFindings(found map[string]storedFinding) error {
 	for name, f := range found {
 		g := Named(name)
 		if g == nil {
-			return fmt.Errorf("unknown guarantee %q", name)
+			return fmt.Errorf("unknown property %q", name)
 		}
 		if err := f.Script.Validate(); err != nil {
 			return err

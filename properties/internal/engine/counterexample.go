@@ -104,7 +104,7 @@ func (f *counterexampleFile) parse(text []byte) error {
 	}
 	for i, step := range outline.Steps {
 		if step.Kind+step.Op == "" || slices.Contains(slices.Concat(step.Workers...), named{}) {
-			return fmt.Errorf(`step %d: an operation has no "op"`, i+1)
+			return fmt.Errorf(`move %d: an operation has no "op"`, i+1)
 		}
 	}
 	decoder := json.NewDecoder(bytes.NewReader(text))
@@ -113,10 +113,10 @@ func (f *counterexampleFile) parse(text []byte) error {
 		return err
 	}
 	if Named(f.Guarantee) == nil {
-		return fmt.Errorf("unknown guarantee %q", f.Guarantee)
+		return fmt.Errorf("unknown property %q", f.Guarantee)
 	}
 	if f.Schedule != 0 && f.Tapes() == nil {
-		return errors.New(`steps with a "schedule" must be calls, and at most one burst of one worker before one race or watch`)
+		return errors.New(`moves with a "schedule" must be calls, and at most one burst of one worker before one race or watch`)
 	}
 	if f.Schedule > maxSchedule {
 		return fmt.Errorf(`"schedule" is %d, and must be at most %d`, f.Schedule, maxSchedule)

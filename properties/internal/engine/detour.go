@@ -124,7 +124,7 @@ func (c *checker) fatalCall(s *script.Script) *op.Op {
 
 // note says in words how the search went on.
 func (d *deaths) note() string {
-	note := Count(d.count, "scenario") + " ended in a panic or a deadlock, which left their answers unjudged"
+	note := Count(d.count, "script") + " ended in a panic or a deadlock, which left their answers unjudged"
 	if d.culprits != nil {
 		note += fmt.Sprintf("; the search went on without the calls %v where they were fatal", d.culprits)
 	}

@@ -97,7 +97,7 @@ func (d *draft) cover(report *Report) (hadAny bool) {
 // narrowest returns the widest departure if nothing narrower is left to try.
 func (d *draft) narrowest(c *Counterexample, widest departure) departure {
 	f, s := &c.file, &c.file.Script
-	widest.Why = fmt.Sprintf("In %s, %s: %s, and not %s.", Count(s.Len(), "step"), f.Subject, f.Actual, f.Expected)
+	widest.Why = fmt.Sprintf("In %s, %s: %s, and not %s.", Count(s.Len(), "move"), f.Subject, f.Actual, f.Expected)
 	var wrong op.Code
 	var suspects []op.Code
 	hasCall := wrong.UnmarshalText([]byte(c.call)) == nil

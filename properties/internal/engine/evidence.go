@@ -53,10 +53,13 @@ func (e *Evidence) String() string {
 	return strings.Join(parts, ", ")
 }
 
-// Count writes "1 check" or "1000 checks".
+// Count writes a number with its noun, as in "1 check", "1000 checks" or "3 batches".
 func Count(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
+	}
+	if strings.HasSuffix(noun, "ch") {
+		noun += "e"
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
 }

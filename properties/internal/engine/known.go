@@ -123,7 +123,7 @@ func (k *Known) add(d departure) error {
 	}
 	for _, name := range d.Guarantees {
 		if Named(name) == nil {
-			return fmt.Errorf("unknown guarantee %q", name)
+			return fmt.Errorf("unknown property %q", name)
 		}
 		k.guarantees = append(k.guarantees, Named(name))
 	}

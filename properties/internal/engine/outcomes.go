@@ -94,7 +94,7 @@ func (c *checker) isBlindInBoth(g *Guarantee) bool {
 }
 
 func (c *checker) heading() string {
-	declared, searched := "declares "+promiseInWords(c.declared.Promise), Count(c.scripts, "scenario")
+	declared, searched := "declares "+promiseInWords(c.declared.Promise), Count(c.scripts, "script")
 	if c.offer.Promise != c.declared.Promise {
 		declared += "; held to " + c.options.Require
 	}
@@ -105,7 +105,7 @@ func (c *checker) heading() string {
 		searched += ", " + Count(c.schedules, "schedule")
 	}
 	if c.rounds > 0 {
-		searched = fmt.Sprintf("seed %d, %s, %s", c.options.Seed, Count(c.rounds, "round"), searched)
+		searched = fmt.Sprintf("seed %d, %s, %s", c.options.Seed, Count(c.rounds, "batch"), searched)
 	}
 	return fmt.Sprintf("%s (%s)", declared, searched)
 }
@@ -193,11 +193,11 @@ func (c *checker) reportsOn(g *Guarantee) bool {
 
 func (c *checker) outcome(g *Guarantee) Outcome {
 	if f := c.found[g]; f != nil {
-		return Outcome{g.Name, Violated, cmp.Or(c.notes[g], "in "+Count(f.script.Len(), "step")), c.counterexample(g, f), ""}
+		return Outcome{g.Name, Violated, cmp.Or(c.notes[g], "in "+Count(f.script.Len(), "move")), c.counterexample(g, f), ""}
 	}
 	if cause := Named(c.echoes[g.Name]); cause != nil {
 		example := c.counterexample(cause, c.found[cause])
-		return Outcome{g.Name, Violated, "by steps that violate " + cause.Name + " with no race", example, cause.Name}
+		return Outcome{g.Name, Violated, "by moves that violate " + cause.Name + " with no race", example, cause.Name}
 	}
 	if !g.IsPromised(c.offer) {
 		return Outcome{Guarantee: g.Name, Verdict: Unsupported, Evidence: "it is not among the plugin's promises"}

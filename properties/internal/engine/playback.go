@@ -121,7 +121,7 @@ func (p *Playback) take(step script.Step) error {
 			return take(Judge{p, g}, step)
 		}
 	}
-	return fmt.Errorf("no guarantee takes a step of the kind %v", step.Kind)
+	return fmt.Errorf("no property handles a move of the kind %v", step.Kind)
 }
 
 // callsFrom returns the operations of the calls that follow one another from a step.

@@ -32,7 +32,7 @@ func validateOnly(names []string) error {
 	}
 	for _, name := range names {
 		if !slices.Contains(valid, name) {
-			return fmt.Errorf("%q is no component or guarantee: use one of %s", name, strings.Join(valid, ", "))
+			return fmt.Errorf("%q is no component or property: use one of %s", name, strings.Join(valid, ", "))
 		}
 	}
 	return nil

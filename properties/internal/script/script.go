@@ -65,7 +65,7 @@ const (
 // Crowd is the number of workers in a Rush.
 const Crowd = 64
 
-var kinds = enum.Of[Kind]("kind of step", "call", "burst", "watch", "race", "await", "fill", "churn", "close", "rush")
+var kinds = enum.Of[Kind]("kind of move", "call", "burst", "watch", "race", "await", "fill", "churn", "close", "rush")
 
 // sideBySide reports whether the step's workers run at the same time.
 func (k Kind) sideBySide() bool { return k == Burst || k == Watch || k == Race }

@@ -83,7 +83,7 @@ func tabulate(columns []string, moments []moment) (lines []string) {
 
 func workerColumn(thread int) string {
 	if thread == schedule.Caller {
-		return "the other steps"
+		return "the other moves"
 	}
 	return fmt.Sprint("worker ", thread+1)
 }

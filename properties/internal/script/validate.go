@@ -29,11 +29,11 @@ func (s *Script) Validate() error {
 	}
 	for i, step := range s.Steps {
 		if err := step.validate(len(s.Setup.Queues)); err != nil {
-			return fmt.Errorf("step %d: %w", i+1, err)
+			return fmt.Errorf("move %d: %w", i+1, err)
 		}
 	}
 	if !s.Suits(replay.Declaration{}) {
-		return errors.New("the steps have no one right outcome: workers must own what they change, " +
+		return errors.New("the moves have no one right outcome: workers must own what they change, " +
 			"a repeated worker must end as it began, and advance needs the virtual clock")
 	}
 	return nil
@@ -58,10 +58,10 @@ func (s Step) validate(queues int) error {
 	case (s.Kind == Call) != (s.Op != nil), (s.Kind == Call || s.Kind == Close) != (len(s.Workers) == 0):
 		return errors.New(`it must have an "op", or a "kind" and its "workers"`)
 	case !s.Kind.sideBySide() && len(s.Workers) > 1, len(s.Workers) > maxWorkers:
-		return fmt.Errorf("await, fill, churn and rush take one worker, and other steps at most %d", maxWorkers)
+		return fmt.Errorf("await, fill, churn and rush take one worker, and other moves at most %d", maxWorkers)
 	case s.Repeat < 0 || s.Repeat > maxOperations/(&Script{Steps: []Step{s}}).Len(),
 		s.Kind == Rush && s.Repeat > maxOperations/Crowd:
-		return fmt.Errorf("repeat is %d, and a step may have at most %d operations", s.Repeat, maxOperations)
+		return fmt.Errorf("repeat is %d, and a move may have at most %d operations", s.Repeat, maxOperations)
 	case s.Repeat > 0 && s.Kind != Burst && s.Kind != Churn && s.Kind != Rush:
 		return errors.New("only a burst, a churn or a rush can repeat")
 	case s.Expect != nil && (s.Op == nil || s.Code != op.ActiveLimit && s.Code != op.AllLimit):

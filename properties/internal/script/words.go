@@ -33,7 +33,7 @@ func (s *Script) Words() (lines []string) {
 		if left := len(s.Steps) - i; i < toldSteps-1 || left == 1 {
 			lines = append(lines, strings.Split(fmt.Sprintf("%d. %s", i+1, step.words()), "\n")...)
 		} else if i == toldSteps-1 {
-			lines = append(lines, fmt.Sprintf("   (%d more steps)", left-1))
+			lines = append(lines, fmt.Sprintf("   (%d more moves)", left-1))
 		}
 	}
 	return lines
