@@ -27,7 +27,7 @@ func (s Spec) Start(ctx context.Context) (subject replay.Subject, stop func(), e
 // Check holds plugins to their guarantees, one after another.
 type Check struct {
 	// Progress hears of each round as it begins.
-	Progress func(plugin string, round int)
+	Progress func(plugin string, batch int)
 	// Found hears of each violated guarantee as soon as its counterexample is saved.
 	Found func(finding string)
 	// Checked hears of each plugin's report, even one that was interrupted, and
@@ -89,7 +89,7 @@ func (c *Check) checkOne(ctx context.Context, store *results.Store, number int) 
 	if searches := store.Run.Searches; number < len(searches) {
 		options.Checkpoint = searches[number].Checkpoint
 	}
-	options.Progress = func(round int) { c.Progress(spec.Label, round) }
+	options.Progress = func(batch int) { c.Progress(spec.Label, batch) }
 	told := map[string]bool{}
 	tellNews := func(report *properties.Report) {
 		_ = c.save(store, number, report, false) // the last report is saved too, and its error is told

@@ -61,7 +61,7 @@ func judgeChecks(run *results.Run) error {
 	merged := len(run.Machines) > 1 && run.Searches == nil
 	switch worst := run.WorstVerdict(); {
 	case worst == properties.Violated.String() && merged:
-		return exit.Violated.Errorf("a guarantee was violated: its counterexample is in that part's folder")
+		return exit.Violated.Errorf("a property was violated: its counterexample is in that part's folder")
 	case worst == properties.Violated.String():
 		return exit.Error{Status: exit.Violated}
 	case worst == properties.Inconclusive.String():

@@ -24,8 +24,8 @@ type Listener struct {
 func runQuietly(ctx context.Context, check *Check, store *results.Store, listener Listener) error {
 	var text strings.Builder
 	var unsaved error
-	check.Progress = func(plugin string, round int) {
-		listener.Progress("checking "+plugin, fmt.Sprintf("round %d", round+1))
+	check.Progress = func(plugin string, batch int) {
+		listener.Progress("checking "+plugin, fmt.Sprintf("batch %d", batch+1))
 	}
 	check.Found = listener.Found
 	check.Checked = func(plugin string, report *properties.Report, err error) {

@@ -163,6 +163,14 @@ func (g Guarantees) Changes() (phrases []string) {
 	return phrases
 }
 
+// Kept counts the properties that held, as in "kept its 22 checked properties".
+func (g Guarantees) Kept() string {
+	if len(g.Held) == 1 {
+		return "kept its 1 checked property"
+	}
+	return "kept its " + display.Count(len(g.Held)) + " checked properties"
+}
+
 // Breach names the violated guarantees in words, or is empty.
 func (g Guarantees) Breach() string {
 	if len(g.Violated) == 0 {
@@ -179,7 +187,7 @@ func (g Guarantees) Doubt() string {
 	case len(g.Inconclusive) > 0:
 		return "had an inconclusive check of " + some(g.Inconclusive)
 	case g.Checked() == 0:
-		return "was held to no guarantee"
+		return "was checked for no property"
 	}
 	return ""
 }

@@ -51,7 +51,7 @@ func (s *Series) Blemish() string {
 	case s.Growth != "":
 		return "grows with the number of calls: " + s.Growth
 	case s.Placing.Excess() != "":
-		return "passed a bound, so its placements are not exact: " + s.Placing.Excess()
+		return "made placements that were not within bounds: " + s.Placing.Excess()
 	}
 	return ""
 }

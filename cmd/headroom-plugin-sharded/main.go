@@ -12,7 +12,7 @@ import (
 
 func main() {
 	options := sharded.DefaultOptions()
-	flag.IntVar(&options.Shards, "shards", options.Shards, "the number of parts of the node tracker, "+
+	flag.IntVar(&options.Shards, "shards", options.Shards, "the number of shards of the node tracker, "+
 		"and the most processors to which a users manager lends credit")
 	sdk.Serve("sharded", func(clock capacity.Clock) (capacity.Implementation, error) {
 		if options.Shards == 0 { // which Open would take for the default, while the run recorded 0

@@ -35,19 +35,19 @@ func newCheckCommand() *cobra.Command {
 	var f checkFlags
 	command := &cobra.Command{
 		Use:   "check",
-		Short: "Hold plugins to the guarantees that they declare",
-		Long: `Check runs generated scenarios on each plugin and on a reference model, and gives
-each guarantee a verdict: held, violated, inconclusive or unsupported. A
+		Short: "Hold plugins to the promises that they declare",
+		Long: `Check runs generated scripts on each plugin and on a reference model, and gives
+each property a verdict: held, violated, inconclusive or unsupported. A
 violation is shrunk, told in words and saved for --replay.
 
 With --interleave it builds a Go plugin from its source, with its locks, atomics,
 goroutines, channels and timers under a seeded scheduler, and explores small
-scenarios. That finds races which stress would miss, and shows the line of each
+scripts. That finds races which stress would miss, and shows the line of each
 switch. It then runs the plugin under Go's race detector.
 
 With --against it reports what is new, mended and inherited, and only what is new fails.
 
-The exit status is 1 if a guarantee was violated, and otherwise 3 if one was
+The exit status is 1 if a property was violated, and otherwise 3 if one was
 inconclusive or a plugin failed.`,
 		Example: `  headroom check
   headroom check --plugins concurrent --require exact
@@ -79,10 +79,10 @@ inconclusive or a plugin failed.`,
 	flags.StringVar(&f.writeKnown, "write-known", "", "write to a new `FILE` the departures under which the plugin passes")
 	addAgainstFlag(command, &f.against, "a `PLUGIN`, or with --interleave its folder")
 	flags.BoolVar(&f.json, "json", false, "print the verdicts as JSON")
-	flags.DurationVar(&f.Budget, "budget", 0, "search for at least this long, shared between all plugins and shards "+
-		"(default: a fixed number of rounds)")
-	flags.Uint64Var(&f.Seed, "seed", 1, "the seed of all scenarios")
-	flags.Var(&f.Shard, "shard", "run only this part of the rounds or cases, as in 2/8")
+	flags.DurationVar(&f.Budget, "budget", 0, "search for at least this long, shared between all plugins and parts "+
+		"(default: a fixed number of batches)")
+	flags.Uint64Var(&f.Seed, "seed", 1, "the seed of all scripts")
+	flags.Var(&f.Shard, "shard", "run only this part of the batches or cases, as in 2/8")
 	flags.BoolVar(&f.FailFast, "fail-fast", false, "leave each plugin at its first violation")
 	f.folder.addFlags(command)
 	command.Flag("out").Usage = "store the run and its counterexamples in this `DIR`, " +

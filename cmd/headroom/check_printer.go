@@ -31,8 +31,8 @@ func (p *checkPrinter) status(text string) {
 	}
 }
 
-func (p *checkPrinter) progress(plugin string, round int) {
-	p.status(fmt.Sprintf("checking %s, round %d", display.Text(plugin), round+1))
+func (p *checkPrinter) progress(plugin string, batch int) {
+	p.status(fmt.Sprintf("checking %s, batch %d", display.Text(plugin), batch+1))
 }
 
 func (p *checkPrinter) found(finding string) {

@@ -18,7 +18,7 @@ import (
 func newPluginsCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "plugins [PLUGIN...]",
-		Short: "List the plugins, with their guarantees and options",
+		Short: "List the plugins, with their promises and options",
 		Long: "Starts each headroom-plugin-* that is beside headroom or on PATH, or else the\nplugins given, " +
 			"and prints what it declares.",
 		Example: `  headroom plugins
@@ -59,7 +59,7 @@ func listPlugins(command *cobra.Command, names []string) error {
 }
 
 func declarationTable(d replay.Declaration) (t table.Table) {
-	t.Add("guarantee", d.Promise.String())
+	t.Add("promise", d.Promise.String())
 	t.Add("runtime", d.Runtime)
 	if optIns := d.OptIns(); len(optIns) > 0 {
 		t.Add("offers", strings.Join(optIns, ", "))

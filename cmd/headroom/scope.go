@@ -23,7 +23,7 @@ func (f *scopeFlags) addKnown(command *cobra.Command) {
 
 func (f *scopeFlags) addOnly(command *cobra.Command) {
 	command.Flags().StringSliceVar(&f.only, "only", nil,
-		"examine only these guarantees, or the component users-manager or node-tracker")
+		"examine only these properties, or the component users-manager or node-tracker")
 }
 
 func addAgainstFlag(command *cobra.Command, old *string, what string) {
@@ -46,7 +46,7 @@ func findOld(command *cobra.Command, text string) (*harness.Spec, error) {
 func (f *scopeFlags) apply(command *cobra.Command, options *properties.Options) (err error) {
 	given := command.Flags().Changed
 	if given("only") && len(f.only) == 0 {
-		return errors.New("--only names no guarantee or component")
+		return errors.New("--only names no property or component")
 	}
 	lowerCaseAll(f.only)
 	options.Only = f.only

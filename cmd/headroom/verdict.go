@@ -33,8 +33,8 @@ The workload place decides the users manager, and node-scan the node tracker: wi
 64 workers for a caller with many threads, and with 1 for one thread or one lock.
 --workload and --workers choose further cells, which only describe.
 
-The exit status is 1 if a guarantee was violated, and otherwise 3 if a plugin
-failed, a check was inconclusive or there is nothing to ship.`,
+The exit status is 1 if a property or a promise was violated, and otherwise 3 if a
+plugin failed, a check was inconclusive or there is nothing to ship.`,
 		Example: `  headroom verdict
   headroom verdict --plugins locking,./headroom-plugin-mine --json
   headroom verdict --config capacity-scheduler.xml --trace jobs.swf --tolerance 0.5%`,

@@ -244,7 +244,7 @@ func (c *Comparison) Text() string {
 		fmt.Fprintln(&text, table.OneLine(note))
 	}
 	if len(c.rows) > 0 {
-		fmt.Fprintln(&text, "Only speed is compared. headroom gate also checks guarantees and memory.")
+		fmt.Fprintln(&text, "Only speed is compared. headroom gate also checks properties and memory.")
 	}
 	for _, warning := range c.warnings {
 		text.WriteString(display.Paragraph("Warning: ", warning))

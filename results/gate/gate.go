@@ -114,7 +114,7 @@ func (r *Result) decide(run *results.Run) (Outcome, string) {
 			"give a longer --budget",
 			run.Gate.Budget, display.List(open))
 	}
-	kept := "the new build kept its " + display.Plural(len(r.Guarantees.Held), "checked guarantee")
+	kept := "the new build " + r.Guarantees.Kept()
 	switch {
 	case len(r.Guarantees.Inherited)+len(r.Guarantees.Untold)+len(r.Inherited) > 0:
 		kept = "nothing that was examined is newly broken, though the new build is not free of faults"

@@ -72,7 +72,7 @@ func TestOutcomes(t *testing.T) {
 		"too much noise":     {change{cost: 0.05, contention: 0.05, noise: 0.5}, nil, Undecided, "longer --budget"},
 		"a violation":        {quiet, func(r *results.Run) { r.Checks[0].Verdict = "violated" }, Failed, "the new build violated g"},
 		"a doubtful check":   {quiet, func(r *results.Run) { r.Checks[0].Verdict = "inconclusive" }, Undecided, "inconclusive check of g"},
-		"no check":           {quiet, func(r *results.Run) { r.Checks = nil }, Undecided, "held to no guarantee"},
+		"no check":           {quiet, func(r *results.Run) { r.Checks = nil }, Undecided, "checked for no property"},
 		"cut short":          {quiet, func(r *results.Run) { r.Complete = false }, Undecided, "cut short"},
 		"a void new build":   {quiet, func(r *results.Run) { newSeries(r).Void = "lost" }, Failed, "accounting error: lost"},
 		"a wrong limit":      {quiet, func(r *results.Run) { newSeries(r).WrongLimit = "of ann" }, Failed, "wrong limit: of ann"},

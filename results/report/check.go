@@ -11,16 +11,16 @@ func (c checkRun) content() content {
 	if len(c.Checks) == 0 {
 		return content{caveats: c.Notes}
 	}
-	listing := []section{{Title: "Guarantees", Code: c.ChecksTable()}}
+	listing := []section{{Title: "Properties", Code: c.ChecksTable()}}
 	return content{
 		outcome:  reviews(c.Run),
-		findings: []string{"The worst verdict on any guarantee is: " + c.WorstVerdict() + "."},
+		findings: []string{"The worst verdict on any property is: " + c.WorstVerdict() + "."},
 		caveats:  c.Notes, details: listing, brief: listing,
 	}
 }
 
 // foldedChecks is for a run whose outcome sums up its checks, and which a hundred lines would bury.
 func foldedChecks(run *results.Run) section {
-	listing := section{Title: "Each guarantee, with its evidence", Folded: true, Code: run.ChecksTable()}
-	return section{Title: "Guarantees", Parts: []section{listing}}
+	listing := section{Title: "Each property, with its evidence", Folded: true, Code: run.ChecksTable()}
+	return section{Title: "Properties", Parts: []section{listing}}
 }

@@ -30,7 +30,7 @@ func breakdowns(run *results.Run) (points []string) {
 		{"%s gave an answer that no state explains in %s: %s.", func(s *results.Series) string { return s.Unexplained }},
 		{"%s grows with the number of calls in %s: %s.", func(s *results.Series) string { return s.Growth }},
 		{"%s failed in %s: %s.", func(s *results.Series) string { return s.Failure }},
-		{"%s passed a bound, so its placements are not exact, in %s: %s.", func(s *results.Series) string {
+		{"%s made placements that were not within bounds in %s: %s.", func(s *results.Series) string {
 			return s.Placing.Excess()
 		}},
 		{"%s was not played through admission of its own in %s: %s.", withoutAdmission},
@@ -175,7 +175,7 @@ func hottestLocks(run *results.Run) (points []string) {
 }
 
 func guarantee(label string, p capacity.Promise) string {
-	return fmt.Sprintf("%s declares the %v guarantee:%s.",
+	return fmt.Sprintf("%s declares the promise %v:%s.",
 		label, p.Guarantee, strings.TrimPrefix(p.String(), p.Guarantee.String()+":"))
 }
 

@@ -47,6 +47,6 @@ func gateMethod(run *results.Run) []string {
 			run.Method.Seed, run.Method.Duration, run.Method.Warmup),
 		"A loss is the median over the rounds. Its interval assumes no distribution, " +
 			"and stays valid though it was looked at after every round.",
-		"The guarantees were checked by a short search, and the answers were audited after the rounds.",
+		"The properties were checked by a short search, and the answers were audited after the rounds.",
 	}
 }

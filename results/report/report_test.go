@@ -60,7 +60,7 @@ func mustContain(t *testing.T, text string, wants ...string) {
 
 func TestStoredRunOpens(t *testing.T) {
 	page := render(t, load(t, stored))
-	mustContain(t, page, "workers, on 2 cores", ">floor</text>", ">percentile</text>", "locking/users.go:", "sharded declares the bounded guarantee")
+	mustContain(t, page, "workers, on 2 cores", ">floor</text>", ">percentile</text>", "locking/users.go:", "sharded declares the promise bounded")
 	if found := regexp.MustCompile(`NaN|Inf\b|<script|<link|src=|href="[^#]`).FindString(page); found != "" {
 		t.Errorf("the page has %q", found)
 	}

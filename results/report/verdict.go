@@ -40,8 +40,7 @@ func (r verdictRun) promises() section {
 	for _, p := range r.Plugins {
 		if p.Promise != nil && !p.Floor && !p.Added {
 			checked := r.GuaranteesOf(p.AsTyped())
-			kept := "kept its " + display.Plural(len(checked.Held), "checked guarantee")
-			found := cmp.Or(checked.Breach(), checked.Doubt(), kept)
+			found := cmp.Or(checked.Breach(), checked.Doubt(), checked.Kept())
 			s.Points = append(s.Points, guarantee(p.Label, *p.Promise)+" It "+found+".")
 		}
 	}

@@ -218,8 +218,7 @@ func (v *Verdict) disturbance() string {
 
 // standing is the reason of an eligible design.
 func (v *Verdict) standing(d *Design) string {
-	kept := fmt.Sprintf("eligible: it kept its %s and showed no excess",
-		display.Plural(len(d.Guarantees.Held), "checked guarantee"))
+	kept := "eligible: it " + d.Guarantees.Kept() + " and showed no excess"
 	if d.inheritsFaults() {
 		kept = "eligible: it showed no fault that could be told from those of " + v.run.Against
 	}
@@ -236,8 +235,8 @@ func (v *Verdict) hindrance(d *Design) string {
 		why := cmp.Or(d.simulated.Unsupported, "the trace asks for no decision")
 		return "its limits can be stale, and their harm could not be simulated: " + why
 	case d.offers(usersManager) && v.isTooHarmful(d):
-		return fmt.Sprintf("its stale limits do a harm of %s, beyond the --tolerance of %s%s",
-			display.Percent(*d.Harm), v.tolerance(), d.simulated.WhenHarmed())
+		return fmt.Sprintf("its stale limits do a harm of %s, beyond the --tolerance of %s%s; %s",
+			display.Percent(*d.Harm), v.tolerance(), d.simulated.WhenHarmed(), d.causeOfHarm())
 	case !d.offers(usersManager):
 		return "it has no users manager"
 	case !d.offers(nodeTracker):
@@ -246,4 +245,13 @@ func (v *Verdict) hindrance(d *Design) string {
 		return fmt.Sprintf("its node tracker lacks %s, which %s needs", d.in(nodes).Unsupported, nodes.Workload)
 	}
 	return ""
+}
+
+// causeOfHarm tells the reader that the harm was measured at one setting of the design, and that another setting
+// would give another figure.
+func (d *Design) causeOfHarm() string {
+	if refresh, isSet := d.plugin.Options["refresh"]; isSet {
+		return "that turns on its setting refresh=" + refresh + ", and a shorter refresh may pass"
+	}
+	return "that turns on how long it is set to leave a limit stale"
 }

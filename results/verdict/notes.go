@@ -70,7 +70,7 @@ func (v *Verdict) method() []string {
 	}
 	all := []string{table, results.CoreDistance(placing)}
 	if judged > 0 && !slices.ContainsFunc(v.eligible(), (*Design).inheritsFaults) {
-		all = append(all, fmt.Sprintf("Each eligible design kept every guarantee that it was checked for, "+
+		all = append(all, fmt.Sprintf("Each eligible design kept every property that it was checked for, "+
 			"and their %s after the trials agreed with the model as far as each promises.", display.Plural(judged, "answer")))
 	}
 	return slices.DeleteFunc(all, func(note string) bool { return note == "" })

@@ -133,6 +133,10 @@ func TestChoices(t *testing.T) {
 		"the baseline on one thread":          {func(*results.Run) {}, "fast", "fast", fine, "plain, 1 thread 150 1.50× (1.50–1.50) - 15.0×"},
 		"a loss":                              {func(*results.Run) {}, "fast", "fast", fine, "fast is slower than plain at times: it has a speed of 0.800× in place (1 worker)."},
 		"a stale design's speed is not shown": {func(*results.Run) {}, "fast", "fast", fine, "stale too stale 200 5.00%"},
+		"harm turns on the refresh": {func(r *results.Run) {
+			r.Plugins[stale].Options = map[string]string{"refresh": "1s"}
+		}, "fast", "fast", fine, "beyond the --tolerance of 1%; that turns on its setting refresh=1s, and a shorter refresh may pass."},
+		"harm with no such option": {func(*results.Run) {}, "fast", "fast", fine, "that turns on how long it is set to leave a limit stale."},
 		"a disturbed round": {func(r *results.Run) {
 			r.Cells[0].Repeated, r.Cells[0].Series[plain].Trials[3].Taken = 4, 1
 		}, "fast", "fast", fine, "after 4 repeats, deciding rounds were still disturbed, 1 of 12 in place."},

@@ -13,12 +13,12 @@ import (
 	"github.com/headroom/headroom/properties"
 )
 
-// longestSequential is the most steps in which a fault that needs no race must be shown.
+// longestSequential is the most moves in which a fault that needs no race must be shown.
 const longestSequential = 8
 
 func huntFaults(plugin string, faults []faulty.Fault, seed uint64) error {
 	const row = "%-20v %-23v %6v %8v\n"
-	fmt.Printf(row, "fault", "caught by", "steps", "time")
+	fmt.Printf(row, "fault", "caught by", "moves", "time")
 	var caught int
 	var misses []error
 	for _, fault := range faults {
@@ -29,10 +29,10 @@ func huntFaults(plugin string, faults []faulty.Fault, seed uint64) error {
 			continue
 		}
 		caught++
-		steps := catch.Counterexample.Steps()
-		fmt.Printf(row, fault.Name, catch.Guarantee, steps, catch.took)
-		if !fault.Racy && steps > longestSequential {
-			misses = append(misses, fmt.Errorf("%s shrank to %d steps, and not to %d", fault.Name, steps, longestSequential))
+		moves := catch.Counterexample.Steps()
+		fmt.Printf(row, fault.Name, catch.Guarantee, moves, catch.took)
+		if !fault.Racy && moves > longestSequential {
+			misses = append(misses, fmt.Errorf("%s shrank to %d moves, and not to %d", fault.Name, moves, longestSequential))
 		}
 	}
 	fmt.Printf("%d of %d faults caught\n", caught, len(faults))

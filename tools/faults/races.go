@@ -93,7 +93,7 @@ func huntRaces(races []race, seed uint64, budget time.Duration, withStress bool)
 	}
 	hunts, failed := errgroup.WithContext(context.Background())
 	hunts.SetLimit(atOnce)
-	fmt.Printf(raceRow, "race", "design", "caught by", "steps", "time", "stress alone")
+	fmt.Printf(raceRow, "race", "design", "caught by", "moves", "time", "stress alone")
 	results := make([]raceResult, len(races))
 	for i, r := range races {
 		hunts.Go(func() (err error) {
