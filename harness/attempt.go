@@ -11,25 +11,32 @@ import (
 
 const longestSettling = 5 * time.Second
 
-// attempt is one fresh process on its way through a trial: begin, run, finish.
-// Once err is set, the later stages do nothing but end the process.
+// attempt is one fresh process on its way through a trial, in the phases begin, settle, run and finish. Once err is
+// set, the later phases do nothing but end the process.
 type attempt struct {
 	entry
-	plan    replay.Plan
-	depth   audit.Depth
-	weighs  bool    // the process
-	process *Plugin // nil if it did not start
+	plan  replay.Plan
+	depth audit.Depth
+	// weighs asks for the process's live memory to be read before and after the window.
+	weighs bool
+	// process is nil if the plugin did not start.
+	process *Plugin
 	err     error
 
 	started, filledAt, answered time.Time
 	measurement                 *replay.Measurement
-	paused                      time.Duration // of the measured window
-	taken                       float64       // cores, by other work
-	harnessPaused               bool          // during the window
-	// What the process held before it was opened, once it was filled, and after the window. All are nil unless it weighs.
+	// paused is the part of the window for which the process was stopped, so that another could take its turn.
+	paused time.Duration
+	// taken is how many cores other work used during the window.
+	taken float64
+	// harnessPaused is set if the harness itself was paused during the window.
+	harnessPaused bool
+	// These are the inspections of the process before it was opened, once it was filled, and after the window. All
+	// are nil unless weighs is set and the plugin offers inspect.
 	empty, filled, timed *replay.Inspection
 	findings             audit.Findings
-	inherited            []audit.Departure // which were taken out of the findings
+	// inherited holds the departures that the old build shows too. They have been taken out of findings.
+	inherited []audit.Departure
 }
 
 // begin starts a process and fills it with the load's users and nodes.
@@ -55,8 +62,9 @@ func (a *attempt) weigh(ctx context.Context) (inspection *replay.Inspection) {
 	return inspection
 }
 
-// settle waits for a refresh if the workers obey their answers. Until its first one a stale
-// design would refuse them by the limits of an empty queue, which is no measure of its speed.
+// settle waits for one refresh if the workers obey their answers, as they do when they place containers. Until its
+// first refresh, a stale design would refuse them by the limits of an empty queue, and that is no measure of its
+// speed.
 func (a *attempt) settle(ctx context.Context) {
 	if a.err != nil || !a.load.Setup.Paired {
 		return
@@ -76,7 +84,7 @@ func (a *attempt) run(ctx context.Context) {
 	a.answered = time.Now()
 }
 
-// finish audits what the window left, and ends the process.
+// finish audits the state that the window left, and ends the process.
 func (a *attempt) finish(ctx context.Context) {
 	if a.process == nil {
 		return
@@ -97,7 +105,8 @@ func (a *attempt) finish(ctx context.Context) {
 	}
 }
 
-// hardlyRan reports whether a window has nothing to show, and so few steps that a busy machine may be why.
+// hardlyRan reports whether the window had no step, or had no placement in so few steps that a busy machine may be
+// the cause.
 func (a *attempt) hardlyRan() bool {
 	const fewSteps = 64
 	steps := a.measurement.Steps()
@@ -106,8 +115,8 @@ func (a *attempt) hardlyRan() bool {
 
 func (a *attempt) failed() bool { return a.err != nil || len(a.findings.Departures) > 0 }
 
-// unlessInterrupted waits for a computation that cannot be stopped, or else
-// leaves it behind when ctx ends. After an error, nothing that it writes may be read.
+// unlessInterrupted runs a computation that cannot be cancelled, and waits for it. If ctx ends first, it returns the
+// error and leaves the computation running, so the caller must not read anything that compute writes.
 func unlessInterrupted(ctx context.Context, compute func()) error {
 	done := make(chan struct{})
 	go func() {

@@ -17,19 +17,20 @@ import (
 // Bench measures the cells of a stored run, by that run's method.
 type Bench struct {
 	Store *results.Store
-	// Progress hears of each trial as it begins, and of each one skipped.
+	// Progress is called as each trial begins, and also for each trial that is skipped.
 	Progress func(cell *results.Cell, plugin string)
-	// Found hears of each flaw and each failure, once it is stored.
+	// Found is called with each flaw and each failure, once it is stored.
 	Found func(finding string)
 
-	contestants []contestant // the baseline first
+	// The first of the contestants is the baseline.
+	contestants []contestant
 	matrix      []point
-	// isChoosing is set if a plugin that is ruled out gets no further trial in any cell.
+	// isChoosing is set in a verdict. A plugin that is ruled out then gets no further trial in any cell.
 	isChoosing bool
 }
 
-// NewBench builds the matrix and enters the plugins. It also returns the run
-// that they make, for the caller to store. Its error is one of usage.
+// NewBench builds the matrix and starts each plugin once. It also returns the empty run, for the caller to store. An
+// error means that the user's input is wrong.
 func NewBench(
 	ctx context.Context, specs []Spec, matrix Matrix, method results.Method, scope properties.Options,
 ) (*Bench, *results.Run, error) {
@@ -37,7 +38,7 @@ func NewBench(
 	if err != nil {
 		return nil, nil, err
 	}
-	matrix.meet(contestants)
+	matrix.notePlugins(contestants)
 	points, warnings, err := matrix.points()
 	if err != nil {
 		return nil, nil, err
@@ -48,7 +49,8 @@ func NewBench(
 }
 
 func enterWithFloor(ctx context.Context, specs []Spec, scope properties.Options) ([]contestant, error) {
-	references, _ := Find(bareReference, "empty") // which need not be installed
+	// The reference plugin need not be installed. The run then shows no floor.
+	references, _ := Find(bareReference, "empty")
 	return enter(ctx, specs, references, scope)
 }
 
@@ -71,7 +73,7 @@ func newBench(
 // Trials returns the most times that Run will call Progress.
 func (b *Bench) Trials() (n int) {
 	for number := range b.matrix {
-		if !b.isLeft(number) {
+		if !b.isUnfinished(number) {
 			continue
 		}
 		for _, s := range b.stages(b.Store.Run.Leader(number)) {
@@ -94,7 +96,8 @@ func (b *Bench) stages(cell int) []stage {
 	return append(stages, profiledStage(b.Store))
 }
 
-// latencyTrials gives the cell whose tail a verdict shows enough for a median.
+// latencyTrials returns how many unbroken trials a sliced cell gets for its latencies. A verdict shows the tail
+// latency of one cell, so that cell gets enough trials for a median.
 func (b *Bench) latencyTrials(cell int) int {
 	if run := b.Store.Run; b.isChoosing && cell == run.Choice.UsersCell {
 		return min(run.Method.Trials, results.MinTrials) * run.Method.LatencyTrials
@@ -103,16 +106,17 @@ func (b *Bench) latencyTrials(cell int) int {
 }
 
 const (
-	fewestSlices = 4 // of a trial
-	// mostSliced bounds the users and nodes of a sliced cell. All its processes
-	// are in memory at once, and a refresh that falls due during a pause is paid
-	// for in the next slice: at this size that is about 1% of it.
+	// fewestSlices is how many slices must fit into a trial for the cell to be sliced.
+	fewestSlices = 4
+	// mostSliced is the most users and nodes that a sliced cell may have. All its processes are in memory at once,
+	// and a refresh that falls due during a pause is paid for in the next slice. At this size that costs about 1% of
+	// the slice.
 	mostSliced = 20_000
 )
 
-// maySlice reports whether slices would narrow a cell's intervals without
-// distorting it. Paced steps would fall due during a pause, and a JIT warms up
-// for as long as it needs, so that the windows would not meet.
+// maySlice reports whether the plugins of a cell may take turns in short slices, which narrows its intervals. They
+// may not under --rate, because steps would fall due during a pause. Nor may they if one has a JIT compiler, because
+// it warms up for as long as it needs, so the windows would not overlap.
 func (b *Bench) maySlice(cell int) bool {
 	method, size := b.Store.Run.Method, b.matrix[cell].Size
 	hasJIT := slices.ContainsFunc(b.contestants, func(c contestant) bool { return c.declaration.ExtraWarmup > 0 })
@@ -120,8 +124,8 @@ func (b *Bench) maySlice(cell int) bool {
 		b.Store.Run.TrialsIn(cell) >= results.MinTrials && size.Users+size.Nodes <= mostSliced && !hasJIT
 }
 
-// isLeft reports whether the run has yet to finish a cell.
-func (b *Bench) isLeft(number int) bool {
+// isUnfinished reports whether a cell belongs to the run's part and has not been measured to its end.
+func (b *Bench) isUnfinished(number int) bool {
 	cell := b.Store.Run.CellNumbered(number)
 	return b.Store.Run.Owns(number) && (cell == nil || cell.Unfinished)
 }
@@ -132,7 +136,7 @@ func (b *Bench) Run(ctx context.Context) error {
 	run := b.Store.Run
 	together := make([][]int, len(b.matrix))
 	for number := range b.matrix {
-		if b.isLeft(number) {
+		if b.isUnfinished(number) {
 			together[run.Leader(number)] = append(together[run.Leader(number)], number)
 		}
 	}
@@ -148,7 +152,8 @@ func (b *Bench) Run(ctx context.Context) error {
 	return nil
 }
 
-// runCells measures cells in the same rounds. There is mostly just one.
+// runCells measures some cells in shared rounds. It usually gets one cell, and gets two where a verdict pairs many
+// threads with one: see [results.Run.Leader].
 func (b *Bench) runCells(ctx context.Context, numbers []int) error {
 	run, loads := b.Store.Run, map[int]*loadgen.Load{}
 	for _, number := range numbers {
@@ -170,7 +175,8 @@ func (b *Bench) runCells(ctx context.Context, numbers []int) error {
 	before := cores.CacheLine()
 	for _, number := range numbers {
 		cell := run.CellNumbered(number)
-		cell.CacheLine.Before, cells = cmp.Or(cell.CacheLine.Before, before), append(cells, cell)
+		cell.CacheLine.Before = cmp.Or(cell.CacheLine.Before, before)
+		cells = append(cells, cell)
 		if !loads[number].Futile {
 			entries = append(entries, entriesOf(b.contestants, cell, loads[number])...)
 		}
@@ -188,8 +194,9 @@ func (b *Bench) runCells(ctx context.Context, numbers []int) error {
 	return b.Store.SaveIfDue()
 }
 
-// enterCell adds a fresh cell to the run, unless that holds the beginning of it.
-func (b *Bench) enterCell(fresh results.Cell, load *loadgen.Load, hasCompany bool) {
+// enterCell adds a fresh cell to the run. A resumed run that already has the cell keeps it, and drops its trials if
+// they were taken on another machine.
+func (b *Bench) enterCell(fresh results.Cell, load *loadgen.Load, sharesRounds bool) {
 	run := b.Store.Run
 	if cell := run.CellNumbered(fresh.Number); cell != nil {
 		if cell.Machine != thisMachine(run) {
@@ -201,20 +208,19 @@ func (b *Bench) enterCell(fresh results.Cell, load *loadgen.Load, hasCompany boo
 	if !load.Futile {
 		rivals := 0
 		for _, e := range entriesOf(b.contestants, &fresh, load) {
-			e.admit(run.Method)
+			e.initSeries(run.Method)
 			if !e.plugin.Floor && !isOut(e.series()) {
 				rivals++
 			}
 		}
-		fresh.Sliced = b.maySlice(fresh.Number) && (rivals > 1 || hasCompany)
+		fresh.Sliced = b.maySlice(fresh.Number) && (rivals > 1 || sharesRounds)
 	}
 	at, _ := slices.BinarySearchFunc(run.Cells, fresh.Number, func(c results.Cell, n int) int { return c.Number - n })
 	run.Cells = slices.Insert(run.Cells, at, fresh)
 }
 
-// runStage gives each entry one trial a round, in a new random order each time,
-// so that a slow spell of the machine falls on all alike. It passes over the
-// trials that the run has.
+// runStage gives each entry one trial a round, in a new random order each time, so that a slow spell of the machine
+// falls on all alike. It skips the trials that a resumed run already has.
 func (b *Bench) runStage(ctx context.Context, s stage, entries []entry, random *rand.Rand) error {
 	for round := range s.rounds {
 		random.Shuffle(len(entries), func(i, j int) { entries[i], entries[j] = entries[j], entries[i] })
@@ -233,7 +239,8 @@ func (b *Bench) runStage(ctx context.Context, s stage, entries []entry, random *
 	return nil
 }
 
-// heats has the rivals of a sliced cell go together and first, and all others one by one.
+// heats splits the entries of a round into groups that are measured at the same time. In a timed stage, the designs
+// of a sliced cell form the first group. Every other entry is a group by itself.
 func (s stage) heats(entries []entry) [][]entry {
 	groups := [][]entry{nil}
 	for _, e := range entries {
@@ -272,8 +279,9 @@ func (b *Bench) runHeat(ctx context.Context, h heat) error {
 	return cmp.Or(err, findings())
 }
 
-// dropIfDisturbed takes back a heat on which a verdict rests, if other work disturbed it. A
-// cell repeats at most a third of its rounds, or a machine that is always busy would never do.
+// dropIfDisturbed removes the trials of a heat if a verdict rests on them and other work disturbed one. It reports
+// whether the heat must be run again. A cell repeats at most a third of its rounds, such as 4 of 12, so that a run
+// still ends on a machine that is always busy.
 func (b *Bench) dropIfDisturbed(h heat) bool {
 	run, first := b.Store.Run, h.entries[0]
 	cell := run.CellNumbered(run.Leader(first.cell.Number))

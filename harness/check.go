@@ -15,7 +15,7 @@ import (
 	"github.com/headroom/headroom/results"
 )
 
-// Start runs the plugin for a caller that knows only subjects, as the checker does.
+// Start runs the plugin as a [replay.Subject], which is all that the checker knows of plugins.
 func (s Spec) Start(ctx context.Context) (subject replay.Subject, stop func(), err error) {
 	plugin, err := Start(ctx, s)
 	if err != nil {
@@ -24,22 +24,23 @@ func (s Spec) Start(ctx context.Context) (subject replay.Subject, stop func(), e
 	return plugin, plugin.Stop, nil
 }
 
-// Check holds plugins to their guarantees, one after another.
+// Check tests the properties of several plugins, one plugin after another.
 type Check struct {
-	// Progress hears of each round as it begins.
+	// Progress is called as each batch of scripts begins. Batches count from 0.
 	Progress func(plugin string, batch int)
-	// Found hears of each violated guarantee as soon as its counterexample is saved.
+	// Found is called for each violated property, as soon as its counterexample is saved.
 	Found func(finding string)
-	// Checked hears of each plugin's report, even one that was interrupted, and
-	// of why it is not saved, if it is not.
+	// Checked is called with each plugin's report, even if the check was interrupted. If the report could not be
+	// saved, unsaved says why.
 	Checked func(plugin string, report *properties.Report, unsaved error)
 
 	specs   []Spec
 	options properties.Options
 }
 
-// NewCheck also returns the run, for the caller to store. Its error is one of
-// usage. The options' budget is shared between all plugins and shards. Old may be nil.
+// NewCheck prepares a check, and also returns the empty run for the caller to store. An error means that the user's
+// input is wrong. The options' budget is shared between all plugins and parts. The argument old is a build to
+// compare against, and may be nil.
 func NewCheck(ctx context.Context, specs []Spec, old *Spec, options properties.Options) (*Check, *results.Run, error) {
 	run := runOf(ctx, specs)
 	run.Part = options.Shard
@@ -72,9 +73,8 @@ func addCheck(
 	return &Check{specs: specs, options: options}, nil
 }
 
-// Run adds each plugin's verdicts to a run, and goes on from the searches that
-// the run has. Unless the store has no folder, it saves them there as they
-// proceed, with the counterexamples.
+// Run adds each plugin's verdicts to the store's run, and resumes any search that the run has begun. If the store
+// has a folder, Run saves the verdicts and the counterexamples there as it goes.
 func (c *Check) Run(ctx context.Context, store *results.Store) error {
 	for number := range c.specs {
 		if err := c.checkOne(ctx, store, number); err != nil {
@@ -92,7 +92,8 @@ func (c *Check) checkOne(ctx context.Context, store *results.Store, number int) 
 	options.Progress = func(batch int) { c.Progress(spec.Label, batch) }
 	told := map[string]bool{}
 	tellNews := func(report *properties.Report) {
-		_ = c.save(store, number, report, false) // the last report is saved too, and its error is told
+		// An error can be ignored here, because the final report is saved too and its error is shown.
+		_ = c.save(store, number, report, false)
 		for _, o := range report.Outcomes {
 			if o.Counterexample != nil && o.SameAs == "" && !told[o.Guarantee] {
 				told[o.Guarantee] = true
@@ -110,7 +111,8 @@ func (c *Check) checkOne(ctx context.Context, store *results.Store, number int) 
 	return err
 }
 
-// DraftKnown returns a list of known departures under which the one plugin that gave a report passes.
+// DraftKnown returns a list of known departures under which the plugin would pass. The check must have only one
+// plugin, and the report must be that plugin's.
 func (c *Check) DraftKnown(ctx context.Context, report *properties.Report) ([]byte, error) {
 	return properties.DraftKnown(ctx, c.specs[0].Start, c.options, report)
 }
@@ -124,7 +126,8 @@ func (c *Check) save(store *results.Store, number int, report *properties.Report
 	}
 	run := store.Run
 	if number < len(run.Searches) && run.Searches[number].Finished {
-		return unsaved // and its verdicts keep their machine
+		// A finished search is left as it is, so that its verdicts still name the machine that found them.
+		return unsaved
 	}
 	checkpoint, err := report.Checkpoint()
 	search := results.Search{Finished: finished && checkpoint != nil, Checkpoint: checkpoint}
@@ -135,8 +138,8 @@ func (c *Check) save(store *results.Store, number int, report *properties.Report
 	return cmp.Or(unsaved, err)
 }
 
-// stored returns a report as a run holds it. Its own verdict comes last, as
-// that also covers a plugin that failed.
+// stored converts a report to the checks that a run holds. The verdict on the whole report comes last, and it also
+// records a failure of the plugin.
 func (c *Check) stored(spec Spec, report *properties.Report, machine int) (checks []results.Check) {
 	whole := properties.Outcome{Guarantee: "(all)", Verdict: report.Verdict(), Evidence: "see above"}
 	if report.Failure != nil {
@@ -144,13 +147,13 @@ func (c *Check) stored(spec Spec, report *properties.Report, machine int) (check
 	}
 	whole.Evidence = cmp.Or(report.Uncontrolled, whole.Evidence)
 	for _, o := range append(slices.Clone(report.Outcomes), whole) {
-		var steps string
+		var moves string
 		if o.Counterexample != nil && o.SameAs == "" {
-			steps = o.Counterexample.Words()
+			moves = o.Counterexample.Words()
 		}
 		checks = append(checks, results.Check{
 			Plugin: spec.Label, Guarantee: o.Guarantee, Verdict: o.Verdict.String(), Evidence: o.Evidence,
-			Part: c.options.Shard.Index, Machine: machine, Steps: steps,
+			Part: c.options.Shard.Index, Machine: machine, Steps: moves,
 		})
 	}
 	return checks

@@ -24,9 +24,12 @@ type contestant struct {
 	spec        Spec
 	plugin      results.Plugin
 	declaration replay.Declaration
-	failure     string             // why it would not start
-	scope       properties.Options // of its audits
-	inheritance *inheritance       // nil unless the run is against an old build
+	// failure says why the plugin would not start, and is empty if it did.
+	failure string
+	// scope narrows the plugin's audits.
+	scope properties.Options
+	// inheritance is nil unless the run is against an old build.
+	inheritance *inheritance
 }
 
 const bareReference = "empty:bare=true"
@@ -47,7 +50,7 @@ func enter(ctx context.Context, specs, references []Spec, scope properties.Optio
 				c.plugin.Label, c.plugin.Typed = fmt.Sprintf("%s#%d", spec.Label, n), spec.Label
 			}
 		}
-		if err := c.introduce(ctx); err != nil {
+		if err := c.readDeclaration(ctx); err != nil {
 			return nil, err
 		}
 		contestants = append(contestants, c)
@@ -68,7 +71,7 @@ func (s Spec) id() string {
 	return unsafeInID.ReplaceAllString(id, "_")
 }
 
-func (c *contestant) introduce(ctx context.Context) error {
+func (c *contestant) readDeclaration(ctx context.Context) error {
 	p, err := Start(ctx, c.spec)
 	if fault, failed := errors.AsType[*replay.Fault](err); failed {
 		c.failure = Describe(fault)
@@ -93,8 +96,8 @@ func (c *contestant) introduce(ctx context.Context) error {
 	return nil
 }
 
-// admit notes in a new series what is known before its first trial.
-func (e entry) admit(method results.Method) {
+// initSeries fills a new series with what is known before its first trial.
+func (e entry) initSeries(method results.Method) {
 	c, series, load := e.contestant, e.series(), e.load
 	series.Failure = c.failure
 	series.Unsupported = load.Needs(c.declaration)

@@ -11,18 +11,20 @@ import (
 	"github.com/headroom/headroom/loadgen/replay"
 )
 
-// raceLog begins the name of the file to which Go's race detector writes. A file
-// is whole by the time the call returns, which the plugin's stderr may not be.
+// raceLog is the prefix of the file to which Go's race detector writes. The harness reads a file and not the
+// plugin's stderr, because the file is complete by the time the racing call returns.
 const raceLog = "race"
 
-// raceSettings come after the user's own, and so override them.
+// raceSettings returns the variable GORACE for the plugin. The harness's settings come after the user's own, and so
+// override them.
 func (p *process) raceSettings() string {
 	return "GORACE=" + os.Getenv("GORACE") + ` halt_on_error=0 log_path="` + filepath.Join(p.folder.Path, raceLog) + `"`
 }
 
 // dataRace returns the first race that the detector has reported, as a fault.
 func (p *process) dataRace() error {
-	entries, _ := os.ReadDir(p.folder.Path) // which is gone if the process is
+	// The folder is gone once the process has been stopped, and there is then nothing to report.
+	entries, _ := os.ReadDir(p.folder.Path)
 	for _, entry := range entries {
 		if !strings.HasPrefix(entry.Name(), raceLog+".") {
 			continue

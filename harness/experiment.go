@@ -9,7 +9,8 @@ import (
 	"github.com/headroom/headroom/results"
 )
 
-// runOf returns a run that knows its plugins. The caller adds the rest of its experiment.
+// runOf returns a new run that records the plugins and the digests of their builds. The caller adds the rest of the
+// experiment.
 func runOf(ctx context.Context, specs []Spec) *results.Run {
 	run := &results.Run{Builds: map[string]string{}}
 	var typed []string
@@ -23,7 +24,7 @@ func runOf(ctx context.Context, specs []Spec) *results.Run {
 	return run
 }
 
-// addMatrix covers every cell, and not only those of one part.
+// addMatrix records the matrix in an experiment. It covers every cell, so all parts of a run get the same digests.
 func addMatrix(experiment results.Experiment, points []point) {
 	type cell struct {
 		Workload string
@@ -50,11 +51,11 @@ func addScope(run *results.Run, options properties.Options) {
 	}
 }
 
-// thisMachine returns the number of the machine on which a run goes on.
+// thisMachine returns the index of the present machine in run.Machines, where it is always the last.
 func thisMachine(run *results.Run) int { return max(len(run.Machines)-1, 0) }
 
-// startOverOn drops a cell's trials, which could not be paired with those of
-// another machine. What they showed of a plugin's faults stands.
+// startOverOn moves a cell to another machine and drops its trials, which could not be paired with trials taken
+// there. The faults that they showed are kept.
 func startOverOn(machine int, cell *results.Cell) {
 	cell.Machine, cell.Repeated, cell.CacheLine = machine, 0, results.CacheLine{}
 	for i := range cell.Series {

@@ -9,8 +9,7 @@ import (
 	"github.com/headroom/headroom/loadgen/replay"
 )
 
-// Describe tells a fault in a few lines, with the end of the plugin's stderr or
-// the top of its stacks.
+// Describe explains a fault in a few lines, with the end of the plugin's stderr or the top of its stacks.
 func Describe(fault *replay.Fault) string {
 	const shown = 12
 	lines := strings.Split(strings.TrimSpace(fault.Dump), "\n")

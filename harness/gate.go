@@ -26,27 +26,31 @@ import (
 type Gate struct {
 	Listener
 
-	builds   []contestant // the old one first
-	check    *Check
-	loads    []*loadgen.Load // by cell
+	// builds holds the old build and then the new one.
+	builds []contestant
+	check  *Check
+	// loads has the load of each cell, by the cell's number.
+	loads    []*loadgen.Load
 	pinnable []int
 	scenario *scheduler.Scenario
 }
 
 // GateOptions say what a [Gate] measures, and what may pass.
 type GateOptions struct {
-	// Matrix has one count of workers, at which contention is measured. With no
-	// workloads it has the GateWorkloads, as far as both builds can run them.
+	// Matrix must have one count of workers, at which contention is measured. If it names no workload, the gate
+	// takes those of GateWorkloads that both builds can run.
 	Matrix Matrix
 	Method results.Method
 	Limits results.Gate
-	Scope  properties.Options // of which Only and Known count
+	// Only the fields Only and Known of Scope are for the caller to set.
+	Scope properties.Options
 }
 
-// GateWorkloads are those that a verdict rests on, and the one that reads limits.
+// GateWorkloads are the gate's default workloads: the two that decide a verdict, and one that reads limits.
 var GateWorkloads = []string{usersWorkload, nodesWorkload, "heartbeat"}
 
-// NewGate also returns the run, for the caller to store. Its error is one of usage.
+// NewGate prepares a gate, and also returns the empty run for the caller to store. An error means that the user's
+// input is wrong.
 func NewGate(ctx context.Context, before, after Spec, options GateOptions) (*Gate, *results.Run, error) {
 	matrix, limits, isDefault := options.Matrix, options.Limits, options.Matrix.Workloads == nil
 	if isDefault {
@@ -56,7 +60,7 @@ func NewGate(ctx context.Context, before, after Spec, options GateOptions) (*Gat
 	if err != nil {
 		return nil, nil, err
 	}
-	matrix.meet(builds)
+	matrix.notePlugins(builds)
 	points, warnings, err := matrix.points()
 	if err != nil {
 		return nil, nil, err
@@ -71,7 +75,8 @@ func NewGate(ctx context.Context, before, after Spec, options GateOptions) (*Gat
 	addScope(run, options.Scope)
 	run.Plugins = []results.Plugin{g.builds[0].plugin, g.builds[1].plugin}
 	inheritFrom(0, g.builds, run)
-	if input, description, err := scenario.Build(builtInJobs(matrix.Configs)); err == nil { // or else it has no harm to show
+	// If the scenario cannot be built, the gate still runs, and shows no harm.
+	if input, description, err := scenario.Build(builtInJobs(matrix.Configs)); err == nil {
 		g.scenario = input
 		addSimulation(run, input, description)
 	}
@@ -112,7 +117,7 @@ func (g *Gate) addCell(run *results.Run, p point, load *loadgen.Load) {
 	cell.Pinned = !cell.Contended && g.pinnable != nil
 	cell.Sliced = !cell.Pinned
 	for _, e := range entriesOf(g.builds, &cell.Cell, load) {
-		e.admit(run.Method)
+		e.initSeries(run.Method)
 	}
 	g.loads, run.Gate.Cells = append(g.loads, load), append(run.Gate.Cells, cell)
 }
@@ -124,7 +129,7 @@ func (g *Gate) Run(ctx context.Context, store *results.Store, dumps io.Writer) e
 	if run.Complete {
 		return nil
 	}
-	g.moveHere(run)
+	g.restartIfMoved(run)
 	began := awake.Now()
 	err := runQuietly(ctx, g.check, store, g.Listener)
 	if err == nil && g.scenario != nil {
@@ -138,7 +143,8 @@ func (g *Gate) Run(ctx context.Context, store *results.Store, dumps io.Writer) e
 	return err
 }
 
-// simulate gives up after a tenth of the budget, since a plugin that is simulated through the protocol can take minutes.
+// simulate measures the harm of both builds. It gives up after a tenth of the budget, because a plugin that is
+// simulated through the protocol can take minutes.
 func (g *Gate) simulate(ctx context.Context, store *results.Store, dumps io.Writer) error {
 	g.Progress("simulating", store.Run.Simulation.Scenario.Trace)
 	limited, cancel := context.WithTimeout(ctx, store.Run.Gate.Budget/10)
@@ -148,14 +154,16 @@ func (g *Gate) simulate(ctx context.Context, store *results.Store, dumps io.Writ
 		err = simulators.Fill(limited, g.scenario, store)
 	}
 	if limited.Err() != nil {
-		store.Run.Simulation.Results = []results.SimulationResult{} // one build's alone could not be compared
+		// A result for only one build could not be compared, so neither is kept.
+		store.Run.Simulation.Results = []results.SimulationResult{}
 		return ctx.Err()
 	}
 	return err
 }
 
-// moveHere begins the rounds again if a run was resumed where they cannot go on as they were.
-func (g *Gate) moveHere(run *results.Run) {
+// restartIfMoved drops the rounds of each cell that cannot go on as it began, because the run was resumed on another
+// machine or the right to pin has changed. The time that the rounds took goes back into the budget.
+func (g *Gate) restartIfMoved(run *results.Run) {
 	for i := range run.Gate.Cells {
 		cell := &run.Gate.Cells[i]
 		pinned := !cell.Contended && g.pinnable != nil
@@ -167,10 +175,12 @@ func (g *Gate) moveHere(run *results.Run) {
 	}
 }
 
-// runRounds begins no round that would end after the budget, if it took as long as the last.
+// runRounds runs rounds until the gate can decide or the budget ends. It begins a round only if one as long as the
+// last would still fit.
 func (g *Gate) runRounds(ctx context.Context, store *results.Store) error {
 	stored := store.Run.Gate
-	// The check is never cut short, so on a short budget it could leave no time at all.
+	// The check is never cut short, so it could use up a short budget. The rounds therefore always get at least
+	// half. Of 110 s, they get 90 s after a check of 20 s, and 55 s after a check of 80 s.
 	allowed := max(stored.Budget-(stored.Spent-stored.Timed), stored.Budget/2)
 	random := rand.New(rand.NewPCG(store.Run.Method.Seed, uint64(stored.Timed)))
 	for took := time.Duration(0); allowed-stored.Timed > took; {
@@ -193,8 +203,8 @@ func (g *Gate) runRounds(ctx context.Context, store *results.Store) error {
 	return nil
 }
 
-// round starts the builds in a random order, so that going first favours neither.
-// The first round of a cell in which workers race to place also looks for excess.
+// round runs one trial of each build. It starts them in a random order, so that going first favours neither. In a
+// cell where several workers place containers, the first round also looks for excess.
 func (g *Gate) round(ctx context.Context, entries []entry, method results.Method, random *rand.Rand) error {
 	cell := entries[0].cell
 	h := heat{entries: slices.Clone(entries), stage: timedStage(1), round: len(cell.Series[0].Trials), method: method}
@@ -224,5 +234,6 @@ func (g *Gate) round(ctx context.Context, entries []entry, method results.Method
 	return nil
 }
 
-// excessRounds is how many rounds' length the trial for excess has, which makes it as long as a verdict's two.
+// excessRounds is the length of the gate's trial for excess, in rounds. With the default durations that is 600 ms,
+// which is no less than the two such trials of 200 ms in a verdict.
 const excessRounds = 6

@@ -22,7 +22,8 @@ import (
 // entry is one plugin in one cell.
 type entry struct {
 	*contestant
-	number int // among the run's plugins
+	// number is the plugin's index in the run's Plugins.
+	number int
 	cell   *results.Cell
 	load   *loadgen.Load
 }
@@ -36,24 +37,27 @@ func entriesOf(contestants []contestant, cell *results.Cell, load *loadgen.Load)
 
 func (e entry) series() *results.Series { return &e.cell.Series[e.number] }
 
-// heat is the entries of a round whose trials fall into one stretch of time.
-// If they are several, they take turns on all cores, or else share one core.
+// heat is a group of trials, from one round, that are measured in the same stretch of time. If it has several, they
+// either take turns on all cores or run at once on one core.
 type heat struct {
 	entries []entry
 	stage   stage
 	round   int
 	method  results.Method
-	core    *int // to which they are pinned, if any
-	isProbe bool // is run only for a thorough audit
-	weighs  bool // every process, and not only those that are audited thoroughly
+	// core is the core to which the processes are pinned, or nil.
+	core *int
+	// isProbe is set if the heat is run only for a thorough audit, and its timings are dropped.
+	isProbe bool
+	// weighs asks for the live memory of every process. Otherwise it is read only for a thorough audit.
+	weighs bool
 }
 
-// mostTries bounds the repeats, for a harness that is paused all the time, as by a CPU limiter.
+// mostTries bounds how often a heat is run, because a CPU limiter may pause the harness in every window.
 const mostTries = 5
 
-// measure runs the heat again if the harness was paused during its window: no
-// turns were dealt meanwhile, and the plugins may have been paused too. So it
-// does if a plugin hardly ran. An attempt that failed is kept, since a pause causes no fault.
+// measure runs the heat, and repeats it if a window was spoilt. That is so if a plugin hardly ran, or if the harness
+// was paused: it then dealt no turns, and the plugins may have been paused too. An attempt that failed is never
+// replaced, because a pause cannot cause a fault.
 func (h heat) measure(ctx context.Context) ([]*attempt, error) {
 	attempts, err := h.try(ctx)
 	isSpoilt := func(a *attempt) bool { return !a.failed() && (a.harnessPaused || a.hardlyRan()) }
@@ -69,18 +73,21 @@ func (h heat) measure(ctx context.Context) ([]*attempt, error) {
 	return attempts, err
 }
 
-// thoroughEvery is how many timed rounds share one thorough audit, which is in the first of them.
+// thoroughEvery is how many timed rounds there are for each thorough audit. Counting from 0, the audits fall in
+// rounds 0, 12, 24 and so on.
 const thoroughEvery = 12
 
 func (h heat) depth(e entry) audit.Depth {
 	switch found := e.series().Audit; {
 	case h.isProbe:
 		return audit.Thorough
-	case e.plugin.Floor || found.LimitStayedWrong || found.Unexplained != "": // and one example is enough
+	// The floor has no answers to judge, and one example of a wrong or unexplained limit is enough.
+	case e.plugin.Floor || found.LimitStayedWrong || found.Unexplained != "":
 		return audit.AccountsOnly
 	case h.stage.isTimed && found.Thorough*thoroughEvery <= h.round && found.Growth == "":
 		return audit.Thorough
-	case found.Inherited != nil && e.declaration.Promise.Deadline > 0: // or each would wait for a limit that stays wrong
+	// An inherited departure may be a limit that stays wrong, and every audit would wait out the deadline for it.
+	case found.Inherited != nil && e.declaration.Promise.Deadline > 0:
 		return audit.AccountsOnly
 	}
 	return audit.Brief
@@ -104,13 +111,15 @@ func (h heat) try(ctx context.Context) (attempts []*attempt, err error) {
 	for _, a := range attempts {
 		a.settle(ctx)
 	}
-	runtime.GC() // now, so that the harness is idle during the window
+	// Garbage is collected now, so that the harness is idle during the window.
+	runtime.GC()
 	if h.core == nil && len(attempts) > 1 {
 		runInSlices(ctx, attempts, h.method.Slice)
 	} else {
 		runAtOnce(ctx, attempts)
 	}
-	var finishing sync.WaitGroup // side by side, as nothing is being timed
+	// The audits may run side by side, because nothing is being timed any more.
+	var finishing sync.WaitGroup
 	for _, a := range attempts {
 		finishing.Go(func() { a.finish(ctx) })
 	}
@@ -118,13 +127,12 @@ func (h heat) try(ctx context.Context) (attempts []*attempt, err error) {
 	return attempts, cmp.Or(ctx.Err(), err)
 }
 
-// run adds the heat's trials to their series all together, or none if it was
-// interrupted, so that a run that is resumed has no half of a heat. A plugin's
-// failure is one of the results, and not an error.
+// run measures the heat and adds all its trials to their series. If it is interrupted it adds none, so a resumed run
+// never finds half a heat. A plugin's failure is one of the results, and not an error.
 func (h heat) run(ctx context.Context) error {
 	attempts, err := h.measure(ctx)
 	if err == nil {
-		err = h.entries[0].inheritance.sift(ctx, h, attempts)
+		err = h.entries[0].inheritance.dropInherited(ctx, h, attempts)
 	}
 	for _, a := range attempts {
 		if err == nil {
@@ -140,7 +148,8 @@ func (h heat) run(ctx context.Context) error {
 // unusable is the error of a trial that ran to its end, and gave nothing that can be stored.
 type unusable struct{ error }
 
-// record notes in a series an error that is the plugin's, and returns any other.
+// record adds an attempt to its series. An error that is the plugin's fault is stored there too, and any other error
+// is returned.
 func (h heat) record(a *attempt) error {
 	series, err := a.series(), a.err
 	if err == nil {
@@ -159,7 +168,7 @@ func (h heat) record(a *attempt) error {
 	return nil
 }
 
-// findingIn tells in one line of a flaw or a failure, or is empty.
+// findingIn describes an entry's flaw or failure in one line. It returns "" if there is none.
 func findingIn(e entry) string {
 	series := e.series()
 	var failure string
@@ -173,7 +182,8 @@ func findingIn(e entry) string {
 	return fmt.Sprintf("%s %s in %s: %s", e.plugin.Label, what, e.cell.Workload, display.FirstLine(detail))
 }
 
-// watchFindings returns a function that tells of what has been found in the entries since, once that is stored.
+// watchFindings notes what has been found in the entries so far. The function that it returns looks for anything
+// new, saves the run, and passes each new finding to tell.
 func watchFindings(store *results.Store, entries []entry, tell func(finding string)) func() error {
 	var earlier []string
 	for _, e := range entries {

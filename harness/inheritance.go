@@ -9,99 +9,106 @@ import (
 	"github.com/headroom/headroom/results"
 )
 
-// inheritance tells the departures that an audit finds in a plugin from those of an old build.
+// inheritance separates the departures that are new in a plugin from those that an old build has too. A departure is
+// an answer that an audit finds to differ from the model's.
 //
-// The two builds stop at different points of their tapes, so their answers cannot be compared one
-// by one. A departure is inherited if the old build shows the same kind in the same cell. So that
-// this hides no new fault in the same call, two fresh processes then play the same steps as twins.
+// The two builds stop at different points of their tapes, so their answers cannot be compared one by one. A
+// departure counts as inherited if the old build shows the same kind in the same cell. That could hide a new fault
+// in the same call, so a fresh process of each build then plays the same steps: see playAsTwins.
 type inheritance struct {
-	old    *contestant
-	number int // of the old build, among the run's plugins
+	old *contestant
+	// number is the old build's index in the run's Plugins.
+	number int
 	run    *results.Run
 
-	cells map[int]*legacy // by number
+	// cells holds what the old build has shown, by the cell's number.
+	cells map[int]*oldFindings
 }
 
-// legacy is what the old build has shown in one cell.
-type legacy struct {
-	kinds   []audit.Kind
-	audits  int          // that were thorough
-	twinned map[int]bool // by plugin
+// oldFindings is what the audits of the old build have shown in one cell.
+type oldFindings struct {
+	kinds []audit.Kind
+	// audits counts the thorough audits of the old build.
+	audits int
+	// twinned marks, by number, the plugins that playAsTwins has already compared with the old build.
+	twinned map[int]bool
 }
 
-// A departure may come only now and then, so the old build gets further chances to show it. If that
-// build has other flaws, the plugin must also repeat the departure within as many audits.
+// A departure may show only now and then, so the old build gets up to 2 thorough audits to show it too. If the old
+// build is known to have other flaws it gets 6, and the departure then counts as new only if the plugin repeats it
+// in 2 of 6 further audits.
 const (
 	auditsOfACleanBuild  = 2
 	auditsOfAFlawedBuild = 6
 	fewestRepeats        = 2
 )
 
-// inheritFrom makes one of the contestants the old build of all.
+// inheritFrom makes the contestant at index old the build that all contestants are compared against.
 func inheritFrom(old int, contestants []contestant, run *results.Run) {
 	run.Against, run.Plugins[old].Old = contestants[old].plugin.Label, true
-	shared := &inheritance{old: &contestants[old], number: old, run: run, cells: map[int]*legacy{}}
+	shared := &inheritance{old: &contestants[old], number: old, run: run, cells: map[int]*oldFindings{}}
 	for i := range contestants {
 		contestants[i].inheritance = shared
 	}
 }
 
-func (in *inheritance) legacyIn(cell *results.Cell) *legacy {
+func (in *inheritance) oldFindingsIn(cell *results.Cell) *oldFindings {
 	if in.cells[cell.Number] == nil {
-		in.cells[cell.Number] = &legacy{twinned: map[int]bool{}}
+		in.cells[cell.Number] = &oldFindings{twinned: map[int]bool{}}
 	}
 	return in.cells[cell.Number]
 }
 
-func (l *legacy) learn(a *attempt) {
+func (shown *oldFindings) learn(a *attempt) {
 	if a.depth == audit.Thorough {
-		l.audits++
+		shown.audits++
 	}
 	for _, departure := range a.findings.Departures {
-		if !slices.Contains(l.kinds, departure.Kind) {
-			l.kinds = append(l.kinds, departure.Kind)
+		if !slices.Contains(shown.kinds, departure.Kind) {
+			shown.kinds = append(shown.kinds, departure.Kind)
 		}
 	}
 }
 
-func (l *legacy) explains(d audit.Departure) bool {
-	return slices.ContainsFunc(l.kinds, func(kind audit.Kind) bool { return kind.Explains(d.Kind) })
+func (shown *oldFindings) explains(d audit.Departure) bool {
+	return slices.ContainsFunc(shown.kinds, func(kind audit.Kind) bool { return kind.Explains(d.Kind) })
 }
 
-// sift leaves in a heat's attempts only the departures that are new. It does nothing on nil.
-func (in *inheritance) sift(ctx context.Context, h heat, attempts []*attempt) error {
+// dropInherited leaves only the new departures in the findings of a heat's attempts. It does nothing if the receiver
+// is nil.
+func (in *inheritance) dropInherited(ctx context.Context, h heat, attempts []*attempt) error {
 	if in == nil {
 		return nil
 	}
 	for _, a := range attempts {
 		if a.number == in.number {
-			in.legacyIn(a.cell).learn(a)
+			in.oldFindingsIn(a.cell).learn(a)
 		}
 	}
 	for _, a := range attempts {
-		if err := in.siftOne(ctx, h, a); err != nil {
+		if err := in.dropInheritedOf(ctx, h, a); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (in *inheritance) siftOne(ctx context.Context, h heat, a *attempt) error {
-	l, old := in.legacyIn(a.cell), entry{in.old, in.number, a.cell, a.load}
-	isNew := func(d audit.Departure) bool { return !l.explains(d) }
+func (in *inheritance) dropInheritedOf(ctx context.Context, h heat, a *attempt) error {
+	shown, old := in.oldFindingsIn(a.cell), entry{in.old, in.number, a.cell, a.load}
+	isNew := func(d audit.Departure) bool { return !shown.explains(d) }
 	chances := auditsOfACleanBuild
 	if in.isFlawed() {
 		chances = auditsOfAFlawedBuild
 	}
-	for slices.ContainsFunc(a.findings.Departures, isNew) && l.audits < chances && !isOut(old.series()) {
+	for slices.ContainsFunc(a.findings.Departures, isNew) && shown.audits < chances && !isOut(old.series()) {
 		probe, err := h.probe(ctx, old)
 		if err != nil {
 			return err
 		}
-		l.learn(probe)
+		shown.learn(probe)
 	}
 	if slices.ContainsFunc(a.findings.Departures, isNew) && in.isFlawed() {
-		if err := l.forgiveUnlessRepeated(ctx, h, a); err != nil {
+		if err := shown.forgiveUnlessRepeated(ctx, h, a); err != nil {
 			return err
 		}
 	}
@@ -115,25 +122,26 @@ func (in *inheritance) siftOne(ctx context.Context, h heat, a *attempt) error {
 		}
 	}
 	a.findings.Departures = fresh
-	if a.inherited == nil || fresh != nil || a.spec.Text == in.old.spec.Text || l.twinned[a.number] {
+	if a.inherited == nil || fresh != nil || a.spec.Text == in.old.spec.Text || shown.twinned[a.number] {
 		return nil
 	}
-	l.twinned[a.number] = true
+	shown.twinned[a.number] = true
 	a.findings.Departures = playAsTwins(ctx, a, old)
 	return ctx.Err()
 }
 
 func (in *inheritance) isFlawed() bool {
 	isFlawed := slices.ContainsFunc(in.run.Checks, func(c results.Check) bool { return c.Verdict == "inherited" })
-	for _, l := range in.cells {
-		isFlawed = isFlawed || l.kinds != nil
+	for _, shown := range in.cells {
+		isFlawed = isFlawed || shown.kinds != nil
 	}
 	return isFlawed
 }
 
-// forgiveUnlessRepeated takes departures that are too rare to be told from the old build's for its own.
-func (l *legacy) forgiveUnlessRepeated(ctx context.Context, h heat, a *attempt) error {
-	isNew, repeats := func(d audit.Departure) bool { return !l.explains(d) }, 0
+// forgiveUnlessRepeated audits the plugin again. If its new departures do not repeat, they are too rare to be told
+// from the old build's, and they count as inherited from then on.
+func (shown *oldFindings) forgiveUnlessRepeated(ctx context.Context, h heat, a *attempt) error {
+	isNew, repeats := func(d audit.Departure) bool { return !shown.explains(d) }, 0
 	for range auditsOfAFlawedBuild {
 		probe, err := h.probe(ctx, a.entry)
 		if err != nil {
@@ -149,13 +157,13 @@ func (l *legacy) forgiveUnlessRepeated(ctx context.Context, h heat, a *attempt) 
 	for i, departure := range a.findings.Departures {
 		if isNew(departure) {
 			a.findings.Departures[i].Detail += " (too seldom to tell whether the old build does)"
-			l.kinds = append(l.kinds, departure.Kind)
+			shown.kinds = append(shown.kinds, departure.Kind)
 		}
 	}
 	return nil
 }
 
-// probe runs a trial like the heat's only for its audit, which is thorough.
+// probe runs one extra trial of an entry, by the heat's method, only to audit it thoroughly.
 func (h heat) probe(ctx context.Context, e entry) (*attempt, error) {
 	attempts, err := heat{entries: []entry{e}, stage: timedStage(1), method: h.method, core: h.core, isProbe: true}.try(ctx)
 	if err != nil {
@@ -164,8 +172,9 @@ func (h heat) probe(ctx context.Context, e entry) (*attempt, error) {
 	return attempts[0], nil
 }
 
-// playAsTwins returns the answers of a lone worker that are neither the model's nor the
-// old build's. It has none if either process fails, which their trials will show.
+// playAsTwins has one worker play the same steps on a fresh process of each build. It returns the plugin's answers
+// that match neither the model's nor the old build's. It returns none if either process fails, because the ordinary
+// trials report that.
 func playAsTwins(ctx context.Context, timed *attempt, old entry) []audit.Departure {
 	twins := []*attempt{{entry: timed.entry}, {entry: old}}
 	for _, twin := range twins {

@@ -29,7 +29,8 @@ func Instrument(ctx context.Context, text string) (spec Spec, remove func(), err
 		return Spec{}, nil, err
 	}
 	parts := strings.Split(plugin, ":")
-	if exists(plugin) { // a folder may have a colon in its name
+	// A folder may have a colon in its name, and the colon then begins no option.
+	if exists(plugin) {
 		parts = []string{plugin}
 	}
 	spec = named(label, plugin)
@@ -50,9 +51,9 @@ func Instrument(ctx context.Context, text string) (spec Spec, remove func(), err
 	return spec, work.Remove, nil
 }
 
-// Explore is for a plugin from [Instrument].
+// Explore runs a search of controlled interleavings. The plugin must come from [Instrument].
 func (p *Plugin) Explore(ctx context.Context, setup replay.Setup, e op.Exploration) (explored op.Explored, err error) {
-	// The plugin itself reports code that is stuck, so one that is at work may take long.
+	// The plugin itself reports code that is stuck, so the harness can wait long for a plugin that is still at work.
 	due := time.Duration(e.Operations()) * perItem
 	wait := patience{due: due, most: longestOverdue, isAlive: p.process.isWorking}
 	err = p.await(ctx, wait, func(ctx context.Context) error {
@@ -65,7 +66,7 @@ func (p *Plugin) Explore(ctx context.Context, setup replay.Setup, e op.Explorati
 // Sites returns the locks, atomics and channel operations of a plugin from [Instrument].
 func (p *Plugin) Sites() []schedule.Site { return p.spec.sites }
 
-// StartAsItIs starts the same source with no stand-ins. It is built when it is first asked for.
+// StartAsItIs starts a build of the same source that has no stand-ins. The first call makes that build.
 func (p *Plugin) StartAsItIs(ctx context.Context) (subject replay.Subject, stop func(), err error) {
 	spec := p.spec
 	if spec.buildAsItIs == nil {

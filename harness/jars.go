@@ -6,7 +6,8 @@ import (
 	"slices"
 )
 
-// javaFiles returns the code that the Hadoop plugin's script starts, and that its options add.
+// javaFiles returns the jars and classes that the options hadoop and classpath name. For the Hadoop plugin it adds
+// those that its script starts.
 func (s Spec) javaFiles() []string {
 	roots := []string{s.options["hadoop"], s.options["classpath"]}
 	if program, _ := filepath.EvalSymlinks(s.path); s.isHadoop() {

@@ -15,9 +15,8 @@ import (
 	"github.com/headroom/headroom/results/verdict"
 )
 
-// Judge returns the error with which the command that made a run should end, or
-// nil. Ended is what cut the run short, if anything did. A violation outranks
-// all else, since no further trial could undo it.
+// Judge returns the error with which the command that made a run should end, or nil. The argument ended is the error
+// that cut the run short, or nil. A violation outranks all else, because no further trial could undo it.
 func Judge(run *results.Run, ended error) error {
 	finding := judges[run.Kind()](run)
 	if exit.Of(finding) == exit.Violated && ended != nil {
@@ -35,7 +34,7 @@ var judges = map[results.Kind]func(*results.Run) error{
 	results.GateRun:       judgeGate,
 }
 
-// judgeGate gives no cause, since the gate's own text opens with it.
+// judgeGate returns a status with no message, because the gate's own text opens with the cause.
 func judgeGate(run *results.Run) error {
 	switch gate.Judge(run).Outcome {
 	case gate.Failed:
@@ -46,7 +45,7 @@ func judgeGate(run *results.Run) error {
 	return nil
 }
 
-// judgeVerdict gives no cause either: each design's reason has it.
+// judgeVerdict returns a status with no message, because the verdict's own text gives a reason for each design.
 func judgeVerdict(run *results.Run) error {
 	switch v := verdict.Of(run); {
 	case v.Violated():
@@ -85,8 +84,8 @@ func judgeCells(run *results.Run) (failure error) {
 	return cmp.Or(failure, judgeUnmeasured(run))
 }
 
-// judgeUnmeasured names the plugins that no cell could be run on. A part of a
-// run is not judged so, as another part may measure them.
+// judgeUnmeasured returns an error that names the plugins on which no cell could be run. It lets a part of a run
+// pass, because another part may measure them.
 func judgeUnmeasured(run *results.Run) error {
 	if len(run.Cells) == 0 || len(run.Cells) < run.Method.Matrix {
 		return nil

@@ -29,22 +29,26 @@ func (p point) cell(number int, load *loadgen.Load, plugins int) results.Cell {
 
 // Matrix says which cells to measure.
 type Matrix struct {
-	Workloads []string // stock names or files
-	Configs   []string // files whose queues replace the workloads' own
-	// An empty list means each workload's own sizes.
+	// Workloads holds stock names or the paths of files.
+	Workloads []string
+	// Configs holds files whose queues replace the workloads' own.
+	Configs []string
+	// If one of these lists is empty, each workload keeps its own sizes.
 	Users, Nodes, Workers []int
 	// Adapt leaves out the actions that any of the plugins cannot take.
 	Adapt bool
 	// OnlyRunnable leaves out the workloads that none of the plugins can run, if that leaves any.
 	OnlyRunnable bool
-	// IsDefault says that the user named no workload. Those of a plugin that keeps accounts only are then adapted.
+	// IsDefault is set if the user named no workload. The workloads are then adapted if any plugin only keeps
+	// accounts and has no limits.
 	IsDefault bool
 
-	subjects []replay.Declaration // to adapt to
+	// subjects holds the declarations of the plugins to which the workloads are adapted.
+	subjects []replay.Declaration
 }
 
-// meet learns what the plugins offer. The floor, and one that did not start, are passed over.
-func (m *Matrix) meet(contestants []contestant) {
+// notePlugins records what the plugins offer. It skips the references and any plugin that did not start.
+func (m *Matrix) notePlugins(contestants []contestant) {
 	for _, c := range contestants {
 		if c.failure == "" && !c.plugin.Floor {
 			subject := c.declaration
@@ -55,14 +59,15 @@ func (m *Matrix) meet(contestants []contestant) {
 	m.Adapt = m.Adapt || m.IsDefault && slices.ContainsFunc(m.subjects, loadgen.KeepsAccountsOnly)
 }
 
-// isIdle reports whether none of the plugins can run a point's workload.
-func (m Matrix) isIdle(p point) bool {
+// isUnrunnable reports whether none of the plugins can run a point's workload.
+func (m Matrix) isUnrunnable(p point) bool {
 	return !slices.ContainsFunc(m.subjects, func(subject replay.Declaration) bool {
 		return p.Workload.Obstacle([]replay.Declaration{subject}) == ""
 	})
 }
 
-// points reads the files, and returns every cell and what to warn of.
+// points reads the workloads and the configurations, and returns every cell of the matrix with the warnings about
+// them.
 func (m Matrix) points() (points []point, warnings []string, err error) {
 	var tree *capacity.Tree
 	if len(m.Configs) > 0 {
@@ -97,7 +102,7 @@ func (m Matrix) points() (points []point, warnings []string, err error) {
 		names, warnings = append(names, workload.Name), append(warnings, workload.Warnings...)
 	}
 	if m.OnlyRunnable {
-		if runnable := slices.DeleteFunc(slices.Clone(points), m.isIdle); len(runnable) > 0 {
+		if runnable := slices.DeleteFunc(slices.Clone(points), m.isUnrunnable); len(runnable) > 0 {
 			points = runnable
 		}
 	}

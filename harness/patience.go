@@ -12,21 +12,26 @@ import (
 var grace = 15 * time.Second
 
 const (
-	// longestOverdue ends the wait for one that shows life and never answers, as in an endless loop.
+	// longestOverdue ends the wait for a plugin that shows signs of life and never answers, as in an endless loop.
 	longestOverdue = 2 * time.Minute
 	lookEvery      = 500 * time.Millisecond
 )
 
-// patience says how long to wait for a plugin. Only the time in which the
-// harness ran counts.
+// patience says how long to wait for a plugin. Time in which the harness was paused does not count.
+//
+// For example, let due be 1 s and most be 2 minutes. A frozen plugin is then given up after 16 s, which is due plus
+// grace. A plugin that spins for ever is given up after 121 s.
 type patience struct {
-	awaited string        // "answer" or "handshake"
-	due     time.Duration // until then, the plugin is left alone
-	most    time.Duration // after due, however lively it is; zero is no limit
+	// awaited is "answer" or "handshake", for use in messages.
+	awaited string
+	// due is when the answer is expected. The plugin is not probed for signs of life before then.
+	due time.Duration
+	// most is the longest wait after due, even for a plugin that shows signs of life. Zero means no limit.
+	most    time.Duration
 	isAlive func(context.Context) bool
 }
 
-// watch returns a context that ends when patience does, with the reason as its cause.
+// watch returns a context that is cancelled when the wait should end, with the reason as its cause.
 func (p patience) watch(ctx context.Context) (limited context.Context, stop func()) {
 	limited, giveUp := context.WithCancelCause(ctx)
 	go func() { giveUp(p.runOut(limited)) }()
@@ -34,7 +39,8 @@ func (p patience) watch(ctx context.Context) (limited context.Context, stop func
 }
 
 func (p patience) runOut(ctx context.Context) error {
-	began, lastAlive := awake.Now(), time.Duration(0) // the latter counts from due
+	// lastAlive counts from the moment at which the answer was due.
+	began, lastAlive := awake.Now(), time.Duration(0)
 	for {
 		select {
 		case <-ctx.Done():

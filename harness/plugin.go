@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	// perItem is the time after which an answer is due, for each operation sent and
-	// each user or node that may come back: ten times what the stock plugins need.
+	// perItem is the time allowed for each operation sent and each user or node that may come back, before an answer
+	// is due. It is ten times what the stock plugins need.
 	perItem = 10 * time.Microsecond
 	// mostPerItem bounds the wait for a plugin that is alive, and does not report its own stall.
 	mostPerItem = 100 * time.Millisecond
@@ -30,11 +30,12 @@ type Plugin struct {
 	spec    Spec
 	process *process
 	client  *protocol.Client
-	items   int // operations sent since Open, which bound the size of its state
+	// items counts the operations sent since Open, and so bounds the size of the plugin's state.
+	items int
 }
 
-// Start runs a plugin until Stop, or until ctx ends. An error that is not a
-// [*replay.Fault] is one of usage, such as an unknown option.
+// Start runs a plugin until Stop is called, or until ctx ends. An error that is not a [*replay.Fault] means that the
+// user's input is wrong, as with an unknown option.
 func Start(ctx context.Context, spec Spec) (p *Plugin, err error) {
 	for {
 		// gRPC times a new connection by the wall clock, so a pause of the harness can fail it.
@@ -65,15 +66,14 @@ func start(ctx context.Context, spec Spec) (*Plugin, error) {
 // Stop ends the process, and returns once it is gone.
 func (p *Plugin) Stop() { p.process.stop() }
 
-// call makes a request whose answer is due after the given time. From then on,
-// the process must be at work.
+// call makes a request whose answer is due after the given time. After that time, the harness keeps waiting only
+// while the process uses a core or a disk.
 func (p *Plugin) call(ctx context.Context, due time.Duration, request func(context.Context) error) error {
 	return p.await(ctx, patience{due: due, most: longestOverdue + due, isAlive: p.process.isWorking}, request)
 }
 
-// play makes a request that plays a program, and may send back the whole state.
-// The protocol has a plugin report a stall itself, so one that is alive and
-// reports none is finishing operations.
+// play makes a request that plays a program, and whose answer may hold the whole state. The protocol requires a
+// plugin to report its own stalls, so a plugin that is alive and reports none is making progress.
 func (p *Plugin) play(ctx context.Context, program *op.Program, request func(context.Context) error) error {
 	p.items += program.Len()
 	items := time.Duration(p.items)
@@ -93,8 +93,8 @@ func (p *Plugin) await(ctx context.Context, patience patience, request func(cont
 	return p.judge(ctx, limited, request(limited))
 }
 
-// isAlive reports whether the plugin answers a ping, if only to say that it knows
-// no such call. One that collects garbage may not, and is at work.
+// isAlive reports whether the plugin answers a ping, even with an error. A plugin that is collecting garbage may not
+// answer, so one that uses a core counts as alive too.
 func (p *Plugin) isAlive(ctx context.Context) bool {
 	ping, cancel := context.WithTimeout(ctx, lookEvery)
 	defer cancel()
@@ -103,7 +103,8 @@ func (p *Plugin) isAlive(ctx context.Context) bool {
 	return status.Code(err) != codes.DeadlineExceeded || p.process.isWorking(ctx)
 }
 
-// judge says whose fault a failed request was.
+// judge turns the error of a request into a [*replay.Fault] if the plugin is to blame, and into ctx's error if the
+// harness was interrupted.
 func (p *Plugin) judge(ctx, limited context.Context, err error) error {
 	code, fromGRPC := status.FromError(err)
 	switch {
@@ -168,7 +169,7 @@ func (p *Plugin) Inspect(ctx context.Context) (inspection replay.Inspection, err
 	return inspection, err
 }
 
-// Close also returns any data race that the process has had.
+// Close closes the implementation. It also returns, as a fault, any data race that the process has reported.
 func (p *Plugin) Close(ctx context.Context) error {
 	if err := p.call(ctx, 0, p.client.Close); err != nil {
 		return err

@@ -73,11 +73,12 @@ func TestAPluginThatIsAtWorkMayStartSlowly(t *testing.T) {
 	grace = 2 * time.Second
 	dir := t.TempDir()
 	slow, ready := filepath.Join(dir, "slow"), filepath.Join(dir, "ready")
-	// As behind a wrapper, it is a child that works.
+	// The work is done by a child process, as it is behind a wrapper script.
 	script := fmt.Sprintf("#!/bin/sh\n(until [ -e %q ]; do :; done)\nexec %q\n", ready, testbin.Plugin(t, "locking"))
 	if err := os.WriteFile(slow, []byte(script), 0o700); err != nil {
 		t.Fatal(err)
 	}
-	time.AfterFunc(grace+time.Second, func() { _ = os.WriteFile(ready, nil, 0o600) }) // or else it fails to start
+	// If the file cannot be written, the plugin fails to start and the test reports that.
+	time.AfterFunc(grace+time.Second, func() { _ = os.WriteFile(ready, nil, 0o600) })
 	opened(t, find(t, slow))
 }

@@ -27,8 +27,9 @@ import (
 // process is a running plugin program, in a process group and a socket folder
 // of its own.
 type process struct {
-	command    *exec.Cmd
-	group      atomic.Int64 // zero until it has started
+	command *exec.Cmd
+	// group is the id of the process group, and is zero until the process has started.
+	group      atomic.Int64
 	client     *plugin.Client
 	connection *plugin.GRPCClient
 	folder     *scratch.Folder
@@ -48,7 +49,8 @@ func launch(ctx context.Context, path string) (*process, error) {
 		HandshakeConfig: protocol.Handshake, Plugins: plugin.PluginSet{},
 		AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC},
 		RunnerFunc:       p.newRunner, UnixSocketConfig: &plugin.UnixSocketConfig{TempDir: folder.Path},
-		StartTimeout: math.MaxInt64, // it would go by the wall clock, so shakeHands has its own
+		// This timeout would go by the wall clock and count a pause of the harness, so shakeHands has its own.
+		StartTimeout: math.MaxInt64,
 		Stderr:       &p.stderr, SyncStderr: &p.stderr,
 		// At any other level go-plugin parses stderr as its own log, and can panic.
 		Logger: hclog.New(&hclog.LoggerOptions{Level: hclog.Off, Output: io.Discard}),
@@ -59,13 +61,14 @@ func launch(ctx context.Context, path string) (*process, error) {
 	return p, nil
 }
 
-// shakeHands stops the process if it fails.
+// shakeHands waits for go-plugin's handshake and connects. If that fails, it stops the process.
 func (p *process) shakeHands(ctx context.Context) error {
 	limited, stopWatching := patience{awaited: "handshake", most: longestOverdue, isAlive: p.isWorking}.watch(ctx)
 	defer stopWatching()
-	spare := context.AfterFunc(limited, func() { _ = p.kill() }) // it may be gone already
+	// The error of kill is ignored, because the process may be gone already.
+	cancelKill := context.AfterFunc(limited, func() { _ = p.kill() })
 	protocol, err := p.client.Client()
-	inTime := spare()
+	inTime := cancelKill()
 	if err == nil && inTime {
 		p.connection = protocol.(*plugin.GRPCClient)
 		return nil
@@ -82,9 +85,9 @@ func (p *process) shakeHands(ctx context.Context) error {
 
 func (p *process) isWorking(context.Context) bool { return activity.IsWorking(int(p.group.Load())) }
 
-// endedWithHarness reports whether a process that has been stopped went because
-// ctx ended. A batch system signals every process of a job, and the plugin may
-// be the first, so after such a signal it waits a moment for the harness's own.
+// endedWithHarness reports whether a stopped process ended because the whole job was interrupted. A batch system
+// signals every process of a job, and the plugin may get its signal first. So if the plugin ended by such a signal,
+// this waits up to two seconds for the harness's own.
 func (p *process) endedWithHarness(ctx context.Context) bool {
 	if wasAskedToEnd(p.command.ProcessState) {
 		select {
@@ -99,14 +102,15 @@ func wasAskedToEnd(state *os.ProcessState) bool {
 	if state == nil {
 		return false
 	}
-	signal := syscall.Signal(state.ExitCode() - 128) // as a JVM or a shell reports it
+	// A JVM or a shell that gets a signal exits with 128 plus the signal's number.
+	signal := syscall.Signal(state.ExitCode() - 128)
 	if status := state.Sys().(syscall.WaitStatus); status.Signaled() {
 		signal = status.Signal()
 	}
 	return signal == syscall.SIGTERM || signal == syscall.SIGINT || signal == syscall.SIGHUP
 }
 
-// handshakeFault retells go-plugin's error, which guesses at many causes.
+// handshakeFault rewords go-plugin's error, which lists many possible causes, to name the one that applies.
 func (p *process) handshakeFault(err error) *replay.Fault {
 	line, _, _ := strings.Cut(err.Error(), "\n")
 	printed, unrecognized := strings.CutPrefix(line, "Unrecognized remote plugin message: ")
@@ -126,8 +130,8 @@ func (p *process) fault(kind replay.FaultKind, message string) *replay.Fault {
 	return &replay.Fault{Kind: kind, Message: message, Dump: p.stderr.String()}
 }
 
-// crash waits a moment for a process whose connection broke to end, and tells
-// how it did.
+// crash is called when the connection has broken. It waits up to two seconds for the process to end, and returns a
+// fault that says how it ended. It returns false if the process still runs.
 func (p *process) crash() (*replay.Fault, bool) {
 	for began := awake.Now(); !p.client.Exited(); time.Sleep(5 * time.Millisecond) {
 		if awake.Since(began) > 2*time.Second {
@@ -140,7 +144,7 @@ func (p *process) crash() (*replay.Fault, bool) {
 
 func (p *process) kill() error { return p.signal(syscall.SIGKILL) }
 
-// signal reaches the whole group, and so a plugin behind a wrapper script too.
+// signal sends a signal to the whole process group, so it also reaches a plugin behind a wrapper script.
 func (p *process) signal(signal syscall.Signal) error {
 	group := int(p.group.Load())
 	if group == 0 {
@@ -153,11 +157,12 @@ func (p *process) signal(signal syscall.Signal) error {
 	return err
 }
 
-// stop kills first, because a plugin has nothing to save, and go-plugin's polite
-// way hangs on a frozen one.
+// stop kills the process and removes its folder. It does not ask first, because a plugin has nothing to save and
+// go-plugin's graceful shutdown hangs on a frozen one.
 func (p *process) stop() {
 	p.stopOnce.Do(func() {
-		_ = p.kill() // it may be gone already
+		// The error is ignored, because the process may be gone already.
+		_ = p.kill()
 		p.client.Kill()
 		p.folder.Remove()
 	})

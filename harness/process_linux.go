@@ -2,7 +2,7 @@ package harness
 
 import "syscall"
 
-// childAttributes make a plugin die with the harness, even a killed one.
+// childAttributes gives a plugin its own process group, and makes it die with the harness even if that is killed.
 func childAttributes() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 }

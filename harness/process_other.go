@@ -4,5 +4,6 @@ package harness
 
 import "syscall"
 
-// childAttributes have no death signal here: the SDK watches its parent instead.
+// childAttributes gives a plugin its own process group. This system has no signal for a parent's death, so the SDK
+// watches its parent instead.
 func childAttributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }

@@ -11,11 +11,11 @@ import (
 	"github.com/headroom/headroom/results"
 )
 
-// Listener follows a command of several stages.
+// Listener receives the progress and the findings of a command that has several stages.
 type Listener struct {
-	// Progress hears of each round, simulation and trial as it begins.
+	// Progress is called as each batch of the check, each simulation and each trial begins.
 	Progress func(stage, detail string)
-	// Found hears of each violation, accounting error and failure, once it is stored.
+	// Found is called with each violation, accounting error and failure, once it is stored.
 	Found func(finding string)
 }
 
@@ -32,7 +32,9 @@ func runQuietly(ctx context.Context, check *Check, store *results.Store, listene
 		fmt.Fprintf(&text, "%s: %v\n", plugin, report)
 		unsaved = cmp.Or(unsaved, err)
 	}
-	defer debug.SetGCPercent(debug.SetGCPercent(400)) // the heap is small and nearly all garbage
+	// The check's heap is small and nearly all garbage, so collecting it less often is cheap in memory and saves
+	// time.
+	defer debug.SetGCPercent(debug.SetGCPercent(400))
 	err := check.Run(ctx, store)
 	return cmp.Or(err, unsaved, store.WriteFile(results.CheckFile, []byte(text.String())))
 }

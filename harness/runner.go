@@ -19,7 +19,7 @@ type groupRunner struct {
 	stdout, stderr io.ReadCloser
 }
 
-// newRunner takes the variables of the handshake from template.
+// newRunner prepares the process for go-plugin, with the handshake's environment variables from template.
 func (p *process) newRunner(_ hclog.Logger, template *exec.Cmd, _ string) (runner.Runner, error) {
 	// The folder that go-plugin would name is deeper, and a socket's path must be short.
 	p.command.Env = append(slices.Clone(template.Env), plugin.EnvUnixSocketDir+"="+p.folder.Path, p.raceSettings())
@@ -41,7 +41,8 @@ func (r groupRunner) Start(context.Context) error {
 
 func (r groupRunner) ID() string {
 	if r.group.Load() == 0 {
-		return "" // which tells go-plugin that there is nothing to kill
+		// An empty id tells go-plugin that there is nothing to kill.
+		return ""
 	}
 	return strconv.FormatInt(r.group.Load(), 10)
 }

@@ -21,14 +21,15 @@ import (
 
 // Simulators are plugin processes, each ready for one simulation.
 type Simulators struct {
-	plugins []*Plugin // nil for one that did not start
+	// plugins has nil for a plugin that did not start.
+	plugins []*Plugin
 	results []results.SimulationResult
 	log     *log.Logger
 }
 
-// StartSimulators starts a process for each plugin. Its error is one of usage,
-// such as an unknown option: a plugin that fails costs only its own result.
-// Its stacks or its stderr go to dumps, since results must repeat byte for byte.
+// StartSimulators starts a process for each plugin. An error means that the user's input is wrong, as with an
+// unknown option. A plugin that fails loses only its own result. Its stacks or its stderr go to dumps and not into
+// the result, because results must repeat byte for byte.
 func StartSimulators(ctx context.Context, specs []Spec, dumps io.Writer) (*Simulators, error) {
 	s := &Simulators{log: log.New(dumps, "", 0)}
 	for _, spec := range specs {
@@ -61,9 +62,9 @@ func addSimulation(run *results.Run, scenario *scheduler.Scenario, description *
 	}
 }
 
-// Fill has each plugin schedule the scenario that has no result in the store's simulation
-// yet, and saves each result as it comes. They run side by side, which virtual time does
-// not notice. One that is interrupted has no result.
+// Fill simulates the scenario on each plugin that has no result in the store yet, and saves each result as it comes.
+// The plugins run side by side, which cannot change a result because time is virtual. A plugin that is interrupted
+// gets no result.
 func (s *Simulators) Fill(ctx context.Context, scenario *scheduler.Scenario, store *results.Store) error {
 	simulation := store.Run.Simulation
 	finished := s.match(simulation.Results)
@@ -107,7 +108,8 @@ func (s *Simulators) match(stored []results.SimulationResult) []*results.Simulat
 	return matched
 }
 
-// finish completes a plugin's result, unless ctx ends first, which is no failure of the plugin's.
+// finish simulates the plugin at index i and completes its result. If ctx ends first, it returns that error and
+// records no failure of the plugin.
 func (s *Simulators) finish(ctx context.Context, i int, scenario *scheduler.Scenario) error {
 	plugin, result := s.plugins[i], &s.results[i]
 	if plugin == nil {

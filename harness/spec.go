@@ -18,7 +18,8 @@ const pluginPrefix = "headroom-plugin-"
 
 // Spec is a plugin as a user names it, such as "slow=concurrent:refresh=1s".
 type Spec struct {
-	// Text is what was typed, but for the letter case of a name. It goes into commands that are to be run.
+	// Text is what the user typed, except that the letter case of the name is corrected. It is used in commands that
+	// are printed for the user to run.
 	Text string
 	// Label names the plugin in all other output. It is Text unless the user gave one.
 	Label string
@@ -106,7 +107,7 @@ func cutLabel(text string, exists func(program string) bool) (label, plugin stri
 	return label, plugin, nil
 }
 
-// asInstalled mends the letter case of a name that is not found as it is.
+// asInstalled corrects the letter case of a plugin's name, if no plugin is installed under the name as typed.
 func asInstalled(name string) string {
 	if _, err := locate(name); err == nil {
 		return name
@@ -159,7 +160,8 @@ func locate(name string) (string, error) {
 		name, pluginPrefix, name, strings.Join(Installed(), ", "))
 }
 
-// searchPath leaves out relative folders, as exec.LookPath does.
+// searchPath returns the folders in which plugins are looked for: this program's own, and then those on PATH. Like
+// exec.LookPath, it leaves out relative folders.
 func searchPath() []string {
 	dirs := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool {
 		return !filepath.IsAbs(dir)
@@ -177,7 +179,8 @@ func searchPath() []string {
 // Installed returns the sorted names that Find accepts.
 func Installed() (names []string) {
 	for _, dir := range searchPath() {
-		entries, _ := os.ReadDir(dir) // PATH often names folders that are not there
+		// PATH often names folders that do not exist, so an error is ignored.
+		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {
 			if name, found := strings.CutPrefix(entry.Name(), pluginPrefix); found {
 				if _, err := exec.LookPath(filepath.Join(dir, entry.Name())); err == nil {

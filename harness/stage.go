@@ -11,9 +11,10 @@ import (
 
 // stage is one kind of trial. A cell goes through its stages in order, and [Bench.runStage] runs them all.
 type stage struct {
-	purpose string // follows a plugin's name in the progress
+	// purpose is shown after the plugin's name in the progress, as in ", for latency".
+	purpose string
 	rounds  int
-	// isTimed lets the rivals of a sliced cell take turns within a round.
+	// isTimed is set for the stage that measures speed. Only there do the plugins of a sliced cell take turns.
 	isTimed bool
 	// isDue reports whether an entry lacks its trial of that round.
 	isDue func(e entry, round int) bool
@@ -23,10 +24,10 @@ type stage struct {
 	record func(a *attempt, round int) error
 }
 
-// longestFloor is long enough for a plugin that does next to nothing.
+// longestFloor caps the trials of a reference plugin, which does so little that a short trial is enough.
 const longestFloor = 50 * time.Millisecond
 
-// timedStage gives the speeds.
+// timedStage returns the stage whose trials measure speed.
 func timedStage(rounds int) stage {
 	return stage{
 		rounds: rounds, isTimed: true,
@@ -40,7 +41,8 @@ func timedStage(rounds int) stage {
 	}
 }
 
-// latencyStage gives a sliced cell the unbroken trials that its latencies come from.
+// latencyStage returns the stage that measures the latencies of a sliced cell. Its trials run one at a time, because
+// a step of a sliced trial would be charged for the other plugins' turns.
 func latencyStage(rounds int) stage {
 	return stage{
 		purpose: ", for latency", rounds: rounds,
@@ -51,8 +53,8 @@ func latencyStage(rounds int) stage {
 	}
 }
 
-// excessStage looks for excess, in one trial for every six timed ones. Its
-// counters make the workers wait for each other, so it is not timed.
+// excessStage returns the stage that looks for excess. It has one trial for every six timed ones, rounded up, so 12
+// timed trials give 2. Its counters make the workers wait for each other, so its speed is not used.
 func excessStage(timedRounds int) stage {
 	return stage{
 		purpose: ", for excess", rounds: (timedRounds + 5) / 6,
@@ -69,8 +71,8 @@ func excessStage(timedRounds int) stage {
 	}
 }
 
-// profiledStage adds up each plugin's profiles in memory. So a run that is
-// resumed repeats all of a plugin's profiled trials, unless it had the last.
+// profiledStage returns the stage that takes profiles. It adds up each plugin's profiles in memory, so a resumed run
+// repeats all of a plugin's profiled trials unless it had finished them.
 func profiledStage(store *results.Store) stage {
 	method := store.Run.Method
 	blamed := strings.FieldsFunc(method.Blame, func(r rune) bool { return r == ',' || r == ' ' })

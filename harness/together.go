@@ -14,15 +14,15 @@ import (
 	"github.com/headroom/headroom/internal/awake"
 )
 
-// The speed of a shared machine changes within a second, so two trials that
-// follow each other differ by more than most changes to the code do. Both ways
-// here put the windows of several processes into the same stretch of time.
-// Neither needs the plugin's help, so they work for any release and language.
+// The speed of a shared machine changes within a second, so two trials that follow each other differ by more than
+// most changes to the code do. The functions runAtOnce and runInSlices therefore put the windows of several
+// processes into the same stretch of time. Neither needs the plugin's help, so they work for a plugin in any
+// language.
 
-// runAtOnce measures all attempts at the same time, and notes how much of the
-// machine was neither theirs nor idle. The window is longer for several, so
-// that each still runs for as long. It then drops their latencies, since a step
-// would be charged for the others' turns.
+// runAtOnce measures all attempts at the same time, and notes how many cores other work took meanwhile. It
+// multiplies the window by the number of attempts, so that each still runs for the planned time: three trials of 300
+// ms share a window of 900 ms. With several attempts it drops the latencies, because a step would be charged for the
+// others' turns.
 func runAtOnce(ctx context.Context, attempts []*attempt) {
 	for _, a := range attempts {
 		a.plan.Warmup *= time.Duration(len(attempts))
@@ -56,7 +56,7 @@ func runAtOnce(ctx context.Context, attempts []*attempt) {
 	}
 }
 
-// turn is a stretch in which one attempt was let run.
+// turn is a stretch of time in which one attempt was allowed to run.
 type turn struct {
 	attempt  *attempt
 	from, to time.Time
@@ -82,8 +82,8 @@ func runInSlices(ctx context.Context, attempts []*attempt, slice time.Duration) 
 	}
 }
 
-// takeTurns goes on giving a turn to an attempt that has finished, so that the
-// others keep the same rhythm to the end.
+// takeTurns lets the attempts run one after another, a slice at a time, until done is closed. An attempt that has
+// finished still gets its turns, so that the others keep the same rhythm to the end.
 func takeTurns(attempts []*attempt, slice time.Duration, done <-chan struct{}) (turns []turn) {
 	for over := false; !over; {
 		t := turn{attempt: attempts[len(turns)%len(attempts)], from: time.Now()}
@@ -100,9 +100,10 @@ func takeTurns(attempts []*attempt, slice time.Duration, done <-chan struct{}) (
 	return turns
 }
 
-// timeLetRun adds up the attempt's turns within its window. Turns are measured
-// and not assumed, since the harness wakes later from the turn of a design that
-// keeps every core busy. The window is taken to end when its answer came.
+// timeLetRun adds up the attempt's turns within its window, which is taken to end when its answer came. Turns are
+// measured and not assumed, because the harness wakes late from the turn of a design that keeps every core busy. If
+// a window of 900 ms holds turns of 330 ms in all, the attempt's steps are divided by 330 ms, and the other 570 ms
+// count as paused.
 func (a *attempt) timeLetRun(turns []turn) (total time.Duration) {
 	began := a.answered.Add(-a.measurement.Elapsed)
 	for _, t := range turns {
@@ -114,9 +115,11 @@ func (a *attempt) timeLetRun(turns []turn) (total time.Duration) {
 	return total
 }
 
-// signal leaves alone a process that has ended, whose number may be another's by now.
+// signal sends a signal to the attempt's process. It skips a process that has ended, whose id may belong to another
+// by now.
 func (a *attempt) signal(signal syscall.Signal) {
 	if a.process != nil && !a.process.process.client.Exited() {
-		_ = a.process.process.signal(signal) // if it has just ended, its call says how
+		// If the process has just ended, its pending request reports how, so this error is ignored.
+		_ = a.process.process.signal(signal)
 	}
 }

@@ -22,7 +22,8 @@ func (a *attempt) noteAudit() {
 		series.Thorough++
 	}
 	series.WrongLimit = cmp.Or(series.WrongLimit, found.LateLimit)
-	for _, d := range slices.Backward(found.Departures) { // so that the first of each flaw stays
+	// The loop runs backwards, so that the first example of each flaw is written last and stays.
+	for _, d := range slices.Backward(found.Departures) {
 		switch d.Flaw {
 		case audit.AccountingError:
 			series.Void = d.Detail
@@ -38,7 +39,8 @@ func (a *attempt) noteAudit() {
 			series.Growth = d.Detail
 		}
 	}
-	if series.Inherited == nil { // the first audit that finds any has enough examples
+	// Only the first audit that finds inherited departures adds examples, one of each kind.
+	if series.Inherited == nil {
 		for i, d := range a.inherited {
 			if !slices.ContainsFunc(a.inherited[:i], func(earlier audit.Departure) bool { return earlier.Kind.Explains(d.Kind) }) {
 				series.Inherited = append(series.Inherited, d.Detail)

@@ -15,7 +15,7 @@ import (
 	"github.com/headroom/headroom/results"
 )
 
-// The cells that decide are fixed here, so that no one picks them after seeing figures.
+// The cells that decide a verdict are fixed here, so that no one can pick them after seeing the figures.
 const (
 	usersWorkload   = "place"
 	nodesWorkload   = "node-scan"
@@ -25,16 +25,20 @@ const (
 
 // VerdictOptions say what a [Verdict] measures besides the cells that decide.
 type VerdictOptions struct {
-	// Describing are the further cells. Their queues, and their first
-	// counts of users and nodes, go for the deciding cells too.
-	Describing  Matrix
-	Method      results.Method
-	Part        part.Part
-	Trace       string // empty for the built-in one
-	TraceFormat string // empty if the content decides
+	// Describing holds the further cells, which are shown and decide nothing. Its queues, and its first counts of
+	// users and nodes, apply to the deciding cells too.
+	Describing Matrix
+	Method     results.Method
+	Part       part.Part
+	// Trace is a file of jobs. If it is empty, the built-in trace is used.
+	Trace string
+	// If TraceFormat is empty, the format is detected from the file's content.
+	TraceFormat string
 	Tolerance   float64
-	Against     *Spec              // an old build, unless nil
-	Scope       properties.Options // of which Only and Known count
+	// Against is an old build to compare with, or nil.
+	Against *Spec
+	// Only the fields Only and Known of Scope are for the caller to set.
+	Scope properties.Options
 }
 
 // Verdict checks, simulates and benchmarks plugins into one run, from which
@@ -42,13 +46,15 @@ type VerdictOptions struct {
 type Verdict struct {
 	Listener
 
-	bench    *Bench
-	check    *Check
-	distinct []Spec // a plugin that is named twice is checked and simulated once
+	bench *Bench
+	check *Check
+	// distinct has each plugin once, so that a plugin that is named twice is checked and simulated only once.
+	distinct []Spec
 	scenario *scheduler.Scenario
 }
 
-// NewVerdict also returns the run, for the caller to store. Its error is one of usage.
+// NewVerdict prepares a verdict, and also returns the empty run for the caller to store. An error means that the
+// user's input is wrong.
 func NewVerdict(ctx context.Context, specs []Spec, options VerdictOptions) (*Verdict, *results.Run, error) {
 	entered, old, err := withOld(specs, options.Against)
 	if err != nil {
@@ -58,7 +64,7 @@ func NewVerdict(ctx context.Context, specs []Spec, options VerdictOptions) (*Ver
 	if err != nil {
 		return nil, nil, err
 	}
-	options.Describing.meet(contestants)
+	options.Describing.notePlugins(contestants)
 	points, warnings, err := verdictPoints(options.Describing)
 	if err != nil {
 		return nil, nil, err
@@ -96,7 +102,8 @@ func NewVerdict(ctx context.Context, specs []Spec, options VerdictOptions) (*Ver
 	return v, run, nil
 }
 
-// withOld adds an old build to the specs unless it is among them. It returns its place, or -1 if there is none.
+// withOld adds an old build to the specs unless it is among them. It also returns the old build's index, or -1 if
+// old is nil.
 func withOld(specs []Spec, old *Spec) (all []Spec, place int, err error) {
 	if old == nil {
 		return specs, -1, nil
@@ -125,7 +132,7 @@ func eachOnce(specs []Spec) (once []Spec) {
 	return once
 }
 
-// verdictPoints puts the four deciding cells first, and measures no cell twice.
+// verdictPoints returns the cells of a verdict, with the four deciding cells first and with no cell twice.
 func verdictPoints(describing Matrix) (points []point, warnings []string, err error) {
 	first := func(counts []int) []int { return counts[:min(len(counts), 1)] }
 	deciding := Matrix{
@@ -154,12 +161,12 @@ func verdictPoints(describing Matrix) (points []point, warnings []string, err er
 	return points, warnings, nil
 }
 
-// Steps returns about how many times Run will call Progress for that run.
-func (v *Verdict) Steps(run *results.Run) int {
-	const checkRounds = 3
+// ProgressCalls estimates how many times Run will call Progress for the given run.
+func (v *Verdict) ProgressCalls(run *results.Run) int {
+	const checkBatches = 3
 	unstored := *v.bench
 	unstored.Store = &results.Store{Run: run}
-	return len(v.distinct)*checkRounds + 1 + unstored.Trials()
+	return len(v.distinct)*checkBatches + 1 + unstored.Trials()
 }
 
 // Run fills the store's run, or goes on with it. A plugin's failure is one of

@@ -15,14 +15,16 @@ import (
 
 // build returns a digest of the files that make the plugin what it is. It is not known for a program that cannot be read.
 func (s Spec) build(ctx context.Context) (build string, known bool) {
-	files := s.sources // since no two instrumented builds need be the same, byte for byte
+	// An instrumented plugin is identified by its sources, because two builds of them need not match byte for byte.
+	files := s.sources
 	if files == nil {
 		files = append([]string{s.path}, s.javaFiles()...)
 	}
 	if s.sources == nil && isScript(s.path) && !s.isHadoop() {
 		p, err := launch(ctx, s.path)
 		if err != nil {
-			return "", false // and the run reports why
+			// The run itself will report why the plugin does not start.
+			return "", false
 		}
 		commands := activity.Commands(int(p.group.Load()))
 		p.stop()
@@ -44,7 +46,8 @@ func isScript(path string) bool {
 		return false
 	}
 	defer file.Close()
-	start, _ := io.ReadAll(io.LimitReader(file, 2)) // too little is no script
+	// A file that is too short or cannot be read is no script.
+	start, _ := io.ReadAll(io.LimitReader(file, 2))
 	return string(start) == "#!"
 }
 

@@ -24,26 +24,29 @@ const yarnDriver = "io.github.headroom.headroom.hadoop.lockstep.Main"
 
 // Yarn is a JVM that drives Hadoop's whole scheduler.
 type Yarn struct {
-	// Progress hears of each cell as it begins.
+	// Progress is called as each cell begins.
 	Progress func(title string)
-	// Found hears of each variant that differs from the first, once that is stored.
+	// Found is called for each variant that differs from the first, once the difference is stored.
 	Found func(finding string)
 
 	libraries string
 	plan      *yarnPlan
 	command   *exec.Cmd
-	folder    *scratch.Folder // the JVM's temporary one
-	stdout    *bufio.Reader
-	stderr    io.Writer
+	// folder is the JVM's temporary folder.
+	folder *scratch.Folder
+	stdout *bufio.Reader
+	stderr io.Writer
 }
 
 // yarnReply is one line from the driver, with one field set.
 type yarnReply struct {
-	Runtime string            `json:"runtime"`
-	Begins  bool              `json:"begins"` // the next cell
-	Cell    *results.YarnCell `json:"cell"`
-	Refusal string            `json:"refusal"` // of the user's input
-	Failure string            `json:"failure"`
+	Runtime string `json:"runtime"`
+	// Begins announces that the driver starts on the next cell.
+	Begins bool              `json:"begins"`
+	Cell   *results.YarnCell `json:"cell"`
+	// Refusal says what is wrong with the user's input.
+	Refusal string `json:"refusal"`
+	Failure string `json:"failure"`
 }
 
 // StartYarn returns once Hadoop has accepted the variants and the queues. What
@@ -71,7 +74,7 @@ func StartYarn(ctx context.Context, options YarnOptions, stderr io.Writer) (*Yar
 	return y, plan.run(runtime, libraries), nil
 }
 
-// start returns the releases of Hadoop and Java.
+// start launches the JVM, and returns the releases of Hadoop and Java that it reports.
 func (y *Yarn) start(ctx context.Context) (runtime string, err error) {
 	if err := y.launch(ctx); err != nil {
 		return "", err
@@ -93,7 +96,7 @@ func findHadoop() (libraries, jar string, err error) {
 		jar, err = filepath.EvalSymlinks(filepath.Join(filepath.Dir(plugin), "headroom-yarn.jar"))
 	}
 	if err != nil {
-		//nolint:staticcheck // it begins with a name
+		//nolint:staticcheck // The message begins with a proper name.
 		return "", "", errors.New(`Hadoop's scheduler is not built: run "make hadoop" in Headroom's source, ` +
 			"with a JDK 17 and Maven installed")
 	}
@@ -109,7 +112,8 @@ func (y *Yarn) launch(ctx context.Context) error {
 	if y.folder, err = scratch.New(); err != nil {
 		return err
 	}
-	// A killed JVM would leave its performance data and its recordings behind.
+	// A killed JVM would leave its performance data and its recordings behind. So the data is turned off, and
+	// temporary files go into a folder that the harness removes.
 	arguments := slices.Concat(
 		[]string{"-Xlog:disable", "-Xlog:all=warning:stderr", "-XX:-UsePerfData", "-Djava.io.tmpdir=" + y.folder.Path},
 		strings.Fields(cmp.Or(os.Getenv("HEADROOM_JAVA_OPTS"), "-XX:+UseParallelGC -Xms1g")),
@@ -131,7 +135,8 @@ func (y *Yarn) launch(ctx context.Context) error {
 	return nil
 }
 
-// nextReply passes on what the JVM itself prints, as some of its options make it do.
+// nextReply returns the driver's next line of JSON. It copies any other line to stderr, because some options make
+// the JVM itself print to stdout.
 func (y *Yarn) nextReply() ([]byte, error) {
 	for {
 		line, err := y.stdout.ReadBytes('\n')
@@ -145,7 +150,8 @@ func (y *Yarn) nextReply() ([]byte, error) {
 func (y *Yarn) receive() (reply yarnReply, err error) {
 	line, err := y.nextReply()
 	if err != nil {
-		_ = y.command.Wait() // the state says how it ended
+		// The error is ignored, because ProcessState says how the JVM ended.
+		_ = y.command.Wait()
 		return reply, exit.Inconclusive.Errorf("the JVM ended early: %v", y.command.ProcessState)
 	}
 	switch err := json.Unmarshal(line, &reply); {
@@ -159,14 +165,15 @@ func (y *Yarn) receive() (reply yarnReply, err error) {
 	return reply, nil
 }
 
-// CellsLeft returns how many a run has yet to measure.
+// CellsLeft returns how many cells a run has yet to measure.
 func (y *Yarn) CellsLeft(run *results.Run) int { return max(len(y.plan.Cells)-len(run.Yarn.Cells), 0) }
 
 // Run measures the cells that the store's run lacks, and saves each as it ends.
 func (y *Yarn) Run(ctx context.Context, store *results.Store) error {
 	left, all := y.CellsLeft(store.Run), len(y.plan.Cells)
 	y.plan.Cells = y.plan.Cells[all-left:]
-	if 0 < left && left < all { // the JVM was given every cell
+	// The JVM was started with every cell, so a resumed run restarts it with only those that are left.
+	if 0 < left && left < all {
 		y.Stop()
 		if _, err := y.start(ctx); err != nil {
 			return err
@@ -227,7 +234,8 @@ func (y *Yarn) adopt(cell, measured *results.YarnCell) error {
 // Stop ends the JVM, which has nothing to save.
 func (y *Yarn) Stop() {
 	if y.command.Process != nil {
-		_ = y.command.Process.Kill() // it may be gone already
+		// The error is ignored, because the JVM may be gone already.
+		_ = y.command.Process.Kill()
 		_ = y.command.Wait()
 	}
 	y.folder.Remove()

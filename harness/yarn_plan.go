@@ -18,20 +18,24 @@ import (
 
 // YarnOptions says what to run in Hadoop's whole scheduler.
 type YarnOptions struct {
-	Variants         []string // the baseline first
+	// The first of the Variants is the baseline.
+	Variants         []string
 	Loads, Orderings []string
-	// Users, Apps for each user, and generated Queues make a cell in every combination. Any of them may be empty.
+	// Every combination of Users, Apps and Queues makes a cell. Apps counts the applications of each user, and
+	// Queues holds the shapes of generated trees. An empty list takes its default.
 	Users, Apps []int
 	Queues      []string
-	Nodes       int      // 0 for as many as the applications need
-	Configs     []string // files that give the queues
-	Trials      int
+	// If Nodes is 0, each cell gets as many nodes as its applications need.
+	Nodes int
+	// Configs holds the files that give the queues.
+	Configs []string
+	Trials  int
 	// Slice is how long the slowest variant runs in a trial, and WarmUp the longest wait for the compiler.
 	Slice, WarmUp  time.Duration
 	Async, Profile bool
 }
 
-// yarnPlan is what the driver reads. Its other half is Plan.java.
+// yarnPlan is sent to the driver as JSON. It must match Plan.java, which reads it.
 type yarnPlan struct {
 	Variants   []yarnVariant     `json:"variants"`
 	Settings   map[string]string `json:"settings,omitempty"`
@@ -43,7 +47,8 @@ type yarnPlan struct {
 	Async      bool              `json:"async"`
 	Profile    bool              `json:"profile"`
 
-	warnings []string // about the configuration
+	// warnings holds the warnings about the user's configuration.
+	warnings []string
 }
 
 type yarnVariant struct {
@@ -62,11 +67,12 @@ type yarnCell struct {
 	Nodes    int             `json:"nodes"`
 	Users    []yarnSubmitter `json:"users"`
 	Apps     int             `json:"apps"`
-	// Generated has the keys of the queues, unless the plan has the user's.
+	// Generated holds the scheduler's keys for the generated queues. It is empty if the user gave a configuration.
 	Generated map[string]string `json:"generated,omitempty"`
 	Leaves    int               `json:"leaves,omitempty"`
 
-	shape string // of the generated queues
+	// shape describes the generated queues, as in "30x33".
+	shape string
 }
 
 type yarnSubmitter struct {
@@ -111,7 +117,8 @@ func among(flag string, given []string, known ...string) error {
 	return nil
 }
 
-// plan reads the files that the options name. Jar is where the variant headroom is.
+// plan reads the files that the options name, and returns the driver's plan. The argument jar is the path of the jar
+// that holds the variant "headroom".
 func (o YarnOptions) plan(jar string) (*yarnPlan, error) {
 	plan := &yarnPlan{Trials: o.Trials, Slice: o.Slice, WarmUp: o.WarmUp, Async: o.Async, Profile: o.Profile}
 	repeats := map[string]int{}
@@ -162,12 +169,14 @@ func (p *yarnPlan) run(runtime, libraries string) *results.Run {
 	var names []string
 	for _, variant := range p.Variants {
 		names = append(names, variant.Name)
-		names = append(names, variant.Set...) // which a label hides
+		// A label would hide the variant's settings, so they go into the digest too.
+		names = append(names, variant.Set...)
 		files := slices.Concat(variant.Jars, javaFilesIn(variant.Hadoop, libraries))
 		if variant.JarFor33 != "" {
 			files = append(files, variant.JarFor33)
 		}
-		run.Builds[variant.Name], _ = digest.OfFiles(files...) // which the JVM has just read
+		// The JVM has just read these files, so an error is not expected.
+		run.Builds[variant.Name], _ = digest.OfFiles(files...)
 	}
 	method := *p
 	method.Variants, method.Settings, method.Cells, method.Rehearsals = nil, nil, nil, nil
@@ -263,7 +272,8 @@ func findScheduler(name string, options map[string]string, jar string) (yarnVari
 	return yarnVariant{Name: name, Scheduler: name, Jars: jars}, nil
 }
 
-// jarsAt returns real paths, as the JVM reports them.
+// jarsAt returns the jar at a path, or the jars in a folder. It resolves symbolic links, because the JVM reports the
+// resolved paths.
 func jarsAt(path string) (jars []string, err error) {
 	info, err := os.Stat(path)
 	if err != nil {

@@ -17,30 +17,38 @@ const (
 	maxYarnLeaves       = 5_000
 	maxYarnNodes        = 20_000
 	fewestYarnNodes     = 400
-	nodeContainers      = 50 // each of 1 GiB and one vcore
-	// Half of a guarantee must give each application two containers, so that a user can be beyond its limit.
+	// nodeContainers is how many containers of 1 GiB and one vcore fit on a node.
+	nodeContainers = 50
+	// containersForAnApplication sizes the cluster. Half of a queue's guarantee must give each application two
+	// containers, so that a user can be beyond its limit. For example, 10,000 applications in one queue need 40,000
+	// containers, which take 800 nodes.
 	containersForAnApplication = 4
-	// usualApplications is what the users have in all, if the options do not say how many users there are.
+	// usualApplications is the total number of applications if the options do not say how many users there are.
 	usualApplications = 1_000
 	busyLeavesInTen   = 3
 
-	// These are enough to take every path, and few enough for stock to be quick.
+	// A rehearsal has at most this many applications, and this many children under a queue. That is enough to take
+	// every path through the scheduler, and few enough for the stock scheduler to be quick.
 	rehearsalApplications = 100
 	rehearsalChildren     = 10
 )
 
 // yarnShape is the size of a cluster, and of what runs on it.
 type yarnShape struct {
-	users  int
-	apps   int // of each user
+	users int
+	// apps counts the applications of each user.
+	apps   int
 	queues queueShape
-	nodes  int // 0 for as many as the applications need
+	// If nodes is 0, the cluster gets as many as the applications need.
+	nodes int
 }
 
 // queueShape is a generated tree. The zero value stands for one queue, or for those of a configuration.
 type queueShape struct {
-	parents int // 0 if the leaves are children of the root
-	leaves  int // of each parent
+	// parents is 0 if the leaves are children of the root.
+	parents int
+	// leaves counts the leaves under each parent.
+	leaves int
 }
 
 func parseQueueShape(text string) (queueShape, error) {
@@ -103,7 +111,7 @@ func numbered(prefix string, after, count int) (names []string) {
 	return names
 }
 
-// busyAmong returns three leaves in every ten, evenly spread and beginning with the first.
+// busyAmong returns three leaves in every ten, evenly spread. Of the first ten, it returns those at 0, 4 and 7.
 func busyAmong(leaves []string) (busy []string) {
 	for i, leaf := range leaves {
 		if i*busyLeavesInTen%10 < busyLeavesInTen {
@@ -160,7 +168,7 @@ type yarnCase struct {
 	load, ordering string
 }
 
-// furtherCases join those of many users if the options give no size, so that the run has one of each kind of cluster.
+// furtherCases are added if the options give no size, so that a default run has one cluster of each kind.
 var furtherCases = []yarnCase{
 	{yarnShape{users: 1, apps: 1_000}, "limit", "fifo"},
 	{yarnShape{users: 2_500, apps: 1, queues: queueShape{leaves: 1_000}, nodes: 5_000}, "room", "fifo"},

@@ -10,22 +10,26 @@ import (
 	"github.com/headroom/headroom/internal/table"
 )
 
-// Check is the verdict on one guarantee of one plugin, in one part of a check.
+// Check is the verdict on one property of one plugin, in one part of a check. The field Guarantee names the
+// property.
 type Check struct {
 	Plugin    string `json:"plugin"`
 	Guarantee string `json:"guarantee"`
-	Verdict   string `json:"verdict"` // one of verdicts
-	Evidence  string `json:"evidence"`
-	Part      int    `json:"part"`
-	Machine   int    `json:"machine"` // in Run.Machines
-	// Steps tells the counterexample in words, unless another guarantee's has the same cause.
+	// Verdict is one of the words in the list verdicts.
+	Verdict  string `json:"verdict"`
+	Evidence string `json:"evidence"`
+	Part     int    `json:"part"`
+	// Machine is an index into Run.Machines.
+	Machine int `json:"machine"`
+	// Steps gives the moves of the counterexample in words. It is empty if another property's counterexample has the
+	// same cause.
 	Steps string `json:"steps,omitempty"`
 }
 
 // Search is how far the check of one plugin has got.
 type Search struct {
 	Finished bool `json:"finished"`
-	// Checkpoint is that of package properties, from which the search can go on.
+	// Checkpoint is written by package properties, which can resume the search from it.
 	Checkpoint json.RawMessage `json:"checkpoint,omitempty"`
 }
 
@@ -41,7 +45,8 @@ func (r *Run) PutSearch(number int, search Search, checks []Check) {
 	r.Checks = slices.Replace(r.Checks, starts[number], starts[number+1], checks...)
 }
 
-// searchStarts returns where in Checks each plugin's begin, and then where the last end.
+// searchStarts returns the index in Checks at which each plugin's checks begin, followed by the index at which the
+// last plugin's end. For two plugins with 23 checks each, it returns 0, 23 and 46.
 func (r *Run) searchStarts() []int {
 	starts := []int{0}
 	for i, check := range r.Checks {
@@ -59,7 +64,7 @@ func byVerdict(a, b Check) int {
 	return slices.Index(verdicts, a.Verdict) - slices.Index(verdicts, b.Verdict)
 }
 
-// WorstVerdict is empty for a run with no checks.
+// WorstVerdict returns the worst verdict of any check, or "" if the run has none.
 func (r *Run) WorstVerdict() string {
 	if len(r.Checks) == 0 {
 		return ""
@@ -67,23 +72,24 @@ func (r *Run) WorstVerdict() string {
 	return slices.MaxFunc(r.Checks, byVerdict).Verdict
 }
 
-// checksByGuarantee gathers the parts of each plugin's check of each guarantee.
-func (r *Run) checksByGuarantee() (all [][]Check) {
+// checksByProperty groups the checks by plugin and property. A group has one check for each part of the run.
+func (r *Run) checksByProperty() (all [][]Check) {
 	index := map[[2]string]int{}
 	for _, c := range r.Checks {
 		key := [2]string{c.Plugin, c.Guarantee}
 		if _, known := index[key]; !known {
-			index[key], all = len(all), append(all, nil)
+			index[key] = len(all)
+			all = append(all, nil)
 		}
 		all[index[key]] = append(all[index[key]], c)
 	}
 	return all
 }
 
-// ChecksTable gives each guarantee its worst verdict in any part.
+// ChecksTable lists each property with its worst verdict in any part.
 func (r *Run) ChecksTable() string {
 	var t table.Table
-	for _, parts := range r.checksByGuarantee() {
+	for _, parts := range r.checksByProperty() {
 		worst := slices.MaxFunc(parts, byVerdict)
 		t.Add(worst.Plugin, worst.Guarantee, worst.Verdict, r.whereChecked(worst, len(parts)))
 	}
@@ -107,16 +113,16 @@ func (r *Run) whereChecked(worst Check, parts int) string {
 	return "in " + display.Plural(parts, "part")
 }
 
-// wholeCheck stands for a guarantee in the verdict on a plugin's whole check.
+// wholeCheck takes the place of a property's name in the verdict on a plugin's whole check.
 const wholeCheck = "(all)"
 
-// Guarantees names those of one plugin, by their worst verdict in any part.
+// Guarantees lists the properties of one plugin, by their worst verdict in any part.
 type Guarantees struct {
 	Held         []string `json:"held"`
 	Violated     []string `json:"violated"`
 	Inconclusive []string `json:"inconclusive"`
 	Unsupported  []string `json:"unsupported"`
-	// These three are only in a run against an old build. What is Mended is among the Held too.
+	// These three lists are filled only in a run against an old build. A property that is Mended is also in Held.
 	Mended    []string `json:"mended,omitempty"`
 	Inherited []string `json:"inherited,omitempty"`
 	Untold    []string `json:"not_told_apart,omitempty"`
@@ -124,12 +130,12 @@ type Guarantees struct {
 	Failure string `json:"failure,omitempty"`
 }
 
-// GuaranteesOf sums up the checks of a plugin, given as it was typed.
+// GuaranteesOf sums up the checks of a plugin. It takes the name that [Plugin.AsTyped] returns.
 func (r *Run) GuaranteesOf(plugin string) Guarantees {
 	g := Guarantees{Held: []string{}, Violated: []string{}, Inconclusive: []string{}, Unsupported: []string{}}
 	lists := map[string]*[]string{"held": &g.Held, "violated": &g.Violated, "inconclusive": &g.Inconclusive,
 		"unsupported": &g.Unsupported, "mended": &g.Mended, "inherited": &g.Inherited, "not told apart": &g.Untold}
-	for _, parts := range r.checksByGuarantee() {
+	for _, parts := range r.checksByProperty() {
 		switch worst := slices.MaxFunc(parts, byVerdict); {
 		case worst.Plugin != plugin:
 		case worst.Guarantee != wholeCheck:
@@ -142,12 +148,13 @@ func (r *Run) GuaranteesOf(plugin string) Guarantees {
 	return g
 }
 
-// Checked returns how many the plugin could be held to.
+// Checked returns how many properties were checked, which is all but the unsupported ones.
 func (g Guarantees) Checked() int {
 	return len(g.Held) + len(g.Violated) + len(g.Inconclusive) + len(g.Inherited) + len(g.Untold)
 }
 
-// Changes tells what fails nothing in a run against an old build, each after "it".
+// Changes describes the differences from an old build that do not fail the plugin. Each phrase completes a sentence
+// that begins with "it", as in "mends no-leak".
 func (g Guarantees) Changes() (phrases []string) {
 	for _, each := range []struct {
 		words string
@@ -171,12 +178,12 @@ func (g Guarantees) Kept() string {
 	return "kept its " + display.Count(len(g.Held)) + " checked properties"
 }
 
-// Breach names the violated guarantees in words, or is empty.
+// Breach names the violated properties, as in "violated no-leak". It returns "" if there are none.
 func (g Guarantees) Breach() string {
 	if len(g.Violated) == 0 {
 		return ""
 	}
-	return "violated " + some(g.Violated)
+	return "violated " + firstFew(g.Violated)
 }
 
 // Doubt says why a check that found no violation is no pass either, or is empty.
@@ -185,15 +192,15 @@ func (g Guarantees) Doubt() string {
 	case g.Failure != "":
 		return "failed in its check: " + display.FirstLine(g.Failure)
 	case len(g.Inconclusive) > 0:
-		return "had an inconclusive check of " + some(g.Inconclusive)
+		return "had an inconclusive check of " + firstFew(g.Inconclusive)
 	case g.Checked() == 0:
 		return "was checked for no property"
 	}
 	return ""
 }
 
-// some lists the first few names.
-func some(names []string) string {
+// firstFew lists up to four names. It shortens a longer list, as in "a, b, c and 2 more".
+func firstFew(names []string) string {
 	const shown = 3
 	if len(names) > shown+1 {
 		names = append(slices.Clone(names[:shown]), fmt.Sprintf("%d more", len(names)-shown))
@@ -201,9 +208,9 @@ func some(names []string) string {
 	return display.List(names)
 }
 
-// ChecksOf returns a plugin's worst check of each guarantee that has one of some verdicts.
+// ChecksOf returns a plugin's worst check of each property, if the verdict of that check is among those wanted.
 func (r *Run) ChecksOf(plugin string, wanted ...string) (checks []Check) {
-	for _, parts := range r.checksByGuarantee() {
+	for _, parts := range r.checksByProperty() {
 		worst := slices.MaxFunc(parts, byVerdict)
 		if worst.Plugin == plugin && worst.Guarantee != wholeCheck && slices.Contains(wanted, worst.Verdict) {
 			checks = append(checks, worst)

@@ -4,21 +4,24 @@ import "cmp"
 
 // Choice is what headroom verdict fixed before it measured anything.
 type Choice struct {
-	// The numbers of the cells that decide each component when many threads call it.
+	// UsersCell and NodesCell are the numbers of the cells that decide each component when many threads call it.
 	UsersCell int `json:"users_manager_cell"`
 	NodesCell int `json:"node_tracker_cell"`
-	// The same workloads with one worker. They are zero in a run that has no such cells.
-	// The first has its trials in the rounds of UsersCell, so that the two can be paired.
+	// UsersAloneCell and NodesAloneCell are the numbers of the cells that run the same workloads with one worker.
+	// They are zero in a run that has no such cells. UsersAloneCell has its trials in the rounds of UsersCell, so
+	// that the two can be paired.
 	UsersAloneCell int `json:"users_manager_alone_cell,omitempty"`
 	NodesAloneCell int `json:"node_tracker_alone_cell,omitempty"`
-	// Trials is how many the first three of those get. The others get Method.Trials.
+	// Trials is how many trials a plugin gets in UsersCell, NodesCell and UsersAloneCell. In every other cell it
+	// gets Method.Trials.
 	Trials int `json:"trials"`
 	// Tolerance is the most harm, as a fraction, with which a stale design may
 	// be chosen over an exact one.
 	Tolerance float64 `json:"tolerance"`
 }
 
-// Leader returns the number of the cell in whose rounds a cell is measured, which is mostly its own.
+// Leader returns the number of the cell in whose rounds a cell is measured. That is the cell's own number, except
+// that a verdict's UsersAloneCell shares the rounds of UsersCell.
 func (r *Run) Leader(cell int) int {
 	if r.Kind() == VerdictRun && cell > 0 && cell == r.Choice.UsersAloneCell {
 		return r.Choice.UsersCell

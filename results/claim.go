@@ -16,11 +16,11 @@ func Create(dir string, run *Run) (*Store, error) {
 	if dir == "" {
 		return createDated(run)
 	}
-	s, err := hold(dir, run)
+	s, err := lockFolder(dir, run)
 	if err != nil {
 		return nil, err
 	}
-	return s.unless(s.claim())
+	return s.releaseOn(s.claim())
 }
 
 func createDated(run *Run) (*Store, error) {
@@ -49,7 +49,7 @@ func CreateAnother(dir string, run *Run) (*Store, error) {
 	}
 }
 
-// LoadLatest is like [Load], but of several checks that [CreateAnother] has put in one folder it opens the last.
+// LoadLatest is like [Load], but if [CreateAnother] has put several checks in the folder, it opens the last.
 func LoadLatest(dir string) (*Store, error) {
 	latest, err := Load(dir)
 	for n := 2; err == nil; n++ {
@@ -67,8 +67,8 @@ type takenError struct{ dir, why string }
 
 func (e takenError) Error() string { return e.dir + " " + e.why }
 
-// hold makes a folder, and keeps other processes from writing a run there for as long as the store lives.
-func hold(dir string, run *Run) (*Store, error) {
+// lockFolder makes a folder, and keeps other processes from writing a run there for as long as the store lives.
+func lockFolder(dir string, run *Run) (*Store, error) {
 	run.Format = Format
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
@@ -78,15 +78,16 @@ func hold(dir string, run *Run) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{Dir: dir, Run: run, lock: folder}
-	// Any other error comes from a file system with no such locks, where claim still keeps new runs apart.
+	// Any error but EWOULDBLOCK comes from a file system that has no such locks. There, claim still keeps two new
+	// runs apart.
 	if errors.Is(syscall.Flock(int(folder.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK) {
-		return s.unless(takenError{dir, "already holds a run, which is still going on: choose another folder"})
+		return s.releaseOn(takenError{dir, "already holds a run, which is still going on: choose another folder"})
 	}
 	return s, nil
 }
 
-// unless returns the store, or lets go of its folder if there is an error.
-func (s *Store) unless(err error) (*Store, error) {
+// releaseOn returns the store if err is nil. Otherwise it unlocks the folder and returns err.
+func (s *Store) releaseOn(err error) (*Store, error) {
 	if err != nil {
 		s.lock.Close()
 		return nil, err
@@ -114,7 +115,8 @@ func (s *Store) claim() error {
 		err = s.Save()
 	}
 	if err != nil {
-		_ = os.Remove(path) // so that the folder can be tried again
+		// The claim is withdrawn, so that the folder can be tried again.
+		_ = os.Remove(path)
 	}
 	return err
 }

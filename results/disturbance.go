@@ -10,14 +10,15 @@ import (
 )
 
 const (
-	// leastShare is the part of the cores due to a trial below which it was starved.
+	// leastShare is the least fraction of its due cores that a trial must have had to count as undisturbed.
 	leastShare = 0.75
-	// A trial overran if it was late by a quarter of its length, and by this
-	// much more: Go lets a worker run for up to 20 ms before a timer gets its core.
+	// lateness is part of the allowance before a trial counts as overrun, because Go lets a worker run for up to 20
+	// ms before a timer gets its core. The allowance is this plus a quarter of the planned length, so a trial of 200
+	// ms has overrun once it takes more than 300 ms.
 	lateness = 50 * time.Millisecond
 )
 
-// timed is a trial, and where it was taken.
+// timed is a trial together with its plugin and its cell.
 type timed struct {
 	Trial
 	plugin string
@@ -62,7 +63,7 @@ func (r *Run) IsDisturbed(cell *Cell, trial Trial) bool {
 	return r.share(t) < leastShare || r.overran(t)
 }
 
-// DisturbedRounds counts those of a cell in which some plugin's timed trial was disturbed.
+// DisturbedRounds counts the rounds of a cell in which some plugin's timed trial was disturbed.
 func (r *Run) DisturbedRounds(cell *Cell) int {
 	rounds := map[int]bool{}
 	for i, series := range cell.Series {
@@ -75,7 +76,8 @@ func (r *Run) DisturbedRounds(cell *Cell) int {
 	return len(rounds)
 }
 
-// CoreDistance tells how long a cache line took between two cores around some cells' trials, or is empty.
+// CoreDistance returns a sentence on how long a cache line took to pass between two cores, before and after the
+// cells' trials. It returns "" if that was not measured.
 func CoreDistance(cells ...*Cell) string {
 	var times []time.Duration
 	for _, cell := range cells {
@@ -114,9 +116,9 @@ func (r *Run) coreShare(t timed) float64 {
 	return float64(t.CPU) / float64(t.Elapsed) * float64(t.sharers()) / due
 }
 
-// freeShare returns how many of the cores that the workers could have used were
-// left to them. A design that parks its workers uses one core on any machine,
-// so its own CPU time would not show that the second was taken.
+// freeShare returns the fraction of the cores that the workers could have used which other work left to them. If
+// other work took 0.8 of 2 cores from 64 workers, that is 1.2/2 = 0.6. coreShare alone would miss this for a design
+// that parks its workers, because such a design uses one core on any machine.
 func (r *Run) freeShare(t timed) float64 {
 	if t.Taken == 0 {
 		return 1
@@ -157,8 +159,9 @@ func (r *Run) overruns(trials []timed) string {
 		r.Method.Duration, display.Nanoseconds(float64(worst.took())), worst.plugin, worst.cell.Title())
 }
 
-// Starved reports whether some worker of a trial took under a twentieth of the mean number of steps.
-// A trial cannot tell if it is too short for every worker to have had turns, or if its steps are so slow that it overran.
+// Starved reports whether some worker of a trial took under a twentieth of the mean number of steps. With 64 workers
+// and 640,000 steps, that is a worker with fewer than 500. It reports false for a trial that is too short for every
+// worker to have had turns, or whose steps are so slow that it overran.
 func (r *Run) Starved(cell *Cell, trial Trial) bool {
 	mean := trial.Steps / int64(cell.Workers)
 	canTell := trial.Elapsed >= 90*time.Millisecond && mean >= 100 && !r.overran(timed{Trial: trial, cell: cell})

@@ -21,8 +21,8 @@ func (e Experiment) differences(other Experiment) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(both)), func(noun string) bool { return e[noun] == other[noun] })
 }
 
-// contrast says why two runs are not of one experiment, or is empty.
-func contrast(a, b *Run) string {
+// whyDifferent says why two runs are not of the same experiment. It returns "" if they are.
+func whyDifferent(a, b *Run) string {
 	var reasons []string
 	sameCommand := slices.Equal(a.Command, b.Command)
 	if !sameCommand {
@@ -32,7 +32,8 @@ func contrast(a, b *Run) string {
 	switch {
 	case a.Version != b.Version:
 		return fmt.Sprintf("they come from headroom %s and %s", a.Version, b.Version)
-	case a.Experiment == nil || b.Experiment == nil: // a run of the first release has only its command to go by
+	// A run that stores no experiment can be compared only by its command.
+	case a.Experiment == nil || b.Experiment == nil:
 		if !sameCommand {
 			return reasons[0]
 		}
@@ -49,7 +50,8 @@ func contrast(a, b *Run) string {
 	return ""
 }
 
-// samePlugin allows for a plugin that would not start on one machine.
+// samePlugin reports whether two runs had the same plugin. If it did not start in one of them, only its id is known
+// and compared.
 func samePlugin(a, b Plugin) bool {
 	if a.Promise == nil || b.Promise == nil {
 		return a.ID == b.ID
@@ -67,7 +69,7 @@ func otherBuilds(a, b *Run) (plugins []string) {
 	return plugins
 }
 
-// adoptPlugins fills in the plugins that did not start for r, and did for other.
+// adoptPlugins copies from other the description of each plugin that did not start in r.
 func (r *Run) adoptPlugins(other *Run) {
 	for i, plugin := range other.Plugins {
 		if r.Plugins[i].Promise == nil {

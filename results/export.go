@@ -26,7 +26,8 @@ func (r *Run) benchText() []byte {
 		}
 		for i, series := range cell.Series {
 			for _, t := range series.Valid() {
-				_ = writer.Write(&benchfmt.Result{ // into a Buffer
+				// A write to a Buffer cannot fail.
+				_ = writer.Write(&benchfmt.Result{
 					Config: config, Name: fmt.Appendf(nil, "%s/plugin=%s-%d", name, r.Plugins[i].ID, t.Procs),
 					Iters: int(t.Ops()), Values: t.benchValues(),
 				})

@@ -6,8 +6,8 @@ import (
 	"github.com/HdrHistogram/hdrhistogram-go"
 )
 
-// Histogram holds latencies in nanoseconds, in HdrHistogram's compressed V2
-// form. It stays packed because it is a hundred times smaller so.
+// Histogram holds latencies in nanoseconds, in HdrHistogram's compressed V2 form. It stays packed in memory, because
+// that makes it a hundred times smaller.
 type Histogram string
 
 // PackHistogram encodes h.
@@ -36,7 +36,8 @@ func (s *Series) Latency(kind int) (merged *hdrhistogram.Histogram) {
 				continue
 			}
 			switch h, err := packed.unpack(); {
-			case err != nil || h.TotalCount() == 0: // Load has refused damaged ones
+			// An error can be skipped here, because Load refuses a run with a damaged histogram.
+			case err != nil || h.TotalCount() == 0:
 			case merged == nil:
 				merged = h
 			default:

@@ -3,7 +3,7 @@ package results
 // Kind says which command made a run, and so which of its fields are in use.
 type Kind int
 
-// The kinds. A run of headroom profile is a BenchRun.
+// A run is of one of these kinds. A run of headroom profile is a BenchRun.
 const (
 	CheckRun Kind = iota
 	BenchRun
@@ -13,7 +13,7 @@ const (
 	GateRun
 )
 
-// Kind goes by the run's fields, since the stored format does not name it.
+// Kind works out the run's kind from the fields that are set, because the stored format does not name it.
 func (r *Run) Kind() Kind {
 	switch {
 	case r.Gate != nil:
@@ -30,12 +30,15 @@ func (r *Run) Kind() Kind {
 	return CheckRun
 }
 
-// The files that a run may have beside run.json.
+// A run may have these files beside run.json.
 const (
-	ReportFile   = "report.html"
-	SummaryFile  = "summary.md"   // of a verdict, a gate or a check against an old build, for a pull request
-	CheckFile    = "check.txt"    // what headroom check would have printed for a verdict or a gate
-	TradeoffFile = "tradeoff.svg" // a verdict's plot of speed against harm
+	ReportFile = "report.html"
+	// SummaryFile sums up a verdict, a gate or a check against an old build, for a pull request.
+	SummaryFile = "summary.md"
+	// CheckFile holds what headroom check would have printed, in the run of a verdict or a gate.
+	CheckFile = "check.txt"
+	// TradeoffFile is a verdict's plot of speed against harm.
+	TradeoffFile = "tradeoff.svg"
 )
 
 // outputs names what a run may write beside run.json. A counterexample is not
@@ -55,7 +58,7 @@ func (r *Run) outputs() []string {
 	return append([]string{ReportFile}, names...)
 }
 
-// AllCells returns the cells of a run of any kind. A gate stores its own apart.
+// AllCells returns the cells of a run of any kind, including those that a gate stores in Gate.Cells.
 func (r *Run) AllCells() (cells []*Cell) {
 	for i := range r.Cells {
 		cells = append(cells, &r.Cells[i])

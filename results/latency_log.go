@@ -7,10 +7,11 @@ import (
 	"github.com/HdrHistogram/hdrhistogram-go"
 )
 
-// latencyLogs writes the histogram logs of a cell's series. A log is written
-// again after every trial, so it keeps each trial's lines, which are dear to encode.
+// latencyLogs writes the histogram logs of a cell's series. A log is written again after every trial, and its lines
+// are costly to encode, so the lines of each trial are cached.
 type latencyLogs struct {
-	cell  int // the number of the cell whose lines are kept
+	// cell is the number of the cell whose lines are cached.
+	cell  int
 	lines map[loggedTrial][]byte
 }
 
@@ -23,9 +24,8 @@ func newLatencyLogs(cell *Cell) *latencyLogs {
 	return &latencyLogs{cell: cell.Number, lines: map[loggedTrial][]byte{}}
 }
 
-// of returns a log with an interval for each trial and kind of step, tagged with
-// the kind. Before those comes their sum with no tag, which is what HdrHistogram's
-// tools read unless they are given one.
+// of returns a plugin's log. Each trial has one interval for each kind of step, tagged with the kind. Their sum
+// comes before them with no tag, because HdrHistogram's tools read the untagged intervals by default.
 func (l *latencyLogs) of(cell *Cell, plugin int) ([]byte, error) {
 	var log bytes.Buffer
 	writer := hdrhistogram.NewHistogramLogWriter(&log)

@@ -34,7 +34,7 @@ func Load(path string) (*Store, error) {
 	return &Store{Dir: filepath.Dir(path), Run: run}, nil
 }
 
-// decode's errors follow the name of the file.
+// decode parses and validates a run. Its errors complete a sentence that begins with the file's name.
 func decode(text string) (*Run, error) {
 	var header struct{ Format int }
 	switch err := json.NewDecoder(strings.NewReader(text)).Decode(&header); {

@@ -27,7 +27,7 @@ func Merge(parts []*Store) (*Run, error) {
 
 	present := map[int]bool{}
 	for i, p := range parts {
-		if err := merged.fits(p, parts[0]); err != nil {
+		if err := merged.checkSameRun(p, parts[0]); err != nil {
 			return nil, err
 		}
 		if present[p.Run.Part.Index] {
@@ -38,7 +38,7 @@ func Merge(parts []*Store) (*Run, error) {
 			incomplete(fmt.Sprintf("Part %v was cut short.", p.Run.Part))
 		}
 		merged.noteBuilds(p.Run)
-		merged.take(p.Run)
+		merged.addPart(p.Run)
 	}
 	var missing []string
 	for p := (part.Part{Index: 1, Count: parts[0].Run.Part.Count}); p.Index <= p.Count; p.Index++ {
@@ -50,18 +50,19 @@ func Merge(parts []*Store) (*Run, error) {
 		incomplete("Missing: part " + strings.Join(missing, ", ") + ".")
 	}
 	slices.SortFunc(merged.Cells, func(a, b Cell) int { return cmp.Compare(a.Number, b.Number) })
-	merged.Experiment, merged.Builds, merged.Resumed, merged.Searches = nil, nil, nil, nil // only a part can be resumed
+	// These fields serve only to resume a run, and a merged run cannot be resumed.
+	merged.Experiment, merged.Builds, merged.Resumed, merged.Searches = nil, nil, nil, nil
 	return &merged, nil
 }
 
-// fits requires a part to be of the same experiment as those that are merged so
-// far, of which first is one.
-func (r *Run) fits(p, first *Store) error {
+// checkSameRun returns an error unless the part p belongs with the parts that are already merged into r. The
+// argument first is the first of those, and is named in the error.
+func (r *Run) checkSameRun(p, first *Store) error {
 	a, b := p.Run, first.Run
 	if !a.Part.Valid() {
 		return fmt.Errorf("%s is not a part of a run: make the parts with --shard I/N", p.Dir)
 	}
-	difference := cmp.Or(contrast(a, r), r.clashWith(a))
+	difference := cmp.Or(whyDifferent(a, r), r.clashWith(a))
 	if a.Part.Count != b.Part.Count {
 		difference = fmt.Sprintf("they are parts %v and %v", a.Part, b.Part)
 	}
@@ -71,8 +72,8 @@ func (r *Run) fits(p, first *Store) error {
 	return nil
 }
 
-// clashWith tells of a part's cell that cannot stand beside those of r, or is
-// empty. For parts that name no Experiment, nothing else shows their content.
+// clashWith describes a cell of the part p that conflicts with the cells of r, or returns "". For parts that store
+// no Experiment, this is the only check of their content.
 func (r *Run) clashWith(p *Run) string {
 	steps, numbers := map[string][]string{}, map[string]int{}
 	for _, cell := range r.Cells {
@@ -92,7 +93,8 @@ func (r *Run) clashWith(p *Run) string {
 	return ""
 }
 
-// noteBuilds only warns, since machines of two kinds cannot share one program.
+// noteBuilds adds a warning for each plugin of which the part ran another build. That is no error, because machines
+// of two architectures cannot run the same program.
 func (r *Run) noteBuilds(p *Run) {
 	for _, plugin := range otherBuilds(r, p) {
 		note := fmt.Sprintf("Warning: the parts ran different builds of %s.", plugin)
@@ -102,8 +104,8 @@ func (r *Run) noteBuilds(p *Run) {
 	}
 }
 
-// take adds a part's cells and checks, each still pointing to its own machine.
-func (r *Run) take(p *Run) {
+// addPart adds a part's cells and checks, and renumbers their machines so that each still points to its own.
+func (r *Run) addPart(p *Run) {
 	for _, cell := range p.Cells {
 		cell.Machine += len(r.Machines)
 		r.Cells = append(r.Cells, cell)

@@ -25,11 +25,12 @@ func (p Placements) Attempts() int64 {
 // Way says how one component took part in placements.
 type Way string
 
-// The ways.
+// A component takes part in one of these ways.
 const (
 	ByAdmission    Way = "atomic"
 	ByCheckThenAct Way = "check, then act"
-	ByCounterpart  Way = "SDK's counterpart" // as the plugin has no such component
+	// ByCounterpart means that the plugin has no such component, so the SDK supplied one.
+	ByCounterpart Way = "SDK's counterpart"
 )
 
 // Placing says how a plugin was played in a cell that places containers, and
@@ -39,17 +40,18 @@ type Placing struct {
 	Users Way `json:"users"`
 	Nodes Way `json:"nodes"`
 
-	// Watched is the number of placements in which excess was looked for. While
-	// it is zero, the rest says nothing.
+	// Watched is the number of placements in which excess was looked for. While it is zero, the fields below mean
+	// nothing.
 	Watched int64 `json:"watched"`
-	Trials  int   `json:"trials,omitempty"` // in which they were made
-	// GrantsAboveCap went to a user that was already above its weighted cap.
+	// Trials counts the trials in which those placements were made.
+	Trials int `json:"trials,omitempty"`
+	// GrantsAboveCap counts the grants to a user that was already above its weighted cap.
 	GrantsAboveCap int64             `json:"grants_above_cap"`
 	BeyondQueue    capacity.Resource `json:"beyond_queue_maximum"`
 	BeyondNode     capacity.Resource `json:"beyond_node_size"`
 }
 
-// Excess tells the excess in words, or is empty if none was seen.
+// Excess describes the excess in words. It returns "" if none was seen.
 func (p *Placing) Excess() string {
 	if p == nil {
 		return ""

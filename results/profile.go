@@ -4,10 +4,12 @@ package results
 // The profiles themselves are in the run's folder.
 type Profile struct {
 	// Unsupported is set for a plugin that offers no profiles.
-	Unsupported bool  `json:"unsupported,omitempty"`
-	Trials      int   `json:"trials"`
-	Steps       int64 `json:"steps"` // of all the trials
-	// Sites holds the costliest first, by kind: "mutex", "block", "cpu" and "allocs".
+	Unsupported bool `json:"unsupported,omitempty"`
+	Trials      int  `json:"trials"`
+	// Steps counts the steps of all the profiled trials.
+	Steps int64 `json:"steps"`
+	// Sites holds the sites of each kind of cost, with the costliest first. The keys are "mutex", "block", "cpu",
+	// "spin" and "allocs".
 	Sites map[string][]Site `json:"sites,omitempty"`
 }
 
@@ -17,5 +19,6 @@ type Site struct {
 	Function string `json:"function"`
 	File     string `json:"file,omitempty"`
 	Line     int64  `json:"line,omitempty"`
-	Cost     int64  `json:"cost"` // of all the steps: nanoseconds, or bytes for "allocs"
+	// Cost is the sum over all steps, in nanoseconds, or in bytes for "allocs".
+	Cost int64 `json:"cost"`
 }

@@ -13,32 +13,34 @@ import (
 	"github.com/headroom/headroom/internal/display"
 )
 
-// HiddenBuild stands for the digest of a plugin behind a wrapper, where the system does not show what that starts.
+// HiddenBuild takes the place of a plugin's digest if the plugin is a wrapper script and the system does not show
+// what the script starts.
 const HiddenBuild = "hidden"
 
 // Resume is like [Create], but a folder that holds an earlier run of the same
 // experiment is no error. Then *run becomes that run, with all that it had
 // finished, and with the present machine as its last.
 func Resume(dir string, run *Run) (*Store, error) {
-	s, err := hold(dir, run)
+	s, err := lockFolder(dir, run)
 	if err != nil {
 		return nil, err
 	}
 	switch info, err := os.Stat(filepath.Join(dir, runFile)); {
 	case errors.Is(err, fs.ErrNotExist):
-		return s.unless(s.claim())
-	case err == nil && info.Size() == 0: // the run was killed as it claimed the folder
-		return s.unless(errors.Join(os.Remove(filepath.Join(dir, runFile)), s.claim()))
+		return s.releaseOn(s.claim())
+	// An empty run.json means that an earlier run was killed just as it claimed the folder.
+	case err == nil && info.Size() == 0:
+		return s.releaseOn(errors.Join(os.Remove(filepath.Join(dir, runFile)), s.claim()))
 	}
 	earlier, err := Load(dir)
 	if err != nil {
-		return s.unless(err)
+		return s.releaseOn(err)
 	}
 	if why := whyNotResume(earlier.Run, run); why != "" {
-		return s.unless(fmt.Errorf("%s holds a run that this command cannot resume: %s", dir, why))
+		return s.releaseOn(fmt.Errorf("%s holds a run that this command cannot resume: %s", dir, why))
 	}
 	if !earlier.Run.Complete {
-		earlier.Run.goOn(run)
+		earlier.Run.noteResumed(run)
 	}
 	*run = *earlier.Run
 	return s, nil
@@ -48,7 +50,7 @@ func whyNotResume(earlier, run *Run) string {
 	if earlier.Experiment == nil {
 		return "it was made by merge, or by a release without --resume"
 	}
-	if difference := contrast(earlier, run); difference != "" {
+	if difference := whyDifferent(earlier, run); difference != "" {
 		return "the two are different experiments, since " + difference
 	}
 	if rebuilt := otherBuilds(earlier, run); rebuilt != nil {
@@ -69,8 +71,8 @@ func whyNotResume(earlier, run *Run) string {
 	return "it is the whole experiment, so leave out --shard"
 }
 
-// goOn notes where and when a run is taken up again.
-func (r *Run) goOn(fresh *Run) {
+// noteResumed records when a run was resumed, and on which machine if that is a new one.
+func (r *Run) noteResumed(fresh *Run) {
 	r.Resumed = append(r.Resumed, fresh.Started)
 	r.adoptPlugins(fresh)
 	if here := fresh.Machines[0]; here != r.Machines[len(r.Machines)-1] {

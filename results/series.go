@@ -9,25 +9,28 @@ import (
 // Series is one plugin's trials in one cell.
 type Series struct {
 	Trials []Trial `json:"trials,omitempty"`
-	// LatencyTrials have the latencies of a cell that is Sliced, as its Trials have none.
+	// LatencyTrials holds the latencies of a cell that is Sliced, because its Trials have none.
 	LatencyTrials []Trial `json:"latency_trials,omitempty"`
 	// Unsupported names what the workload needs and the plugin lacks.
 	Unsupported string `json:"unsupported,omitempty"`
 	// Failure says how the plugin broke down. Its earlier trials stand.
 	Failure string `json:"failure,omitempty"`
-	// Void is an accounting error, which makes all the trials worthless.
+	// Void describes an accounting error, which makes all the trials worthless.
 	Void string `json:"void,omitempty"`
 	// Skipped is set if trials were left out because the run had ruled the plugin out.
 	Skipped bool `json:"skipped,omitempty"`
 	Audit
 	Warnings []string `json:"warnings,omitempty"`
-	Profile  *Profile `json:"profile,omitempty"` // only in a run of headroom profile
-	Placing  *Placing `json:"placing,omitempty"` // only in a cell that Places
+	// Profile is set only in a run of headroom profile.
+	Profile *Profile `json:"profile,omitempty"`
+	// Placing is set only in a cell that places containers.
+	Placing *Placing `json:"placing,omitempty"`
 }
 
 func (s *Series) allTrials() []Trial { return slices.Concat(s.Trials, s.LatencyTrials) }
 
-// Voided tells why the trials are worthless, after the plugin's name, or is empty.
+// Voided says why the trials are worthless, or returns "". The text completes a sentence that begins with the
+// plugin's name.
 func (s *Series) Voided() string {
 	switch {
 	case s.Void != "":
@@ -38,8 +41,8 @@ func (s *Series) Voided() string {
 	return ""
 }
 
-// Blemish tells why a speed that counts was not that of a design to ship, after
-// the plugin's name, or is empty. Such a plugin is never called the fastest.
+// Blemish describes a flaw that leaves the speed valid but counts against shipping the design, or returns "". The
+// text completes a sentence that begins with the plugin's name. A plugin with a blemish is never called the fastest.
 func (s *Series) Blemish() string {
 	switch {
 	case s.WrongLimit != "":
@@ -56,24 +59,28 @@ func (s *Series) Blemish() string {
 	return ""
 }
 
-// Audit is what was found in the processes of a series, once their windows had
-// ended. Each kind of flaw has its first example.
+// Audit is what was found in the processes of a series, once their windows had ended. It keeps one example of each
+// kind of flaw.
 type Audit struct {
-	Judged   int64 `json:"answers_judged,omitempty"`
-	Thorough int   `json:"thorough_audits,omitempty"` // that played the tapes on
-	Weighed  bool  `json:"weighed,omitempty"`         // for growth
+	Judged int64 `json:"answers_judged,omitempty"`
+	// Thorough counts the audits that went on playing the tapes after the window.
+	Thorough int `json:"thorough_audits,omitempty"`
+	// Weighed is set if an audit looked for growth of live memory.
+	Weighed bool `json:"weighed,omitempty"`
 
 	// WrongAnswer is a decision, a lookup, a scan or a ranking that broke the plugin's promise.
 	WrongAnswer string `json:"wrong_answer,omitempty"`
-	// WrongScan is a list of nodes that did so only among writers, as Hadoop's live nodes do. It voids no speed.
+	// WrongScan is a list of nodes that broke the promise only while writers ran, as Hadoop's list of live nodes
+	// does. It does not void the speed.
 	WrongScan string `json:"wrong_scan,omitempty"`
-	// WrongLimit was wrong when it was due. Unless the LimitStayedWrong, a
-	// busy machine may only have held up a refresh.
+	// WrongLimit is a limit that was wrong when it was due to be exact. Unless LimitStayedWrong is set, a busy
+	// machine may only have delayed a refresh.
 	WrongLimit       string `json:"wrong_limit,omitempty"`
 	LimitStayedWrong bool   `json:"limit_stayed_wrong,omitempty"`
 	// Unexplained is an answer that broke no promise, and that no state since the limits settled gives.
 	Unexplained string `json:"unexplained,omitempty"`
-	Growth      string `json:"growth,omitempty"` // of live memory or goroutines
+	// Growth describes live memory or goroutines that grew with the number of calls.
+	Growth string `json:"growth,omitempty"`
 
 	// Inherited has an example of each kind of flaw that the old build shows too. They void nothing.
 	Inherited []string `json:"inherited,omitempty"`
@@ -81,9 +88,11 @@ type Audit struct {
 
 // Trial is one measured window, in a fresh process.
 type Trial struct {
-	Round   int           `json:"round"` // trials of one round are paired
-	Started time.Time     `json:"started"`
-	Steps   int64         `json:"steps"` // of all workers, and above zero
+	// Round pairs this trial with the other plugins' trials of the same round.
+	Round   int       `json:"round"`
+	Started time.Time `json:"started"`
+	// Steps counts the steps of all workers, and is above zero.
+	Steps   int64         `json:"steps"`
 	Elapsed time.Duration `json:"elapsed_ns"`
 	CPU     time.Duration `json:"cpu_ns"`
 	Procs   int           `json:"procs"`
@@ -93,20 +102,23 @@ type Trial struct {
 	// Taken is how many of the machine's cores other work took meanwhile. It is
 	// zero where the system does not tell.
 	Taken float64 `json:"cores_taken,omitempty"`
-	// Allocations is negative if the plugin's runtime cannot count them.
+	// Allocations is negative if the plugin's runtime cannot count its heap allocations.
 	Allocations    int64 `json:"allocations"`
 	AllocatedBytes int64 `json:"allocated_bytes"`
-	// Retained is the live memory that the components held after the window, if that was weighed.
-	Retained    *int64 `json:"retained_bytes,omitempty"`
-	FewestSteps int64  `json:"fewest_steps"` // of any one worker
-	MostSteps   int64  `json:"most_steps"`
-	// Asked counts calls of may-assign and attempts to place. For a tape with
-	// neither, it counts users sampled afterwards, and Refused those of them above their exact limit.
-	Asked        int64       `json:"asked"`
-	Refused      int64       `json:"refused"`
-	UsersTouched int         `json:"users_touched"`
-	Latencies    []Histogram `json:"latencies"` // by Cell.Steps
-	// Placements has some Placed in a cell that Places, and is zero elsewhere.
+	// Retained is the live memory that the components held after the window. It is nil if that was not measured.
+	Retained *int64 `json:"retained_bytes,omitempty"`
+	// FewestSteps and MostSteps are the steps of the least busy worker and of the busiest.
+	FewestSteps int64 `json:"fewest_steps"`
+	MostSteps   int64 `json:"most_steps"`
+	// Asked counts the calls of may-assign and the attempts to place, and Refused counts those that were refused.
+	// For a tape with neither, Asked counts the users that were sampled afterwards, and Refused those of them that
+	// were above their exact limit.
+	Asked        int64 `json:"asked"`
+	Refused      int64 `json:"refused"`
+	UsersTouched int   `json:"users_touched"`
+	// Latencies has one histogram for each of Cell.Steps.
+	Latencies []Histogram `json:"latencies"`
+	// Placements is zero unless the cell places containers. If it does, Placed is above zero.
 	Placements Placements `json:"placements,omitzero"`
 }
 

@@ -9,15 +9,17 @@ import (
 
 // Harm is what wrong decisions cost in the worst period of a simulation.
 //
-// The period is the worst hour, on a clock that runs only while a job that was wrongly
-// refused is in the cluster. Quiet time and jobs that wait for nothing are not on that
-// clock, so they cannot dilute the figure. If it ran for less than an hour, all of it counts.
-// Each of the two shares is that of its own worst hour, and the period is the larger one's.
+// The period is the worst hour, on a clock that runs only while a job that was wrongly refused is in the cluster.
+// Quiet time and jobs that wait for nothing are not on that clock, so they cannot dilute the figure. If the clock
+// ran for less than an hour, all of its time counts. For example, if it ran for 10 minutes of a day's trace and a
+// tenth of the cluster was wrongly idle meanwhile, WronglyIdle is 10% and not 0.07%.
+//
+// Each of the two shares comes from its own worst hour. From and To give the hour of the larger share.
 type Harm struct {
 	// From and To bound the period, in seconds since the first submission.
 	From float64 `json:"from_seconds"`
 	To   float64 `json:"to_seconds"`
-	// Seconds is how much of the time between them is on the clock.
+	// Seconds is how much of the time between From and To is on the clock.
 	Seconds float64 `json:"counted_seconds"`
 
 	// WronglyIdle is the mean share of the cluster that wrong refusals left idle.
@@ -26,10 +28,10 @@ type Harm struct {
 	WrongGrants float64 `json:"wrong_grants"`
 }
 
-// Share is the harm as one figure, by which a verdict goes.
+// Share returns the harm as one figure, which a verdict compares with its tolerance.
 func (h Harm) Share() float64 { return max(h.WronglyIdle, h.WrongGrants) }
 
-// Period says when it was, as in 0:00:12 to 1:04:40.
+// Period writes the bounds of the period, as in "0:00:12 to 1:04:40".
 func (h Harm) Period() string {
 	clock := func(seconds float64) string {
 		whole := int64(seconds + 0.5)
@@ -38,8 +40,8 @@ func (h Harm) Period() string {
 	return clock(h.From) + " to " + clock(h.To)
 }
 
-// Harm returns that of the worst period. Where none is stored, because no decision was
-// wrong or because the run's release did not look for one, the period is the whole trace.
+// Harm returns the harm of the worst period. If the run stores no such period, as when no decision was wrong, it
+// returns the harm over the whole trace.
 func (m *SimulationMetrics) Harm() Harm {
 	if m.WorstPeriod != nil {
 		return *m.WorstPeriod

@@ -106,7 +106,8 @@ func (s *SimulationScenario) Text() string {
 
 func (s *SimulationScenario) describe(text *strings.Builder) {
 	var types capacity.Types
-	cluster, _ := types.FromNamed(s.Cluster) // Named made it
+	// The error is ignored, because Types.Named wrote this map.
+	cluster, _ := types.FromNamed(s.Cluster)
 	fmt.Fprintf(text, "Trace:      %s (%s), %s of %s, speedup %v\n",
 		table.OneLine(s.Trace), s.Format, display.Plural(s.Jobs, "job"), display.Plural(s.Users, "user"), s.Speedup)
 	fmt.Fprintf(text, "Cluster:    %s on %s, each with a heartbeat every %v s\n", types.Format(cluster),

@@ -11,7 +11,7 @@ const (
 	Confidence = 0.95
 	// MinTrials is the fewest trials whose median has an interval at that level.
 	MinTrials = 6
-	// TooFewTrials is what a reader of a run with fewer is told.
+	// TooFewTrials is the warning for a run with fewer than MinTrials.
 	TooFewTrials = "With fewer than 6 trials there is no interval, and so no winner."
 )
 
@@ -19,7 +19,8 @@ const (
 // fewer than MinTrials the interval is infinite.
 type Estimate struct {
 	Median, Low, High float64
-	N                 int // of values; zero means that there is no estimate
+	// N counts the values. Zero means that there is no estimate.
+	N int
 }
 
 func estimate(values []float64) Estimate {
@@ -30,7 +31,7 @@ func estimate(values []float64) Estimate {
 	return Estimate{summary.Center, summary.Lo, summary.Hi, len(values)}
 }
 
-// HasInterval reports whether there were enough values for one.
+// HasInterval reports whether there were enough values for a finite interval.
 func (e Estimate) HasInterval() bool {
 	return e.N > 0 && !math.IsInf(e.Low, 0) && !math.IsInf(e.High, 0)
 }
@@ -82,5 +83,5 @@ func (r *Run) Beats(a, b *Series) bool {
 	return ratio.Significant() && ratio.Median > 1 && !r.KeptUp(b)
 }
 
-// Ratio summarizes Ratios.
+// Ratio returns the median of Ratios, with its interval.
 func (s *Series) Ratio(baseline *Series) Estimate { return estimate(s.Ratios(baseline)) }

@@ -16,8 +16,9 @@ const (
 	latencyFolder  = "latency"
 	profilesFolder = "profiles"
 
-	manyCells  = 100
-	manyTrials = 100 // in one series
+	manyCells = 100
+	// manyTrials applies to the trials of one series.
+	manyTrials = 100
 )
 
 // Store is the folder of one run. Each file in it is replaced whole or not at
@@ -26,10 +27,12 @@ type Store struct {
 	Dir string
 	Run *Run
 
-	lock     *os.File     // the folder itself; nil for a run that was only loaded
-	logs     *latencyLogs // behind a pointer, so that a Store stays comparable
+	// lock is the open folder, which holds the file lock. It is nil for a run that was only loaded.
+	lock *os.File
+	// logs is a pointer so that a Store stays comparable.
+	logs     *latencyLogs
 	nextSave time.Time
-	// hasLongSeries tells that SaveTrial has seen more than manyTrials.
+	// hasLongSeries is set once SaveTrial has seen a series with more than manyTrials.
 	hasLongSeries bool
 }
 
@@ -67,9 +70,8 @@ func (s *Store) Save() error {
 	return s.WriteFile(benchFile, s.Run.benchText())
 }
 
-// SaveTrial stores a series that has gained a trial. Beyond manyCells or
-// manyTrials it saves run.json less often, so that rewriting it takes at most
-// a tenth of the time.
+// SaveTrial stores a series that has gained a trial. Beyond manyCells or manyTrials it saves run.json less often, so
+// that rewriting it takes at most a tenth of the time. After a save that took 50 ms, the next is not due for 500 ms.
 func (s *Store) SaveTrial(cell *Cell, plugin int) error {
 	if len(cell.Series[plugin].Trials) > manyTrials {
 		s.hasLongSeries = true
@@ -87,7 +89,7 @@ func (s *Store) SaveTrial(cell *Cell, plugin int) error {
 	return s.SaveIfDue()
 }
 
-// SaveIfDue stores the run as promptly as SaveTrial would.
+// SaveIfDue saves the run, unless the run is large and was saved a moment ago: see [Store.SaveTrial].
 func (s *Store) SaveIfDue() error {
 	if time.Now().Before(s.nextSave) {
 		return nil

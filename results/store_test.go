@@ -38,7 +38,7 @@ func TestResumeTakesOnlyAFolderThatIsFreeOrItsOwn(t *testing.T) {
 		r.Experiment = Experiment{"cells": "1"}
 		return r
 	}
-	// A kill between the claim and the first write leaves this.
+	// A kill between the claim and the first write leaves an empty run.json.
 	dir := t.TempDir()
 	if err := os.WriteFile(filepath.Join(dir, runFile), nil, 0o600); err != nil {
 		t.Fatal(err)

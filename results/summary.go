@@ -7,7 +7,7 @@ import (
 	"github.com/headroom/headroom/internal/display"
 )
 
-// Judged tells a reader of speeds how far the answers behind them were examined.
+// Judged returns sentences that say how many of the answers behind the run's speeds were compared with the model.
 func (r *Run) Judged() string {
 	var answers int64
 	for _, cell := range r.AllCells() {
@@ -35,7 +35,7 @@ func (r *Run) Summary() string {
 	var text strings.Builder
 	text.WriteString("\nSummary of " + display.Plural(len(r.Cells), "cell") + "\n")
 	for i, p := range r.Plugins {
-		if counts := r.standing(i); counts != nil && !p.Floor {
+		if counts := r.cellCounts(i); counts != nil && !p.Floor {
 			text.WriteString(display.Paragraph("- ", fmt.Sprintf("%s: %s.", p.Label, strings.Join(counts, ", "))))
 		}
 	}
@@ -46,8 +46,9 @@ func (r *Run) Summary() string {
 	return text.String()
 }
 
-// standing counts the cells in which a plugin fared in each way.
-func (r *Run) standing(plugin int) (phrases []string) {
+// cellCounts returns a phrase for each way in which a plugin fared, with the number of cells, as in "no winner in
+// 3".
+func (r *Run) cellCounts(plugin int) (phrases []string) {
 	baseline := r.Plugins[0].Label
 	compared := func(own, base *Series) bool { return plugin > 0 && own.Ratio(base).N > 0 }
 	for _, way := range []struct {

@@ -9,7 +9,7 @@ import (
 	"github.com/headroom/headroom/internal/table"
 )
 
-// tailSamples is how many sampled steps put ten beyond p99.9.
+// tailSamples is how many sampled steps it takes for ten of them to lie beyond p99.9.
 const tailSamples = 10_000
 
 // Table returns the run's cells as text for a terminal, with their footnotes.
@@ -17,7 +17,8 @@ func (r *Run) Table() string {
 	var notes footnotes
 	var rows table.Table
 	for i := range r.Cells {
-		notes.add(r.Cells[i].Notes...) // now, to number them in reading order
+		// The cell's notes are added before its rows' notes, so that they are numbered in reading order.
+		notes.add(r.Cells[i].Notes...)
 		unit := r.Cells[i].Unit()
 		rows.Add("plugin", unit+"s/s", "95% interval", "vs "+r.Plugins[0].Label,
 			"p50", "p99", "p99.9", "max", "CPU/"+unit, "allocs/"+unit, "refused", "users", "spread")
@@ -127,7 +128,7 @@ func (r *Run) row(cell *Cell, plugin int, notes *footnotes) []string {
 	return row
 }
 
-// AsRatio writes the estimate of a ratio, with its verdict.
+// AsRatio writes the estimate of a ratio with its interval, and adds "no winner" unless it is significant.
 func (e Estimate) AsRatio() string {
 	if e.N == 0 {
 		return "-"

@@ -13,8 +13,9 @@ const YarnVersion = 1
 
 // Yarn is a run of Hadoop's whole scheduler.
 type Yarn struct {
-	Version int    `json:"version"`
-	Runtime string `json:"runtime"` // the releases of Hadoop and Java
+	Version int `json:"version"`
+	// Runtime names the releases of Hadoop and Java.
+	Runtime string `json:"runtime"`
 	// Async is set if the scheduler ran on threads of its own. No two such runs
 	// allocate alike, so they are not compared.
 	Async bool       `json:"async,omitempty"`
@@ -26,36 +27,44 @@ type YarnCell struct {
 	Load     string `json:"load"`
 	Ordering string `json:"ordering"`
 	Users    int    `json:"users"`
-	Apps     int    `json:"apps,omitempty"`   // of each user; 0 stands for 1
-	Queues   string `json:"queues,omitempty"` // as in 100 or 30x33, if they were generated
-	Nodes    int    `json:"nodes"`
-	Machine  int    `json:"machine,omitempty"` // in Run.Machines
-	Steps    int    `json:"steps"`             // heartbeats in each trial
+	// Apps counts the applications of each user. Zero stands for 1.
+	Apps int `json:"apps,omitempty"`
+	// Queues is the shape of the generated queues, such as "100" or "30x33". It is empty if no shape was given.
+	Queues string `json:"queues,omitempty"`
+	Nodes  int    `json:"nodes"`
+	// Machine is an index into Run.Machines.
+	Machine int `json:"machine,omitempty"`
+	// Steps counts the heartbeats in each trial.
+	Steps int `json:"steps"`
 	// Compiling is the share of the trials' time for which the JIT compiler worked.
-	Compiling float64       `json:"compiling"`
-	Settled   bool          `json:"settled"`
-	Variants  []YarnVariant `json:"variants"` // the baseline first
+	Compiling float64 `json:"compiling"`
+	Settled   bool    `json:"settled"`
+	// The first of the Variants is the baseline.
+	Variants []YarnVariant `json:"variants"`
 }
 
 // YarnVariant is one scheduler in one cell.
 type YarnVariant struct {
-	Name   string      `json:"name"`
-	Trials []YarnTrial `json:"trials"` // those at one index are paired
-	// Compared counts the baseline's containers against which it was checked, warm-up included.
+	Name string `json:"name"`
+	// Trials is paired by index with the trials of the other variants.
+	Trials []YarnTrial `json:"trials"`
+	// Compared counts the baseline's containers against which the variant was checked, including those of the
+	// warm-up.
 	Compared   int64           `json:"compared"`
 	Difference *YarnDifference `json:"difference,omitempty"`
 	// Profile counts samples of the stack, by part of the scheduler.
 	Profile map[string]int `json:"profile,omitempty"`
 }
 
-// YarnTrial is one slice of steps.
+// YarnTrial is one timed stretch of heartbeats on one variant.
 type YarnTrial struct {
 	Containers int64         `json:"containers"`
 	CPU        time.Duration `json:"cpu_nanos"`
 	Elapsed    time.Duration `json:"elapsed_nanos"`
 }
 
-// YarnDifference is the first thing that a variant did otherwise than the baseline.
+// YarnDifference is the first thing that a variant did differently from the baseline. Step is the heartbeat at which
+// it did, counted from 0.
 type YarnDifference struct {
 	Step     int64  `json:"step"`
 	Baseline string `json:"baseline"`
@@ -78,7 +87,7 @@ func (t YarnTrial) perCPUSecond() float64 { return float64(t.Containers) / t.CPU
 
 func (t YarnTrial) perSecond() float64 { return float64(t.Containers) / t.Elapsed.Seconds() }
 
-// coreShare is NaN if there are no trials.
+// coreShare returns the variant's CPU time divided by its elapsed time. It is NaN if there are no trials.
 func (v *YarnVariant) coreShare() float64 {
 	var cpu, elapsed time.Duration
 	for _, trial := range v.Trials {

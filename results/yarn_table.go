@@ -48,7 +48,8 @@ func (y *Yarn) Speeds() table.Table {
 	return t
 }
 
-// hasShapes reports whether any cell is more than one application for each user in the given queues.
+// hasShapes reports whether any cell has several applications for each user, or generated queues. The table then
+// needs more columns.
 func (y *Yarn) hasShapes() bool {
 	return slices.ContainsFunc(y.Cells, func(c YarnCell) bool { return c.Apps > 1 || c.Queues != "" })
 }
@@ -87,7 +88,8 @@ func (y *Yarn) allocations(cell *YarnCell, variant int) string {
 	return "DIFFERENT"
 }
 
-// sameAllocations is nil if there was nothing to compare.
+// sameAllocations reports whether a variant allocated as the baseline did. It returns nil if there was nothing to
+// compare.
 func (y *Yarn) sameAllocations(cell *YarnCell, variant int) *bool {
 	if y.Async || len(cell.Variants) == 1 {
 		return nil

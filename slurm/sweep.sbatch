@@ -5,7 +5,7 @@
 #SBATCH --requeue
 #SBATCH --open-mode=append
 #
-# Runs one part of a sweep in each task of a job array:
+# This script runs one part of a sweep in each task of a job array:
 #
 #   sbatch --wait --array=1-8 slurm/sweep.sbatch sweep bench --users 1000,100000 --workers 1,8,64
 #   headroom merge sweep/part-* --out sweep/merged

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Starts a one-node Slurm on loopback, runs two-part sweeps through it, and
+# This script starts a one-node Slurm on loopback, runs two-part sweeps through it, and
 # requires the merged cells to be those of an unsplit run. Then it requeues a task.
 set -euo pipefail
 
@@ -84,7 +84,7 @@ long=(bench --plugins locking --workload hot-user --workers 1 --trials 30 --dura
 job=$(sbatch --parsable --array=1 "$root/slurm/sweep.sbatch" requeued "${long[@]}")
 timeout 120 sh -c 'until grep -qs ^Benchmark requeued/part-1/bench.txt; do sleep 0.1; done'
 first=$(grep -m1 ^Benchmark requeued/part-1/bench.txt)
-scontrol requeue "${job}_1" # it starts again once its credential has expired
+scontrol requeue "${job}_1" # The task starts again once its credential has expired.
 await_jobs
 "$HEADROOM" merge requeued/part-1 --out requeued/merged >requeued.out
 grep -q '"resumed"' requeued/part-1/run.json

@@ -15,7 +15,8 @@ func main() {
 	flag.IntVar(&options.Shards, "shards", options.Shards, "the number of shards of the node tracker, "+
 		"and the most processors to which a users manager lends credit")
 	sdk.Serve("sharded", func(clock capacity.Clock) (capacity.Implementation, error) {
-		if options.Shards == 0 { // which Open would take for the default, while the run recorded 0
+		// Open would take 0 for the default number, while the run would record 0.
+		if options.Shards == 0 {
 			return capacity.Implementation{}, errors.New("shards is 0, and must be from 1 to 1024")
 		}
 		return sharded.Open(clock, options)

@@ -52,8 +52,10 @@ type benchFlags struct {
 	part    part.Part
 	folder  runFolder
 	scope   scopeFlags
-	options properties.Options // with that scope
-	profile bool               // add profiled trials
+	// options holds the scope that those flags give, once check has applied it.
+	options properties.Options
+	// profile adds profiled trials after the timed ones.
+	profile bool
 }
 
 func (f *benchFlags) add(command *cobra.Command, workloads []string, duration time.Duration) {
@@ -88,7 +90,7 @@ const (
 	maxRate     = 1e10
 )
 
-// check completes the method, and finds the plugins.
+// check validates the flags, fills in the rest of the method, and finds the plugins.
 func (f *benchFlags) check(command *cobra.Command) ([]harness.Spec, error) {
 	switch m := f.method; {
 	case len(f.plugins) == 0 || len(f.matrix.Workloads) == 0:

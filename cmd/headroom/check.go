@@ -179,7 +179,9 @@ func (f *checkFlags) check(command *cobra.Command, specs []harness.Spec, old *ha
 	}
 	printer := &checkPrinter{command: command, json: f.json}
 	check.Progress, check.Found, check.Checked = printer.progress, printer.found, printer.checked
-	debug.SetGCPercent(400) // the heap is small and nearly all garbage
+	// The check's heap is small and nearly all garbage, so collecting it less often is cheap in memory and saves
+	// time.
+	debug.SetGCPercent(400)
 	err = check.Run(command.Context(), store)
 	store.Run.Complete = err == nil
 	err = cmp.Or(err, printer.sumUp())
@@ -210,12 +212,14 @@ func (f *checkFlags) draftKnown(command *cobra.Command, check *harness.Check, re
 	return nil
 }
 
-// createStore returns a store with no folder if nothing is to be stored, or can be.
+// createStore claims the run's folder. It returns a store with no folder for a replay, which stores nothing, and if
+// no folder can be made.
 func (f *checkFlags) createStore(command *cobra.Command, run *results.Run) (*results.Store, error) {
 	switch {
 	case f.Replay != nil:
 		return &results.Store{Run: run}, nil
-	case f.Shard.Valid() || f.folder.resume: // merge, or a later --resume, must find it where it was asked for
+	// A merge or a later --resume must find the run in the folder that was asked for, so no other folder will do.
+	case f.Shard.Valid() || f.folder.resume:
 		return f.folder.open(command, run)
 	}
 	store, err := f.folder.create(command, run, results.CreateAnother)

@@ -45,7 +45,8 @@ func (f *explainFlags) inquiry(types *capacity.Types) (in explain.Inquiry, err e
 			}
 			batch := explain.Batch{Name: strings.TrimSpace(match[1]), Count: 1}
 			if match[2] != "" {
-				batch.Count, _ = strconv.Atoi(match[2]) // the form allows only what fits
+				// The pattern allows at most nine digits, so the number always parses.
+				batch.Count, _ = strconv.Atoi(match[2])
 			}
 			if batch.Size, err = types.Parse(match[3]); err != nil {
 				return in, fmt.Errorf("--%s %q: %w", flag.name, text, err)
@@ -56,7 +57,7 @@ func (f *explainFlags) inquiry(types *capacity.Types) (in explain.Inquiry, err e
 	return in, nil
 }
 
-// Each form has a name, a count and a resource, of which some may be empty.
+// Each pattern captures a name, a count and a resource, of which some may be empty.
 var (
 	nameOnly             = regexp.MustCompile(`^\s*([^=,\s\pC][^=,\pC]*)=()(.*[=:].*)$`)
 	nameAndCount         = regexp.MustCompile(`^\s*([^=,\s\pC][^=,\pC]*)=\s*(\d{1,9})\s*:(.*)$`)

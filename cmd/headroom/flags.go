@@ -62,7 +62,7 @@ func respellCounts(text string) (string, error) {
 	return strings.Join(items, ","), err
 }
 
-// makeTolerant has a flag of one of pflag's types take every usual spelling.
+// makeTolerant lets a flag of one of pflag's own types accept every usual spelling of its value.
 func makeTolerant(flag *pflag.Flag) {
 	list, isList := flag.Value.(listValue)
 	respell := respellers[flag.Value.Type()]
@@ -105,7 +105,7 @@ type respeltList struct {
 	pflag.SliceValue
 }
 
-// names is a list without the spaces around its items, and without empty ones.
+// names is a list flag that trims the spaces around its items, and drops empty items.
 type names struct{ listValue }
 
 func (n names) Set(text string) error {
@@ -119,7 +119,8 @@ func (n names) Set(text string) error {
 	return n.Replace(slices.DeleteFunc(items, func(item string) bool { return item == "" }))
 }
 
-// lowerCase is for flags whose every value is a word of Headroom's own.
+// lowerCase trims values and puts them in lower case. It suits only flags whose values are Headroom's own words, and
+// not paths or names.
 func lowerCase(values ...*string) {
 	for _, value := range values {
 		*value = strings.ToLower(strings.TrimSpace(*value))
@@ -134,7 +135,7 @@ func lowerCaseAll(lists ...[]string) {
 	}
 }
 
-// noArguments names the likely causes of a stray word.
+// noArguments refuses any argument that is not a flag, and names the likely cause.
 func noArguments(command *cobra.Command, args []string) error {
 	switch {
 	case len(args) == 0:

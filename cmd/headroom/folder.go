@@ -10,7 +10,7 @@ import (
 	"github.com/headroom/headroom/results"
 )
 
-// runFolder is the flags --out and --resume.
+// runFolder holds the flags --out and --resume.
 type runFolder struct {
 	dir    string
 	resume bool
@@ -35,7 +35,8 @@ func (f *runFolder) addFlags(command *cobra.Command) {
 
 var errResumeNeedsOut = errors.New("--resume needs the run's folder: write --resume --out FOLDER")
 
-// open stores a new run, or turns it into the one that it resumes.
+// open claims a folder for a new run. With --resume, it replaces *run with the run that the folder already holds, if
+// there is one.
 func (f *runFolder) open(command *cobra.Command, run *results.Run) (*results.Store, error) {
 	if !f.resume {
 		return f.create(command, run, results.Create)
@@ -51,7 +52,8 @@ func (f *runFolder) open(command *cobra.Command, run *results.Run) (*results.Sto
 	return store, err
 }
 
-// create falls back on a temporary folder only if the user chose none.
+// create claims the folder with the given function. If that fails and the user chose no folder, it falls back on a
+// temporary one.
 func (f *runFolder) create(
 	command *cobra.Command, run *results.Run, claim func(string, *results.Run) (*results.Store, error),
 ) (*results.Store, error) {

@@ -73,15 +73,17 @@ every such loss is ruled out, and 3 if it cannot tell.`,
 }
 
 const (
-	// gateSlice is long beside the time that a process takes to stop and to warm
-	// the caches again, and short beside the machine's changes of speed.
+	// gateSlice is the length of a build's turn. It is long compared with the time that a process takes to stop and
+	// to warm its caches again, and short compared with the machine's changes of speed.
 	gateSlice     = 10 * time.Millisecond
 	shortestRound = 4 * gateSlice
 )
 
 func (f *gateFlags) check(command *cobra.Command) error {
 	given := command.Flags().Changed
-	if !given("contention-threshold") { // or a loss that --threshold allows would fail there
+	// The contention threshold rises with --threshold, or else a loss that --threshold allows would fail under
+	// contention.
+	if !given("contention-threshold") {
 		f.contention = max(f.contention, f.threshold)
 	}
 	if given("users") {

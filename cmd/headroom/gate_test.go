@@ -12,9 +12,11 @@ import (
 // outcome. "make calibrate" measures the fine ones.
 func TestGate(t *testing.T) {
 	t.Parallel()
-	const sound = "faulty:fault=none"                                 // which has no node tracker, and so is quickly checked
-	planted := testPlugin(t, "planted", "planted") + ":tracker=false" // likewise
-	// The checks are of one guarantee. "make flaws" runs whole ones.
+	// This plugin has no node tracker, so it is quickly checked.
+	const sound = "faulty:fault=none"
+	// The planted plugin goes without its tracker for the same reason.
+	planted := testPlugin(t, "planted", "planted") + ":tracker=false"
+	// The checks here cover one property. "make flaws" runs whole checks.
 	quick := []string{"--only", "exact-decisions", "--users", "50", "--workers", "4", "--duration", "40ms"}
 	small := append([]string{"--workload", "heartbeat", "--budget", "10m"}, quick...)
 

@@ -24,7 +24,8 @@ func TestLongInterleave(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/interleave",
 		Setup: func(env *testscript.Env) error {
-			for _, setting := range os.Environ() { // the toolchain needs its caches
+			// The environment is passed on, because the toolchain needs its caches.
+			for _, setting := range os.Environ() {
 				if name, value, _ := strings.Cut(setting, "="); name == "HOME" || strings.HasPrefix(name, "GO") || strings.HasPrefix(name, "XDG_") {
 					env.Setenv(name, value)
 				}
@@ -43,7 +44,8 @@ func writeModule(dir, root string) error {
 	sums, sumErr := os.ReadFile(filepath.Join(root, "go.sum"))
 	requirements = bytes.Replace(requirements, []byte(headroom), []byte("example.com/mine"), 1)
 	requirements = fmt.Appendf(requirements, "require %s v0.0.0\nreplace %[1]s => %q\n", headroom, root)
-	more, _ := os.ReadFile(filepath.Join(dir, "more.mod")) // which a script may have
+	// A script need not have this file.
+	more, _ := os.ReadFile(filepath.Join(dir, "more.mod"))
 	requirements = append(requirements, more...)
 	return errors.Join(modErr, sumErr,
 		os.WriteFile(filepath.Join(dir, "go.mod"), requirements, 0o666), os.WriteFile(filepath.Join(dir, "go.sum"), sums, 0o666))

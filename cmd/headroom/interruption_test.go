@@ -71,13 +71,15 @@ func TestAnInterruptEndsACommandThatReads(t *testing.T) {
 		var stderr bytes.Buffer
 		command.Dir, command.Stderr = filepath.Dir(pipe), &stderr
 		start(t, command)
-		writer, err := os.OpenFile(pipe, os.O_WRONLY, 0) // which waits for the reader
+		// Opening the pipe waits until the command has opened it for reading.
+		writer, err := os.OpenFile(pipe, os.O_WRONLY, 0)
 		if err != nil {
 			t.Fatal(err)
 		}
 		defer writer.Close()
 		send(t, command, syscall.SIGINT)
-		defer func() { // so that they all end side by side
+		// The checks are deferred, so that all the commands end side by side.
+		defer func() {
 			requireStatus(t, command, 3)
 			requireWords(t, stderr.String(), "headroom: interrupted")
 		}()

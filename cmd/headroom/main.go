@@ -64,8 +64,8 @@ func complain(err error) {
 	}
 }
 
-// output keeps the error of a write for the end. So a command still finishes and
-// stores its work, and none can overlook that its results were not delivered.
+// output is a writer that keeps its first error until the command ends. So a command still finishes and stores its
+// work, and no command can overlook that its results were not delivered.
 type output struct {
 	to  io.Writer
 	err error

@@ -76,8 +76,8 @@ func TestScripts(t *testing.T) {
 	runScripts(t, "testdata/script")
 }
 
-// runScripts runs a folder of them against the real programs. $ROOT is the
-// repository, and $INPUTS the folder of public inputs, if [inputs] holds.
+// runScripts runs a folder of test scripts against the real programs. $ROOT is the repository, and $INPUTS is the
+// folder of public inputs if the condition [inputs] holds.
 func runScripts(t *testing.T, dir string) {
 	bin := testbin.Dir(t)
 	root, _ := filepath.Abs("../..")

@@ -27,7 +27,7 @@ func (p *percentage) String() string    { return fmt.Sprintf("%g%%", float64(*p)
 func (*percentage) Type() string        { return "percent" }
 func (p *percentage) fraction() float64 { return float64(*p) / 100 }
 
-// share is a percentage that may also be all.
+// share is a percentage that may also be 100.
 type share struct{ percentage }
 
 func (s *share) Set(text string) error {

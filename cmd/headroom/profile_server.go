@@ -17,7 +17,7 @@ import (
 	"github.com/headroom/headroom/results/profiles"
 )
 
-// profileServer is the --http flag. Without an address it does nothing.
+// profileServer implements the flag --http. Without an address it does nothing.
 type profileServer struct {
 	address  string
 	listener net.Listener
@@ -28,7 +28,7 @@ func (s *profileServer) addFlag(command *cobra.Command) {
 		"then serve the profiles in pprof's interface at this `address`; with no host, as in :8080, on loopback")
 }
 
-// listen comes before the work, so that a bad address costs no wait.
+// listen opens the address. It is called before the work begins, so that a bad address is refused at once.
 func (s *profileServer) listen() error {
 	if s.address == "" {
 		return nil
@@ -47,7 +47,7 @@ func (s *profileServer) listen() error {
 	return nil
 }
 
-// serve returns when the command is interrupted.
+// serve serves the run's profiles until the command is interrupted.
 func (s *profileServer) serve(command *cobra.Command, store *results.Store) error {
 	if s.listener == nil {
 		return nil
@@ -68,8 +68,8 @@ func (s *profileServer) serve(command *cobra.Command, store *results.Store) erro
 	return nil
 }
 
-// localOnly refuses a page that has pointed its own name at loopback, since
-// pprof shows source code.
+// localOnly refuses a request unless its host is localhost or a loopback address. pprof shows source code, and a web
+// page could otherwise read it by pointing its own domain name at loopback.
 func localOnly(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if host := (&url.URL{Host: r.Host}).Hostname(); host != "localhost" && !net.ParseIP(host).IsLoopback() {

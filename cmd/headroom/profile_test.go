@@ -25,7 +25,8 @@ func TestProfile(t *testing.T) {
 	planted, run := testPlugin(t, "planted", "planted"), filepath.Join(dir, "run")
 	command := headroom(t, "profile", "--workload", "heartbeat", "--trials", "3", "--duration", "100ms", "--out", run,
 		"--plugins", planted+":hot-lock=true:spin=2000,"+planted+":profiles=false,locking")
-	command.Env = append(os.Environ(), "GOMAXPROCS=4") // on one processor nothing contends
+	// Nothing would contend on one processor.
+	command.Env = append(os.Environ(), "GOMAXPROCS=4")
 	output, err := command.Output()
 	if err != nil {
 		t.Fatalf("%v\n%s", err, output)
@@ -85,7 +86,8 @@ func TestProfile(t *testing.T) {
 			for _, sample := range p.Sample {
 				for _, location := range sample.Location {
 					for _, line := range location.Line {
-						// Only the first column, since what the setup allocated may be freed in the window.
+						// Only the first column is compared, because what the setup allocated may be freed in the
+						// window.
 						if name := line.Function.Name; (strings.Contains(name, "(*Host).Apply") || strings.Contains(name, "(*Host).newCrew")) && sample.Value[0] != 0 {
 							t.Errorf("the %s profile has %v in %s", kind, sample.Value, name)
 						}
@@ -97,7 +99,8 @@ func TestProfile(t *testing.T) {
 
 	t.Run("pprof's interface is served on loopback", func(t *testing.T) {
 		server := headroom(t, "report", run, "--http", ":0")
-		server.Env = append(os.Environ(), "PATH=", "HOME="+dir, "XDG_CONFIG_HOME="+dir) // so with no Graphviz
+		// With an empty PATH the server cannot find Graphviz.
+		server.Env = append(os.Environ(), "PATH=", "HOME="+dir, "XDG_CONFIG_HOME="+dir)
 		stderr, _ := server.StderrPipe()
 		if err := server.Start(); err != nil {
 			t.Fatal(err)

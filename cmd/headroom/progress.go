@@ -20,7 +20,7 @@ type progress struct {
 func newProgress(total int) *progress {
 	p := &progress{total: total}
 	if term.IsTerminal(int(os.Stderr.Fd())) && total > 0 {
-		// No spinner and no clock: nothing may run in the harness during a trial.
+		// The bar has no spinner and no clock, because nothing may run in the harness during a trial.
 		p.bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetWidth(20),
 			progressbar.OptionShowCount(), progressbar.OptionShowDescriptionAtLineEnd(), progressbar.OptionClearOnFinish())
 	}
@@ -31,15 +31,18 @@ func newProgress(total int) *progress {
 func (p *progress) begin(stage, detail string) {
 	if p.bar != nil {
 		p.bar.Describe(display.Text(fmt.Sprintf("%.40s", stage+", "+detail)))
-		_ = p.bar.Set(p.done) // a bar that cannot be drawn is no reason to stop
+		// A bar that cannot be drawn is no reason to stop.
+		_ = p.bar.Set(p.done)
 	} else if stage != p.stage {
 		fmt.Fprintf(os.Stderr, "[%3d%%] %s\n", 100*p.done/p.total, display.Text(stage))
 	}
 	p.stage = stage
-	p.done = min(p.done+1, p.total-1) // the total can be an estimate
+	// The total can be an estimate, so the count stays below it.
+	p.done = min(p.done+1, p.total-1)
 }
 
-// beginAt is for work that is measured by the clock, and may outlast the total.
+// beginAt is like begin, but sets the amount done. It is for work that is measured by the clock, and that may
+// outlast the total.
 func (p *progress) beginAt(done int, stage, detail string) {
 	p.done = min(done, p.total-1)
 	p.begin(stage, detail)

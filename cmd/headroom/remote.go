@@ -10,7 +10,8 @@ import (
 	"github.com/headroom/headroom/cluster/dump"
 )
 
-// addRemoteFlags adds the flags by which a command reaches a ResourceManager. What says what it fetches.
+// addRemoteFlags adds the flags by which a command reaches a ResourceManager. The argument what names, for the help,
+// what the command fetches.
 func addRemoteFlags(command *cobra.Command, remote *dump.Remote, what string) {
 	flags := command.Flags()
 	flags.StringArrayVar(&remote.Addresses, "rm", nil,

@@ -63,7 +63,7 @@ Other formats are printed instead.`,
 	return command
 }
 
-// runArguments requires n folders of runs.
+// runArguments returns a check that a command has exactly n arguments, each the folder of a run.
 func runArguments(n int) cobra.PositionalArgs {
 	return func(command *cobra.Command, args []string) error {
 		if len(args) != n {

@@ -50,7 +50,7 @@ func requireLastTrialResumes(t *testing.T, store *results.Store, args []string) 
 		t.Fatalf("%d trials were kept, and it now has %+v", kept, trials)
 	}
 	run.Cells[last].Unfinished, run.Cells[last].Series[0].Trials = true, trials[:kept]
-	// A trial adds to these.
+	// A further trial adds to these fields.
 	run.Cells[last].Series[0].Warnings, run.Cells[last].Series[0].Audit = cell.Series[0].Warnings, cell.Series[0].Audit
 	run.Cells[last].CacheLine = cell.CacheLine
 	requireEqual(t, "the other trials", store.Run.Cells, run.Cells)

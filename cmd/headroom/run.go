@@ -36,9 +36,10 @@ func version() string {
 	return release
 }
 
-// stamped notes in a run the command that makes it, and where and when.
+// stamped records in a run the command that makes it, the machine and the time. It returns the same run.
 func stamped(command *cobra.Command, run *results.Run) *results.Run {
-	host, _ := os.Hostname() // only a label
+	// The host's name is only a label, so an error is ignored.
+	host, _ := os.Hostname()
 	run.Version, run.Command, run.Started = version(), commandLine(command), time.Now()
 	run.Machines = []results.Machine{{
 		Host: host, OS: runtime.GOOS, Arch: runtime.GOARCH, CPU: cmp.Or(cpuid.CPU.BrandName, "unknown CPU"),
@@ -47,7 +48,8 @@ func stamped(command *cobra.Command, run *results.Run) *results.Run {
 	return run
 }
 
-// commandLine returns what repeats a command's work, wherever it is stored.
+// commandLine returns a command line that repeats a command's work. It leaves out the flags that only say where to
+// store the run, which part to run or where to serve it.
 func commandLine(command *cobra.Command) []string {
 	line := strings.Fields(command.CommandPath())
 	command.Flags().Visit(func(flag *pflag.Flag) {
@@ -73,7 +75,8 @@ func commandLine(command *cobra.Command) []string {
 	return line
 }
 
-// printJSON also tells the warnings, as nobody may read them in a file.
+// printJSON prints a document as JSON. It also prints the warnings on stderr, because the JSON may go to a file that
+// nobody reads.
 func printJSON[T any](command *cobra.Command, document *T, warnings []string) error {
 	for _, warning := range warnings {
 		command.PrintErr(display.Paragraph("Warning: ", warning))
@@ -83,7 +86,7 @@ func printJSON[T any](command *cobra.Command, document *T, warnings []string) er
 	return encoder.Encode(document)
 }
 
-// cutShort adds to a cause where the run is, and how to finish it.
+// cutShort wraps the error that ended a run early, adding where the run is and how to finish it.
 func cutShort(cause error, store *results.Store) error {
 	if store.Run.Experiment == nil {
 		return exit.Inconclusive.Errorf("%w; what had finished is in %s", cause, store.Dir)
@@ -92,8 +95,8 @@ func cutShort(cause error, store *results.Store) error {
 	return exit.Inconclusive.Errorf("%w; what had finished is in %s\n%s", cause, store.Dir, advice)
 }
 
-// finishRun stores a run for good with its report, however it ended, and
-// judges it. Cause is what cut it short, if anything did.
+// finishRun saves a run and its report, however the run ended, and returns the error that gives the exit status. The
+// argument cause is the error that cut the run short, or nil.
 func finishRun(command *cobra.Command, store *results.Store, cause error) error {
 	if command.Context().Err() != nil && !store.Run.Complete {
 		cause = exit.ErrInterrupted

@@ -10,7 +10,7 @@ import (
 	"github.com/headroom/headroom/properties"
 )
 
-// scopeFlags are --known and --only, which narrow checks and audits alike.
+// scopeFlags holds the flags --known and --only, which narrow checks and audits alike.
 type scopeFlags struct {
 	known string
 	only  []string
@@ -30,7 +30,7 @@ func addAgainstFlag(command *cobra.Command, old *string, what string) {
 	command.Flags().StringVar(old, "against", "", "fail only on what this old build does not do too: "+what)
 }
 
-// findOld returns nil unless --against is given.
+// findOld returns the old build that --against names, or nil if that flag is not given.
 func findOld(command *cobra.Command, text string) (*harness.Spec, error) {
 	if !command.Flags().Changed("against") {
 		return nil, nil

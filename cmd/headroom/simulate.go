@@ -110,7 +110,8 @@ func (f *simulateFlags) check() error {
 	return checkRemote(f.remote)
 }
 
-// scenario fetches what --rm names into a folder, which is then read as any other.
+// scenario builds the scenario. With --rm it first fetches the last 24 hours into a temporary folder, which it then
+// reads like any other trace.
 func (f *simulateFlags) scenario(ctx context.Context) (*scheduler.Scenario, *results.SimulationScenario, error) {
 	if len(f.remote.Addresses) == 0 {
 		return scenario.Build(f.Options)

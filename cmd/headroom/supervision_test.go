@@ -88,7 +88,7 @@ func (b *benchWith) requireNothingLeft(t *testing.T, couldTidy bool) {
 	})
 }
 
-// hasEnded counts a zombie, which is all that is left where nothing reaps orphans.
+// hasEnded reports whether a process has ended. A zombie counts, because it stays where nothing reaps orphans.
 func hasEnded(pid string) bool {
 	number, _ := strconv.Atoi(pid)
 	stat, _ := os.ReadFile("/proc/" + pid + "/stat")
@@ -151,13 +151,14 @@ func (b *benchWith) continueAfter(t *testing.T, length time.Duration) (continued
 	eventually(t, "the harness to stop", func() bool { return isStopped(b.Process.Pid) })
 	done := make(chan struct{})
 	time.AfterFunc(length, func() {
-		_ = b.Process.Signal(syscall.SIGCONT) // or else the test has failed, and ended it
+		// The signal fails only if the test has failed and ended the process.
+		_ = b.Process.Signal(syscall.SIGCONT)
 		close(done)
 	})
 	return done
 }
 
-// requireResumes has the run gain two trials. It is too long to finish.
+// requireResumes requires that the resumed run gains two trials. The run is too long to finish.
 func (b *benchWith) requireResumes(t *testing.T) {
 	t.Helper()
 	before := load(t, b.out).Run.Cells[0].Series[0].Trials
@@ -177,7 +178,7 @@ func (b *benchWith) requireResumes(t *testing.T) {
 	}
 }
 
-// requireOnlyTheBrokenPluginFails is for a run of two trials.
+// requireOnlyTheBrokenPluginFails expects a run in which each plugin was to have two trials.
 func (b *benchWith) requireOnlyTheBrokenPluginFails(t *testing.T, status int, says ...string) {
 	t.Helper()
 	series := b.end(t, status, says...).Cells[0].Series
@@ -241,7 +242,8 @@ func TestSupervisionOfALongSilence(t *testing.T) {
 				t.Errorf("got %+v", series)
 			}
 		}
-		const undisturbed = 1 + 6 + 2 // to declare itself, for speed and for latency
+		// The plugin starts once to declare itself, six times for speed and twice for latency.
+		const undisturbed = 1 + 6 + 2
 		if log, _ := os.ReadFile(stopped.log); bytes.Count(log, []byte("\n")) <= undisturbed {
 			t.Errorf("the round was not run again, as the plugin started only as:\n%s", log)
 		}

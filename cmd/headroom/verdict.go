@@ -64,7 +64,8 @@ func (f *verdictFlags) run(command *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	f.method.LatencyTrials = 1 // no choice rests on latency
+	// No choice rests on latency, so one such trial is enough.
+	f.method.LatencyTrials = 1
 	if len(f.matrix.Workers) == 0 {
 		f.matrix.Workers = []int{64}
 	}
@@ -83,7 +84,7 @@ func (f *verdictFlags) run(command *cobra.Command) error {
 		return err
 	}
 
-	bar := newProgress(v.Steps(run))
+	bar := newProgress(v.ProgressCalls(run))
 	v.Progress, v.Found = bar.begin, bar.found
 	err = v.Run(command.Context(), store, command.ErrOrStderr())
 	bar.end()

@@ -47,7 +47,7 @@ func readIn(t *testing.T, store *results.Store, name string) string {
 	return string(text)
 }
 
-// The checks are of one guarantee. "make flaws" and the tutorial run whole ones.
+// The checks here cover one property. "make flaws" and the tutorial run whole checks.
 var briefly = []string{
 	"--only", "exact-decisions", "--workload", "place", "--users", "50", "--nodes", "20", "--trials", "1", "--duration", "10ms",
 }
@@ -61,7 +61,8 @@ func TestVerdictInPartsOnAUsersManagerAlone(t *testing.T) {
 		args = append(args, briefly...)
 		stdout, store := storeRun(t, 0, args...)
 		requireWords(t, stdout, "There is no verdict, because this is part "+part)
-		if store.Run.Simulation != nil { // the part that has every stage
+		// Only the part with the simulation has every stage.
+		if store.Run.Simulation != nil {
 			requireLastTrialResumes(t, store, args)
 		}
 		merge = append(merge, store.Dir)

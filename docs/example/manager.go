@@ -10,10 +10,11 @@ import (
 // manager stands for your own users manager. It keeps running totals under one
 // lock: a write takes its user out of the totals, changes it, and puts it back.
 type manager struct {
-	mu     sync.RWMutex
-	queue  capacity.Queue
-	users  map[string]*user
-	totals map[string]*capacity.Totals // of the partitions that the queue names
+	mu    sync.RWMutex
+	queue capacity.Queue
+	users map[string]*user
+	// totals has an entry for each partition that the queue names.
+	totals map[string]*capacity.Totals
 }
 
 func newManager(queue capacity.Queue) (capacity.UsersManager, error) {
@@ -93,7 +94,7 @@ func (m *manager) Release(name, partition string, amount capacity.Resource) erro
 	return m.write(name, func(u *user) error { return u.release(partition, amount) })
 }
 
-// view is what one user's answers in one partition follow from.
+// view holds all that is needed to answer for one user in one partition.
 type view struct {
 	rule        *capacity.Rule
 	used, limit capacity.Resource

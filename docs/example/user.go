@@ -13,7 +13,8 @@ const (
 // user is one user's applications and holdings. A method that refuses changes nothing.
 type user struct {
 	apps map[capacity.AppID]state
-	used map[string]capacity.Resource // by partition, without zeros
+	// used holds the user's resources by partition, and has no entry for a zero amount.
+	used map[string]capacity.Resource
 }
 
 func newUser() *user { return &user{map[capacity.AppID]state{}, map[string]capacity.Resource{}} }

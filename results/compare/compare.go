@@ -31,10 +31,12 @@ const (
 type Comparison struct {
 	threshold float64
 	rows      []*row
-	tested    int      // rows, without the baseline's
-	doubts    []string // each keeps it from passing
-	notes     []string
-	warnings  []string
+	// tested counts the rows that are not the baseline's.
+	tested int
+	// doubts holds the reasons why the comparison cannot pass, even with no regression.
+	doubts   []string
+	notes    []string
+	warnings []string
 }
 
 // row is one plugin in one cell. Its figures are ratios to the baseline, or the
@@ -44,8 +46,9 @@ type row struct {
 	baseline     bool
 	was, is      float64
 	p            float64
-	low, high    float64 // the interval of the change; infinite with too few trials
-	trials       [2]int
+	// low and high bound the interval of the change. They are infinite if there are too few trials.
+	low, high float64
+	trials    [2]int
 }
 
 func (r *row) change() float64 { return r.is/r.was - 1 }
@@ -122,7 +125,8 @@ func (c *Comparison) addCell(after *results.Run, was, is *results.Cell, pairs []
 			r.trials = [2]int{len(oldRatios), len(ratios)}
 			c.rows, c.tested = append(c.rows, r), c.tested+1
 		}
-		if r.baseline { // without it the cell has no ratios
+		// If the baseline broke down, the cell has no ratios to compare.
+		if r.baseline {
 			return
 		}
 	}
@@ -147,7 +151,7 @@ func (c *Comparison) judge() {
 		default:
 			gains = append(gains, r)
 		}
-		tooFew = tooFew || !c.reachable(r)
+		tooFew = tooFew || !c.canBeSignificant(r)
 	}
 	correct(losses, c.tested)
 	correct(gains, c.tested)
@@ -169,7 +173,9 @@ func (c *Comparison) judge() {
 	}
 }
 
-func (c *Comparison) reachable(r *row) bool { return reachable(r.trials[0], r.trials[1], c.tested) }
+func (c *Comparison) canBeSignificant(r *row) bool {
+	return canBeSignificant(r.trials[0], r.trials[1], c.tested)
+}
 
 func (c *Comparison) warn(before, after *results.Run) {
 	for _, warning := range before.Disturbances() {
@@ -180,7 +186,7 @@ func (c *Comparison) warn(before, after *results.Run) {
 	}
 }
 
-// The findings that more than the table speaks of.
+// These findings appear in the table, and also decide the verdict.
 const (
 	regression     = "REGRESSION"
 	undecided      = "inconclusive"
@@ -200,7 +206,7 @@ func (c *Comparison) finding(r *row) string {
 		return dearerBaseline
 	case r.baseline:
 		return "baseline"
-	case !c.reachable(r):
+	case !c.canBeSignificant(r):
 		return "too few trials"
 	case lost:
 		return regression

@@ -26,7 +26,8 @@ func obstacles(before, after *results.Run) (found []string) {
 	return found
 }
 
-// differences returns what a reader should know, though ratios outlast it.
+// differences describes how two runs differ in ways that a reader should know of, but that still let their ratios be
+// compared.
 func differences(before, after *results.Run) (notes []string) {
 	if before.Method.Seed != after.Method.Seed {
 		notes = append(notes, "The seeds differ, so the tapes do too, "+
@@ -58,8 +59,8 @@ func processors(run *results.Run) string {
 // pair is one plugin's number in each run.
 type pair struct{ before, after int }
 
-// matchPlugins pairs all but the baseline and the floor: first those with the
-// same program and options, and then a program whose options changed.
+// matchPlugins pairs the plugins of the two runs, other than the baseline and the references. It first pairs those
+// with the same program and options, and then those with only the same program.
 func (c *Comparison) matchPlugins(before, after *results.Run) (pairs []pair) {
 	was, is := rivals(before), rivals(after)
 	program := func(id string) string { return strings.Split(id, ":")[0] }
@@ -106,7 +107,7 @@ func mismatch(before, after *results.Run, was, is *results.Cell) string {
 	return ""
 }
 
-// cores returns how many the baseline could use, which GOMAXPROCS may limit.
+// cores returns how many cores the baseline could use, which GOMAXPROCS may limit.
 func cores(run *results.Run, cell *results.Cell) int {
 	if trials := cell.Series[0].Trials; len(trials) > 0 {
 		return trials[0].Procs

@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
-// alpha bounds the chance that any of the losses found is no loss.
+// alpha bounds the chance that any of the losses that are reported is a false alarm.
 const alpha = 0.05
 
 // rankTest returns the medians, and the one-sided p-value of Mann and Whitney's
@@ -22,9 +22,10 @@ func rankTest(before, after []float64) (was, is, p float64) {
 	return median(a), median(b), benchmath.AssumeNothing.Compare(a, b).P / 2
 }
 
-// changeInterval returns the 95% interval of after/before − 1 that goes with the
-// rank test: Hodges and Lehmann's, from the quotients of all pairs. It takes U to
-// be normal, which for small samples errs on the wide side if at all.
+// changeInterval returns the 95% interval of after/before − 1 that goes with the rank test. It is Hodges and
+// Lehmann's interval, which is read from the sorted quotients of all pairs: with six trials on each side, it runs
+// from the 6th to the 31st of 36. It approximates the statistic U as normal, which for small samples can only make
+// the interval too wide.
 func changeInterval(before, after []float64) (low, high float64) {
 	var changes []float64
 	for _, was := range before {
@@ -42,7 +43,9 @@ func changeInterval(before, after []float64) (low, high float64) {
 	return changes[beyond], changes[len(changes)-1-beyond]
 }
 
-// correct applies Holm's correction for n comparisons to the rows that moved one way.
+// correct applies Holm's correction for n comparisons to the p-values of rows that all moved the same way. The
+// smallest is multiplied by n, the next by n−1 and so on, and none may end below an earlier one. With n = 3, the
+// values 0.01 and 0.04 become 0.03 and 0.08.
 func correct(rows []*row, n int) {
 	slices.SortFunc(rows, func(a, b *row) int { return cmp.Compare(a.p, b.p) })
 	highest := 0.0
@@ -52,16 +55,17 @@ func correct(rows []*row, n int) {
 	}
 }
 
-// reachable reports whether samples of these sizes can be significant among n
-// comparisons: whether they would be, if they did not overlap at all.
-func reachable(before, after, n int) bool {
+// canBeSignificant reports whether samples of these sizes would be significant among n comparisons if they did not
+// overlap at all. Four trials on each side can fall in 70 orders, so the least p-value is 1/70. After the correction
+// that is below 0.05 for up to three comparisons. Three trials on each side give 1/20, which never is.
+func canBeSignificant(before, after, n int) bool {
 	// Rounding keeps a p-value of exactly alpha from passing by a floating-point error.
 	return math.Round(combin.GeneralizedBinomial(float64(before+after), float64(after))) > math.Round(float64(n)/alpha)
 }
 
-// trialsNeeded returns the fewest that are reachable, if both runs have them.
+// trialsNeeded returns the fewest trials that each run needs for one of n comparisons to be significant.
 func trialsNeeded(n int) (trials int) {
-	for trials = 1; !reachable(trials, trials, n); {
+	for trials = 1; !canBeSignificant(trials, trials, n); {
 		trials++
 	}
 	return trials

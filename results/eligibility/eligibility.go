@@ -16,25 +16,31 @@ import (
 // Flaw is a kind of thing that keeps a plugin from being eligible.
 type Flaw int
 
-// The flaws, from the gravest on.
+// The flaws after None are listed with the gravest first.
 const (
-	None      Flaw = iota
-	Violation      // it broke a guarantee, or its own promise
-	Unfit          // it did what it never promised not to, and what no scheduler can live with
-	Breakdown      // it failed, or its check was inconclusive
-	Racing         // it has no admission, and its callers passed a bound
+	None Flaw = iota
+	// Violation means that the plugin violated a property or broke its own promise.
+	Violation
+	// Unfit means that the plugin broke no promise, but did something that no scheduler can live with, such as
+	// growing without bound or starving a worker.
+	Unfit
+	// Breakdown means that the plugin failed, or that its check was inconclusive.
+	Breakdown
+	// Racing means that the plugin has no admission, and its callers passed a cap, a maximum or a node's size.
+	Racing
 )
 
 // Finding is the gravest flaw that a run shows.
 type Finding struct {
-	Flaw   Flaw
-	Reason string // follows the plugin's name, as in "violated no-leak"
+	Flaw Flaw
+	// Reason completes a sentence that begins with the plugin's name, as in "violated no-leak".
+	Reason string
 }
 
-// Of takes a plugin's number in the run. No flaw is no pass, unless the caller
-// also knows that the run examined the plugin.
+// Of returns the gravest flaw of the plugin with the given index in run.Plugins. A result of None is a pass only if
+// the caller also knows that the run examined the plugin.
 //
-// In a run against an old build, a flaw that the old build shows too is no flaw: see [Inherited].
+// In a run against an old build, a flaw that the old build shows too does not count: see [Inherited].
 func Of(run *results.Run, plugin int) Finding {
 	e := examine(run, plugin)
 	for _, f := range []Finding{
@@ -47,12 +53,16 @@ func Of(run *results.Run, plugin int) Finding {
 	return Finding{}
 }
 
-// Inherited tells of each flaw that would have ruled a plugin out, had the old build not shown it
-// too. Each follows the plugin's name. The guarantees of the check are not among them.
+// Inherited describes each flaw that would have ruled a plugin out, had the old build not shown it too. Each phrase
+// completes a sentence that begins with the plugin's name. Violated properties are not among them, because
+// [results.Guarantees] lists those.
 func Inherited(run *results.Run, plugin int) []string {
 	e := examine(run, plugin)
+	// Each of these calls adds the flaws that it finds inherited to e.inherited. Their results are not needed.
 	_, _, _, _ = e.violation(), e.unfitness(), e.breakdown(), e.racing()
-	told := map[string]int{} // by workload, whose cells mostly have other examples of the same departures
+	// told counts the departures that have been listed for each workload. Further cells of a workload mostly hold
+	// other examples of the same departures, so a cell is listed only if it has more.
+	told := map[string]int{}
 	for _, cell := range run.AllCells() {
 		departures := cell.Series[plugin].Inherited
 		if len(departures) <= told[cell.Workload] {
@@ -67,9 +77,10 @@ func Inherited(run *results.Run, plugin int) []string {
 }
 
 type examined struct {
-	run        *results.Run
-	number     int
-	old        int // the number of the old build, or -1
+	run    *results.Run
+	number int
+	// old is the old build's index in the run's Plugins, or -1 if there is none.
+	old        int
 	guarantees results.Guarantees
 	inherited  []string
 }
@@ -90,8 +101,9 @@ func (e *examined) unlessInherited(flaw string, isShared func(old int) bool) str
 	return flaw
 }
 
-// inAnyCell returns the first finding, with where it was made. IsShared, unless nil, says
-// whether the old build's series in that cell has the same flaw.
+// inAnyCell returns the first finding that is not inherited, with the workload in which it was made. The function
+// isShared reports whether the old build's series in that cell has the same flaw. If it is nil, no finding is
+// inherited.
 func (e *examined) inAnyCell(find func(*results.Series) string, isShared func(own, old *results.Series) bool) string {
 	for _, cell := range e.run.AllCells() {
 		own := &cell.Series[e.number]
@@ -112,14 +124,14 @@ func (e *examined) promise() capacity.Promise {
 	return *cmp.Or(e.run.Plugins[e.number].Promise, &capacity.Promise{Guarantee: capacity.Eventual})
 }
 
-// IsExact reports whether decisions are promised to be right with writes in
-// flight, as a busy scheduler nearly always has. Any other design is stale.
+// IsExact reports whether a plugin promises decisions that equal the model's even while writes are in flight, as
+// they nearly always are in a busy scheduler. Any other design counts as stale.
 func IsExact(promise capacity.Promise) bool {
 	return promise.Guarantee == capacity.Exact || promise.AtomicDecisions
 }
 
-// violation also holds the benchmark and the simulation to the promise, as they
-// reach states that the check's short scripts do not.
+// violation describes a violated property or a broken promise, or returns "". It looks at the benchmark and the
+// simulation as well as the check, because they reach states that the check's short scripts do not.
 func (e *examined) violation() string {
 	if breach := e.guarantees.Breach(); breach != "" {
 		return breach + ", as " + results.CheckFile + " shows"
@@ -132,8 +144,8 @@ func (e *examined) violation() string {
 				IsExact(*e.run.Plugins[old].Promise) == IsExact(e.promise())
 		})
 	}
-	// The harness has already set aside what an audit found in the old build too. But a
-	// valid write that is refused ends the window, and then there is nothing to audit.
+	// The harness has already set aside the departures that an audit found in the old build too. But a plugin that
+	// refuses a valid write ends its window with nothing to audit, so that case is compared here.
 	bothRefused := func(own, old *results.Series) bool { return own.Void != "" && old.Void != "" }
 	wrongRead := func(s *results.Series) string {
 		switch {
@@ -189,7 +201,9 @@ func (e *examined) unfitness() string {
 	return cmp.Or(e.inAnyCell(audited, nil), e.inAnyCell(aboveCap, bothExceed), e.starvation())
 }
 
-// starvation counts the trials that are still to come, so that it holds for good once it holds.
+// starvation describes a cell in which more than half of the trials starved a worker, or returns "". The half is of
+// all planned trials, such as 7 of 12, so later trials cannot undo the finding. It is inherited if the old build
+// starved a worker in at least a third as many trials.
 func (e *examined) starvation() string {
 	for _, cell := range e.run.AllCells() {
 		starved := func(plugin int) (trials int) {
@@ -213,8 +227,9 @@ func (e *examined) starvation() string {
 	return ""
 }
 
-// racing is inherited if the plugin has all the admission that the old build has. Whether its
-// callers pass a bound is then no doing of the change, and is down to chance in a single trial.
+// racing describes excess that a plugin let through for want of admission, or returns "". The flaw is inherited if
+// the plugin has all the admission that the old build has. The change is then not to blame, and whether the callers
+// pass a bound in one trial is down to chance.
 func (e *examined) racing() string {
 	return e.inAnyCell(func(s *results.Series) string {
 		p := s.Placing

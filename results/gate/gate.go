@@ -17,16 +17,16 @@ import (
 	"github.com/headroom/headroom/results"
 )
 
-// The places of the builds among a run's plugins.
+// These are the indexes of the two builds in a run's Plugins.
 const (
 	oldBuild = iota
 	newBuild
 )
 
-// Outcome is that of a whole gate, or of one measure.
+// Outcome is the result of a whole gate, or of one measure.
 type Outcome string
 
-// The outcomes.
+// A gate or a measure has one of these outcomes.
 const (
 	Passed    Outcome = "pass"
 	Failed    Outcome = "fail"
@@ -35,21 +35,27 @@ const (
 
 // Result is what headroom gate prints.
 type Result struct {
-	Version    int                `json:"version"`
-	Old        string             `json:"old"` // as it was typed
-	New        string             `json:"new"`
-	Outcome    Outcome            `json:"outcome"`
-	Reason     string             `json:"reason"`
-	Guarantees results.Guarantees `json:"guarantees"`     // of the new build
-	Judged     int64              `json:"answers_judged"` // of the new build, after its rounds
-	// Inherited tells what the timed builds both did wrong. The Guarantees have what the check found.
-	Inherited []string  `json:"inherited"`
-	Harm      []Harm    `json:"harm"` // of the old build and the new, if both were simulated
-	Measures  []Measure `json:"measures"`
-	Warnings  []string  `json:"warnings"`
-	Seconds   float64   `json:"seconds"`
+	Version int `json:"version"`
+	// Old and New name the builds as they were typed.
+	Old     string  `json:"old"`
+	New     string  `json:"new"`
+	Outcome Outcome `json:"outcome"`
+	Reason  string  `json:"reason"`
+	// Guarantees lists the new build's properties by verdict.
+	Guarantees results.Guarantees `json:"guarantees"`
+	// Judged counts the new build's answers that were compared with the model after its rounds.
+	Judged int64 `json:"answers_judged"`
+	// Inherited describes what both builds did wrong when they were timed or simulated. What the check found is in
+	// Guarantees.
+	Inherited []string `json:"inherited"`
+	// Harm has the old build's figures and then the new one's. It is empty unless both were simulated.
+	Harm     []Harm    `json:"harm"`
+	Measures []Measure `json:"measures"`
+	Warnings []string  `json:"warnings"`
+	Seconds  float64   `json:"seconds"`
 
-	distance string // between the cores, in words
+	// distance is a sentence on how far apart the cores were.
+	distance string
 }
 
 // Harm is what a build's wrong decisions cost in the simulation. It is shown, and not gated.
@@ -71,7 +77,7 @@ func harms(run *results.Run) []Harm {
 	return all
 }
 
-// Judge takes a run that has a Gate.
+// Judge returns the result of a gate. The run's Gate must not be nil.
 func Judge(run *results.Run) *Result {
 	r := &Result{
 		Version: 1, Old: run.Plugins[oldBuild].AsTyped(), New: run.Plugins[newBuild].AsTyped(),
@@ -129,8 +135,8 @@ func disqualification(run *results.Run) string {
 	if found := eligibility.Of(run, newBuild); found.Flaw != eligibility.None && found.Flaw != eligibility.Breakdown {
 		return "the new build " + found.Reason
 	}
-	if steps := retreats(run.Plugins[oldBuild], run.Plugins[newBuild]); steps != nil && run.Gate.GuardsPromise {
-		return "the new build " + strings.Join(steps, ", and it ") + "; if that is meant, give --accept-promise"
+	if weaker := weakenings(run.Plugins[oldBuild], run.Plugins[newBuild]); weaker != nil && run.Gate.GuardsPromise {
+		return "the new build " + strings.Join(weaker, ", and it ") + "; if that is meant, give --accept-promise"
 	}
 	return ""
 }
@@ -177,9 +183,9 @@ func warnings(run *results.Run) []string {
 			all = append(all, warning)
 		}
 	}
-	for _, step := range retreats(run.Plugins[oldBuild], run.Plugins[newBuild]) {
+	for _, weakening := range weakenings(run.Plugins[oldBuild], run.Plugins[newBuild]) {
 		if !run.Gate.GuardsPromise {
-			warn("The new build " + step + ".")
+			warn("The new build " + weakening + ".")
 		}
 	}
 	if run.Scope != nil {

@@ -13,10 +13,14 @@ import (
 
 // change is what a made-up new build does, with the noise of its measurement.
 type change struct {
-	cost, contention float64 // losses
-	allocations      float64 // for each step
-	retained         int64   // further bytes
-	noise            float64 // the standard deviation of a log ratio
+	// cost and contention are the losses in each of those measures.
+	cost, contention float64
+	// allocations is counted for each step.
+	allocations float64
+	// retained is the number of further bytes.
+	retained int64
+	// noise is the standard deviation of the logarithm of a ratio.
+	noise float64
 }
 
 // play runs a gate of at most so many rounds, as the harness does.
@@ -134,7 +138,8 @@ func TestIntervalsHoldHoweverOftenTheyAreLookedAt(t *testing.T) {
 	for range runs {
 		var values []float64
 		for range looks {
-			values = append(values, random.ExpFloat64()-math.Ln2) // skewed, with a median of 0
+			// The values are skewed, and their median is 0.
+			values = append(values, random.ExpFloat64()-math.Ln2)
 			if e := sequential(values); e.Low > 0 || e.High < 0 {
 				missed++
 				break

@@ -9,7 +9,7 @@ import (
 	"github.com/headroom/headroom/results"
 )
 
-// FewestRounds is how many it takes for a measure to have an interval.
+// FewestRounds is how many rounds a measure needs to have an interval.
 const FewestRounds = 7
 
 // sequential returns the median of values, with an interval that may be looked

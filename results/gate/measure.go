@@ -9,40 +9,47 @@ import (
 // Kind names what a measure compares.
 type Kind string
 
-// The kinds.
+// A measure is of one of these kinds.
 const (
-	StepCost    Kind = "step cost"   // steps for each CPU second, with one worker
-	Allocations Kind = "allocations" // for each step, with one worker
-	Memory      Kind = "memory"      // live bytes after a round, with one worker
-	Contention  Kind = "contention"  // steps a second, with many workers
+	// StepCost compares the steps for each CPU second, with one worker.
+	StepCost Kind = "step cost"
+	// Allocations compares the heap allocations for each step, with one worker.
+	Allocations Kind = "allocations"
+	// Memory compares the live bytes after a round, with one worker.
+	Memory Kind = "memory"
+	// Contention compares the steps a second, with many workers.
+	Contention Kind = "contention"
 )
 
-// fewestAllocations is the smallest rise in allocations for each step that can
-// fail. Any share of none is none, and the runtime makes a few of its own.
+// fewestAllocations is the least threshold for the rise in allocations for each step. If the old build makes none, a
+// percentage of that would be zero, and the runtime's own few allocations would fail the gate.
 const fewestAllocations = 0.005
 
-// fewestBytes is the smallest rise in retained memory that can fail. The runtime's own varies by less.
+// fewestBytes is the least threshold for the rise in retained memory. The runtime's own memory varies by less than
+// this.
 const fewestBytes = 64 << 10
 
 // Measure compares the two builds in one respect, on one workload.
 type Measure struct {
-	Kind     Kind    `json:"measure"`
-	Workload string  `json:"workload"`
-	Workers  int     `json:"workers"`
-	Pinned   bool    `json:"pinned"`
-	Rounds   int     `json:"rounds"`
-	Old      float64 `json:"old"` // the median of each build
-	New      float64 `json:"new"`
-	// Loss is the median over the rounds: a fraction of the old speed, or else
-	// the further allocations for each step, or bytes. It is negative for a gain.
-	Loss      float64     `json:"loss"`
-	Interval  *[2]float64 `json:"interval"` // of the loss; nil with too few rounds
+	Kind     Kind   `json:"measure"`
+	Workload string `json:"workload"`
+	Workers  int    `json:"workers"`
+	Pinned   bool   `json:"pinned"`
+	Rounds   int    `json:"rounds"`
+	// Old and New are the medians of each build.
+	Old float64 `json:"old"`
+	New float64 `json:"new"`
+	// Loss is the median loss over the rounds, and is negative for a gain. For a speed it is a fraction of the old
+	// speed. For the other kinds it is the further allocations for each step, or the further bytes.
+	Loss float64 `json:"loss"`
+	// Interval bounds the loss. It is nil if there are too few rounds.
+	Interval  *[2]float64 `json:"interval"`
 	Threshold float64     `json:"threshold"`
 	Outcome   Outcome     `json:"outcome"`
 }
 
-// measures returns those of a cell. Allocations and memory are left out if a
-// build's runtime cannot count them.
+// measures returns the measures of a cell. Allocations and memory are left out if a build's runtime cannot count
+// them.
 func measures(g *results.Gate, cell *results.GateCell) []Measure {
 	slower := func(was, is float64) float64 { return 1 - is/was }
 	more := func(was, is float64) float64 { return is - was }
@@ -75,7 +82,8 @@ func oneBuildWaits(cell *results.GateCell) bool {
 	return was.N > 0 && is.N > 0 && min(was.Median, is.Median) < leastShare*max(was.Median, is.Median)
 }
 
-// opsForEachCPUSecond takes the wall time of a plugin that reports no CPU time.
+// opsForEachCPUSecond returns a trial's speed by CPU time. It falls back on the wall clock for a plugin that reports
+// no CPU time.
 func opsForEachCPUSecond(t results.Trial) float64 {
 	if t.CPU <= 0 {
 		return t.Throughput()
@@ -126,10 +134,13 @@ func (m Measure) judged(threshold float64) Measure {
 	return m
 }
 
-// isSettled reports whether the whole interval is on one side of the threshold.
-// A measure that merely fails is not settled: its estimate may have strayed over
-// the threshold, and stopping at the first such moment would fail small losses
-// far more often than one look at the end does.
+// isSettled reports whether the whole interval is on one side of the threshold, so that the measure needs no further
+// round.
+//
+// A measure can fail without being settled. With a threshold of 5%, a loss of 6% with an interval from 1% to 9%
+// fails if the budget ends there, but it gets more rounds until then. Its estimate may only have strayed over the
+// threshold, and stopping at the first such moment would fail small losses far more often than one look at the end
+// does.
 func (m Measure) isSettled() bool {
 	return m.Interval != nil && (m.Interval[0] > m.Threshold || m.Interval[1] <= m.Threshold)
 }

@@ -9,21 +9,22 @@ import (
 	"github.com/headroom/headroom/results"
 )
 
-// retreats tells where the new build is held to less than the old one would be, each after "it".
-func retreats(was, is results.Plugin) (steps []string) {
+// weakenings describes each way in which the new build promises or offers less than the old one. Each phrase
+// completes a sentence that begins with "it".
+func weakenings(was, is results.Plugin) (phrases []string) {
 	if was.Promise == nil || is.Promise == nil {
 		return nil
 	}
 	if promisesLess(*is.Promise, *was.Promise) {
-		steps = append(steps, fmt.Sprintf("promises less: it declares %q, and the old one %q", is.Promise, was.Promise))
+		phrases = append(phrases, fmt.Sprintf("promises less: it declares %q, and the old one %q", is.Promise, was.Promise))
 	}
 	dropped := slices.DeleteFunc(slices.Clone(is.Lacks), func(name string) bool {
 		return slices.Contains(was.Lacks, name)
 	})
 	if len(dropped) > 0 {
-		steps = append(steps, fmt.Sprintf("lacks %s, which the old one offers", display.List(dropped)))
+		phrases = append(phrases, fmt.Sprintf("lacks %s, which the old one offers", display.List(dropped)))
 	}
-	return steps
+	return phrases
 }
 
 func promisesLess(is, was capacity.Promise) bool {
@@ -36,7 +37,8 @@ func promisesLess(is, was capacity.Promise) bool {
 		return true
 	case is.Guarantee == was.Guarantee && is.Slack > was.Slack:
 		return true
-	case is.AtomicDecisions: // which covers the rest
+	// A promise of atomic decisions covers the remaining promises.
+	case is.AtomicDecisions:
 		return false
 	}
 	return was.AtomicDecisions || was.ExactDecisions && !is.ExactDecisions || was.WholeLimits && !is.WholeLimits

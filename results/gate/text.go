@@ -83,7 +83,7 @@ func (r *Result) Changes() (sentences []string) {
 	return sentences
 }
 
-// Harmed compares the harm of the two builds, or is empty.
+// Harmed returns sentences that compare the harm of the two builds, or "" if it was not simulated.
 func (r *Result) Harmed() string {
 	if len(r.Harm) == 0 {
 		return ""

@@ -40,11 +40,15 @@ func CaveatsOf(run *results.Run) []string {
 
 // Account is what the profiles say of one plugin in one cell.
 type Account struct {
-	Plugin  int    // in the run's Plugins
-	Heading string // names the plugin, and the trials or why there are none
-	// Verdict is a sentence on its most contended site, unless it has no mutex profile.
+	// Plugin is an index into the run's Plugins.
+	Plugin int
+	// Heading names the plugin, and says how many trials were profiled or why none were.
+	Heading string
+	// Verdict describes the most contended site, and completes a sentence that begins with the plugin's name. It is
+	// empty if there is no mutex profile.
 	Verdict string
-	Tables  []table.Table // the sites, and the change against the baseline
+	// Tables holds the table of sites and, if there is a baseline to compare with, the table of changes against it.
+	Tables []table.Table
 }
 
 // Explain returns an account of each plugin that was to be profiled in the cell.
@@ -139,7 +143,8 @@ func mostCostly(p *results.Profile, k kind) string {
 		share(float64(site.Cost), whole), strings.TrimSuffix(site.Function+", "+place(site), ", "))
 }
 
-// topSites lists the implementation's sites first, and then what is left in a line or three.
+// topSites returns a table of each kind of cost. It lists the implementation's costliest sites first, then its other
+// sites as one line, and then the costs from outside it.
 func topSites(p *results.Profile) table.Table {
 	t := table.Table{Head: []string{"cost", "per step", "share", "function", "place"}}
 	for _, k := range costs {
@@ -178,8 +183,8 @@ func topSites(p *results.Profile) table.Table {
 // mostChanged is how many functions are listed under each total.
 const mostChanged = 3
 
-// changes compares costs per step, since the faster plugin made more steps. It
-// matches sites by function, since an edit moves their lines.
+// changes returns a table of how a plugin's costs differ from the baseline's. It compares costs per step, because
+// the faster plugin made more steps. It matches sites by function, because an edit moves their lines.
 func changes(baseline, p *results.Profile, baselineLabel, label string) table.Table {
 	t := table.Table{Head: []string{"change per step", baselineLabel, label, "difference", "function"}}
 	for _, k := range costs {
@@ -215,7 +220,8 @@ func changes(baseline, p *results.Profile, baselineLabel, label string) table.Ta
 			return cmp.Or(cmp.Compare(moved(b), moved(a)), cmp.Compare(a, b))
 		})
 		for _, function := range functions[:min(len(functions), mostChanged)] {
-			if k.name != "block" && moved(function) > max(whole[0]/20, whole[1]/20, negligible) { // block repeats mutex
+			// The block profile would only repeat the functions of the mutex profile, so it gets just its total.
+			if k.name != "block" && moved(function) > max(whole[0]/20, whole[1]/20, negligible) {
 				add("", function, byFunction[function])
 			}
 		}

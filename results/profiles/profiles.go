@@ -14,11 +14,14 @@ import (
 )
 
 type kind struct {
-	name       string // of its file, and in Measurement.Profiles
-	sampleType string // the column that is its cost
+	// name is the base name of the profile's file, and its key in Measurement.Profiles.
+	name string
+	// sampleType names the column of the profile that holds the cost.
+	sampleType string
 	title      string
-	shown      int // sites
-	format     func(float64) string
+	// shown is the most sites that a table lists.
+	shown  int
+	format func(float64) string
 }
 
 func (k kind) isWait() bool { return k.sampleType == "delay" }
@@ -30,7 +33,7 @@ var spinning = kind{"spin", "cpu", "spinning", 3, display.Nanoseconds}
 // costs are the kinds of site, in the order of a table.
 var costs = slices.Insert(slices.Clone(kinds), 2, spinning)
 
-// kinds are the profiles.
+// kinds lists the profiles that a plugin may send.
 var kinds = []kind{
 	{"mutex", "delay", "lock wait", 5, display.Nanoseconds},
 	{"block", "delay", "blocked", 3, display.Nanoseconds},
@@ -46,7 +49,8 @@ func file(run *results.Run, cell *results.Cell, plugin int, k kind) string {
 // Merged is the sum of one plugin's profiled trials in one cell. The zero value
 // has none.
 type Merged struct {
-	// Blame has prefixes of functions' names, such as a package's path. A sample with such a frame is charged to it.
+	// Blame holds prefixes of functions' names, such as a package's path. A sample that has a frame with such a
+	// prefix is charged to that frame.
 	Blame []string
 
 	trials int
@@ -96,12 +100,14 @@ func (m *Merged) Save(store *results.Store, cell *results.Cell, plugin int) erro
 			saved = endingAtSites(p, k, m.Blame)
 		}
 		var data bytes.Buffer
-		_ = saved.Write(&data) // a Buffer cannot fail
+		// A write to a Buffer cannot fail.
+		_ = saved.Write(&data)
 		if err := store.WriteFile(file(store.Run, cell, plugin, k), data.Bytes()); err != nil {
 			return err
 		}
 		summary.Sites[k.name] = sites(p, k, m.Blame)
-		if k.name == "cpu" && !slices.ContainsFunc(p.Function, isJava) { // the JVM spins where no sample is taken
+		// The JVM spins where no sample is taken, so a Java plugin gets no sites for spinning.
+		if k.name == "cpu" && !slices.ContainsFunc(p.Function, isJava) {
 			summary.Sites[spinning.name] = sites(onlySpinning(p), spinning, m.Blame)
 		}
 	}

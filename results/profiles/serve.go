@@ -60,7 +60,8 @@ func Handler(store *results.Store) (http.Handler, error) {
 	if rows == nil {
 		return nil, errors.New("the run has no profiles to serve: headroom profile makes them")
 	}
-	mux.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) { _ = index.Execute(w, rows) }) // the reader has gone
+	// Execute fails only if the browser has gone, and then there is no one to tell.
+	mux.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) { _ = index.Execute(w, rows) })
 	return mux, nil
 }
 
@@ -102,7 +103,8 @@ func pprofInterface(path string) (http.Handler, error) {
 	})
 }
 
-// flags asks the driver for its web interface. It listens on nothing itself.
+// flags gives pprof's driver the flags that ask for its web interface. The address in them is never listened on,
+// because pprofInterface takes the handlers and serves them itself.
 type flags struct{ *flag.FlagSet }
 
 func (f flags) Parse(func()) []string {

@@ -13,7 +13,7 @@ import (
 	"github.com/headroom/headroom/results"
 )
 
-// The sites outside an implementation.
+// These name the costs that belong to no site of the implementation.
 const (
 	callerLock  = "the caller's lock (--caller-lock)"
 	harnessCost = "the harness"
@@ -35,14 +35,15 @@ var (
 		"github.com/HdrHistogram/",
 		javaRoot + "sdk.", javaRoot + "protocol.", "io.grpc.", "com.google.protobuf.", "org.HdrHistogram.",
 	}
-	// A module's name need not have a dot, so that cannot tell it from these.
+	// standardLibrary lists the top folders of Go's standard library. A list is needed because a module's path need
+	// not contain a dot, so the path alone cannot tell the two apart.
 	standardLibrary = strings.Fields(`bufio bytes cmp compress container context crypto encoding errors fmt hash
 		internal io iter log maps math net os reflect regexp runtime slices sort strconv strings sync syscall time
 		unicode unique vendor weak`)
 	javaLibrary = []string{"java.", "javax.", "jdk.", "sun.", "com.sun."}
 )
 
-// A worker waits for the caller's lock where one of the second calls one of the first.
+// A sample is a wait for the caller's lock if one of callerLockTakers calls one of mutexMethods in it.
 var (
 	mutexMethods     = []string{"sync.(*Mutex).", "java.util.concurrent.locks.ReentrantLock."}
 	callerLockTakers = []string{goModule + "loadgen/replay.(*worker).", javaRoot + "sdk.internal.replay.Worker."}
@@ -59,14 +60,15 @@ var lockLibrary = regexp.MustCompile(`^(golang\.org/x/sync/|go\.uber\.org/atomic
 	`apache/yunikorn-[^/]+/pkg/locking)[./])|` +
 	`/plugins/internal/spin\.`)
 
-// lockMethod matches the way into a lock of any type, and out of it. What it calls is part of the lock.
+// lockMethod matches the methods that take and release a lock of any type. What they call counts as part of the
+// lock.
 var lockMethod = regexp.MustCompile(`\.(?i:r?(un)?lock)$`)
 
 // spins matches a function that waits for a lock on the processor: a Mutex's
 // slow path, and any whose own name begins with "spin".
 var spins = regexp.MustCompile(`\.([sS]pin\w*|runtime_doSpin|lockSlow)$`)
 
-// onlySpinning returns the samples of a CPU profile that were taken under such a function.
+// onlySpinning returns the samples of a CPU profile whose stacks have a function that spins matches.
 func onlySpinning(cpu *profile.Profile) *profile.Profile {
 	waiting := func(sample *profile.Sample) bool {
 		return slices.ContainsFunc(sample.Location, func(location *profile.Location) bool {
@@ -95,8 +97,8 @@ func sites(p *profile.Profile, k kind, preferred []string) []results.Site {
 	bySite := map[results.Site]int64{}
 	for _, sample := range p.Sample {
 		site, _ := blame(sample, k, preferred)
-		// The harness's and the runtime's waits are for work to do, and for the
-		// scheduler's lock when workers yield. They say nothing of the plugin.
+		// Waits in the harness and the runtime are left out. They are waits for work to do, or for the Go
+		// scheduler's lock when workers yield, so they say nothing of the plugin.
 		if sample.Value[column] > 0 && (isOwn(site) || !k.isWait() && k.name != spinning.name) {
 			bySite[site] += sample.Value[column]
 		}
@@ -114,9 +116,9 @@ func sites(p *profile.Profile, k kind, preferred []string) []results.Site {
 // frame is a place in a sample's stack. A location has several lines where calls were inlined.
 type frame struct{ location, line int }
 
-// blame finds the innermost frame whose function begins with a preferred prefix.
-// Failing that, it is the innermost outside the standard library, the harness and any lock.
-// The frame means something only if the site is a plugin's own, or the caller's lock.
+// blame returns the site that a sample is charged to, and its frame. That is the innermost frame whose function
+// begins with a preferred prefix. Failing that, it is the innermost frame outside the standard library, the harness
+// and any lock. The frame means something only if the site is the plugin's own, or the caller's lock.
 func blame(sample *profile.Sample, k kind, preferred []string) (results.Site, frame) {
 	var own *frame
 	var taker frame
@@ -136,9 +138,11 @@ func blame(sample *profile.Sample, k kind, preferred []string) (results.Site, fr
 					own = &frame{i, j}
 				}
 			case f.Name == goModule+"plugins/sdk.Serve":
-				return results.Site{Function: harnessCost}, frame{} // and not the plugin's main, which called it
+				// The cost is the harness's, although the plugin's main function called Serve.
+				return results.Site{Function: harnessCost}, frame{}
 			case outside == "" && inMutex && hasPrefix(f.Name, callerLockTakers):
-				outside, taker = callerLock, frame{i, j} // a worker takes no other
+				// The caller's lock is the only mutex that a worker takes itself.
+				outside, taker = callerLock, frame{i, j}
 			case outside == "":
 				outside = harnessCost
 			}
@@ -154,11 +158,12 @@ func (f frame) in(sample *profile.Sample) profile.Line {
 	return sample.Location[f.location].Line[f.line]
 }
 
-// endingAtSites returns the waits that [sites] counts, each without the frames inside the one
-// that is blamed. pprof ranks by the innermost frame, which would be Unlock or park for them all.
-// The label "in" keeps that frame's name.
+// endingAtSites returns a copy of a profile with only the waits that [sites] counts, and with each stack cut off at
+// the blamed frame. Without that, pprof would rank every wait under Unlock or park, which is its innermost frame.
+// The label "in" keeps the name of that innermost frame.
 func endingAtSites(waits *profile.Profile, k kind, preferred []string) *profile.Profile {
-	p := waits.Compact() // a copy, whose locations are numbered from 1
+	// Compact returns a copy whose locations are numbered from 1, so len+1 is a free id.
+	p := waits.Compact()
 	var kept []*profile.Sample
 	for _, sample := range p.Sample {
 		site, at := blame(sample, k, preferred)
@@ -168,7 +173,8 @@ func endingAtSites(waits *profile.Profile, k kind, preferred []string) *profile.
 		if lines := sample.Location[0].Line; len(lines) > 0 && lines[0].Function != nil {
 			sample.Label = map[string][]string{"in": {lines[0].Function.Name}}
 		}
-		last := *sample.Location[at.location] // a copy, since other samples share the location
+		// The location is copied, because other samples share it.
+		last := *sample.Location[at.location]
 		last.ID, last.Line = uint64(len(p.Location)+1), last.Line[at.line:]
 		p.Location = append(p.Location, &last)
 		sample.Location = append([]*profile.Location{&last}, sample.Location[at.location+1:]...)
@@ -183,7 +189,8 @@ func hasPrefix(name string, prefixes []string) bool {
 }
 
 func siteOf(line profile.Line, k kind) results.Site {
-	if k.name == "cpu" { // samples are too few to tell lines apart
+	// A CPU profile has too few samples to tell lines apart, so the site is the whole function.
+	if k.name == "cpu" {
 		line.Line = line.Function.StartLine
 	}
 	file := line.Function.Filename
@@ -205,7 +212,8 @@ func shortName(f *profile.Function) string {
 func isJava(f *profile.Function) bool { return strings.HasSuffix(f.Filename, ".java") }
 
 func isStandard(f *profile.Function) bool {
-	if isJava(f) { // whose packages may begin with "io" or "net"
+	// Java is tested first, because its packages may begin with "io" or "net" as Go's standard ones do.
+	if isJava(f) {
 		return hasPrefix(f.Name, javaLibrary)
 	}
 	root := f.Name[:strings.IndexAny(f.Name+".", "./")]

@@ -131,7 +131,8 @@ func FuzzAdd(f *testing.F) {
 	f.Add([]byte{})
 	f.Fuzz(func(t *testing.T, data []byte) {
 		var m Merged
-		for range 2 { // the second is merged
+		// The second profile is merged into the first.
+		for range 2 {
 			if m.Add(map[string][]byte{"mutex": data}, 1) != nil {
 				return
 			}

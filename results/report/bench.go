@@ -25,20 +25,23 @@ func (b benchRun) content() content {
 	c.promises.Title = uncheckedPromises
 	for _, p := range b.Plugins {
 		if p.Promise != nil && !p.Floor {
-			c.promises.Points = append(c.promises.Points, guarantee(p.Label, *p.Promise))
+			c.promises.Points = append(c.promises.Points, declaredPromise(p.Label, *p.Promise))
 		}
 	}
 	return c
 }
 
-// uncheckedPromises heads the plugins' own words, which stand apart from the findings.
+// uncheckedPromises is the title over what the plugins declare. A benchmark does not test those promises, so they
+// stand apart from its findings.
 const uncheckedPromises = "Promises, which headroom check tests"
 
 // timings are the cells of a benchmark or of a verdict.
 type timings struct {
-	run      *results.Run
-	ruledOut map[int]bool // the plugins that cannot win, by number
-	leader   string       // says how much it means to be the fastest
+	run *results.Run
+	// ruledOut marks, by number, the plugins that cannot win.
+	ruledOut map[int]bool
+	// leader is what the report calls the winner of a cell, such as "fastest of the eligible".
+	leader string
 }
 
 func (t timings) content() content {

@@ -61,7 +61,9 @@ func groups(run *results.Run, key func(*results.Cell) string) (all [][]*results.
 	for _, cell := range run.AllCells() {
 		i, known := index[key(cell)]
 		if !known {
-			i, index[key(cell)], all = len(all), len(all), append(all, nil)
+			i = len(all)
+			index[key(cell)] = i
+			all = append(all, nil)
 		}
 		all[i] = append(all[i], cell)
 	}

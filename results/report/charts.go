@@ -13,9 +13,12 @@ import (
 )
 
 const (
-	mostCharts  = 48 // in one section
-	mostRows    = 8  // in one chart
-	mostPerCell = 12 // cells that each get a chart of latency
+	// mostCharts is the most charts in one section.
+	mostCharts = 48
+	// mostRows is the most rows in one chart.
+	mostRows = 8
+	// mostPerCell is the most cells for which each gets its own chart of latency.
+	mostPerCell = 12
 	// tailDepth is how many samples must lie beyond a percentile that is drawn.
 	tailDepth = 10
 )
@@ -81,7 +84,8 @@ func sweepChart(run *results.Run, cells []*results.Cell, varied dimension, y cha
 	return chart.Chart{Title: titleWithout(cells[0], varied), X: x, Y: y, Lines: estimates(run, cells, x.Ticks, m)}
 }
 
-// cores warns of a line whose points were measured on different machines.
+// cores returns the number of cores for an axis's label, or a warning if the cells were measured on different
+// machines.
 func cores(run *results.Run, cells []*results.Cell) string {
 	first := run.Machines[cells[0].Machine]
 	if slices.ContainsFunc(cells, func(c *results.Cell) bool { return run.Machines[c.Machine].String() != first.String() }) {
@@ -110,8 +114,8 @@ func rowCharts(run *results.Run, cells []*results.Cell, base chart.Chart, m meas
 	return charts
 }
 
-// drawn gives a section those of the charts that show something, up to a limit.
-func (s section) drawn(charts []chart.Chart) section {
+// withCharts returns the section with those of the charts that have a line, up to mostCharts.
+func (s section) withCharts(charts []chart.Chart) section {
 	s.Charts = slices.DeleteFunc(charts, func(c chart.Chart) bool { return len(c.Lines) == 0 })
 	if len(s.Charts) > mostCharts {
 		s.Text = append(s.Text, fmt.Sprintf("These are the first %d charts of %d. Every cell is under Figures.",
@@ -138,7 +142,7 @@ func (t timings) speed() section {
 			"Each mark is a median, with its 95% interval. Where that crosses the baseline there is no winner. " +
 				"The table is in steps a second, or placements where it says so.",
 		},
-	}.drawn(rowCharts(run, run.AllCells(), base, func(cell *results.Cell, plugin int) results.Estimate {
+	}.withCharts(rowCharts(run, run.AllCells(), base, func(cell *results.Cell, plugin int) results.Estimate {
 		if plugin == 0 || run.Plugins[plugin].Floor {
 			return results.Estimate{}
 		}
@@ -160,7 +164,7 @@ func throughput(run *results.Run) section {
 		"Steps a second of all workers together, with 95% intervals. " +
 			"The floor is the same tapes against an empty implementation: the harness's own cost. " +
 			"Bare is only a lock and a counter for each user and node: about the most that a design could reach.",
-	}}.drawn(append(charts, rowCharts(run, single, chart.Chart{Title: "At one count of workers", Y: stepsAxis},
+	}}.withCharts(append(charts, rowCharts(run, single, chart.Chart{Title: "At one count of workers", Y: stepsAxis},
 		stepsASecond)...))
 }
 
@@ -180,7 +184,7 @@ func cost(run *results.Run) section {
 			"as with --users 100,1000,10000.")
 		charts = rowCharts(run, run.AllCells(), chart.Chart{Title: "CPU time a step", Y: cpuAxis}, cpuAStep)
 	}
-	return s.drawn(charts)
+	return s.withCharts(charts)
 }
 
 func latency(run *results.Run) section {
@@ -211,12 +215,13 @@ func latency(run *results.Run) section {
 		s.Parts = []section{section{Title: "By kind of step", Text: []string{
 			"A slow step can hold up the quick ones that run beside it, as a scan of nodes can a heartbeat. " +
 				"A kind with fewer than 100 samples has no p99.",
-		}}.drawn(byStep)}
+		}}.withCharts(byStep)}
 	}
-	return s.drawn(percentiles)
+	return s.withCharts(percentiles)
 }
 
-// percentileChart puts percentile p at 1/(1-p), so that each further nine takes the same room.
+// percentileChart draws latency against percentile. It puts the fraction p at 1/(1-p) on a log scale, so p90, p99
+// and p99.9 stand at 10, 100 and 1,000, evenly spaced.
 func percentileChart(run *results.Run, cell *results.Cell) chart.Chart {
 	x := chart.Axis{
 		Label:  "percentile",

@@ -19,7 +19,8 @@ func (c checkRun) content() content {
 	}
 }
 
-// foldedChecks is for a run whose outcome sums up its checks, and which a hundred lines would bury.
+// foldedChecks returns the table of checks as a folded section. It is for a verdict or a gate, whose outcome a
+// hundred lines of checks would bury.
 func foldedChecks(run *results.Run) section {
 	listing := section{Title: "Each property, with its evidence", Folded: true, Code: run.ChecksTable()}
 	return section{Title: "Properties", Parts: []section{listing}}

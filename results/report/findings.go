@@ -122,8 +122,8 @@ func margins(wins []margin, of int) string {
 	return count + ": " + list(each)
 }
 
-// fastest returns the plugin that beats each other one that has a figure,
-// has no blemish and is not ruled out, or -1.
+// fastest returns the index of the plugin that beats all others in a cell, or -1 if none does. Only a plugin that
+// has a figure, has no blemish and is not ruled out takes part.
 func (t timings) fastest(cell *results.Cell) int {
 	var entrants []int
 	run := t.run
@@ -141,7 +141,8 @@ func (t timings) fastest(cell *results.Cell) int {
 	return -1
 }
 
-// leaders says where a plugin beat all others, which with two is nothing new.
+// leaders says in which cells a plugin beat all others. It says nothing if there are only two plugins, because
+// contest has then said the same.
 func (t timings) leaders() (points []string) {
 	run := t.run
 	if len(run.Plugins) < 3 || run.Plugins[2].Floor {
@@ -160,7 +161,7 @@ func (t timings) leaders() (points []string) {
 	return points
 }
 
-// hottestLocks keeps to the most crowded cells of each workload.
+// hottestLocks names each plugin's most contended site, in the cell of each workload that has the most workers.
 func hottestLocks(run *results.Run) (points []string) {
 	names := shortNames(run)
 	for _, cell := range busiest(run) {
@@ -174,12 +175,12 @@ func hottestLocks(run *results.Run) (points []string) {
 	return points
 }
 
-func guarantee(label string, p capacity.Promise) string {
+func declaredPromise(label string, p capacity.Promise) string {
 	return fmt.Sprintf("%s declares the promise %v:%s.",
 		label, p.Guarantee, strings.TrimPrefix(p.String(), p.Guarantee.String()+":"))
 }
 
-// mostCaveats bounds the list; each cell's figures have their own in full.
+// mostCaveats bounds the list of caveats. All of them still appear with the figures of their cells.
 const mostCaveats = 12
 
 func caveats(run *results.Run) []string {

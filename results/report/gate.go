@@ -24,7 +24,7 @@ func (g gateRun) content() content {
 	}
 }
 
-// gateSection is the comment on a pull request.
+// gateSection returns the gate's outcome, in a form that can be posted as a comment on a pull request.
 func gateSection(run *results.Run) section {
 	r := gate.Judge(run)
 	s := section{Title: "Gate", Text: []string{r.Sentence()}, Points: []string{"Old: " + r.Old, "New: " + r.New}}

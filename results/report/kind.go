@@ -12,7 +12,8 @@ import (
 // kind is one kind of run. Each has a file of its own, which says all that its report holds.
 type kind interface {
 	content() content
-	text() string // for a terminal
+	// text returns the run's results for a terminal.
+	text() string
 }
 
 func kindOf(run *results.Run) kind {
@@ -28,14 +29,19 @@ func kindOf(run *results.Run) kind {
 
 // content is what a kind of run puts into the report, in the order in which it appears.
 type content struct {
-	subjects []string  // the plugins, for the title
-	outcome  []section // what people act on. A run that has one also gets a summary file
-	findings []string  // what spoils a figure comes before the figures
+	// subjects names the plugins, for the title.
+	subjects []string
+	// outcome holds the conclusions that people act on. A run that has any also gets a summary file.
+	outcome []section
+	// findings lists anything that spoils a figure first, and then the figures.
+	findings []string
 	promises section
 	caveats  []string
-	details  []section // of the page
-	brief    []section // that stand for the details in Markdown
-	method   section
+	// details holds the body of the HTML page.
+	details []section
+	// brief takes the place of details in Markdown.
+	brief  []section
+	method section
 }
 
 // document frames the content, with either its details or their brief form.

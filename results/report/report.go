@@ -46,25 +46,29 @@ func Markdown(run *results.Run) string { return kindOf(run).content().markdown(r
 // section is a part of the report. Its fields appear in this order, and those
 // that are empty do not.
 type section struct {
-	Title  string
-	Colour string // of the plugin that it is about
-	Folded bool   // until the reader opens it
+	Title string
+	// Colour is the colour of the plugin that the section is about, if any.
+	Colour string
+	// Folded hides the section until the reader opens it.
+	Folded bool
 	Text   []string
 	Points []string
 	Code   string
 	Charts []chart.Chart
-	// ChartFile is where the run's folder has its one chart, for Markdown to link to.
+	// ChartFile names the file in the run's folder that holds the section's one chart, for Markdown to link to.
 	ChartFile string
 	Tables    []table.Table
-	Below     []string // points about the tables
-	Parts     []section
+	// Below holds points about the tables.
+	Below []string
+	Parts []section
 }
 
 //go:embed page.html
 var pageSource string
 
 var page = template.Must(template.New("page").Funcs(template.FuncMap{
-	"svg":  func(c chart.Chart) template.HTML { return template.HTML(c.SVG()) }, // which escapes its text
+	// SVG escapes all the text in a chart, so its result is safe as HTML.
+	"svg":  func(c chart.Chart) template.HTML { return template.HTML(c.SVG()) },
 	"text": display.Text,
 }).Parse(pageSource))
 
@@ -86,7 +90,8 @@ func (s section) markdown(text *strings.Builder, level string) {
 		fmt.Fprintf(text, "%s\n\n", table.Escape(paragraph))
 	}
 	bullets(text, s.Points)
-	if s.Code != "" { // indented, as no text can end that
+	// The code is indented and not fenced, because nothing in the text can end an indented block early.
+	if s.Code != "" {
 		fmt.Fprintf(text, "    %s\n\n", strings.ReplaceAll(display.Text(s.Code), "\n", "\n    "))
 	}
 	if s.ChartFile != "" {
@@ -128,7 +133,8 @@ func SVG(run *results.Run, workload string) (string, error) {
 		workload, strings.Join(slices.Compact(offered), ", "))
 }
 
-// longestList is in bytes. It keeps a sentence readable, however large the run.
+// longestList is about the most bytes of items that list writes. It keeps a sentence readable, however large the
+// run.
 const longestList = 170
 
 // list writes "a, b and c", with semicolons if an item has a comma.

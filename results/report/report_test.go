@@ -147,7 +147,8 @@ func TestNamesStayText(t *testing.T) {
 		cell.Workload, cell.Steps[0], cell.Series[2].Failure = name, name, name
 		cell.Series[0].Profile.Sites["mutex"] = []results.Site{{Function: name, File: name, Cost: 1e12}}
 	}
-	run.Choice = &results.Choice{NodesCell: 1} // a verdict shows cells and a simulation
+	// A verdict shows both the cells and a simulation.
+	run.Choice = &results.Choice{NodesCell: 1}
 	run.Simulation = &results.Simulation{
 		Scenario: results.SimulationScenario{Trace: name},
 		Results: []results.SimulationResult{{Plugin: name, Failure: name}, {Plugin: name, SimulationMetrics: &results.SimulationMetrics{

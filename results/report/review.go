@@ -7,8 +7,9 @@ import (
 	"github.com/headroom/headroom/results"
 )
 
-// review says what a change does to the guarantees of a plugin: first what it breaks, with the
-// shortest steps, and then what it mends and inherits. Further are inherited flaws that no check found.
+// review says what a change does to the properties of a plugin. It gives first what the change breaks, with the
+// shortest counterexamples, and then what it mends and inherits. The argument further holds inherited flaws that
+// were found outside the check.
 func review(run *results.Run, plugin string, further []string) (sections []section) {
 	broken := section{Title: "Newly broken"}
 	for _, check := range run.ChecksOf(plugin, "violated") {
@@ -41,7 +42,7 @@ func review(run *results.Run, plugin string, further []string) (sections []secti
 	return sections
 }
 
-// reviews has one for each plugin that was checked against an old build.
+// reviews returns a review of each plugin that was checked against an old build.
 func reviews(run *results.Run) (sections []section) {
 	for _, check := range run.Checks {
 		title := check.Plugin + " against " + run.Against

@@ -30,7 +30,7 @@ func (s simulationRun) content() content {
 	for _, result := range s.Simulation.Results {
 		c.subjects = append(c.subjects, result.Plugin)
 		if result.Promise != nil {
-			c.promises.Points = append(c.promises.Points, guarantee(result.Plugin, *result.Promise))
+			c.promises.Points = append(c.promises.Points, declaredPromise(result.Plugin, *result.Promise))
 		}
 	}
 	return c
@@ -173,7 +173,8 @@ func shareLines(name string, style chart.Style, user results.UserShares, step fl
 
 func scenario(s results.SimulationScenario) []string {
 	var types capacity.Types
-	cluster, _ := types.FromNamed(s.Cluster) // Named made it
+	// The error is ignored, because Types.Named wrote this map.
+	cluster, _ := types.FromNamed(s.Cluster)
 	points := []string{
 		fmt.Sprintf("The trace is %s (%s): %s of %s, in %s; %s.", s.Trace, s.Format,
 			display.Plural(s.Jobs, "job"), display.Plural(s.Users, "user"), display.Plural(s.Queues, "queue"), s.QueueRule),

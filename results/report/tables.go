@@ -41,7 +41,8 @@ func (timed timings) summary() table.Table {
 	return t
 }
 
-// titleWithUnit is for where a cell's speed stands beside those that count steps.
+// titleWithUnit returns a cell's title, and marks a cell that counts placements. It is used where such a cell stands
+// beside cells that count steps.
 func titleWithUnit(cell *results.Cell) string {
 	if cell.Places {
 		return cell.Title() + " (placements)"
@@ -118,7 +119,7 @@ func costs(run *results.Run, cell *results.Cell) table.Table {
 	}}
 	for i, p := range run.Plugins {
 		series := &cell.Series[i]
-		// A trial that cannot give a figure gives a negative one, or none.
+		// A figure that the trials could not measure is negative or missing, and is shown as "-".
 		median := func(format string, measure func(results.Trial) float64) string {
 			if e := series.Estimate(measure); e.N > 0 && e.Median >= 0 {
 				return fmt.Sprintf(format, e.Median)
@@ -154,7 +155,8 @@ func latencies(run *results.Run, cell *results.Cell) table.Table {
 			row := []string{step, p.Name()}
 			for _, percentile := range []float64{50, 99, 99.9, 100} {
 				text := display.Nanoseconds(float64(h.ValueAtQuantile(percentile)))
-				if percentile < 100 && float64(h.TotalCount())*(100-percentile) < 99.9 { // it would be the maximum again
+				// With so few samples this percentile would only repeat the maximum.
+				if percentile < 100 && float64(h.TotalCount())*(100-percentile) < 99.9 {
 					text = "-"
 				}
 				row = append(row, text)

@@ -25,7 +25,8 @@ func (r verdictRun) content() content {
 	c.outcome, c.promises = append(reviews(r.Run), verdictSection(v)), r.promises()
 	c.method.Points = append(c.method.Points,
 		fmt.Sprintf("The cells that decide for many threads had %s.", display.Plural(r.Choice.Trials, "trial")))
-	if r.Simulation != nil { // which only the first part of a split run has
+	// Of the parts of a split run, only the first has a simulation.
+	if r.Simulation != nil {
 		simulated := simulationRun(r).content()
 		c.findings = append(c.findings, simulated.findings...)
 		c.details, c.brief = append(c.details, simulated.details...), append(c.brief, simulated.brief...)
@@ -41,7 +42,7 @@ func (r verdictRun) promises() section {
 		if p.Promise != nil && !p.Floor && !p.Added {
 			checked := r.GuaranteesOf(p.AsTyped())
 			found := cmp.Or(checked.Breach(), checked.Doubt(), checked.Kept())
-			s.Points = append(s.Points, guarantee(p.Label, *p.Promise)+" It "+found+".")
+			s.Points = append(s.Points, declaredPromise(p.Label, *p.Promise)+" It "+found+".")
 		}
 	}
 	return s

@@ -17,7 +17,7 @@ func (y yarnRun) content() content {
 	return content{findings: yarnFindings(y.Yarn), caveats: y.Notes, details: sections, brief: sections}
 }
 
-// yarnFindings puts what spoils a figure before the figures.
+// yarnFindings lists the differences and the caveats first, and then the speeds that they may spoil.
 func yarnFindings(yarn *results.Yarn) (points []string) {
 	var speeds []string
 	for i := range yarn.Cells {

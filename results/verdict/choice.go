@@ -11,10 +11,13 @@ import (
 
 // pick is the choice of one component.
 type pick struct {
-	design  *Design // nil if there is none to ship
-	offered bool    // by any design, eligible or not
-	why     string  // a clause of the verdict's sentence
-	// candidates were compared by speed.
+	// design is nil if there is none to ship.
+	design *Design
+	// offered is set if any design offers the component, whether it is eligible or not.
+	offered bool
+	// why is the reason for the choice, as a clause of the verdict's sentence.
+	why string
+	// candidates holds the designs that were compared by speed.
 	candidates []*Design
 }
 
@@ -25,9 +28,9 @@ func (p pick) name() *string {
 	return &p.design.Plugin
 }
 
-func (p pick) isEmptyHanded() bool { return p.offered && p.design == nil }
+func (p pick) hasNoneToShip() bool { return p.offered && p.design == nil }
 
-// choice is that of both components, for one kind of caller.
+// choice holds the picks of both components, either for many calling threads or for one.
 type choice struct{ users, nodes pick }
 
 func (c choice) ship() shipment { return shipment{c.users.name(), c.nodes.name()} }
@@ -66,7 +69,8 @@ func (v *Verdict) chooseUsersManager(cell *results.Cell) pick {
 	return p
 }
 
-// isTooHarmful takes a harm that was not measured to be too much.
+// isTooHarmful reports whether a stale design's harm is beyond the tolerance. A harm that was not measured counts as
+// too much.
 func (v *Verdict) isTooHarmful(d *Design) bool {
 	return !d.isExact() && (d.Harm == nil || *d.Harm > v.Tolerance)
 }
@@ -81,18 +85,19 @@ func (v *Verdict) chooseLeastHarmful(stale []*Design) pick {
 		p.design = slices.MinFunc(simulated, func(a, b *Design) int { return cmp.Compare(*a.Harm, *b.Harm) })
 		harm = fmt.Sprintf("of %s is beyond the tolerance of %s", display.Percent(*p.design.Harm), v.tolerance())
 	}
-	standing := "the only eligible one"
+	description := "the only eligible one"
 	if len(simulated) > 1 {
-		standing = "the least harmful"
+		description = "the least harmful"
 	} else if len(stale) > 1 {
-		standing = "the best known"
+		description = "the best known"
 	}
 	p.why = fmt.Sprintf("no exact users manager is eligible, and %s is %s, though its harm %s",
-		p.design.Label, standing, harm)
+		p.design.Label, description, harm)
 	return p
 }
 
-// chooseBySpeed names a winner only if it beats every other candidate.
+// chooseBySpeed picks the candidate that beats every other one. If there is no such winner, it picks the simplest of
+// those that no other beats.
 func (v *Verdict) chooseBySpeed(c component, candidates []*Design, cell *results.Cell) pick {
 	p := pick{
 		offered:    slices.ContainsFunc(v.Designs, func(d *Design) bool { return d.offers(c) }),
@@ -117,7 +122,8 @@ func (v *Verdict) chooseBySpeed(c component, candidates []*Design, cell *results
 	unbeaten := slices.DeleteFunc(slices.Clone(candidates), func(d *Design) bool {
 		return slices.ContainsFunc(candidates, func(rival *Design) bool { return v.beats(rival, d, cell) })
 	})
-	if len(unbeaten) == 0 { // paired rounds can rank in a circle
+	// Ratios are paired by round, so three designs can beat each other in a circle.
+	if len(unbeaten) == 0 {
 		unbeaten = candidates
 	}
 	p.design = slices.MinFunc(unbeaten, func(a, b *Design) int { return bySimplicity(c, a, b) })
@@ -193,7 +199,7 @@ func (c choice) sentence(condition string) string {
 	return fmt.Sprintf("%s%s: %s; %s.", advice, condition, c.users.why, c.nodes.why)
 }
 
-// disturbance tells how far other work got in the way of the cells that decide, or is empty.
+// disturbance says how far other work got in the way of the cells that decide. It returns "" if it did not.
 func (v *Verdict) disturbance() string {
 	var repeated int
 	var still []string
@@ -216,8 +222,8 @@ func (v *Verdict) disturbance() string {
 	return ""
 }
 
-// standing is the reason of an eligible design.
-func (v *Verdict) standing(d *Design) string {
+// eligibleReason returns the Reason of a design that is eligible.
+func (v *Verdict) eligibleReason(d *Design) string {
 	kept := "eligible: it " + d.Guarantees.Kept() + " and showed no excess"
 	if d.inheritsFaults() {
 		kept = "eligible: it showed no fault that could be told from those of " + v.run.Against

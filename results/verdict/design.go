@@ -13,41 +13,49 @@ import (
 
 // Design is what a run showed of one plugin. A figure that it did not measure is nil.
 type Design struct {
-	Plugin     string             `json:"plugin"` // as it was typed
-	Label      string             `json:"label"`  // the same, and "#2" after a repeat
+	// Plugin names the plugin as it was typed.
+	Plugin string `json:"plugin"`
+	// Label is the same as Plugin, with a suffix such as "#2" if the plugin is named again.
+	Label      string             `json:"label"`
 	Eligible   bool               `json:"eligible"`
 	Reason     string             `json:"reason"`
 	Guarantees results.Guarantees `json:"guarantees"`
 
-	speed // in the cell that decides the users manager. A design that is not eligible has none
-	// Judged counts its answers that were compared with the model, in all cells.
+	// speed comes from the cell that decides the users manager. It is empty for a design that is not eligible.
+	speed
+	// Judged counts the design's answers that were compared with the model, in all cells.
 	Judged int64 `json:"answers_judged"`
-	// NodeSteps are steps a second, in the cell that decides the node tracker.
+	// NodeSteps is the steps a second in the cell that decides the node tracker.
 	NodeSteps *Figure `json:"node_steps_per_second"`
 
-	Decisions      *int64   `json:"decisions"` // in the simulation
-	WrongDecisions *int64   `json:"wrong_decisions"`
-	WronglyIdle    *float64 `json:"wrongly_idle"` // a fraction of the cluster, in its worst period
+	// Decisions and WrongDecisions are counted in the simulation.
+	Decisions      *int64 `json:"decisions"`
+	WrongDecisions *int64 `json:"wrong_decisions"`
+	// WronglyIdle is the fraction of the cluster that the design wrongly left idle in its worst period.
+	WronglyIdle *float64 `json:"wrongly_idle"`
 	// Harm is [results.Harm.Share].
 	Harm *float64 `json:"harm"`
 
-	// Inherited tells what it did wrong when timed or simulated, as an old build does too.
+	// Inherited describes what the design did wrong when it was timed or simulated, and the old build did too.
 	Inherited []string `json:"inherited,omitempty"`
 
 	Losses []loss `json:"loses"`
 
-	number    int // in the run's plugins
+	// number is the design's index in the run's Plugins.
+	number    int
 	plugin    results.Plugin
 	simulated results.SimulationResult
 	flaw      eligibility.Flaw
 }
 
-// speed is that of placing containers.
+// speed says how fast a design places containers.
 type speed struct {
 	Placements *Figure `json:"placements_per_second"`
-	Ratio      *Figure `json:"ratio"`   // to the baseline with many threads
-	Tail       *int64  `json:"p999_ns"` // of a step's latency
-	// AboveNeed is Placements over those that the trace needs in its busiest second.
+	// Ratio compares the speed with that of the baseline under many threads.
+	Ratio *Figure `json:"ratio"`
+	// Tail is the 99.9th percentile of a step's latency.
+	Tail *int64 `json:"p999_ns"`
+	// AboveNeed is Placements divided by the placements that the trace needs in its busiest second.
 	AboveNeed *float64 `json:"times_needed_rate"`
 }
 
@@ -69,9 +77,11 @@ func figureOf(e results.Estimate) *Figure {
 
 // loss is a cell in which a design that could be shipped was significantly faster.
 type loss struct {
-	Cell  string  `json:"cell"`
-	To    string  `json:"to"`    // the label of the one that won by most
-	Ratio *Figure `json:"ratio"` // of this design to that one
+	Cell string `json:"cell"`
+	// To is the label of the design that won by most.
+	To string `json:"to"`
+	// Ratio is this design's speed divided by the winner's.
+	Ratio *Figure `json:"ratio"`
 
 	about component
 }
@@ -104,7 +114,8 @@ func examine(run *results.Run, number int) *Design {
 	return d
 }
 
-// unexamined keeps a design from passing only because nothing looked at it.
+// unexamined says why the run did not examine the design fully, or returns "". It keeps a design from passing only
+// because nothing looked at it.
 func (d *Design) unexamined(run *results.Run) string {
 	if gapIn(run) != "" {
 		return "was examined only in part"
@@ -154,7 +165,7 @@ func (d *Design) takeHarm(simulated results.SimulationResult) {
 
 func (d *Design) in(cell *results.Cell) *results.Series { return &cell.Series[d.number] }
 
-// inheritsFaults reports whether it is eligible only because an old build has the same ones.
+// inheritsFaults reports whether the design has faults that do not count because an old build has them too.
 func (d *Design) inheritsFaults() bool {
 	return len(d.Guarantees.Inherited)+len(d.Guarantees.Untold)+len(d.Inherited) > 0
 }
@@ -170,7 +181,8 @@ var (
 func (d *Design) offers(c component) bool { return !slices.Contains(d.plugin.Lacks, c.feature) }
 func (d *Design) admits(c component) bool { return !slices.Contains(d.plugin.Lacks, c.admission) }
 
-// promise is only declared. For an eligible design, the check has held it to that.
+// promise returns what the design declares, or the weakest promise if it never started. For an eligible design, the
+// check has tested that promise.
 func (d *Design) promise() capacity.Promise {
 	if d.plugin.Promise == nil {
 		return capacity.Promise{Guarantee: capacity.Eventual}
@@ -180,7 +192,8 @@ func (d *Design) promise() capacity.Promise {
 
 func (d *Design) isExact() bool { return eligibility.IsExact(d.promise()) }
 
-// beats is never so between two copies of a plugin, whatever chance made of their trials.
+// beats reports whether a is significantly faster than b in a cell. A plugin never beats a second copy of itself,
+// whatever chance made of their trials.
 func (v *Verdict) beats(a, b *Design, cell *results.Cell) bool {
 	return a.Plugin != b.Plugin && v.run.Beats(a.in(cell), b.in(cell))
 }
@@ -212,12 +225,14 @@ func (v *Verdict) compareDesigns() {
 	}
 }
 
-// couldShip reports whether a design's component is eligible, and does no more harm than one that is named may.
+// couldShip reports whether a design is eligible and offers the component. A users manager must also be within the
+// tolerance for harm, unless it was chosen as the least harmful.
 func (v *Verdict) couldShip(d *Design, c component) bool {
 	return d.Eligible && d.offers(c) && (c == nodeTracker || !v.isTooHarmful(d) || d == v.crowded.users.design)
 }
 
-// componentOf takes a cell that has users to be about the users manager.
+// componentOf returns the component that a cell measures. That is the users manager if the cell has users or places
+// containers.
 func componentOf(cell *results.Cell) component {
 	if cell.Users > 0 || cell.Places {
 		return usersManager

@@ -38,7 +38,8 @@ func (v *Verdict) notes(name func(*Design) string) (all []string) {
 	return append(all, v.method()...)
 }
 
-// losses has a sentence for each rival that beats a design, in the cells of the components that it won for many threads.
+// losses returns a sentence for each rival that beats a design in some cell. It looks only at the cells of the
+// components for which the design was chosen under many threads.
 func (v *Verdict) losses(d *Design, name func(*Design) string) (all []string) {
 	won := map[component]bool{usersManager: d == v.crowded.users.design, nodeTracker: d == v.crowded.nodes.design}
 	for _, rival := range v.Designs {

@@ -41,8 +41,8 @@ func (v *Verdict) Text() string {
 	return text.String()
 }
 
-// screenTable gives the figures the room that they need, and the names the
-// rest. So it also returns how it shortened the names.
+// screenTable returns the table for a terminal. The figures get the room that they need, and the names are shortened
+// to fit the rest. It also returns the function that shortens the names, so that the notes can use the same ones.
 func (v *Verdict) screenTable() (text string, name func(*Design) string) {
 	const gap = "  "
 	rows, figures := v.rows(), table.Table{Rows: slices.Clone(head[:])}
@@ -77,14 +77,16 @@ func widest(lines []string) (width int) {
 	return width
 }
 
-// padded counts columns, where package table counts characters.
+// padded fills a text with spaces to a width in terminal columns. Package table would count characters, and some
+// characters are two columns wide.
 func padded(text string, width int) string {
 	return text + strings.Repeat(" ", width-display.Width(text))
 }
 
 func (d *Design) footnote() string { return fmt.Sprintf("[%d] ", d.number+1) }
 
-// nameWithin numbers a name that it shortens, since two paths can end alike.
+// nameWithin returns the design's label, shortened to a width if need be. A shortened label gets the number of a
+// footnote, because two paths can end alike.
 func (d *Design) nameWithin(width int) string {
 	if display.Width(table.OneLine(d.Label)) <= width {
 		return d.Label

@@ -10,21 +10,22 @@ import (
 	"github.com/headroom/headroom/results"
 )
 
-// row is a design's name and figures. The baseline has a second one, for one thread.
+// row is a design's name and figures. The baseline has a second row, for one thread.
 type row struct {
-	design  *Design
-	suffix  string // of its name
+	design *Design
+	// suffix follows the design's name, as in ", 1 thread".
+	suffix  string
 	figures []string
 }
 
-// head has two lines.
+// head holds the two lines of the table's heading.
 var head = [2][]string{
 	{"placements", "ratio", "p99.9", "times what", "wrong", ""},
 	{"a second", "(95% interval)", "latency", "is needed", "decisions", "harm"},
 }
 
-// rows has the designs whose users manager could be shipped first. The others show no
-// speed, which a reader would take for a result.
+// rows returns the table's rows, beginning with the designs whose users manager could be shipped. The other designs
+// show no speed, because a reader would take it for a result.
 func (v *Verdict) rows() (rows []row) {
 	var others []row
 	for _, d := range v.Designs {
@@ -74,7 +75,8 @@ func (s *speed) figures(isBaseline bool) []string {
 	}
 	if s.AboveNeed != nil {
 		aboveNeed = display.Figure(*s.AboveNeed) + "×"
-		if *s.AboveNeed >= 1e7 { // whose digits would not fit a row
+		// So many digits would not fit the row, so the figure gets a suffix such as M.
+		if *s.AboveNeed >= 1e7 {
 			aboveNeed = display.Rate(*s.AboveNeed) + "×"
 		}
 	}
@@ -93,7 +95,8 @@ func (d *Design) harm() []string {
 
 func (f *Figure) asRatio() string {
 	write := display.Figure
-	if f.Median < 0.01 || f.Median >= 10_000 { // whose digits would not fit a row
+	// So many digits would not fit the row, so the figure is cut to two and may get an exponent.
+	if f.Median < 0.01 || f.Median >= 10_000 {
 		write = func(x float64) string { return fmt.Sprintf("%.2g", x) }
 	}
 	text := write(f.Median) + "×"

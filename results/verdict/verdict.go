@@ -7,7 +7,7 @@
 //     of each plugin, and package eligibility judges whether it may be shipped.
 //  2. choice.go picks among the eligible ones, by one cell for each component. It
 //     does so for many calling threads, and again for one.
-//  3. limits.go lists what the run cannot say.
+//  3. cannot_say.go lists what the run cannot say.
 package verdict
 
 import (
@@ -22,20 +22,25 @@ import (
 
 // Verdict is what headroom verdict prints.
 type Verdict struct {
-	Version   int      `json:"version"`
-	Ship      shipment `json:"ship"`            // if many threads call it
-	ShipAlone shipment `json:"ship_one_thread"` // if one thread or one lock does
+	Version int `json:"version"`
+	// Ship is the choice if many threads call at once.
+	Ship shipment `json:"ship"`
+	// ShipAlone is the choice if one thread calls, or if all callers take one lock.
+	ShipAlone shipment `json:"ship_one_thread"`
 	Sentence  string   `json:"reason"`
 	Tolerance float64  `json:"tolerance"`
-	Baseline  string   `json:"baseline,omitempty"` // the label of the design that ratios are to
-	// BaselineAlone is that design with one worker, in the same rounds.
+	// Baseline is the label of the design that ratios are to.
+	Baseline string `json:"baseline,omitempty"`
+	// BaselineAlone is the baseline's speed with one worker, measured in the same rounds.
 	BaselineAlone *speed `json:"baseline_one_thread,omitempty"`
-	// CacheLine is how far apart the cores were, around those rounds.
+	// CacheLine is how far apart the cores were, before and after the rounds that decide the users manager.
 	CacheLine results.CacheLine `json:"cache_line,omitzero"`
-	Designs   []*Design         `json:"designs"` // in the order of --plugins, without the floor
-	CannotSay []string          `json:"cannot_say"`
-	Warnings  []string          `json:"warnings"`
-	Advice    []string          `json:"-"` // the Sentence in paragraphs
+	// Designs is in the order of --plugins, and leaves out the reference plugins.
+	Designs   []*Design `json:"designs"`
+	CannotSay []string  `json:"cannot_say"`
+	Warnings  []string  `json:"warnings"`
+	// Advice holds the text of Sentence, split into paragraphs.
+	Advice []string `json:"-"`
 
 	run            *results.Run
 	baseline       *Design
@@ -48,7 +53,7 @@ type shipment struct {
 	NodeTracker  *string `json:"node_tracker"`
 }
 
-// Of takes a run that has a Choice.
+// Of returns the verdict of a run. The run's Choice must not be nil.
 func Of(run *results.Run) *Verdict {
 	v := &Verdict{
 		Version: 1, Tolerance: run.Choice.Tolerance, Designs: []*Design{}, CannotSay: []string{},
@@ -73,10 +78,10 @@ func Of(run *results.Run) *Verdict {
 	v.Sentence, v.CacheLine = strings.Join(v.Advice, " "), run.CellNumbered(run.Choice.UsersCell).CacheLine
 	for _, d := range v.Designs {
 		if d.Eligible {
-			d.Reason = v.standing(d)
+			d.Reason = v.eligibleReason(d)
 		}
 	}
-	v.CannotSay = v.limits()
+	v.CannotSay = v.cannotSay()
 	return v
 }
 
@@ -98,7 +103,7 @@ func (v *Verdict) hasLoneCells() bool {
 	return c.UsersAloneCell > 0 && v.run.CellNumbered(c.UsersAloneCell) != nil && v.run.CellNumbered(c.NodesAloneCell) != nil
 }
 
-// Violated reports whether any design broke a guarantee.
+// Violated reports whether any design violated a property or broke its promise.
 func (v *Verdict) Violated() bool {
 	return slices.ContainsFunc(v.Designs, func(d *Design) bool { return d.flaw == eligibility.Violation })
 }
@@ -106,6 +111,6 @@ func (v *Verdict) Violated() bool {
 // Inconclusive reports whether a design could not be judged, or a component
 // that some design offers has none to ship.
 func (v *Verdict) Inconclusive() bool {
-	return !v.run.Complete || v.crowded.users.isEmptyHanded() || v.crowded.nodes.isEmptyHanded() ||
+	return !v.run.Complete || v.crowded.users.hasNoneToShip() || v.crowded.nodes.hasNoneToShip() ||
 		slices.ContainsFunc(v.Designs, func(d *Design) bool { return d.flaw == eligibility.Breakdown })
 }

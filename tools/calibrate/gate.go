@@ -11,11 +11,13 @@ import (
 
 // flaw is a loss to plant, whose size depends on the processor.
 type flaw struct {
-	kind      gate.Kind
-	loss      float64 // that is wanted
+	kind gate.Kind
+	// loss is the loss that is wanted.
+	loss      float64
 	tolerance float64
-	amount    float64 // to try first
-	builds    func(amount float64) (before, after string)
+	// amount is the size of the flaw to try first.
+	amount float64
+	builds func(amount float64) (before, after string)
 }
 
 // dearer makes each step take that fraction longer.
@@ -47,11 +49,12 @@ func (l *lab) gate(args ...string) (*gate.Result, error) {
 	return gate.Judge(store.Run), nil
 }
 
-// flawed is the one stock workload of the gate that reads limits, which is where the losses are planted.
-const flawed = "heartbeat"
+// plantedWorkload is the only stock workload of the gate that reads limits, and the losses are planted in those
+// reads.
+const plantedWorkload = "heartbeat"
 
 func measure(r *gate.Result, kind gate.Kind) gate.Measure {
-	isWanted := func(m gate.Measure) bool { return m.Kind == kind && m.Workload == flawed }
+	isWanted := func(m gate.Measure) bool { return m.Kind == kind && m.Workload == plantedWorkload }
 	return r.Measures[slices.IndexFunc(r.Measures, isWanted)]
 }
 
@@ -62,7 +65,7 @@ func onlyAt(kind gate.Kind, threshold float64) []string {
 	if kind == gate.Contention {
 		own, other = other, own
 	}
-	return []string{own, fmt.Sprintf("%.2f%%", 100*threshold), other, "99%", "--workload", flawed}
+	return []string{own, fmt.Sprintf("%.2f%%", 100*threshold), other, "99%", "--workload", plantedWorkload}
 }
 
 // tune adjusts the amount until the loss is the one wanted.

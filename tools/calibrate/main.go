@@ -78,7 +78,7 @@ func (l *lab) run(wanted []string) (err error) {
 	return nil
 }
 
-// headroom returns the exit status, unless that is for bad usage.
+// headroom runs the program and returns its exit status. Any status other than 0, 1 or 3 is returned as an error.
 func (l *lab) headroom(args ...string) (status int, err error) {
 	_, err = exec.Command(filepath.Join(l.bin, "headroom"), args...).Output()
 	exit, exited := errors.AsType[*exec.ExitError](err)

@@ -48,7 +48,8 @@ var endsAs = map[string]statuses{
 	"compare":         judged,
 }
 
-// Those that need Hadoop are left out, since they take minutes. TestCommandsKeepTheirFlags covers their flags.
+// The commands that need Hadoop are left out, because they take minutes. TestCommandsKeepTheirFlags covers their
+// flags.
 func TestTheManualsCommandsWork(t *testing.T) {
 	t.Parallel()
 	standIns := makeStandIns(t)
@@ -66,7 +67,8 @@ func TestTheManualsCommandsWork(t *testing.T) {
 		}
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			t.Parallel()
-			dir := t.TempDir() // in which a command finds what those before it left
+			// The commands of a page share a folder, so each finds what those before it left.
+			dir := t.TempDir()
 			for _, line := range lines {
 				runShown(t, dir, line, standIns)
 			}
@@ -158,7 +160,8 @@ func makeStandIns(t *testing.T) *strings.Replacer {
 	const jobs = "; MaxProcs: 8\n1 0 0 100 4 -1 -1 4 -1 -1 1 1 1 -1 -1 -1 -1 -1\n2 5 0 100 4 -1 -1 4 -1 -1 1 2 1 -1 -1 -1 -1 -1\n"
 	var packed bytes.Buffer
 	packer := gzip.NewWriter(&packed)
-	_, _ = packer.Write([]byte(jobs)) // a Buffer cannot fail
+	// A write to a Buffer cannot fail.
+	_, _ = packer.Write([]byte(jobs))
 	_ = packer.Close()
 	queues := matches(regexp.MustCompile(`(?s)\$ cat queues.txt\n(.*?) *\$`), read(t, released.path("docs/explain.md")))
 

@@ -29,8 +29,8 @@ func TestReleasedPluginsWorkUnderTodaysHarness(t *testing.T) {
 		}
 	}
 
-	// The release's sharded can list a node that its lookups do not know. Stress hits that
-	// race now and then, and it breaks "iteration". So locking stands in for that guarantee.
+	// The release's sharded can list a node that its lookups do not know. Stress hits that race now and then, and it
+	// violates "iteration". So locking stands in for that property.
 	for design, broken := range map[string]string{"locking": "", "sharded": "iteration"} {
 		check := []string{"check", "--plugins", released.plugins(design), "--shard", "1/3"}
 		held := matches(heldGuarantee, released.headroom(t, fine, check...))

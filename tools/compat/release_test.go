@@ -30,7 +30,8 @@ type build struct{ root string }
 
 var (
 	released, current build
-	first             build // which has only its workloads
+	// Of the first release, only the workloads are checked out.
+	first build
 	// mine is a user's own module: the release's example plugin, built against today's code.
 	mine string
 )
@@ -68,7 +69,8 @@ func buildAll(dir string) error {
 		{"make", "-C", root, "build"},
 
 		{"cp", "-R", released.path("docs/example"), mine},
-		{"cp", current.path("go.mod"), current.path("go.sum"), mine}, // which spares the network
+		// Starting from Headroom's own requirements spares the test the network.
+		{"cp", current.path("go.mod"), current.path("go.sum"), mine},
 		{"go", "-C", mine, "mod", "edit", "-module=example.org/mine",
 			"-require=" + module + "@v0.0.0", "-replace=" + module + "=" + root},
 		{"go", "-C", mine, "build", "-o", "headroom-plugin-mine"},

@@ -22,7 +22,8 @@ func TestRunsOpenWhole(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	run(t, dir, fine, "cp", "-R", glob(t, "testdata/"+firstRelease+"/runs")[0], firstRelease)
-	run(t, dir, fine, "cp", "-R", released.path("docs/runs"), release) // of bench, verdict and yarn
+	// The release's manual has stored runs of bench, verdict and yarn.
+	run(t, dir, fine, "cp", "-R", released.path("docs/runs"), release)
 	profile := []string{"profile", "--plugins", "locking", "--workload", "place", "--out", dir + "/profile"}
 	released.headroom(t, fine, append(profile, brief...)...)
 
@@ -63,7 +64,8 @@ var (
 func requireProfilesServed(t *testing.T, dir string, args ...string) {
 	command := exec.CommandContext(t.Context(), current.path("bin/headroom"), args...)
 	command.Dir = dir
-	stderr, _ := command.StderrPipe() // which fails only once the command has started
+	// StderrPipe fails only if the command has already started.
+	stderr, _ := command.StderrPipe()
 	if err := command.Start(); err != nil {
 		t.Fatal(err)
 	}
@@ -121,7 +123,8 @@ func TestReplayFilesFailAlike(t *testing.T) {
 			t.Fatal(err)
 		}
 		output := current.headroom(t, violated, "check", "--plugins", released.plugins(stored.Plugin), "--replay", file)
-		varies := stored.Guarantee == "no-leak" || stored.Guarantee == "linearizability" // by its bytes, or its order
+		// The answer varies in its count of bytes for no-leak, and in its order of calls for linearizability.
+		varies := stored.Guarantee == "no-leak" || stored.Guarantee == "linearizability"
 		if !varies && !strings.Contains(output, "Expected: "+stored.Expected+"\n    Actual:   "+stored.Actual) {
 			t.Errorf("%s holds %+v, and now gives:\n%s", file, stored, output)
 		}

@@ -42,7 +42,8 @@ func huntFaults(plugin string, faults []faulty.Fault, seed uint64) error {
 // catch is the violation with the shortest counterexample.
 type catch struct {
 	properties.Outcome
-	took time.Duration // with its shrinking
+	// took includes the time spent on shrinking.
+	took time.Duration
 }
 
 var errEscaped = errors.New("it escaped")

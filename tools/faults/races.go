@@ -22,7 +22,7 @@ import (
 // names the design, and then says what the race is.
 type race struct{ name, design, patch string }
 
-// folder returns that of the design's main package.
+// folder returns the folder of the design's main package.
 func (r race) folder() string {
 	if r.design == "actors" {
 		return "tools/faults/actors"
@@ -130,13 +130,16 @@ type raceHunter struct {
 	seed       uint64
 	budget     time.Duration
 	withStress bool
-	// copies has those of the source that are free. Each serves many races, so what no patch touches is compiled once.
+	// copies holds the copies of the source that are free. Each serves many races, so what no patch touches is
+	// compiled only once.
 	copies chan string
 }
 
 type raceResult struct {
-	miss   error  // why controlled interleavings did not catch it
-	stress string // "caught", "missed" or "not tried"
+	// miss says why controlled interleavings did not catch the race.
+	miss error
+	// stress is "caught", "missed" or "not tried".
+	stress string
 }
 
 // hunt prints the race's row. Its error is one that ends the whole hunt.

@@ -11,5 +11,6 @@ func IsWorking(group int) bool { return group > 0 && isWorking(group) }
 type Command struct {
 	Program, Folder string
 	Arguments       []string
-	ClassPath       string // of its environment
+	// ClassPath is the variable CLASSPATH in the process's environment.
+	ClassPath string
 }

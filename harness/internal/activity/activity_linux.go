@@ -8,7 +8,8 @@ import (
 )
 
 func isWorking(group int) bool {
-	processes, _ := filepath.Glob("/proc/[0-9]*") // the pattern is valid
+	// Glob fails only for a malformed pattern.
+	processes, _ := filepath.Glob("/proc/[0-9]*")
 	for _, process := range processes {
 		if _, itsGroup := readStat(process); itsGroup != strconv.Itoa(group) {
 			continue
@@ -23,7 +24,8 @@ func isWorking(group int) bool {
 	return false
 }
 
-// readStat returns nothing for a process or a thread that has gone.
+// readStat returns the state and the process group from a folder of /proc. Both are empty if the process or the
+// thread has gone.
 func readStat(folder string) (state, group string) {
 	stat, _ := os.ReadFile(filepath.Join(folder, "stat"))
 	// The fields follow the program's name, which is in brackets and may hold any character.

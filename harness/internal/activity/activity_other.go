@@ -9,7 +9,8 @@ import (
 )
 
 func isWorking(group int) bool {
-	listing, _ := exec.Command("/bin/ps", "-A", "-o", "pgid=", "-o", "state=").Output() // without it, nothing is known
+	// If ps fails, the listing is empty and the group counts as not working.
+	listing, _ := exec.Command("/bin/ps", "-A", "-o", "pgid=", "-o", "state=").Output()
 	for line := range strings.Lines(string(listing)) {
 		fields := strings.Fields(line)
 		if len(fields) == 2 && fields[0] == strconv.Itoa(group) && strings.ContainsAny(fields[1][:1], "RUD") {
@@ -19,5 +20,5 @@ func isWorking(group int) bool {
 	return false
 }
 
-// Commands finds none, since only Linux shows the arguments of a process one by one.
+// Commands returns nil, because only Linux shows the arguments of a process one by one.
 func Commands(int) []Command { return nil }

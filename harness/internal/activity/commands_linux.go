@@ -9,12 +9,13 @@ import (
 
 // Commands returns what each process of a group was started with.
 func Commands(group int) (commands []Command) {
-	folders, _ := filepath.Glob("/proc/[0-9]*") // the pattern is well formed
+	// Glob fails only for a malformed pattern.
+	folders, _ := filepath.Glob("/proc/[0-9]*")
 	for _, folder := range folders {
 		if _, own := readStat(folder); own != strconv.Itoa(group) {
 			continue
 		}
-		// A process that has ended since has none of these.
+		// These reads fail for a process that has just ended, which is then skipped.
 		program, _ := os.Readlink(filepath.Join(folder, "exe"))
 		workingFolder, _ := os.Readlink(filepath.Join(folder, "cwd"))
 		line, _ := os.ReadFile(filepath.Join(folder, "cmdline"))

@@ -1,5 +1,5 @@
-// Package cores pins new processes to a core, and tells how idle the cores
-// were, which only Linux offers. It also measures how far apart they are.
+// Package cores pins new processes to a core and reports how idle the cores were, both only on Linux. It also
+// measures how long a cache line takes to pass between two cores.
 package cores
 
 import (
@@ -11,19 +11,19 @@ import (
 )
 
 const (
-	// tick is the unit of /proc/stat, whatever the kernel's own.
+	// tick is the unit of time in /proc/stat, whatever the kernel's own timer rate is.
 	tick = 10 * time.Millisecond
 	// shortestWatch is long enough that one tick more or less does not matter.
 	shortestWatch = 20 * tick
 )
 
-// Watch follows the cores that this process may use.
+// Watch measures the idle time of the cores that this process may use.
 type Watch struct {
 	began time.Time
 	idle  time.Duration
 }
 
-// StartWatch begins one.
+// StartWatch returns a Watch that counts from now.
 func StartWatch() Watch {
 	idle, _ := idleTime()
 	return Watch{time.Now(), idle}
@@ -37,9 +37,11 @@ func (w Watch) Idle() (cores float64, known bool) {
 	return float64(idle-w.idle) / float64(elapsed), known && elapsed >= shortestWatch
 }
 
-// idleTime takes a sum of zero for a sandbox that makes the file up.
+// idleTime sums the idle time of the cores that this process may use. A sum of zero counts as unknown, because some
+// sandboxes fill /proc/stat with zeros.
 func idleTime() (total time.Duration, known bool) {
-	text, _ := os.ReadFile("/proc/stat") // without it, nothing is known
+	// If the file cannot be read, the sum is zero and so unknown.
+	text, _ := os.ReadFile("/proc/stat")
 	ours := allowed()
 	for line := range strings.Lines(string(text)) {
 		var core int
@@ -53,7 +55,7 @@ func idleTime() (total time.Duration, known bool) {
 	return total, total > 0
 }
 
-// Pinnable returns the cores that Pinned takes, or none if it may not pin.
+// Pinnable returns the cores that may be given to Pinned. It returns nil if this process may not pin.
 func Pinnable() []int {
 	cores := allowed()
 	if len(cores) == 0 || Pinned(cores[0], func() {}) != nil {

@@ -11,16 +11,17 @@ import (
 const (
 	laps      = 15
 	tripsALap = 250
-	// patience bounds the measurement where the two threads seldom run at once.
-	patience = 15 * time.Millisecond
+	// timeLimit ends the measurement on a machine where the two threads seldom run at once.
+	timeLimit = 15 * time.Millisecond
 )
 
-// CacheLine returns how long one takes to pass from one core to another, or zero
-// if two threads could not be run at once. The host of a virtual machine decides
-// how far apart its cores are, so this can change severalfold between runs.
+// CacheLine returns how long a cache line takes to pass from one core to another, or zero if two threads could not
+// be run at once. The host of a virtual machine decides how far apart its cores are, so this can change severalfold
+// between runs.
 //
-// Two threads take turns to raise one counter. A lap in which either lost its core
-// is long, so the median lap counts. With more cores, it is between the first and the last.
+// Two threads, on the first core and the last, take turns to raise one counter. A lap is 250 round trips, so a lap
+// of 25 µs gives 50 ns for one pass. A lap in which either thread lost its core is long, so the result is the median
+// of the laps.
 func CacheLine() time.Duration {
 	if runtime.NumCPU() < 2 || runtime.GOMAXPROCS(0) < 2 {
 		return 0
@@ -30,7 +31,7 @@ func CacheLine() time.Duration {
 		times   []time.Duration
 		playing sync.WaitGroup
 	)
-	ball.giveUp = time.Now().Add(patience)
+	ball.giveUp = time.Now().Add(timeLimit)
 	sides := []func(){
 		func() {
 			for lap := int64(0); lap < laps; lap++ {
@@ -49,7 +50,8 @@ func CacheLine() time.Duration {
 			if len(pinnable) < 2 {
 				side()
 			} else {
-				_ = Pinned(pinnable[i*(len(pinnable)-1)], side) // if it cannot, there are too few laps
+				// If pinning fails, this side never plays, so there are too few laps and the result is zero.
+				_ = Pinned(pinnable[i*(len(pinnable)-1)], side)
 			}
 		})
 	}

@@ -48,8 +48,9 @@ func (m *listedModule) downloaded() bool {
 
 // Program is a plugin that was built with the stand-ins.
 type Program struct {
-	Path    string
-	Sources []string // the files of the implementation
+	Path string
+	// Sources names the source files of the implementation.
+	Sources []string
 	Sites   []schedule.Site
 }
 
@@ -115,7 +116,8 @@ func goTool(ctx context.Context, dir, work, verb string, args ...string) ([]byte
 	command := exec.CommandContext(ctx, "go",
 		slices.Concat([]string{verb, "-trimpath=false"}, args, []string{"."})...)
 	command.Dir, command.Stderr = dir, &stderr
-	command.Env = append(command.Environ(), "GOTMPDIR="+work) // so that a build that is killed leaves nothing
+	// The toolchain's temporary files go into the work folder, so that a build that is killed leaves nothing behind.
+	command.Env = append(command.Environ(), "GOTMPDIR="+work)
 	output, err := command.Output()
 	if err != nil && stderr.Len() > 0 {
 		err = errors.New(strings.TrimSpace(stderr.String()))
@@ -138,13 +140,14 @@ func list(ctx context.Context, dir, work string) (packages map[string]*listed, m
 		} else if err != nil {
 			return nil, nil, err
 		}
-		packages[p.ImportPath], main = p, p // which comes last
+		// The go command lists the main package last, so main ends up as that package.
+		packages[p.ImportPath], main = p, p
 	}
 }
 
-// implementation returns the packages that main uses, other than the standard
-// library, the SDK and what that uses, which take long to build. The SDK also uses
-// the stock designs, and those count.
+// implementation returns the packages to rewrite: main and all that it uses. It leaves out the standard library, the
+// SDK and the SDK's dependencies, which take long to build. The stock designs are kept, although the SDK uses them
+// too.
 func implementation(packages map[string]*listed, main *listed) []*listed {
 	found := []*listed{main}
 	for i := 0; i < len(found); i++ {

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// splitAssignment lets another thread in before a field or an element is
+// splitAssignment adds a point at which the scheduler may switch threads, just before a field or an element is
 // assigned. That finds a lock that is missing, or is held only for reading.
 func (e *editor) splitAssignment(a *ast.AssignStmt) {
 	switch {
@@ -19,7 +19,8 @@ func (e *editor) splitAssignment(a *ast.AssignStmt) {
 	}
 }
 
-// splitUpdate turns "x.f++" and the like into a load, a point and a store.
+// splitUpdate turns "x.f++" and the like into a load, a point at which the scheduler may switch threads, and a
+// store.
 func (e *editor) splitUpdate(update ast.Stmt, target ast.Expr, operator, operand string) {
 	mayRepeat := !strings.ContainsAny(e.original(target.Pos(), target.End()), "(<\n")
 	if e.isShared(target) && mayRepeat {
@@ -52,7 +53,8 @@ func (e *editor) hasOwnType(value ast.Expr) bool {
 	return false
 }
 
-// noteKeys gives an order to the pointers and channels that become keys of a map.
+// noteKeys records each pointer, channel or interface that becomes the key of a map. Addresses differ from run to
+// run, so a loop over the map needs that record to have a repeatable order.
 func (e *editor) noteKeys(a *ast.AssignStmt) {
 	for _, target := range a.Lhs {
 		element, isElement := target.(*ast.IndexExpr)

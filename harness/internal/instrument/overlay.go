@@ -16,20 +16,25 @@ import (
 	"github.com/headroom/headroom/internal/schedule"
 )
 
-// The stand-ins are internal to Headroom. The overlay shows them at a path that any module may import.
+// standIns is the folder of the stand-ins. They are internal to Headroom, so the overlay shows them at a path that
+// any module may import.
 const standIns = "standin"
 
 // overlay is the file that "go build -overlay" reads.
 type overlay struct {
 	Replace map[string]string
 
-	work     string
-	files    int // that it has written there
-	main     *listedModule
-	copies   map[string]string // of downloaded modules, by path
-	replaces string            // the lines that point go.mod at them
+	work string
+	// files counts the files that have been written into work.
+	files int
+	main  *listedModule
+	// copies holds the folder to which each downloaded module was copied, by the module's path.
+	copies map[string]string
+	// replaces holds the replace directives that point go.mod at the copies.
+	replaces string
 
-	isVendored bool // says that the SDK is in the folder vendor
+	// isVendored is set if the plugin's SDK is in a vendor folder.
+	isVendored bool
 }
 
 func (o *overlay) add(target string, content []byte) error {
@@ -59,7 +64,8 @@ func (o *overlay) copyOf(m *listedModule) (string, error) {
 		if err := os.CopyFS(copied, os.DirFS(m.Dir)); err != nil {
 			return "", err
 		}
-		requirements, err := os.ReadFile(m.GoMod) // which an old module does not have in its folder
+		// A module may have no go.mod in its own folder, so the file is taken from where the go command keeps it.
+		requirements, err := os.ReadFile(m.GoMod)
 		if err == nil {
 			err = os.WriteFile(filepath.Join(copied, "go.mod"), requirements, 0o600)
 		}
@@ -82,7 +88,8 @@ func (o *overlay) addStandIns(scheduler *listed) error {
 		return err
 	}
 	for _, name := range scheduler.GoFiles {
-		o.Replace[filepath.Join(folder, name)] = "" // which removes it
+		// An empty replacement removes the file from the build.
+		o.Replace[filepath.Join(folder, name)] = ""
 	}
 	root := filepath.Dir(filepath.Dir(folder))
 	o.isVendored = scheduler.isVendored()

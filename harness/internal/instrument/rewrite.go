@@ -44,7 +44,7 @@ func newExports(packages map[string]*listed) *exports {
 	})}
 }
 
-// Import survives the format of a newer toolchain, at which the standard importer panics.
+// Import returns an error where the standard importer would panic, as it does at the format of a newer toolchain.
 func (e *exports) Import(path string) (imported *types.Package, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -105,13 +105,17 @@ type editor struct {
 	info *types.Info
 	file *ast.File
 
-	inSelect map[ast.Node]bool // the sends and receives that are cases
-	pins     map[string]string // the stand-ins of the package's functions that are linked to the runtime
-	keeps    string            // declarations that keep imports in use
-	sites    []schedule.Site
+	// inSelect marks the sends and receives that are the cases of a select.
+	inSelect map[ast.Node]bool
+	// pins maps each function that the package links to the runtime's procPin or procUnpin to "Pin" or "Unpin".
+	pins map[string]string
+	// keeps holds declarations to append to the file, so that an import stays in use after its names are swapped.
+	keeps string
+	sites []schedule.Site
 }
 
-// run returns nothing if nothing needs changing. It comes to each node after its children, and so finds them rewritten.
+// run returns the rewritten source, or "" if nothing needs changing. It visits each node after its children, so
+// their text is already rewritten.
 func (e *editor) run() string {
 	nodes := slices.Collect(ast.Preorder(e.file))
 	e.inSelect = casesAmong(nodes)
@@ -168,7 +172,8 @@ func (e *editor) rewriteNode(node ast.Node) {
 	}
 }
 
-// swaps has, for each package, the names whose meaning differs from run to run, and one that is left to keep it in use.
+// swaps lists, for each package, the names that get a stand-in because they behave differently from run to run. The
+// field keep is another name of that package, which the rewritten file mentions so that the import stays in use.
 var swaps = map[string]struct{ names, keep string }{
 	"runtime": {"Gosched GOMAXPROCS NumCPU", "GC"},
 	"maps":    {"All Keys Values", "Clone[map[int]int]"},
@@ -250,8 +255,8 @@ func pinsAmong(editors []*editor) map[string]string {
 	return pins
 }
 
-// synchronizes reports whether a function is an atomic or a lock, be it of the plugin's own.
-// An unlock would tell nothing that its lock has not.
+// synchronizes reports whether a function is an atomic operation or takes a lock, even a lock of the plugin's own
+// type. Unlocks are left out, because reaching one shows nothing that reaching its lock has not.
 func synchronizes(f *types.Func) bool {
 	isMethod := f.Signature().Recv() != nil
 	switch name := f.Name(); {
@@ -266,7 +271,8 @@ func synchronizes(f *types.Func) bool {
 	}
 }
 
-// at makes an expression a site, and returns its text for that.
+// at records an expression as a site, and returns the expression wrapped in a call that tells the scheduler when the
+// site is reached.
 func (e *editor) at(value ast.Expr) string {
 	name := e.positions.Name()
 	site := schedule.Site{

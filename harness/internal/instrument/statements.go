@@ -8,15 +8,16 @@ import (
 	"strings"
 )
 
-// The variables that rewritten statements declare.
+// Rewritten statements declare variables with these names.
 const (
 	loopVariable   = "headroomLoop"
 	selectVariable = "headroomSelect"
 	operandPrefix  = "headroomOperand"
 )
 
-// rewriteRange has a loop over a map take its order from the schedule, and one over a channel wait under it.
-// Its variables are still declared by the loop, and so are shared between turns or not, as the file's Go says.
+// rewriteRange makes a loop over a map take its order from the scheduler, and a loop over a channel wait under the
+// scheduler's control. The loop still declares its own variables, so the file's version of Go decides whether
+// iterations share them.
 func (e *editor) rewriteRange(loop *ast.RangeStmt) {
 	var begin string
 	switch e.core(loop.X).(type) {
@@ -72,7 +73,8 @@ func (e *editor) rewriteGo(statement *ast.GoStmt) {
 	}
 	var arguments []string
 	for _, argument := range call.Args {
-		if known := e.info.Types[argument]; known.Value != nil || known.IsNil() { // whose type depends on where it stands
+		// A constant or nil takes its type from where it stands, so it cannot be moved into a variable.
+		if known := e.info.Types[argument]; known.Value != nil || known.IsNil() {
 			arguments = append(arguments, e.text(argument))
 		} else {
 			arguments = append(arguments, evaluate(argument))
@@ -86,7 +88,8 @@ func (e *editor) rewriteGo(statement *ast.GoStmt) {
 		evaluations, control, function, strings.Join(arguments, ", "), spread)
 }
 
-// isDeclaredFunction reports whether a callee needs no evaluating. If it is generic or built in, it allows none.
+// isDeclaredFunction reports whether a callee is a plain function or a built-in one. Such a callee need not be saved
+// in a variable first, and a generic or built-in one cannot be.
 func (e *editor) isDeclaredFunction(callee types.Object) bool {
 	f, isFunction := callee.(*types.Func)
 	_, isBuiltIn := callee.(*types.Builtin)
@@ -133,8 +136,8 @@ func casesAmong(nodes []ast.Node) map[ast.Node]bool {
 	return cases
 }
 
-// rewriteSelect declares its variable in a switch. Unlike a block, that can take
-// the select's label, and a break with that label still leaves it.
+// rewriteSelect wraps a select in a switch that declares the select's variable. Unlike a block, a switch can take
+// the select's label, so a break with that label still leaves it.
 func (e *editor) rewriteSelect(statement *ast.SelectStmt) {
 	mayBlock, separator := true, ""
 	for _, clause := range statement.Body.List {

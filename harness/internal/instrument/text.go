@@ -13,7 +13,8 @@ import (
 type document struct {
 	positions *token.File
 	source    []byte
-	edits     []edit // in order, and apart from each other
+	// edits is sorted by position, and no two of them overlap.
+	edits []edit
 }
 
 type edit struct {
@@ -46,7 +47,7 @@ func (d *document) between(from, to token.Pos) string {
 
 func (d *document) text(node ast.Node) string { return d.between(node.Pos(), node.End()) }
 
-// replace overrides any edits inside the part, which must not be empty.
+// replace puts new text in place of a range, which must not be empty. It overrides any edits inside that range.
 func (d *document) replace(from, to token.Pos, format string, parts ...any) {
 	text := fmt.Sprintf(format, parts...)
 	if strings.Count(text, "\n") != strings.Count(d.original(from, to), "\n") {

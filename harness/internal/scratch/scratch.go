@@ -1,5 +1,4 @@
-// Package scratch makes private folders that go when the harness does, even if
-// it is killed.
+// Package scratch makes private temporary folders that are removed when the harness ends, even if it is killed.
 package scratch
 
 import (
@@ -14,8 +13,9 @@ import (
 
 // Folder is readable only by its owner, whatever the umask.
 type Folder struct {
-	Path    string
-	janitor *exec.Cmd // nil on a system with no shell
+	Path string
+	// janitor is a shell that removes the folder when the harness ends. It is nil on a system with no shell.
+	janitor *exec.Cmd
 }
 
 // New makes a folder under TMPDIR, or under one of the system's own if that cannot be written.
@@ -27,8 +27,8 @@ func New() (*Folder, error) {
 // 104 bytes that macOS allows the path of a socket. Linux allows 108.
 const longestParent = 56
 
-// ForSocket is like [New], but also passes over a TMPDIR whose path is too long
-// for a socket, or holds the bar that parts the fields of a handshake.
+// ForSocket is like [New], but also skips a TMPDIR whose path is too long for a socket, or contains "|", which
+// separates the fields of a handshake.
 func ForSocket() (*Folder, error) {
 	return firstOf(func(parent string) bool { return len(parent) <= longestParent && !strings.Contains(parent, "|") })
 }
@@ -50,8 +50,8 @@ func firstOf(suits func(parent string) bool) (*Folder, error) {
 		longestParent, errors.Join(failures...))
 }
 
-// The janitor's input ends when the harness does. It outlasts the signals that
-// a terminal or a batch system sends to a whole job.
+// janitorScript waits for the end of its input, which comes when the harness ends, and then removes the folder. It
+// ignores the signals that a terminal or a batch system sends to a whole job.
 const janitorScript = `trap '' HUP INT TERM; read -r _; command -p rm -rf -- "$1"`
 
 func startJanitor(path string) *exec.Cmd {
@@ -68,6 +68,7 @@ func (f *Folder) Remove() {
 	_ = os.RemoveAll(f.Path)
 	if f.janitor != nil {
 		_ = f.janitor.Process.Kill()
-		_ = f.janitor.Wait() // it was killed
+		// Wait only reports that the janitor was killed.
+		_ = f.janitor.Wait()
 	}
 }

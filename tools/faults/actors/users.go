@@ -12,7 +12,7 @@ import (
 // manager has one goroutine that owns the true state, and another that replays
 // its writes on a replica, a batch for each tick. Limits come from the replica.
 type manager struct {
-	capacity.UsersManager // the replica
+	capacity.UsersManager // This is the replica.
 	truth                 capacity.UsersManager
 
 	requests chan request
@@ -74,7 +74,7 @@ func (m *manager) publish() {
 
 func (m *manager) replay(batch []write) {
 	for i := range batch {
-		_ = batch[i](m.UsersManager) // the true state has accepted it
+		_ = batch[i](m.UsersManager) // The true state has accepted this write, so it cannot fail.
 	}
 }
 

@@ -29,7 +29,7 @@ var (
 
 type manager struct {
 	capacity.UsersManager
-	_       [64]byte // or the lock's traffic would slow the calls that do not take it
+	_       [64]byte // This padding keeps the lock's traffic from slowing the calls that do not take it.
 	hot     sync.Mutex
 	garbage atomic.Pointer[[32]byte]
 }
@@ -63,7 +63,7 @@ func (m *manager) limitUnderHotLock(
 	m.hot.Lock()
 	waste(*spin)
 	limit := m.UsersManager.Limit(user, partition, scope, mode)
-	m.hot.Unlock() // the planted site
+	m.hot.Unlock() // This is the planted site.
 	return limit
 }
 

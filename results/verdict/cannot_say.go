@@ -9,8 +9,8 @@ import (
 	"github.com/headroom/headroom/results"
 )
 
-// limits returns what the run cannot say, in whole sentences.
-func (v *Verdict) limits() []string {
+// cannotSay returns the questions that the run leaves open.
+func (v *Verdict) cannotSay() []string {
 	all := []string{v.aboutTheMachine()}
 	if simulation := v.run.Simulation; simulation != nil {
 		all = append(all, fmt.Sprintf("What harm stale limits do on another trace than %s, or in other queues: "+
@@ -45,7 +45,8 @@ func (v *Verdict) aboutTheMachine() string {
 	cores := max(int(v.run.Machines[cell.Machine].Usable()), 1)
 	for _, series := range cell.Series {
 		if len(series.Trials) > 0 {
-			cores = min(cores, series.Trials[0].Procs) // which GOMAXPROCS may limit
+			// GOMAXPROCS may have held the plugin to fewer cores than the machine has.
+			cores = min(cores, series.Trials[0].Procs)
 		}
 	}
 	caller := "under a caller's lock itself (try --caller-lock)"
