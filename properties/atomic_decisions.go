@@ -7,7 +7,7 @@ import (
 	"github.com/headroom/headroom/properties/internal/generate"
 )
 
-// An exact plugin is held to this, and to more, under linearizability.
+// This property leaves out exact plugins, because linearizability already asks this of them, and more.
 var _ = engine.Declare(&engine.Guarantee{
 	Name:      "atomic-decisions",
 	Statement: "try-allocate, may-assign and limits are each right in some state between their call and their return",

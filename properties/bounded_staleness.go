@@ -12,7 +12,7 @@ import (
 	"github.com/headroom/headroom/properties/internal/script"
 )
 
-// With no deadline a limit is always settled, and convergence holds it to the model.
+// This property needs a deadline. With none, a limit is always settled, and convergence compares it with the model.
 var _ = engine.Declare(&engine.Guarantee{
 	Name: "bounded-staleness",
 	Statement: "with no write in flight, " +

@@ -1,11 +1,11 @@
-// Package properties holds an implementation to its guarantees.
+// Package properties tests an implementation against the properties that follow from its promise.
 //
-// An author of an implementation needs only [Test] and its options, which are the
-// supported names here. The rest is for the command "headroom check".
+// An author of an implementation needs only [Test] and its options, which are the supported names here. The rest is
+// for the command "headroom check".
 //
-// Each file but this one and test.go declares one guarantee: its statement, the
-// searches that press it, and its judge. The engine that generates scripts, plays
-// them beside the reference model and shrinks those that fail is under internal.
+// Each file but this one and test.go declares one property: its statement, the searches that test it, and its
+// judge. The engine that generates scripts, plays them beside the reference model and shrinks those that fail is
+// under internal.
 package properties
 
 import (
@@ -24,7 +24,7 @@ type (
 	Known          = engine.Known
 )
 
-// The verdicts.
+// These are the verdicts on a property. Package engine says what each means.
 const (
 	Unsupported  = engine.Unsupported
 	Held         = engine.Held
@@ -46,9 +46,9 @@ func DraftKnown(ctx context.Context, start engine.Starter, options Options, repo
 // ReadCounterexample reads a file that a report saved.
 func ReadCounterexample(path string) (*Counterexample, error) { return engine.ReadCounterexample(path) }
 
-// Check holds a subject to its guarantees. It calls start again after the
-// subject has panicked or deadlocked. An error is one of usage, or the
-// context's, which comes with the report so far. A subject that fails is in the report.
+// Check tests a subject against every property that it promises. It calls start again after the subject has
+// panicked or deadlocked. It returns an error for bad options, or for a cancelled context, in which case it also
+// returns the report so far. A failure of the subject is in the report.
 func Check(ctx context.Context, start engine.Starter, options Options) (*Report, error) {
 	return engine.Check(ctx, start, options)
 }

@@ -22,7 +22,7 @@ func saved(t *testing.T, report *Report, dir string) (string, json.RawMessage) {
 	return strings.ReplaceAll(report.String(), dir, "DIR"), checkpoint
 }
 
-// The searches for these two guarantees are sequential, so their counts repeat exactly.
+// The searches for these two properties are sequential, so their counts repeat exactly.
 func TestAResumedCheckEndsAsAnUnbrokenOneDoes(t *testing.T) {
 	open, dir := planted("no-cap"), t.TempDir()
 	options := Options{Seed: 1, Rounds: 2, Only: []string{"factor-cap", "weight-order"}}

@@ -19,8 +19,8 @@ var _ = engine.Declare(&engine.Guarantee{
 	Takes:     engine.Steps{script.Close: closeAndLook},
 })
 
-// lingerLooks spread over the playback's patience give goroutines that are on
-// their way out time to go.
+// A goroutine may take a moment to end after it is told to. So the judge looks up to lingerLooks times, spread over
+// the playback's patience.
 const lingerLooks = 50
 
 func closeAndLook(j engine.Judge, _ script.Step) error {

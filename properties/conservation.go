@@ -6,8 +6,8 @@ import (
 	"github.com/headroom/headroom/properties/internal/generate"
 )
 
-// The usage totals and the sums of weights show only in limits. After a burst
-// an exact plugin's are judged here, and any other's under convergence.
+// The usage totals and the sums of weights can be seen only through limits. After a burst, an exact plugin's limits
+// are judged here, and any other plugin's under convergence.
 var _ = engine.Declare(&engine.Guarantee{
 	Name:      "conservation",
 	Statement: "after concurrent load, every user's applications and usage, and the count of active users, are exact",

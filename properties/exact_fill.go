@@ -22,8 +22,8 @@ var _ = engine.Declare(&engine.Guarantee{
 	Takes:    engine.Steps{script.Rush: rushToFill},
 })
 
-// All workers try for the same container, so every order of their calls grants
-// as many as one worker would get.
+// rushToFill has a crowd of workers ask for the same container again and again. Since all the requests are alike,
+// every order of them must grant as many as one worker alone would get.
 func rushToFill(j engine.Judge, step script.Step) error {
 	try, repeat := step.Workers[0][0], max(step.Repeat, 1)
 	tape := slices.Repeat([]op.Op{try}, repeat)

@@ -13,10 +13,10 @@ import (
 	"github.com/headroom/headroom/properties/internal/script"
 )
 
-// The folklore is that each of up to 100/MULP users gets MULP of the queue. It
-// is false: a user is refused only once above its limit, so four users at MULP
-// 25 can end at 26, 26, 26 and 22. What holds is a ceiling for each, and a full
-// queue, which leaves each user at least what the others' ceilings do not take.
+// It is often said that each of up to 100/MULP users gets MULP of the queue. That is false: a user is refused only
+// once it is above its limit, so four users at MULP 25 can end with 26, 26, 26 and 22 containers of 100. What does
+// hold is that each user has a ceiling, and that the queue fills. Each user therefore gets at least what the
+// others' ceilings leave.
 var _ = engine.Declare(&engine.Guarantee{
 	Name: "greedy-fill",
 	Statement: "greedy users whose weights total at most 100/MULP fill an empty queue, " +
@@ -32,8 +32,8 @@ var _ = engine.Declare(&engine.Guarantee{
 // maxFill bounds the size of the queue, as each container takes a request.
 const maxFill = 1000
 
-// fillGreedily obeys the subject, as a scheduler would. The first user in line takes
-// whenever it may, which is the order that is worst for the last.
+// fillGreedily grants containers as the subject allows, as a scheduler would. The first user in line takes a
+// container whenever it may, which is the worst order for the last user.
 func fillGreedily(j engine.Judge, step script.Step) error {
 	allocations := step.Workers[0]
 	size, ceilings := greedyCeilings(j.Model.Users(allocations[0].Queue), allocations)
@@ -80,7 +80,7 @@ func fillGreedily(j engine.Judge, step script.Step) error {
 }
 
 // greedyCeilings returns the queue's size and the most that each user may end with,
-// in containers. The size is zero unless the guarantee's premises hold.
+// in containers. The size is zero unless the property's premises hold.
 func greedyCeilings(m *model.UsersManager, allocations []op.Op) (size int64, ceilings []int64) {
 	queue, users := m.Queue(), m.Users()
 	quota, container := queue.Partitions[capacity.DefaultPartition], queue.MinAllocation
@@ -105,8 +105,8 @@ func greedyCeilings(m *model.UsersManager, allocations []op.Op) (size int64, cei
 	}
 	share := math.Ceil(float64(size) / weights)
 	if queue.Calculator == capacity.DominantCalculator {
-		// Its usage ratio rounds up, so the queue can count as full, and one
-		// container larger, when it is one short.
+		// The dominant calculator rounds the usage ratio up. A queue that is one container short can then count as
+		// full, and the formula adds one container to a full queue.
 		share = max(share, math.Ceil(float64(size+1)*float64(queue.MULP)/100))
 	}
 	for _, a := range allocations {

@@ -49,7 +49,7 @@ func outcomeOf(r *Report, name string) Outcome {
 	return r.Outcomes[slices.IndexFunc(r.Outcomes, func(o Outcome) bool { return o.Guarantee == name })]
 }
 
-// checkOnly runs just the searches that press one guarantee.
+// checkOnly runs just the searches that press one property.
 func checkOnly(t *testing.T, open opener, name string, options Options) *Report {
 	t.Helper()
 	options.Only = []string{name}
@@ -94,7 +94,7 @@ func TestEveryGuaranteeCanFail(t *testing.T) {
 	}
 }
 
-// An operation that no guarantee listens to would be played and never judged.
+// An operation that no property listens to would be played and never judged.
 func TestAWrongAnswerToAnyOperationIsAViolation(t *testing.T) {
 	for _, code := range op.Codes(func(spec *op.Spec) bool { return spec.Component == op.OnUsers || spec.Component == op.OnNodes }) {
 		host, err := replay.NewHost("locking", lacking())

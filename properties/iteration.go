@@ -20,7 +20,8 @@ var _ = engine.Declare(&engine.Guarantee{
 	Fault:    "shifting-scan",
 	OnScan:   judgeScan,
 	OnRace: func(j engine.Judge, h *engine.History) error {
-		if !j.Offer.Promise.HasExactNodes() { // or else linearizability asks for more
+		// A tracker that promises exact nodes is held to more than this, under linearizability.
+		if !j.Offer.Promise.HasExactNodes() {
 			j.LinearizeEachNode(h)
 		}
 		return nil

@@ -7,7 +7,7 @@ import (
 	"github.com/headroom/headroom/properties/internal/generate"
 )
 
-// A component that is not exact is held to this only in its writes.
+// If only one component is exact, the other is held to this property only in its writes.
 var _ = engine.Declare(&engine.Guarantee{
 	Name:      "linearizability",
 	Statement: "every operation seems to take effect at one instant between its call and its return",

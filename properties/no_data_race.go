@@ -38,12 +38,14 @@ func judgeDataRaces(j engine.Judge, err error) {
 var (
 	raceHeading = regexp.MustCompile(`^(.*) at 0x`)
 	raceFrame   = regexp.MustCompile(`(?m)^  (\S+)\(\)\n +(.+:\d+).*`)
-	// These frames lie above the implementation's, or below them.
+	// In the stack of a data race, the runtime's frames lie above the implementation's, and the harness's lie
+	// below.
 	inRuntime = regexp.MustCompile(`^(runtime|internal/|sync)`)
 	inHarness = regexp.MustCompile(`/headroom/(internal/op\.\(\*Player\)\.(do|Do|Result)|loadgen/)`)
 )
 
-// readRace returns the two accesses of a report in words, and their stacks as far as the harness's frames.
+// readRace parses a report of the race detector. It returns the two accesses in words, and their stacks down to the
+// harness's frames.
 func readRace(report string) (accesses, stacks []string) {
 	for paragraph := range strings.SplitSeq(report, "\n\n") {
 		heading := raceHeading.FindStringSubmatch(paragraph)

@@ -18,7 +18,8 @@ var _ = engine.Declare(&engine.Guarantee{
 	OnEnd:     judgeBlocking,
 })
 
-// Any other failure, such as a timeout, is no verdict.
+// judgeBlocking counts a playback that ended well as a pass, and a deadlock as a violation. Any other failure, such
+// as a timeout, counts as neither.
 func judgeBlocking(j engine.Judge, err error) {
 	if err == nil {
 		j.Fails(true)

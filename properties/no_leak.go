@@ -24,7 +24,8 @@ const (
 	// A leak grows the heap in every wave. A table that grows once, or some
 	// other work in the process, does not.
 	waves = 5
-	// leakedBytes is less than a name alone takes to keep.
+	// A wave must grow the heap by more than leakedBytes for each set of new names to count as leaking. Keeping
+	// even one name takes more than that.
 	leakedBytes = 12
 )
 
@@ -32,14 +33,16 @@ func weighChurn(j engine.Judge, step script.Step) error {
 	tape, repeat := step.Workers[0], max(step.Repeat, 1)
 	rehearsal := j.Model.Clone()
 	refuses := slices.ContainsFunc(tape, func(o op.Op) bool { return !rehearsal.Accepts(&o) })
-	var settle []op.Op // so that any deferred cleaning falls due
+	// Each wave ends by advancing the clock past the deadline, so that any deferred cleaning is done.
+	var settle []op.Op
 	if j.Script.Setup.VirtualClock {
 		settle = generate.Settle(j.Offer.Promise)
 	}
 	heap := make([]int64, waves+1)
 	for wave := range heap {
 		if wave > 0 {
-			// The model gets the old names: it may share the heap, and it keeps them.
+			// The model plays the tape with its original names. It keeps every name that it sees, and it may share
+			// a heap with the subject, so new names would look like a leak.
 			j.PlayOwned([][]op.Op{tape}, repeat)
 			j.PlayOwned([][]op.Op{settle}, 1)
 			if err := playWave(j, append(renamed(tape, wave, repeat), settle...), refuses); err != nil {

@@ -19,8 +19,8 @@ var _ = engine.Declare(&engine.Guarantee{
 	OnEnd:     judgePanics,
 })
 
-// lastWords is how the Go runtime ends a process that no recover can save.
-var lastWords = regexp.MustCompile(`(?m)^(panic|fatal error): .*`)
+// fatalLine matches the line that the Go runtime prints when a panic or a fatal error ends the process.
+var fatalLine = regexp.MustCompile(`(?m)^(panic|fatal error): .*`)
 
 func judgePanics(j engine.Judge, err error) {
 	if err == nil {
@@ -31,7 +31,7 @@ func judgePanics(j engine.Judge, err error) {
 		return
 	}
 	actual, dump := fault.Message, fault.Dump
-	switch words := lastWords.FindStringIndex(dump); {
+	switch words := fatalLine.FindStringIndex(dump); {
 	case fault.Kind == replay.Crash && words != nil:
 		actual, dump = dump[words[0]:words[1]], dump[words[0]:]
 	case fault.Kind != replay.Panic:

@@ -69,7 +69,7 @@ func TestProperties(t *testing.T) {
 }
 
 func TestEveryPropertyCanBeFalsifiedAndShrinks(t *testing.T) {
-	// The faults that these guarantees name need a race, or a far larger queue than a case has.
+	// The faults that these properties name need a race, or a far larger queue than a case has.
 	others := map[string]string{"convergence": "dead-refresher", "exact-decisions": "limit-bypass"}
 	for _, g := range engine.All() {
 		if g.Cases == nil {

@@ -6,8 +6,8 @@ import (
 	"github.com/headroom/headroom/properties/internal/generate"
 )
 
-// The half of the decision that is about the user is judged apart, as an answer
-// of may-assign would be. Here the model takes the subject's word for it.
+// A try-allocate also decides whether the user is within its limit. That decision is judged separately, as an
+// answer of may-assign would be. Here the model accepts the subject's decision.
 var _ = engine.Declare(&engine.Guarantee{
 	Name: "queue-maximum",
 	Statement: "try-allocate grants a user within its limit just what fits the queue's maximum, " +

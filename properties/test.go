@@ -23,7 +23,7 @@ type Opener = func(capacity.Clock) (capacity.Implementation, error)
 // TestOption changes what [Test] checks.
 type TestOption func(*Options) error
 
-// WithSeed sets the seed of all scenarios, which is otherwise 1.
+// WithSeed sets the seed of all scripts, which is otherwise 1.
 func WithSeed(seed uint64) TestOption {
 	return func(o *Options) error {
 		o.Seed = seed
@@ -31,7 +31,7 @@ func WithSeed(seed uint64) TestOption {
 	}
 }
 
-// WithBudget searches for at least that long.
+// WithBudget makes the search go on for at least that long.
 func WithBudget(budget time.Duration) TestOption {
 	return func(o *Options) error {
 		o.Budget = budget
@@ -39,7 +39,7 @@ func WithBudget(budget time.Duration) TestOption {
 	}
 }
 
-// WithOnly examines only these guarantees, or the component "users-manager" or "node-tracker".
+// WithOnly examines only these properties, or the component "users-manager" or "node-tracker".
 func WithOnly(names ...string) TestOption {
 	return func(o *Options) error {
 		o.Only = names
@@ -47,7 +47,7 @@ func WithOnly(names ...string) TestOption {
 	}
 }
 
-// WithKnown keeps clear of the accepted departures in a file.
+// WithKnown makes the search avoid the accepted departures that a file lists.
 func WithKnown(path string) TestOption {
 	return func(o *Options) (err error) {
 		o.Known, err = ReadKnown(path)
@@ -55,7 +55,7 @@ func WithKnown(path string) TestOption {
 	}
 }
 
-// WithOld fails only on what an old implementation does not do too.
+// WithOld makes the test fail only on faults that an old implementation does not have too.
 func WithOld(open Opener) TestOption {
 	return func(o *Options) error {
 		o.Against = inProcess("the old implementation", open)
@@ -66,12 +66,12 @@ func WithOld(open Opener) TestOption {
 // replayVariable names a counterexample that Test runs in place of its search.
 const replayVariable = "HEADROOM_REPLAY"
 
-// Test holds an implementation to its guarantees, in this process, and fails t
-// unless they all hold. Under -short or -race it runs one round of the search and not all.
+// Test checks an implementation in this process, and fails t unless every property that it promises holds. Under
+// -short or -race it runs only one batch of the search.
 //
-// A counterexample is saved in a temporary folder that outlives the test, or in t.ArtifactDir
-// under "go test -artifacts", and is printed with the command that replays it. Do not run Test
-// in parallel with other tests: it weighs the process's heap, and watches its goroutines for a deadlock.
+// A counterexample is saved in a temporary folder that outlives the test, or in t.ArtifactDir under "go test
+// -artifacts", and is printed with the command that replays it. Do not run Test in parallel with other tests: it
+// measures the process's heap, and watches its goroutines for a deadlock.
 func Test(t testing.TB, open Opener, with ...TestOption) {
 	t.Helper()
 	report, err := checkInTest(t, open, with)
@@ -147,7 +147,8 @@ func thisTest(t testing.TB) string {
 	return shellquote.Join(command...)
 }
 
-// packageDir is where go test starts a package's tests, which may then leave it.
+// packageDir is the folder in which go test started this process. It is read at once, since a test may change
+// folders.
 var packageDir, _ = os.Getwd()
 
 func inProcess(name string, open Opener) func(context.Context) (replay.Subject, func(), error) {

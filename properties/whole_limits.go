@@ -42,8 +42,8 @@ func judgeWholeLimits(j engine.Judge, t *engine.Timeline) {
 	j.Evidence().Interleaved += t.Turns()
 }
 
-// isWhole lets a decision or a headroom combine the limit of one side of the
-// write with usage of the other, as any design with stale limits does.
+// isWhole reports whether an answer follows from the state before the write or after it. A decision or a headroom
+// may combine the limit from one side of the write with usage from the other, as any design with stale limits does.
 func isWhole(s *engine.Straddle) bool {
 	sides := []*model.UsersManager{s.Before, s.After}
 	for _, limits := range sides {
@@ -58,7 +58,8 @@ func isWhole(s *engine.Straddle) bool {
 	return false
 }
 
-// answerFrom takes the limit, the user's usage and the queue's usage each from a state of its own.
+// answerFrom computes an answer from three states: one gives the limit, one the user's usage, and one the queue's
+// usage.
 func answerFrom(o *op.Op, limits, user, queue *model.UsersManager) *op.Result {
 	settings, used := limits.Queue(), user.Used(o.Name, o.Partition)
 	switch o.Code {

@@ -7,29 +7,35 @@ import (
 
 // timeline is a run's virtual time. It serves package time and the implementation's Clock alike.
 //
-// It moves in three ways. An advance moves it by a given amount. If every thread is
-// blocked it skips to the next timer. And during a race it may jump there at any
-// point, so that background work meets the workers, and its own next turn.
+// It moves in three ways. An advance moves it by a given amount. If every thread is blocked, it skips to the next
+// timer. During a race it may also jump to the next timer at a switch of threads, so that background work can
+// overlap the workers, and even its own next run.
 type timeline struct {
 	began   time.Time
 	elapsed time.Duration
-	drift   time.Duration // grows with each reading, so that a wait by spinning ends
-	waited  time.Duration // was skipped since the last Tick
-	timers  []*timer      // by due time, then by age
-	jumps   int           // that the race may still make
+	// drift grows by a microsecond at each call of Now, so that a loop which spins until some time does end.
+	drift time.Duration
+	// waited is how much time has been skipped since the last Tick because every thread was blocked.
+	waited time.Duration
+	// timers are sorted by due time, and the older of two equal ones comes first.
+	timers []*timer
+	// jumpsLeft is how many more times the current race may jump to the next timer.
+	jumpsLeft int
 }
 
 type timer struct {
 	due  time.Duration
 	fire func(*Run)
-	// A timer that an operation set from package time may be its timeout, until the owner's next tick.
+	// owner is the thread that set the timer through package time during an operation, and ownerTicks is its count
+	// of ticks then. Until that operation ends, the timer may be its timeout.
 	owner      *Thread
 	ownerTicks int
 }
 
 func (t *timer) isTimeout() bool { return t.owner != nil && t.owner.ticks == t.ownerTicks }
 
-// nextTimeline begins at a whole minute, later than anything that the process has read.
+// nextTimeline returns the timeline for a new run. It begins at a whole minute that is later than any time that the
+// process has read, so that time never goes backwards for a global variable.
 func nextTimeline() timeline {
 	began := time.Now().Truncate(time.Hour).Add(2 * time.Hour)
 	if latest != nil {
@@ -49,23 +55,25 @@ func (r *Run) drawJumps() int {
 	return 1 + r.Rand.IntN(most)
 }
 
-// mayJump never causes a timeout, which would blame code for the pause that the schedule gave it.
+// mayJump fires the next timer early half of the time, if the race has jumps left. It never fires a timeout,
+// because that would blame the code for a pause that the schedule imposed.
 func (r *Run) mayJump() {
-	if r.jumps > 0 && len(r.timers) > 0 && !r.timers[0].isTimeout() && r.oneIn(2) {
-		r.jumps--
+	if r.jumpsLeft > 0 && len(r.timers) > 0 && !r.timers[0].isTimeout() && r.oneIn(2) {
+		r.jumpsLeft--
 		r.fireNext()
 	}
 }
 
-// MayFireTimer lets the next timer fire in half of the schedules, so that what the caller does next meets its work.
+// MayFireTimer fires the next timer in half of the schedules, so that its work can overlap what the caller does
+// next.
 func (r *Run) MayFireTimer() {
-	r.jumps = 1
+	r.jumpsLeft = 1
 	r.mayJump()
-	r.jumps = 0
+	r.jumpsLeft = 0
 }
 
-// skipToNextTimer reports whether there was one, and it was worth waiting for.
-// A ticker must not keep a deadlock alive.
+// skipToNextTimer moves time to the next timer and fires it, and reports whether it did. It refuses once a minute
+// has been skipped with no operation begun or ended, or else a ticker would hide a deadlock for ever.
 func (r *Run) skipToNextTimer() bool {
 	const longestWait = time.Minute
 	if len(r.timers) == 0 || r.waited > longestWait {
@@ -95,7 +103,8 @@ func (r *Run) setTimer(d time.Duration, mayTimeOut bool, fire func(*Run)) (stop 
 	}
 	r.timers = slices.Insert(r.timers, at, t)
 	return func() bool {
-		if Current() != r { // its run is over, and it will never fire
+		// If the timer's run is over, the timer will never fire, so it counts as stopped.
+		if Current() != r {
 			return true
 		}
 		waiting := len(r.timers)
@@ -104,7 +113,8 @@ func (r *Run) setTimer(d time.Duration, mayTimeOut bool, fire func(*Run)) (stop 
 	}
 }
 
-// After calls fire once d has passed. That happens between two threads' turns, so it must reach no point.
+// After calls fire once d has passed. The scheduler calls fire between two threads' turns, so fire must not reach a
+// point.
 func After(d time.Duration, fire func()) (stop func() bool) {
 	if r := Current(); r != nil {
 		return r.setTimer(d, true, func(*Run) { fire() })
@@ -135,7 +145,7 @@ func Now() time.Time {
 	return r.began.Add(r.elapsed + r.drift)
 }
 
-// Clock is the one that an implementation is given under a schedule.
+// Clock is the clock that an implementation is given under a schedule.
 type Clock struct{}
 
 // Now returns the Unix epoch plus the time that has passed in the run.
@@ -158,31 +168,32 @@ func (Clock) Next() (time.Duration, bool) {
 	return r.timers[0].due - r.elapsed, true
 }
 
-// Advance returns once the implementation's goroutines have had d in which to work.
+// Advance returns once the implementation's goroutines have had d of virtual time in which to work.
 //
-// Other workers may stay paused meanwhile, which is what finds a write that a refresh
-// misses. But a goroutine that sleeps may be waiting for such a worker, and so lose
-// its time. Then it gets d again, with nobody paused.
+// Other workers may stay paused meanwhile, which is how the search finds a write that a refresh misses. But a
+// sleeping goroutine may be waiting for such a paused worker, and then it could not use the time. So if the
+// implementation had a goroutine during a race, d passes a second time, and only while no other thread can run.
 func (Clock) Advance(d time.Duration) {
 	r := Current()
-	me, everyoneRests := r.running, r.othersRest(r.running)
+	me, allOthersBlocked := r.running, r.othersBlocked(r.running)
 	me.passesTime = true
 	var someSlept bool
 	r.pass(d, func() bool {
 		mayTimeOut := len(r.timers) > 0 && r.timers[0].isTimeout()
-		if (mayTimeOut || slices.ContainsFunc(r.threads, (*Thread).isBusyGoroutine)) && !everyoneRests() {
+		if (mayTimeOut || slices.ContainsFunc(r.threads, (*Thread).isBusyGoroutine)) && !allOthersBlocked() {
 			return false
 		}
 		someSlept = someSlept || slices.ContainsFunc(r.threads, (*Thread).isGoroutine)
 		return true
 	})
 	if someSlept && r.racing > 0 {
-		r.pass(d, everyoneRests)
+		r.pass(d, allOthersBlocked)
 	}
 	me.passesTime = false
 }
 
-// isBusyGoroutine is true of one that waits for a lock too, since its work is not done.
+// isBusyGoroutine reports whether the thread is one of the implementation's goroutines and has work to do. A
+// goroutine that waits for a lock is busy, and one that sleeps on a channel is not.
 func (t *Thread) isBusyGoroutine() bool { return t.isGoroutine() && (!t.asleep || t.canRun()) }
 
 // pass moves time on by d, one timer after another, and only while a condition

@@ -1,15 +1,18 @@
 package schedule
 
-// A mark stands for something that the threads have done: to reach a site, or to
-// reach it while the last thread to give way stood at another. A site is a call
-// of a lock or an atomic, or an operation on a channel, and its mark is a hash of
-// its place in the source. The search keeps the scenarios that leave new marks.
+// A site is a place in the source that uses a lock, an atomic or a channel. It is identified by a hash of that
+// place.
+//
+// A mark is a number for something that the threads have done. Reaching a site leaves the site's hash as a mark. If
+// the last thread to give way stood at site A, reaching site B also leaves a mark for the pair of A and B. The
+// search keeps the scripts that leave new marks.
 
 var (
 	marked = map[uint32]bool{}
-	// lately spares most marks the map.
-	lately [1 << 16]uint32
-	fresh  []uint32
+	// recentMarks is a cache in front of marked, indexed by the low 16 bits of a mark. It saves most look-ups in
+	// the map.
+	recentMarks     [1 << 16]uint32
+	unreportedMarks []uint32
 )
 
 // Reach notes that the running thread has come to a site.
@@ -26,25 +29,26 @@ func Reach(site uint32) {
 }
 
 func mark(m uint32) {
-	if lately[uint16(m)] == m {
+	if recentMarks[uint16(m)] == m {
 		return
 	}
-	lately[uint16(m)] = m
+	recentMarks[uint16(m)] = m
 	if !marked[m] {
-		marked[m], fresh = true, append(fresh, m)
+		marked[m], unreportedMarks = true, append(unreportedMarks, m)
 	}
 }
 
 // TakeMarks returns the marks that this process has not returned before.
 func TakeMarks() (marks []uint32) {
-	marks, fresh = fresh, nil
+	marks, unreportedMarks = unreportedMarks, nil
 	return marks
 }
 
-// Site is one of a build's sites.
+// Site is a place in the source of a build that uses a lock, an atomic or a channel.
 type Site struct {
 	Mark uint32
-	File string // with the name of its folder
+	// File is the name of the file with that of its folder, as in "locking/users.go".
+	File string
 	Line int
 	// InLibrary is set if it is in a module that was downloaded.
 	InLibrary bool

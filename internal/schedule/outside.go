@@ -20,7 +20,8 @@ import (
 // adopts it, and from then on it is a thread like any other. So a pool of
 // goroutines that is older than the subject comes under control as it gets work.
 
-// A thread is known by its profiler label, which is the one value that Go keeps for each goroutine.
+// profilerLabel returns the calling goroutine's profiler label. Go has no other goroutine-local storage,
+// so the label is what tells a thread from an outsider.
 //
 //go:linkname profilerLabel runtime/pprof.runtime_getProfLabel
 func profilerLabel() unsafe.Pointer
@@ -45,8 +46,10 @@ func setInside(inside bool) {
 }
 
 var (
-	door      sync.Mutex         // guards each thread's run, and the two below
-	outsiders = map[string]int{} // counts the live ones, by the site that started them
+	// membership guards the field run of every thread, and the two variables below.
+	membership sync.Mutex
+	// outsiders counts the live outsiders by the file and line that started them.
+	outsiders = map[string]int{}
 	lingering int
 
 	everOutside atomic.Bool
@@ -54,25 +57,25 @@ var (
 
 func hasOutsiders() bool { return everOutside.Load() }
 
-// Outsiders returns the sites that started goroutines which are alive, and began in no run.
+// Outsiders returns the files and lines that started the live outsiders.
 func Outsiders() []string {
-	door.Lock()
-	defer door.Unlock()
+	membership.Lock()
+	defer membership.Unlock()
 	return slices.Sorted(maps.Keys(outsiders))
 }
 
 // Lingering counts the goroutines that have outlived a run. They keep their memory, so
 // a process with many should be replaced.
 func Lingering() int {
-	door.Lock()
-	defer door.Unlock()
+	membership.Lock()
+	defer membership.Unlock()
 	return lingering
 }
 
 func goOutside(work func(), origin string) {
 	count := func(change int) {
-		door.Lock()
-		defer door.Unlock()
+		membership.Lock()
+		defer membership.Unlock()
 		if outsiders[origin] += change; outsiders[origin] == 0 {
 			delete(outsiders, origin)
 		}
@@ -101,7 +104,7 @@ func pollOutside(ready func() bool) {
 	}
 }
 
-// Self returns the calling goroutine's thread, for one Sleep.
+// Self returns the calling goroutine's thread. An outsider gets a new Thread, which is good for one Sleep.
 func Self() *Thread {
 	if r := Current(); r != nil {
 		return r.running
@@ -109,8 +112,8 @@ func Self() *Thread {
 	return &Thread{baton: make(chan bool, 1)}
 }
 
-// Sleep blocks until Wake has been called, which must happen once for each Sleep. Poll,
-// unless it is nil, is called now and then, to notice what code with no stand-ins has done.
+// Sleep blocks until Wake is called, which must happen exactly once for each Sleep. Unless poll is nil, Sleep calls
+// it now and then, so that it can notice what code with no stand-ins has done.
 func (t *Thread) Sleep(poll func()) {
 	if r := Current(); r != nil {
 		t.asleep, t.polls = true, poll != nil
@@ -144,28 +147,30 @@ func (t *Thread) sleepOutside(poll func()) {
 	}
 }
 
-// Wake ends a thread's Sleep.
+// Wake ends a thread's Sleep. If a thread of a run wakes an outsider, the run adopts the outsider.
 func (t *Thread) Wake() {
-	door.Lock()
-	defer door.Unlock()
+	membership.Lock()
+	defer membership.Unlock()
 	t.woken.Store(true)
 	switch r := Current(); {
 	case t.run != nil:
 	case r != nil:
 		t.run, t.ready, r.threads = r, nil, append(r.threads, t)
-		r.count(t)
+		r.numberGoroutine(t)
 	default:
 		t.baton <- false
 	}
 }
 
-// release lets go of the threads that are still blocked when the run ends.
+// release turns the threads that are still blocked at the end of the run into outsiders.
 func (r *Run) release() {
-	door.Lock()
-	defer door.Unlock()
+	membership.Lock()
+	defer membership.Unlock()
 	for _, t := range r.threads {
 		t.run = nil
-		if t.woken.Load() { // by an outsider, just now
+		// An outsider may have woken the thread just now. Wake did not send the baton then, since the thread was in
+		// a run.
+		if t.woken.Load() {
 			t.baton <- false
 		}
 		if !t.lingered {
@@ -177,8 +182,10 @@ func (r *Run) release() {
 // realWaits counts the times that every thread was blocked until something outside the schedule happened.
 var realWaits int
 
-// awaitOutsiders is the last resort when every thread is blocked. A few such waits
-// may be for an outsider that held a lock. If they are the rule, control is lost.
+// awaitOutsiders is the last resort when every thread is blocked and no timer can help. If something outside the
+// schedule could unblock a thread, it polls for about 300ms of real time. Otherwise, or if nothing happens, the run
+// has deadlocked. A few such waits are harmless, as when an outsider held a lock. After 20 in one process, the run
+// fails as uncontrolled.
 func (r *Run) awaitOutsiders() *Thread {
 	const polls, mostRealWaits = 300, 20
 	if hasOutsiders() || slices.ContainsFunc(r.threads, func(t *Thread) bool { return t.asleep && t.polls }) {

@@ -3,9 +3,9 @@ package schedule
 import "slices"
 
 const (
-	// A thread that has passed this many points in a row may be spinning for another.
+	// A thread that passes longestTurn points in a row may be spinning while it waits for another, so it gives way.
 	longestTurn = 400
-	// With this many points and no operation begun or ended, all threads are spinning.
+	// If this many points pass while no operation begins or ends, all threads are taken to be spinning.
 	longestOperation = 2_000_000
 )
 
@@ -16,10 +16,10 @@ func Point() {
 	}
 }
 
-// FinePoint is a Point between the two halves of a plain assignment. Only some
-// schedules heed these, as there are many.
+// FinePoint is a Point between computing a value and assigning it. There are so many of these that only a quarter
+// of the schedules pause at them.
 func FinePoint() {
-	if r := active.Load(); r != nil && r.fine && isInside() {
+	if r := active.Load(); r != nil && r.pausesAtAssignments && isInside() {
 		r.point(false)
 	}
 }
@@ -33,12 +33,12 @@ func GiveWay() {
 	}
 }
 
-// TryFailed is a Point at which the thread found a lock taken. It mostly gives way.
-// But a lock that tries some number of times before it blocks would then never
-// block, so in the schedules that heed every point the thread goes on trying.
+// TryFailed is a Point at which the thread found a lock taken. In most schedules, the thread gives way at half of
+// these. But a lock that tries several times before it blocks would then hardly ever block. So in the schedules
+// that pause at assignments, this is an ordinary Point, and the thread usually goes on trying.
 func TryFailed() {
 	if r := Current(); r != nil {
-		r.point(!r.fine && r.oneIn(2))
+		r.point(!r.pausesAtAssignments && r.oneIn(2))
 	}
 }
 
@@ -63,7 +63,9 @@ func Unpin() {
 	}
 }
 
-// point is a step of a random walk, in which each thread has its own chance of being paused.
+// point decides whether the running thread gives way here, and if so hands the baton to a random thread that can
+// run. A thread whose pauseEvery is 8 is paused at one point in 8, on average. If must is set, or the thread's turn
+// has been very long, it always gives way, but it does not count as paused.
 func (r *Run) point(must bool) {
 	r.noteWork()
 	if len(r.threads) == 1 || r.pinned > 0 {
@@ -83,15 +85,15 @@ func (r *Run) point(must bool) {
 }
 
 func (r *Run) noteWork() {
-	r.idle++
-	if r.idle%64 == 0 {
+	r.pointsSinceTick++
+	if r.pointsSinceTick%64 == 0 {
 		r.lookAtProgress()
 	}
 }
 
 func (r *Run) lookAtProgress() {
-	r.reassureWatchdog()
-	if r.idle <= longestOperation {
+	r.noteProgress()
+	if r.pointsSinceTick <= longestOperation {
 		return
 	}
 	if r.running.isGoroutine() && !slices.ContainsFunc(r.threads, (*Thread).waitsForAnswer) {
@@ -100,7 +102,7 @@ func (r *Run) lookAtProgress() {
 	r.fail(Deadlock, "every thread spins, and no operation ends", stack())
 }
 
-// waitsForAnswer reports whether the thread is inside the implementation.
+// waitsForAnswer reports whether the thread is in the middle of an operation, other than an advance of the clock.
 func (t *Thread) waitsForAnswer() bool { return t.ticks%2 == 1 && !t.passesTime }
 
 // Until blocks the caller until a condition holds, as for a lock.
@@ -139,10 +141,12 @@ func (r *Run) noteSwitch(site string) {
 	r.Switches = append(r.Switches, Switch{t.number, r.ticks, t.ready != nil, site, t.origin})
 }
 
-// chooseOther returns any thread that can run but the running one, or nil.
+// chooseOther returns a random thread that can run, other than the running one, or nil. The nth candidate replaces
+// the choice with probability 1/n, which makes all candidates equally likely.
 func (r *Run) chooseOther(skipsPaused bool) (chosen *Thread) {
 	candidates := 0
-	// A thread's condition may wake another, which then joins the list.
+	// Testing a thread's condition may wake an outsider, which then joins the list, so the length is read each
+	// time.
 	for i := 0; i < len(r.threads); i++ {
 		t := r.threads[i]
 		if t == r.running || skipsPaused && t.paused || !t.canRun() {
@@ -156,8 +160,8 @@ func (r *Run) chooseOther(skipsPaused bool) (chosen *Thread) {
 	return chosen
 }
 
-// next returns the thread that follows one which has blocked or ended. It may be
-// that same one, if time had to pass.
+// next returns the thread to run after the running one has blocked or ended. It may return the blocked thread
+// itself, if a timer or an outsider has unblocked it.
 func (r *Run) next() *Thread {
 	r.mayJump()
 	if r.longPauses && !r.oneIn(16) {
@@ -170,7 +174,7 @@ func (r *Run) next() *Thread {
 			return t
 		}
 		if hasOutsiders() {
-			yield() // one of them may be about to answer
+			yield() // An outsider may be about to unblock a thread.
 			if t := r.anyThatCanRun(); t != nil {
 				return t
 			}

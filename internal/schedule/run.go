@@ -1,17 +1,15 @@
 // Package schedule decides, from a seed, how threads interleave.
 //
-// A thread is a goroutine that runs only while it holds the run's one baton. The
-// stand-ins for locks, atomics, channels and timers, in package standin, call
-// [Point], [Until] and [Thread.Sleep], and only there does the baton move. The
-// same seed therefore gives the same interleaving.
+// A thread is a goroutine that runs only while it holds the run's one baton. The stand-ins for locks, atomics,
+// channels and timers, in package standin, call [Point], [Until] and [Thread.Sleep], and only there does the baton
+// move. The same seed therefore gives the same interleaving.
 //
-// There are three kinds of thread. The caller plays the steps before and after a
-// race, the workers play the race, and the goroutines are the implementation's own.
-// A goroutine that was started outside any run is an outsider: see outside.go.
+// There are three kinds of thread. The caller plays the moves before and after a race, the workers play the race,
+// and the goroutines are the implementation's own. A goroutine that was started outside any run is an outsider: see
+// outside.go.
 //
-// The harness builds a plugin with its own copy of this package, in place of the
-// one in the plugin's SDK. So [Do], [Point], [Run.Tick], [Run.Together], [Switch]
-// and [Failure] must go on serving the SDK of each release.
+// The harness builds a plugin with its own copy of this package, in place of the one in the plugin's SDK. So [Do],
+// [Point], [Run.Tick], [Run.Together], [Switch] and [Failure] must stay compatible with the SDK of every release.
 package schedule
 
 import (
@@ -23,31 +21,42 @@ import (
 
 // Run is one schedule. Only one can be under way in a process.
 type Run struct {
-	Number uint64 // tells it from earlier runs of the process
+	// Number tells this run from earlier runs in the process. It counts from 1.
+	Number uint64
 	Rand   *rand.Rand
-	// Processors is the number that the implementation is told it has.
+	// Processors is what the stand-ins for runtime.NumCPU and runtime.GOMAXPROCS return during the run.
 	Processors int
 	// Switches lists where threads gave way. Their sites are set only if the run is traced.
 	Switches []Switch
 
 	traced bool
-	fine   bool // plain assignments are points too
-	// longPauses keeps a paused thread waiting for about as long as any other can run.
+	// pausesAtAssignments is set if a plain assignment is a point too. That is so in a quarter of the runs.
+	pausesAtAssignments bool
+	// longPauses is set if a paused thread usually stays paused until no other thread can run.
 	longPauses bool
-	// Migrates is set if a thread may be on another processor each time that it looks.
+	// Migrates is set if a thread may find itself on another processor each time that it asks.
 	Migrates bool
-	pinned   int // counts the calls that keep the running thread on its processor
-	ticks    int64
-	idle     int // counts the points since the last Tick
+	// pinned counts the calls of Pin that Unpin has not yet undone. No point pauses a thread while it is above
+	// zero.
+	pinned int
+	ticks  int64
+	// pointsSinceTick counts the points passed and the timers fired since an operation last began or ended.
+	pointsSinceTick int
 
-	threads    []*Thread // that have not ended
-	running    *Thread
-	goroutines int // that it has had
-	racing     int // workers that have not ended
-	pausedAt   uint32
+	// threads holds the threads that have not ended.
+	threads []*Thread
+	running *Thread
+	// goroutines counts the implementation's goroutines in this run, including those that have ended.
+	goroutines int
+	// racing counts the workers that have not ended.
+	racing int
+	// pausedAt is the site that the last thread to give way had reached. It is used for coverage.
+	pausedAt uint32
 
 	timeline
-	watched atomic.Bool // is set by the watchdog, and cleared as the threads go on
+	// stalled is set by the watchdog at each look, and cleared by the threads as they make progress. If it is still
+	// set at the next look, they have made none.
+	stalled atomic.Bool
 	ended   chan *Failure
 }
 
@@ -55,14 +64,15 @@ type Run struct {
 // and the implementation's goroutines count down from Caller-1.
 const Caller = -1
 
-// Switch is a place at which a thread gave way to another. A goroutine's last
-// one, at its end, has no site.
+// Switch is a place at which a thread gave way to another. When a goroutine ends, its last switch has no site.
 type Switch struct {
 	Thread  int
 	Tick    int64
 	Blocked bool
-	Site    string // file and line
-	Origin  string // is the site that started the thread, if it is a goroutine
+	// Site is the file and line at which the thread gave way.
+	Site string
+	// Origin is the file and line that started the thread, if it is one of the implementation's goroutines.
+	Origin string
 }
 
 // Failure is how a run ended early.
@@ -71,17 +81,19 @@ type Failure struct {
 	Message, Dump string
 }
 
-// FailureKind says why.
+// FailureKind says why a run ended early.
 type FailureKind uint8
 
-// The kinds of Failure.
+// These are the kinds of Failure.
 const (
 	Panic FailureKind = iota + 1
 	Deadlock
-	Uncontrolled // the code did something that only a real scheduler can
+	// Uncontrolled means that the code blocked or spun where this scheduler cannot switch threads.
+	Uncontrolled
 )
 
-// MostProcessors is what code is told outside a run. No run has more.
+// MostProcessors is the number of processors that code is told outside a run. No run has more, so a table that is
+// sized by it before main is large enough for every run.
 const MostProcessors = 12
 
 var processorCounts = []int{1, 2, 2, 2, 2, 3, 3, 3, 4, 6, 7, MostProcessors}
@@ -104,13 +116,14 @@ func Current() *Run {
 func Do(seed uint64, traced bool, body func(*Run)) (*Run, *Failure) {
 	runs++
 	r := &Run{Number: runs, Rand: rand.New(rand.NewPCG(seed, 0)), traced: traced, ended: make(chan *Failure, 1)}
-	r.fine, r.longPauses, r.Migrates = r.oneIn(4), r.oneIn(2), r.oneIn(2)
+	r.pausesAtAssignments, r.longPauses, r.Migrates = r.oneIn(4), r.oneIn(2), r.oneIn(2)
 	r.Processors = processorCounts[r.Rand.IntN(len(processorCounts))]
 	r.timeline = nextTimeline()
 	latest = &r.timeline
 	caller := r.start(Caller, func() {
 		body(r)
-		r.await(r.othersRest(r.running)) // so that goroutines which were told to stop can end
+		// Goroutines that were told to stop get the chance to end before the run does.
+		r.await(r.othersBlocked(r.running))
 	})
 	caller.drawPauses(r, r.oneIn(2))
 	active.Store(r)
@@ -127,7 +140,8 @@ func (r *Run) oneIn(n int) bool { return r.Rand.IntN(n) == 0 }
 
 // fail ends the run, and never returns. It does not panic, since the implementation might recover.
 func (r *Run) fail(kind FailureKind, message, dump string) {
-	spare = nil // since this goroutine may be among them
+	// This goroutine is about to block for ever, and it may be among the spare carriers.
+	spare = nil
 	r.ended <- &Failure{kind, message, dump}
 	select {}
 }
@@ -135,8 +149,8 @@ func (r *Run) fail(kind FailureKind, message, dump string) {
 // Tick returns the next value of a counter that orders the run's events. A
 // thread takes one as it begins an operation, and another as it ends it.
 func (r *Run) Tick() int64 {
-	r.reassureWatchdog()
-	r.idle, r.waited = 0, 0
+	r.noteProgress()
+	r.pointsSinceTick, r.waited = 0, 0
 	r.ticks++
 	r.running.ticks++
 	return r.ticks
@@ -159,15 +173,15 @@ func (r *Run) Together(work ...func()) {
 			first = t
 		}
 	}
-	r.racing, r.jumps = len(work), r.drawJumps()
+	r.racing, r.jumpsLeft = len(work), r.drawJumps()
 	caller.ready = func() bool { return r.racing == 0 }
 	r.handTo(first)
 	caller.park()
-	r.jumps, r.pausedAt = 0, 0
+	r.jumpsLeft, r.pausedAt = 0, 0
 }
 
-// othersRest returns the condition that no thread but one can run.
-func (r *Run) othersRest(but *Thread) func() bool {
+// othersBlocked returns a condition that holds when no thread can run, except perhaps the given one.
+func (r *Run) othersBlocked(but *Thread) func() bool {
 	return func() bool {
 		return !slices.ContainsFunc(r.threads, func(t *Thread) bool { return t != but && t.canRun() })
 	}
@@ -176,13 +190,15 @@ func (r *Run) othersRest(but *Thread) func() bool {
 // lookEvery is how often the watchdog looks at a run that has not ended.
 const lookEvery = 500 * time.Millisecond
 
-func (r *Run) reassureWatchdog() {
-	if r.watched.Load() {
-		r.watched.Store(false)
+func (r *Run) noteProgress() {
+	if r.stalled.Load() {
+		r.stalled.Store(false)
 	}
 }
 
-// watch waits for the run to end, or for its thread to get stuck in code that has no stand-in.
+// watch is the watchdog. It waits for the run to end, or for the running thread to get stuck in code that has no
+// stand-in. It gives up on a blocked thread after about 1.5 seconds without progress, and on a busy one after about
+// 8.
 func (r *Run) watch() *Failure {
 	const looksIfBlocked, looksIfBusy = 3, 16
 	looks := time.NewTicker(lookEvery)
@@ -193,7 +209,7 @@ func (r *Run) watch() *Failure {
 			return failure
 		case <-looks.C:
 		}
-		if !r.watched.Swap(true) {
+		if !r.stalled.Swap(true) {
 			unmoved = 0
 			continue
 		}

@@ -17,7 +17,8 @@ const Downloads = "headroom-downloads"
 var (
 	ours = regexp.MustCompile(`/headroom/(internal/(schedule|op|virtual)\.|(internal/)?standin/|loadgen/|plugins/sdk)` +
 		`|^google\.golang\.org/grpc`)
-	// A site in a lock of the plugin's own would say nothing.
+	// lockMethod matches the methods of a lock that the plugin implements itself. A line in one of them would not
+	// say which use of the lock was meant, so its caller's line is shown.
 	lockMethod = regexp.MustCompile(`\.(R?Lock|R?Unlock|TryR?Lock|spin\w*)$`)
 )
 
@@ -49,7 +50,8 @@ func place(frame runtime.Frame) string {
 	return fmt.Sprintf("%s/%s:%d", path.Base(path.Dir(frame.File)), path.Base(frame.File), frame.Line)
 }
 
-// site is empty unless the run is traced, since it costs more than a schedule.
+// site returns the implementation's current file and line if the run is traced, and otherwise "". Walking the stack
+// costs more than a whole schedule does.
 func (r *Run) site() string {
 	if !r.traced {
 		return ""
@@ -59,8 +61,8 @@ func (r *Run) site() string {
 
 func site() string { return innermost(callers) }
 
-// innermost returns a line of the implementation. Like a profile, it prefers the
-// plugin's own code to a library that it calls.
+// innermost returns the file and line of the innermost frame that belongs to the implementation. It prefers the
+// plugin's own code to a library that the plugin calls.
 func innermost(frames iter.Seq[runtime.Frame]) (inLibrary string) {
 	for frame := range frames {
 		switch {
@@ -74,8 +76,8 @@ func innermost(frames iter.Seq[runtime.Frame]) (inLibrary string) {
 	return inLibrary
 }
 
-// stack tells the implementation's frames. Unlike the runtime's, it has no
-// addresses, and so is the same in every replay.
+// stack lists the implementation's frames. Unlike the runtime's stack trace it has no addresses, so it is the same
+// in every replay.
 func stack() string {
 	var text strings.Builder
 	for frame := range callers {

@@ -8,26 +8,36 @@ import (
 
 // Thread is a goroutine, as the scheduler knows it.
 type Thread struct {
-	// baton says that the thread may go on: under the run's control if it is true, and otherwise as an outsider.
-	baton  chan bool
-	run    *Run // is nil while it is in none, and is guarded by door
+	// A value on baton lets the thread go on. True means that it runs under the run's control, and false that it
+	// runs as an outsider.
+	baton chan bool
+	// run is nil while the thread belongs to no run. The mutex membership guards it.
+	run    *Run
 	number int
 	origin string
-	ticks  int // is odd during an operation
+	// ticks counts the thread's calls of Tick, so it is odd during an operation.
+	ticks int
 	// passesTime is set while its operation is an advance of the clock.
 	passesTime bool
 
-	// pauseEvery is the mean number of points between pauses. Zero is never.
+	// pauseEvery is the mean number of points between pauses. Zero means that the thread is never paused.
 	pauseEvery int
-	turn       int  // counts the points since it got the baton
-	paused     bool // though it could have gone on
-	reached    uint32
+	// turn counts the points since the thread got the baton.
+	turn int
+	// paused is set if the scheduler took the baton from the thread although it could have gone on.
+	paused bool
+	// reached is the last site that the thread came to.
+	reached uint32
 
-	ready    func() bool // is nil unless it is blocked
-	asleep   bool        // it is blocked until another wakes it
-	polls    bool        // in its sleep, for what code with no stand-ins may do
-	woken    atomic.Bool
-	lingered bool // it outlived a run
+	// ready is the condition that a blocked thread waits for. It is nil if the thread is not blocked.
+	ready func() bool
+	// asleep is set while the thread is in Sleep, waiting for another to wake it.
+	asleep bool
+	// polls is set if the sleeping thread also polls, to notice what code with no stand-ins has done.
+	polls bool
+	woken atomic.Bool
+	// lingered is set once the thread has outlived a run, so that Lingering counts it only once.
+	lingered bool
 }
 
 func (t *Thread) isGoroutine() bool { return t.number < Caller }
@@ -42,7 +52,8 @@ func (t *Thread) drawPauses(r *Run, ever bool) {
 	}
 }
 
-// park waits for the baton. The watchdog knows a thread that is not running by this frame.
+// park waits for the baton. It must not be inlined, because the watchdog looks for its name in a
+// goroutine dump to tell the waiting threads from the running one.
 //
 //go:noinline
 func (t *Thread) park() {
@@ -63,6 +74,7 @@ type carrier struct {
 	work  func()
 }
 
+// spare holds the carriers that have finished a thread and wait for another.
 var spare []*carrier
 
 func (c *carrier) serve() {
@@ -96,8 +108,9 @@ func (r *Run) start(number int, work func()) *Thread {
 	return t
 }
 
-// count makes a thread one of the implementation's goroutines.
-func (r *Run) count(t *Thread) {
+// numberGoroutine gives a thread the next number for the implementation's goroutines, and draws how often it is
+// paused.
+func (r *Run) numberGoroutine(t *Thread) {
 	r.goroutines++
 	t.number = Caller - r.goroutines
 	t.drawPauses(r, r.oneIn(2))
@@ -106,10 +119,10 @@ func (r *Run) count(t *Thread) {
 func (r *Run) spawn(work func(), origin string) {
 	t := r.start(Caller, work)
 	t.origin = origin
-	r.count(t)
+	r.numberGoroutine(t)
 }
 
-// Go stands in for the statement.
+// Go stands in for the go statement.
 func Go(work func()) {
 	r := Current()
 	if r == nil {
@@ -120,7 +133,8 @@ func Go(work func()) {
 	r.point(r.oneIn(4))
 }
 
-// finish is deferred by every goroutine that may end as a thread.
+// finish ends the running thread and passes the baton on. If the thread panicked, it ends the run. Every goroutine
+// that may be a thread when it ends must defer it.
 func finish() {
 	r := Current()
 	if r == nil {

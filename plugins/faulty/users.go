@@ -18,7 +18,7 @@ const (
 	clampedRelease  = "clamped-release"
 )
 
-// manager is right, under any of the three guarantees, but for the lines that
+// manager is right, under any of the three properties, but for the lines that
 // ask for its fault. It has one lock, and a race is a place where it lets go.
 type manager struct {
 	fault     string

@@ -1,17 +1,17 @@
-// Package audit judges the very instance that a trial has just timed, at the
-// size and the age that it then has. A check's scripts are small and new, so a
-// design that goes wrong only with 500 users, or after a million calls, passes them.
+// Package audit judges the very instance that a trial has just timed, at the size and the age that it then has. A
+// check's scripts are small and new, so a design that goes wrong only with 500 users, or after a million calls,
+// passes them.
 //
-// An audit begins once the window has ended, and so cannot slow it. It needs
-// nothing of a plugin but to record answers, whatever its language.
+// An audit begins once the measured window has ended, and so cannot slow it. It needs a plugin only to record
+// answers, so it works in any language. It has four stages:
 //
 //  1. The accounts of every user and node are compared with the model's.
 //  2. Once the limits are due, every kind of read is made (sweep.go).
-//  3. The workers' tapes are played on, in turn by one worker and by all at once (play.go).
+//  3. The workers' tapes are played further, alternately by one worker and by all at once (play.go).
 //  4. The instance is made older still, to see whether it grows (growth.go).
 //
-// A brief audit ends after the readings of limits in step 2. Each answer goes to
-// judge.go, which asks users.go or nodes.go whether any state explains it.
+// A brief audit ends after the limits have been read in stage 2. Each answer goes to judge.go, which asks users.go
+// or nodes.go whether any state explains it.
 package audit
 
 import (
@@ -35,22 +35,24 @@ type Trial struct {
 	Subject replay.Subject
 	Load    *loadgen.Load
 	Workers []replay.Progress
-	Options properties.Options // of which only the scope counts
+	// The audit uses only the scope of Options, which is Only and Known.
+	Options properties.Options
 	Depth   Depth
 	// Filled and Timed are what the process held before the warm-up and after the
 	// window. Growth is looked for only if they are known.
 	Filled, Timed *replay.Inspection
 	// GoesOn has the audit look for further kinds of flaw after the first.
 	GoesOn bool
-	// Twin, unless nil, is an old build with the same history. A lone worker's answer
-	// is then right if it is the model's or the twin's, and no other worker runs.
+	// Twin, unless it is nil, is an old build with the same history. Only one worker then runs at a time, and an
+	// answer is right if it is the model's or the twin's.
 	Twin replay.Subject
 }
 
 // Depth says how far an audit goes.
 type Depth int
 
-// The depths.
+// These are the depths. AccountsOnly ends after stage 1, Brief after the limits of stage 2, and Thorough runs every
+// stage.
 const (
 	AccountsOnly Depth = iota
 	Brief
@@ -59,36 +61,45 @@ const (
 
 // Findings are what an audit showed.
 type Findings struct {
-	Departures []Departure // one of each kind
-	// LateLimit is a limit that was wrong at its deadline, and right soon after.
+	// Departures holds one example of each kind.
+	Departures []Departure
+	// LateLimit describes a limit that was wrong at its deadline and right soon after, if there was one.
 	LateLimit string
 	// Judged counts the answers that were compared with the model.
 	Judged int64
 	// Weighed is set if growth was looked for.
 	Weighed bool
-	// Of the users that were drawn, the model would refuse OverLimit a container.
+	// Drawn is the number of users that were sampled. OverLimit is how many of them the model would refuse a
+	// container.
 	Drawn, OverLimit int
 }
 
 // Flaw is a kind of thing that an audit finds.
 type Flaw int
 
-// The flaws.
+// These are the flaws.
 const (
-	None            Flaw = iota
-	AccountingError      // a user, a node or a total is wrong, or a valid write was refused
-	WrongLimit           // a limit or a headroom breaks the subject's promise
-	WrongAnswer          // so does a decision, a lookup, a scan or a ranking
-	WrongScan            // or a list of nodes that was read among writers
-	Unexplained          // an answer breaks no promise, but no state since the limits settled gives it
-	Growth               // memory or goroutines grow with the number of calls
+	None Flaw = iota
+	// AccountingError means that a user, a node or a total is wrong, or that a valid write was refused.
+	AccountingError
+	// WrongLimit means that a limit or a headroom breaks the subject's promise.
+	WrongLimit
+	// WrongAnswer means that a decision, a lookup, a scan or a ranking breaks the subject's promise.
+	WrongAnswer
+	// WrongScan means that a list of nodes was wrong, and was read while other workers wrote.
+	WrongScan
+	// Unexplained means that an answer breaks no promise, but that no state since the limits settled gives it.
+	Unexplained
+	// Growth means that memory or goroutines grow with the number of calls.
+	Growth
 )
 
 // Departure is an example of one kind of thing that a subject did wrong.
 type Departure struct {
-	Kind   Kind
-	Flaw   Flaw
-	Detail string // in words
+	Kind Kind
+	Flaw Flaw
+	// Detail describes the example in words.
+	Detail string
 }
 
 // Kind tells apart the departures that may have different causes.
@@ -100,12 +111,13 @@ type Kind struct {
 // Setting says where in an audit a call went wrong.
 type Setting int
 
-// The settings. Growth is in no call.
+// These are the settings. The last two are for growth, which belongs to no call.
 const (
 	Alone Setting = iota
 	InFlight
 	InAccounts
-	InRefusal // of a valid write
+	// InRefusal means that a valid write was refused.
+	InRefusal
 	InMemory
 	InGoroutines
 )
@@ -117,7 +129,8 @@ func (k Kind) Explains(other Kind) bool {
 		return true
 	case other.Setting >= InMemory || k.Setting >= InMemory:
 		return false
-	case k.Setting == InAccounts || k.Setting == InRefusal: // the component is not in the model's state
+	// The component's state differs from the model's, which can make any of its answers wrong.
+	case k.Setting == InAccounts || k.Setting == InRefusal:
 		return k.Call.OnUsers() == other.Call.OnUsers()
 	case k.Setting == Alone && other.Setting <= InFlight:
 		return k.Call == other.Call || k.Call == op.ActiveLimit && followsFromLimit(other.Call)
@@ -149,23 +162,29 @@ type auditor struct {
 	Findings
 	ctx context.Context
 
-	offer    replay.Declaration // what may be sent
-	scope    replay.Declaration // and the part of it that is judged
+	// offer says which operations may be sent to the subject.
+	offer replay.Declaration
+	// scope is the part of offer that is judged.
+	scope    replay.Declaration
 	unjudged map[*engine.Guarantee]bool
-	excused  int // wrong answers that a known departure covers
+	// excused counts the wrong answers that a known departure covers.
+	excused int
 
 	state  *loadgen.State
 	model  *script.Model
 	queues []*queue
-	nodes  *nodes // nil until the audit turns out to be thorough
-	twin   twin
+	// nodes is nil until a thorough audit reaches the node tracker.
+	nodes *nodes
+	twin  twin
 }
 
-// Run returns an error only if the subject failed, or the context ended.
+// Run audits a trial. It returns an error only if the subject failed or the context ended. A flaw is in the
+// findings.
 func Run(ctx context.Context, trial Trial) (Findings, error) {
 	a := &auditor{Trial: trial, ctx: ctx, offer: trial.Subject.Declaration().Under(trial.Load.Setup)}
 	a.scope, a.unjudged = trial.Options.Scope().Narrow(a.offer), trial.Options.Scope().Unjudged()
-	if trial.Twin != nil { // which must take the same steps
+	// The twin gets the same operations, so the audit leaves out whatever either build lacks.
+	if trial.Twin != nil {
 		a.offer.Lacks = slices.Concat(a.offer.Lacks, trial.Twin.Declaration().Under(trial.Load.Setup).Lacks)
 		a.scope.Lacks = slices.Concat(a.scope.Lacks, a.offer.Lacks)
 	}
@@ -212,12 +231,12 @@ func (a *auditor) run() error {
 
 func (a *auditor) compareAccounts() error {
 	differences, err := a.state.AccountingErrors(a.ctx, a.Subject, a.scope)
-	var olds map[op.Code]string
+	var oldErrors map[op.Code]string
 	if err == nil && a.Twin != nil && len(differences) > 0 {
-		olds, err = a.state.AccountingErrors(a.ctx, a.Twin, a.scope)
+		oldErrors, err = a.state.AccountingErrors(a.ctx, a.Twin, a.scope)
 	}
 	for _, call := range slices.Sorted(maps.Keys(differences)) {
-		if err == nil && olds[call] == "" && !a.twin.hasParted {
+		if err == nil && oldErrors[call] == "" && !a.twin.hasDiverged {
 			err = a.found(Kind{call, InAccounts}, AccountingError, differences[call])
 		}
 	}

@@ -11,34 +11,38 @@ import (
 	"github.com/headroom/headroom/properties/internal/engine"
 )
 
-// An instance grows if it gains this much each time that its age in steps is
-// doubled, three times in a row. A table that is built once stops growing, while
-// one that only doubles its room now and then has to do so within every doubling.
+// An instance counts as growing if it gains more than mostBytes, or more than mostGoroutines, each time that its
+// age in steps is doubled, three times in a row. After a million steps, for example, it is measured again at two,
+// four and eight million. A table that is built once stops growing and passes. A leaking table that only now and
+// then doubles its room still does so within every doubling of age, and is caught.
 const (
 	doublings      = 3
 	mostBytes      = 64 << 10
 	mostGoroutines = 1
-	stepsInALoop   = 16 << 10 // of all workers
+	// stepsInALoop is the most steps in the repeated program, for all workers together.
+	stepsInALoop = 16 << 10
 )
 
 func hasGrown(before, after replay.Inspection) (memory, goroutines bool) {
 	return after.HeapBytes-before.HeapBytes > mostBytes, after.CountGoroutines()-before.CountGoroutines() > mostGoroutines
 }
 
-// lookForGrowth repeats some steps there and back, so that the state is the same whenever the process is weighed.
+// lookForGrowth repeats some steps and then undoes them, so that the state is the same each time that the process
+// is measured.
 func (a *auditor) lookForGrowth(cursors []*loadgen.Cursor) error {
 	if a.Filled == nil || a.Timed == nil || a.unjudged[engine.Named("no-leak")] {
 		return nil
 	}
 	if slices.ContainsFunc(a.Departures, func(d Departure) bool { return d.Flaw == AccountingError }) {
-		return nil // its steps might be refused
+		return nil // A subject whose accounts are wrong might refuse the steps.
 	}
 	a.Weighed = true
 	memory, goroutines := hasGrown(*a.Filled, *a.Timed)
 	if !memory && !goroutines {
 		return nil
 	}
-	age := a.timedSteps() + a.timedSteps()/4 // with the warm-up
+	// The warm-up is taken to have had a quarter as many steps as the window.
+	age := a.timedSteps() + a.timedSteps()/4
 	loop, loopSteps := a.loop(cursors, min(age, stepsInALoop))
 	first, err := a.weighAfter(loop, 1)
 	if err != nil {
@@ -66,7 +70,7 @@ func (a *auditor) lookForGrowth(cursors []*loadgen.Cursor) error {
 		gained, display.Plural(steps, "further step")))
 }
 
-// loop returns a program that ends as it begins, with about so many steps.
+// loop returns a program of about that many steps, which ends in the state in which it began.
 func (a *auditor) loop(cursors []*loadgen.Cursor, about int) (program *op.Program, steps int) {
 	each := max(about/(2*len(cursors)), 1)
 	var lists [][]op.Op

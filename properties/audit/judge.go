@@ -16,25 +16,27 @@ import (
 // answer is what the subject said to one operation.
 type answer struct {
 	*op.Op
-	got      *op.Result
-	inFlight bool       // other workers ran at the same time
-	olds     *op.Result // what a twin said, unless there is none
-	isOlds   bool
+	got *op.Result
+	// inFlight is set if other workers ran at the same time.
+	inFlight bool
+	// oldAnswer is what the twin said, or nil if there is no twin. matchesOld is set if the subject said the same.
+	oldAnswer  *op.Result
+	matchesOld bool
 }
 
-// play has the subject perform one list of operations for each worker, all at the
-// same time, and judges every answer. The lists must be valid in any interleaving.
+// play has the subject perform one list of operations for each worker, all at the same time, and judges every
+// answer. The lists must be valid in any interleaving. One such call is a batch.
 //
-// The model takes the lists one after another, and follows what the subject granted.
-// An answer that only one state can explain is judged on the way. The others wait
-// until the end, when all the states that the batch went through are known.
+// The model plays the lists one after another, and grants whatever the subject granted. An answer that only one
+// state can explain is judged at once. The others wait until the end, when all the states that the batch may have
+// gone through are known.
 func (a *auditor) play(lists ...[]op.Op) ([][]op.Result, error) {
 	program := op.Compile(lists...)
 	history, err := a.Subject.Record(a.ctx, program)
 	if err != nil {
 		return nil, err
 	}
-	olds, err := a.askTwin(program)
+	oldAnswers, err := a.askTwin(program)
 	if err != nil {
 		return nil, err
 	}
@@ -42,8 +44,8 @@ func (a *auditor) play(lists ...[]op.Op) ([][]op.Result, error) {
 	for worker, list := range lists {
 		for i := range list {
 			given := answer{Op: &list[i], got: &history[worker][i], inFlight: len(lists) > 1}
-			if olds != nil {
-				given.olds, given.isOlds = &olds[i], olds[i].Equal(given.got)
+			if oldAnswers != nil {
+				given.oldAnswer, given.matchesOld = &oldAnswers[i], oldAnswers[i].Equal(given.got)
 			}
 			switch {
 			case given.got.Err != "":
@@ -60,14 +62,14 @@ func (a *auditor) play(lists ...[]op.Op) ([][]op.Result, error) {
 				return nil, err
 			}
 			a.follow(given)
-			a.twin.hasParted = a.twin.hasParted || olds != nil && given.Code.Writes() && !given.isOlds
+			a.twin.hasDiverged = a.twin.hasDiverged || oldAnswers != nil && given.Code.Writes() && !given.matchesOld
 		}
 	}
 	return history, a.endBatch(waiting)
 }
 
 func (a *auditor) judgeRefusal(given answer) error {
-	if given.isOlds || a.twin.hasParted {
+	if given.matchesOld || a.twin.hasDiverged {
 		return nil
 	}
 	return a.found(Kind{given.Code, InRefusal}, AccountingError,
@@ -109,7 +111,8 @@ func followsFromLimit(code op.Code) bool { return code.Spec().ByLimit || code ==
 
 func isDecision(code op.Code) bool { return code == op.MayAssign || code == op.TryAllocate }
 
-// isFresh reports whether the promise has an answer go by the present limit, if no write is in flight.
+// isFresh reports whether the promise requires an answer to follow the present limit, provided that no write is in
+// flight.
 func (a *auditor) isFresh(given answer) bool {
 	p := a.offer.Promise
 	return a.isLinearizable(given) || p.Deadline == 0 || a.queues[given.Queue].isSettled() ||
@@ -121,15 +124,17 @@ func (a *auditor) isLinearizable(given answer) bool {
 	return p.Guarantee == capacity.Exact || p.AtomicDecisions && given.Code != op.Headroom
 }
 
-// mayBeStale reports whether a lone worker's answer may go by any state since the limits settled.
+// mayBeStale reports whether a single worker's answer may follow from any state since the limits settled.
 func (a *auditor) mayBeStale(given answer) bool {
 	return followsFromLimit(given.Code) && a.offer.Promise.Guarantee == capacity.Eventual && !a.isFresh(given)
 }
 
 // verdict is what a judge made of an answer. The zero value says that it could not be judged.
 type verdict struct {
-	guarantee        string // that the answer falls under
-	flaw             Flaw   // None if it is right
+	// guarantee names the property that the answer falls under.
+	guarantee string
+	// flaw is None if the answer is right.
+	flaw             Flaw
 	expected, actual string
 }
 
@@ -147,7 +152,8 @@ func (a *auditor) verdictOn(given answer) verdict {
 	return a.nodes.judge(given)
 }
 
-// judgeByLimit holds the subject to its promise. Where that says nothing, some state must still explain the answer.
+// judgeByLimit judges an answer that follows from a limit, by the subject's promise. Where the promise says
+// nothing, some state since the limits settled must still explain the answer.
 func (a *auditor) judgeByLimit(given answer) verdict {
 	q, promise := a.queues[given.Queue], a.offer.Promise
 	v := verdict{guarantee: "convergence", flaw: WrongLimit}
@@ -196,7 +202,8 @@ func (a *auditor) judgeByLimit(given answer) verdict {
 	return v
 }
 
-// judgeMaximum judges the half of try-allocate that every design must hold exactly.
+// judgeMaximum judges whether a try-allocate respected the queue's maximum. Every design must get that right,
+// however stale its limits are.
 func (a *auditor) judgeMaximum(given answer) error {
 	if given.Code != op.TryAllocate || given.got.Decision == capacity.OverUserLimit || !a.scope.Offers(given.Code) {
 		return nil
@@ -216,7 +223,8 @@ func (a *auditor) judgeMaximum(given answer) error {
 	})
 }
 
-// judgeActiveCount gives each user whose applications changed in flight the benefit of the doubt.
+// judgeActiveCount judges the count of active users. Among other workers, the count may be off by one for each
+// change to an application in the batch.
 func (a *auditor) judgeActiveCount(given answer) verdict {
 	if !a.scope.Has(replay.ExactActiveCount) {
 		return verdict{}
@@ -232,7 +240,8 @@ func (a *auditor) judgeActiveCount(given answer) verdict {
 	return v
 }
 
-// conclude counts an answer, and returns its finding unless it is right or beyond the scope.
+// conclude counts an answer as judged, and records a departure unless the answer is right, excused or outside the
+// scope.
 func (a *auditor) conclude(given answer, v verdict) error {
 	if v.guarantee == "" || a.unjudged[engine.Named(v.guarantee)] {
 		return nil
@@ -241,7 +250,7 @@ func (a *auditor) conclude(given answer, v verdict) error {
 	if given.inFlight {
 		kind.Setting = InFlight
 	}
-	if a.isTwins(given, v) || v.flaw == None || a.has(kind) {
+	if a.matchesTwin(given, v) || v.flaw == None || a.has(kind) {
 		a.Judged++
 		return nil
 	}

@@ -13,19 +13,23 @@ import (
 	"github.com/headroom/headroom/properties/internal/script"
 )
 
-// nodes keeps indexes beside the model of the tracker, which would visit every
-// node for every answer. Its nodes have only the fields that the subject keeps.
+// nodes keeps indexes beside the model of the tracker, because the model would visit every node for every answer.
+// The nodes in these indexes have only the fields that the subject keeps.
 type nodes struct {
-	model  *model.NodeTracker
-	scope  replay.Declaration
-	keep   func(capacity.Node) capacity.Node
-	census census
-	// states has each node's present state, after the others that it had in flight in this batch.
+	model      *model.NodeTracker
+	scope      replay.Declaration
+	keep       func(capacity.Node) capacity.Node
+	nodeTotals nodeTotals
+	// states holds each node's present state, preceded by any others that it had while several workers ran in this
+	// batch.
 	states possible.Nodes
-	groups map[string][]string // the ids that each host and rack has ever had
+	// groups holds the ids of all the nodes that each host and each rack has ever had.
+	groups map[string][]string
 
-	written map[string]bool              // in flight, in this batch
-	shared  map[string]*possible.Amounts // what was allocated on those that were placed on or vacated
+	// written holds the nodes that were written to while several workers ran in this batch.
+	written map[string]bool
+	// shared holds the range of the allocation of each node that those workers placed on or vacated.
+	shared map[string]*possible.Amounts
 
 	// rankings has the longest list of best nodes that an order of the subject's own gave in each state.
 	rankings map[ranking][]*capacity.Node
@@ -38,7 +42,7 @@ type ranking struct {
 
 func newNodes(tracker *model.NodeTracker, cluster capacity.Cluster, scope replay.Declaration) *nodes {
 	n := &nodes{
-		model: tracker, scope: scope, keep: keeper(scope), census: newCensus(cluster), states: possible.Nodes{},
+		model: tracker, scope: scope, keep: keeper(scope), nodeTotals: newNodeTotals(cluster), states: possible.Nodes{},
 		groups: map[string][]string{}, rankings: map[ranking][]*capacity.Node{},
 	}
 	n.openBatch()
@@ -48,7 +52,8 @@ func newNodes(tracker *model.NodeTracker, cluster capacity.Cluster, scope replay
 	return n
 }
 
-// keeper spares a subject that keeps everything the questions that [replay.Declaration.Keeps] asks of each node.
+// keeper returns a function that clears the fields of a node that the subject does not keep. If the subject keeps
+// them all, the function does nothing, which saves calling [replay.Declaration.Keeps] for every node.
 func keeper(scope replay.Declaration) func(capacity.Node) capacity.Node {
 	one := capacity.Resource{MemoryMB: 1}
 	if full := (capacity.Node{Partition: "any", Allocated: one, Utilized: one, Overcommit: 1}); scope.Keeps(full) != full {
@@ -64,18 +69,18 @@ func (n *nodes) present(id string) *capacity.Node {
 	return nil
 }
 
-// note enters a node's new state. Either state is nil for a node that is absent.
+// note records that a node has changed from before to after. Either is nil if the node is absent.
 func (n *nodes) note(id string, before, after *capacity.Node) {
 	if _, known := n.states[id]; !known {
 		n.groups[after.Host] = append(n.groups[after.Host], id)
 		n.groups[after.Rack] = append(n.groups[after.Rack], id)
 	}
-	n.census.count(before, -1)
-	n.census.count(after, +1)
+	n.nodeTotals.count(before, -1)
+	n.nodeTotals.count(after, +1)
 	n.states[id] = []*capacity.Node{after}
 }
 
-// follow makes a write on the model. It takes the subject's word on what was placed.
+// follow makes a write on the model. For a try-place, it places the container if the subject did.
 func (n *nodes) follow(m *script.Model, given answer) {
 	o, id := *given.Op, given.Name
 	if o.Node != nil {
@@ -101,7 +106,7 @@ func (n *nodes) follow(m *script.Model, given answer) {
 	n.states[id] = append(earlier, n.states[id]...)
 	switch given.Code {
 	case op.AddNode, op.RemoveNode, op.Resize, op.Relabel:
-		n.census.isInDoubt = true
+		n.nodeTotals.isChanging = true
 	case op.TryPlace:
 		allocated := n.share(before)
 		allocated.Most = allocated.Most.Add(given.Amount)
@@ -118,8 +123,8 @@ func (n *nodes) share(node *capacity.Node) *possible.Amounts {
 	return n.shared[node.ID]
 }
 
-// closeBatch adds the two ends of each shared node's allocation to its states. The
-// nodes of an audit that is not thorough are nil, and have no batches.
+// closeBatch adds the least and the most allocation of each shared node to its possible states. It does nothing if
+// n is nil, as it is in an audit that is not thorough.
 func (n *nodes) closeBatch() {
 	if n == nil {
 		return
@@ -144,7 +149,7 @@ func (n *nodes) openBatch() {
 	for id := range n.written {
 		n.states[id] = []*capacity.Node{n.present(id)}
 	}
-	n.written, n.shared, n.census.isInDoubt = map[string]bool{}, map[string]*possible.Amounts{}, false
+	n.written, n.shared, n.nodeTotals.isChanging = map[string]bool{}, map[string]*possible.Amounts{}, false
 }
 
 func (n *nodes) judge(given answer) verdict {
@@ -152,7 +157,7 @@ func (n *nodes) judge(given answer) verdict {
 	case op.GivesYesOrNo:
 		return n.judgePlacement(given)
 	case op.GivesCount, op.GivesAmount:
-		return n.census.judge(given, n.scope)
+		return n.nodeTotals.judge(given, n.scope)
 	}
 	v := n.judgeList(given)
 	if v.expected != "" {
@@ -176,7 +181,7 @@ func (n *nodes) judgePlacement(given answer) verdict {
 	return v
 }
 
-// judgeList leaves it to the caller to set the flaw.
+// judgeList judges a list of nodes. If the list is wrong it sets expected and actual, and the caller sets the flaw.
 func (n *nodes) judgeList(given answer) (v verdict) {
 	o, got := given.Op, given.got
 	for _, node := range got.Nodes {
@@ -212,7 +217,8 @@ func (n *nodes) judgeList(given answer) (v verdict) {
 	return v
 }
 
-// allowIfBetween takes a shared node with any allocation between the two ends to be in a state that it had.
+// allowIfBetween adds a listed node to the possible states if its allocation is within the node's range, and its
+// other fields match a state that it had.
 func (n *nodes) allowIfBetween(node *capacity.Node) {
 	allocated := n.shared[node.ID]
 	if allocated != nil && allocated.Have(node.Allocated) && !n.states.Has(node) &&
@@ -233,7 +239,7 @@ func (n *nodes) only(ids ...string) possible.Nodes {
 
 // rankingFlaw requires an order of the subject's own to be the same in the same state, however that came about.
 func (n *nodes) rankingFlaw(o *op.Op, listed []*capacity.Node) (expected, actual string) {
-	key := ranking{n.census.digest, o.Sort}
+	key := ranking{n.nodeTotals.digest, o.Sort}
 	earlier := n.rankings[key]
 	if !possible.BeginAlike(earlier, listed) {
 		return script.IDs(earlier) + " first, as earlier in the same state", script.IDs(listed)

@@ -14,29 +14,34 @@ const (
 	// steps move a limit among 1,000 users by about 3%.
 	batchSteps  = 2048
 	mostBatches = 12
-	// Work counts operations, and the nodes that they list. One unit takes a few microseconds.
+	// These limit the work of one batch and of all batches. A unit of work is an operation, or a node that one
+	// lists, and takes a few microseconds.
 	batchWork = 25_000
 	totalWork = 150_000
-	// mostExcused ends the play, as each excuse visits every user.
+	// The play ends after mostExcused wrong answers that a known departure covers, because testing each one visits
+	// every user.
 	mostExcused = 100
 )
 
-// player is one worker, going on from where it stopped.
+// player continues one worker's tape from where the worker stopped.
 type player struct {
 	cursor *loadgen.Cursor
-	// ring holds the containers that it placed, as a worker's does. A batch cannot obey
-	// its own answers, so it asks for both halves of a placement, and ends each in a later batch.
+	// ring holds the containers that the player has placed, as a worker's ring does. A batch is sent whole, so no
+	// operation in it can depend on an earlier answer. The player therefore always asks both the users manager and
+	// the node for a container, and gives back whatever was granted in a later batch.
 	ring []container
 	next int
 
-	ops   []op.Op // of this batch
+	// ops holds the player's operations in the current batch.
+	ops   []op.Op
 	tries []try
 }
 
-// try is a placement whose two halves are at that place in a player's operations, and the next.
+// try is a placement in the current batch. Its request to the users manager is ops[at], its request to the node is
+// ops[at+1], and its container goes into ring[slot].
 type try struct{ at, slot int }
 
-// container holds the operations that end it. Either is nil if that half was refused.
+// container holds the operations that give a container back. Either is nil if that component refused it.
 type container struct{ vacate, release *op.Op }
 
 func (a *auditor) newPlayer(worker int) *player {
@@ -54,8 +59,8 @@ func (a *auditor) newPlayer(worker int) *player {
 	return p
 }
 
-// playOn takes further steps of the tapes, in turn as one worker and as all at
-// once. It ends every container, and returns where the workers then are.
+// playOn takes further steps of the tapes, in batches that are played alternately by one worker and by all at once.
+// It then gives back every container, and returns the position of each worker in its tape.
 func (a *auditor) playOn() (cursors []*loadgen.Cursor, err error) {
 	var players []*player
 	for worker := range a.Workers {
@@ -69,7 +74,8 @@ func (a *auditor) playOn() (cursors []*loadgen.Cursor, err error) {
 		work += a.fillBatch(players, steps)
 		together := batch%2 == 1 && len(players) > 1 && a.Twin == nil
 		var readers []op.Op
-		if together && batch == 1 && len(a.nodes.states) > 0 { // the tapes may scan too seldom to do so in a batch
+		// A tape may scan so seldom that no batch would have a scan, so an extra worker makes some.
+		if together && batch == 1 && len(a.nodes.states) > 0 {
 			readers = a.askable(append(scans(), op.Op{Code: op.Iterate}))
 		}
 		if err := a.playBatch(players, together, readers); err != nil {
@@ -84,10 +90,12 @@ func (a *auditor) playOn() (cursors []*loadgen.Cursor, err error) {
 	return cursors, a.playBatch(players, false, nil)
 }
 
-// fillBatch gives the players their next steps in turn, and returns the work that those are.
+// fillBatch gives the players their next steps in turn, and returns how much work those steps are.
 func (a *auditor) fillBatch(players []*player, steps int) (work int) {
 	if slots := a.Load.Tapes.Slots; slots > 0 {
-		steps = min(steps, slots*len(players)) // or a container would end before it is known to have begun
+		// No ring may wrap around within a batch, or a container would be given back before it is known to have
+		// been granted.
+		steps = min(steps, slots*len(players))
 	}
 	var leastAllocated []*capacity.Node
 	for taken := 0; taken < steps && (work < batchWork || taken < len(players)); {
@@ -128,8 +136,9 @@ func workOf(o *op.Op, nodes int) int {
 	return 1
 }
 
-// place ends the container in the next slot, and tries for a new one there. A
-// component with no admission is only asked what its caller would ask first.
+// place gives back the container in the next slot, and asks for a new one for that slot. A component with no
+// admission gets the read that a scheduler would make instead: may-assign before a plain allocation, or a get of
+// the node.
 func (p *player) place(step op.Op, offer replay.Declaration) {
 	slot := p.next
 	p.next = (slot + 1) % len(p.ring)
@@ -156,7 +165,7 @@ func (p *player) end(slot int) {
 	p.ring[slot] = container{}
 }
 
-// keep fills the ring with what the batch was granted, and empties the batch.
+// keep records in the ring what the batch was granted, and empties the batch.
 func (p *player) keep(results []op.Result) {
 	for _, t := range p.tries {
 		forUser, onNode := p.ops[t.at], p.ops[t.at+1]

@@ -35,7 +35,8 @@ func (a *auditor) awaitLimits(lastWrite time.Time) error {
 	}
 	due := lastWrite.Add(min(deadline, longestWait))
 	if a.Depth == Thorough && deadline <= longestWait {
-		a.sleep(time.Until(due)) // so that no refresh is still on its way when the writes begin again
+		// The audit waits out the whole deadline, so that no refresh is still pending when the writes begin again.
+		a.sleep(time.Until(due))
 	}
 	var late string
 	for began := awake.Now() + awake.Instant(time.Until(due)); ; a.sleep(pollEvery) {
@@ -63,11 +64,12 @@ func (a *auditor) awaitLimits(lastWrite time.Time) error {
 func (a *auditor) sleep(d time.Duration) {
 	select {
 	case <-time.After(d):
-	case <-a.ctx.Done(): // which the next call of the subject reports
+	case <-a.ctx.Done(): // The next call of the subject reports the cancellation.
 	}
 }
 
-// userQuestions puts the limits first, since a wrong one would explain a wrong decision.
+// userQuestions returns the reads of the users manager. The limits come first, since a wrong limit would explain a
+// wrong decision.
 func (a *auditor) userQuestions() (questions []op.Op) {
 	modes, most := []capacity.Mode{capacity.RespectExclusivity}, sweptUsers
 	if a.Depth == Thorough {
@@ -91,7 +93,8 @@ func (a *auditor) userQuestions() (questions []op.Op) {
 	return questions
 }
 
-// someUsers names about so many, spread evenly over the users, and all that have a weight.
+// someUsers picks about most users, evenly spaced among all. It adds every user that has a weight of its own,
+// unless its queue has more than most weights.
 func (a *auditor) someUsers(most int) (named []op.Op) {
 	all := 0
 	for _, q := range a.queues {
@@ -131,7 +134,8 @@ func (a *auditor) sweepNodes() error {
 	return a.rankAgain()
 }
 
-// scans are the reads that visit every node. The accounts have had an iteration.
+// scans returns the reads that visit every node. It leaves out iterate, which the comparison of accounts has
+// already made.
 func scans() []op.Op {
 	return []op.Op{
 		{Code: op.Filter, Amount: capacity.Resource{MemoryMB: 64 << 10, VCores: 64}},
@@ -148,7 +152,7 @@ func rankings() (questions []op.Op) {
 	return questions
 }
 
-// askable leaves out the reads that the subject lacks, or that go by a field that it does not keep.
+// askable leaves out the reads that the subject lacks, or that depend on a field of a node that it does not keep.
 func (a *auditor) askable(questions []op.Op) []op.Op {
 	one := capacity.Resource{MemoryMB: 1}
 	kept := a.nodes.keep(capacity.Node{Allocated: one, Utilized: one})

@@ -6,18 +6,21 @@ import (
 	"github.com/headroom/headroom/internal/op"
 )
 
-// twin is what an audit has seen of an old build that plays the same steps. The rules are
-// those of a check against an old build, for states of a benchmark's size.
+// twin is what an audit has seen of an old build that is sent the same operations. The rules are those of a check
+// against an old build, applied to states of a benchmark's size.
 type twin struct {
-	// hasParted is set once the two have answered a write differently, and so are in different states.
-	hasParted bool
-	mended    map[op.Code]bool // calls in which the old build was wrong, and the subject right
-	broken    map[op.Code]bool // and the other way round
+	// hasDiverged is set once the two builds have answered a write differently, and so are in different states.
+	hasDiverged bool
+	// mended holds the calls in which the old build was wrong and the subject right.
+	mended map[op.Code]bool
+	// broken holds the calls in which the old build was right and the subject wrong.
+	broken map[op.Code]bool
 }
 
-// askTwin returns nothing if there is none.
+// askTwin returns the old build's answers to a program. It returns nil if there is no old build, or the two have
+// diverged.
 func (a *auditor) askTwin(program *op.Program) ([]op.Result, error) {
-	if a.Twin == nil || a.twin.hasParted {
+	if a.Twin == nil || a.twin.hasDiverged {
 		return nil, nil
 	}
 	if a.twin.mended == nil {
@@ -30,15 +33,16 @@ func (a *auditor) askTwin(program *op.Program) ([]op.Result, error) {
 	return history[0], nil
 }
 
-// isTwins reports whether an answer is the old build's too, or cannot be compared with that.
-func (a *auditor) isTwins(given answer, v verdict) bool {
+// matchesTwin reports whether an answer is the same as the old build's, or cannot be compared with it.
+func (a *auditor) matchesTwin(given answer, v verdict) bool {
 	if a.Twin == nil {
 		return false
 	}
-	if given.isOlds || a.twin.hasParted || v.flaw == Unexplained { // which depends on when a refresh came
+	// An unexplained answer depends on when a refresh came, so two builds need not agree on it.
+	if given.matchesOld || a.twin.hasDiverged || v.flaw == Unexplained {
 		return true
 	}
-	oldIsRight := a.verdictOn(answer{Op: given.Op, got: given.olds}).flaw == None
+	oldIsRight := a.verdictOn(answer{Op: given.Op, got: given.oldAnswer}).flaw == None
 	if v.flaw == None && !oldIsRight {
 		a.twin.mended[given.Code] = true
 	} else if v.flaw != None && oldIsRight {
@@ -47,7 +51,8 @@ func (a *auditor) isTwins(given answer, v verdict) bool {
 	return false
 }
 
-// dropMended forgives a call in which both builds went wrong in different ways, if it was mended elsewhere.
+// dropMended forgives a call in which both builds went wrong in different ways, if the subject has mended that call
+// elsewhere and broken it nowhere.
 func (a *auditor) dropMended() {
 	a.Departures = slices.DeleteFunc(a.Departures, func(d Departure) bool {
 		return a.twin.mended[d.Kind.Call] && !a.twin.broken[d.Kind.Call]

@@ -9,16 +9,19 @@ import (
 	"github.com/headroom/headroom/properties/internal/script"
 )
 
-// queue keeps running totals beside the model of one queue, which would add up
-// every user for every answer. The tapes use only the default partition.
+// queue keeps running totals beside the model of one queue, because the model would add up every user for every
+// answer. The tapes use only the default partition.
 type queue struct {
 	model    *model.UsersManager
 	settings capacity.Queue
 	totals   capacity.Totals
-	active   *int // the model's count, until an application changes
+	// active caches the model's count of active users. It is nil after an application has changed.
+	active *int
 
-	inBatch      span // the states of the batch that is being played
-	sinceSettled span // and those of all batches so far
+	// inBatch covers the states of the batch that is being played.
+	inBatch span
+	// sinceSettled covers the states of all batches so far.
+	sinceSettled span
 }
 
 // span stands for many states of a queue, by the least and the most that each user was.
@@ -28,13 +31,16 @@ type queue struct {
 // least, and totals that count each at its most, enclose those of any instant. They also
 // enclose those of a refresh that saw each user at a different instant.
 type span struct {
-	users             map[string]*extremes // only those that were written to
-	least, most       capacity.Totals      // set when the batch is closed
+	// users holds only the users that were written to.
+	users map[string]*extremes
+	// least and most are set when the batch is closed.
+	least, most       capacity.Totals
 	applicationEvents int
-	reconfigured      bool // so that no one formula held throughout
+	// reconfigured is set if the settings changed, in which case no one formula held throughout.
+	reconfigured bool
 }
 
-// extremes are the two ends of what a user added to the totals. A user that was absent added nothing.
+// extremes are the least and the most that a user added to the totals. A user that was absent added nothing.
 type extremes struct{ least, most capacity.Member }
 
 func (e *extremes) widen(least, most capacity.Member) {
@@ -72,7 +78,7 @@ func (q *queue) activeUsers() int {
 	return *q.active
 }
 
-// follow makes a write on the model. It takes the subject's word on what was granted.
+// follow makes a write on the model. For a try-allocate, it allocates if the subject did.
 func (q *queue) follow(m *script.Model, given answer) {
 	o := *given.Op
 	switch {
@@ -146,8 +152,9 @@ func (q *queue) possibleUsage(inFlight bool) possible.Amounts {
 	return possible.Just(q.totals.Usage.All)
 }
 
-// possibleUser returns what the user of an operation may have been in a span of
-// states, with the totals off by a fraction of the queue besides.
+// possibleUser returns the ranges of an operation's user over a span of states. They also allow for totals that are
+// off by slack, which is a fraction of the queue. If known is false, the ranges do not hold, and the answer cannot
+// be judged.
 func (q *queue) possibleUser(states *span, slack float64, o *op.Op) (user possible.User, known bool) {
 	scope, rule := capacity.ActiveUsers, q.totals.Rule
 	if o.Code == op.AllLimit {

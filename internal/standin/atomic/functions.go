@@ -1,6 +1,6 @@
-// Package atomic stands in for the standard one in a plugin that is built for
-// controlled interleavings. Each operation is the real one, with a point before
-// it and another after it, since plain code may follow.
+// Package atomic stands in for sync/atomic in a plugin that is built for controlled interleavings. Each operation
+// is the real one, with a scheduling point before it and another after it. The second point lets other threads run
+// before any plain code that follows.
 package atomic
 
 import (
@@ -9,42 +9,44 @@ import (
 	"github.com/headroom/headroom/internal/schedule"
 )
 
-func step() func() {
+// pointsAround is a scheduling point, and returns a function that is another. So "defer pointsAround()()" lets
+// other threads run just before and just after the body of the calling function.
+func pointsAround() func() {
 	schedule.Point()
 	return schedule.Point
 }
 
-// The shapes of the standard functions.
+// Each of the next four functions wraps the standard functions of one signature in scheduling points.
 
 func load[T any](real func(*T) T) func(*T) T {
 	return func(address *T) T {
-		defer step()()
+		defer pointsAround()()
 		return real(address)
 	}
 }
 
 func store[T any](real func(*T, T)) func(*T, T) {
 	return func(address *T, value T) {
-		defer step()()
+		defer pointsAround()()
 		real(address, value)
 	}
 }
 
 func change[T any](real func(*T, T) T) func(*T, T) T {
 	return func(address *T, operand T) T {
-		defer step()()
+		defer pointsAround()()
 		return real(address, operand)
 	}
 }
 
 func compareAndSwap[T any](real func(*T, T, T) bool) func(*T, T, T) bool {
 	return func(address *T, old, value T) bool {
-		defer step()()
+		defer pointsAround()()
 		return real(address, old, value)
 	}
 }
 
-// The standard functions.
+// These stand in for the standard functions of the same names.
 var (
 	LoadInt32           = load(atomic.LoadInt32)
 	StoreInt32          = store(atomic.StoreInt32)

@@ -2,7 +2,7 @@ package atomic
 
 import "sync/atomic"
 
-// The standard types.
+// These stand in for the standard types of the same names.
 type (
 	Int32   = number[int32, atomic.Int32, *atomic.Int32]
 	Int64   = number[int64, atomic.Int64, *atomic.Int64]
@@ -32,22 +32,22 @@ type realCell[T, Real any] interface {
 type cell[T, Real any, P realCell[T, Real]] struct{ real Real }
 
 func (c *cell[T, Real, P]) Load() T {
-	defer step()()
+	defer pointsAround()()
 	return P(&c.real).Load()
 }
 
 func (c *cell[T, Real, P]) Store(value T) {
-	defer step()()
+	defer pointsAround()()
 	P(&c.real).Store(value)
 }
 
 func (c *cell[T, Real, P]) Swap(value T) T {
-	defer step()()
+	defer pointsAround()()
 	return P(&c.real).Swap(value)
 }
 
 func (c *cell[T, Real, P]) CompareAndSwap(old, value T) bool {
-	defer step()()
+	defer pointsAround()()
 	return P(&c.real).CompareAndSwap(old, value)
 }
 
@@ -61,16 +61,16 @@ type realNumber[T, Real any] interface {
 type number[T, Real any, P realNumber[T, Real]] struct{ cell[T, Real, P] }
 
 func (n *number[T, Real, P]) Add(delta T) T {
-	defer step()()
+	defer pointsAround()()
 	return P(&n.real).Add(delta)
 }
 
 func (n *number[T, Real, P]) And(mask T) T {
-	defer step()()
+	defer pointsAround()()
 	return P(&n.real).And(mask)
 }
 
 func (n *number[T, Real, P]) Or(mask T) T {
-	defer step()()
+	defer pointsAround()()
 	return P(&n.real).Or(mask)
 }

@@ -39,9 +39,11 @@ func (r *receiving[T]) meet(other operation) bool {
 }
 
 type sending[T any] struct {
-	to     chan<- T
-	value  T
-	closed error // is what the sender must panic with, though another thread may have found it out
+	to    chan<- T
+	value T
+	// closed is the panic from sending on a closed channel. Another thread may perform the send for a waiting
+	// sender, so the panic is kept here and raised in the sender's own thread.
+	closed error
 }
 
 func (s *sending[T]) clause() *clause {
@@ -85,7 +87,8 @@ func ReceiveOK[T any](from <-chan T) (value T, open bool) {
 	return r.value, r.open
 }
 
-// Sender is a channel whose type is settled, so that a value need only be assignable to it.
+// Sender wraps a channel to fix the type T before the value is seen. As in a real send, the value then only needs
+// to be assignable to T.
 type Sender[T any] struct{ to chan<- T }
 
 // To begins a send.
@@ -116,7 +119,7 @@ type ChannelLoop[T any] struct {
 	from <-chan T
 }
 
-// OverChannel is like [OverMap].
+// OverChannel begins a loop over a channel. Its results have the same shape as those of [OverMap].
 func OverChannel[T any](from <-chan T) (value T, _ struct{}, loop *ChannelLoop[T]) {
 	return value, struct{}{}, &ChannelLoop[T]{from: from}
 }
@@ -127,8 +130,9 @@ func (l *ChannelLoop[T]) Next() (open bool) {
 	return open
 }
 
-// Select stands in for the statement, which stays where it is. Each of its cases
-// receives from a proxy, and a last one has [Select.Choose] make just one proxy ready:
+// Select controls which case a select statement takes. The statement stays in the source, but each case is
+// rewritten to receive from a proxy channel. An added last case calls [Select.Choose], which performs one
+// of the real operations and makes only its proxy ready:
 //
 //	select {                      select {
 //	case v := <-a:                case v := <-From(s, a):
@@ -137,7 +141,8 @@ func (l *ChannelLoop[T]) Next() (open bool) {
 //	}                             }
 type Select struct {
 	clauses []*clause
-	signals []func() // make each clause's proxy ready
+	// signals[i] makes the proxy of clauses[i] ready.
+	signals []func()
 }
 
 // From returns the proxy of a receive.

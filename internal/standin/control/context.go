@@ -10,25 +10,26 @@ import (
 	"github.com/headroom/headroom/internal/schedule"
 )
 
-// scope is a real context that can be cancelled, with a deadline in virtual time.
-type scope struct {
+// virtualContext wraps a real cancellable context, and gives it a deadline in virtual time.
+type virtualContext struct {
 	context.Context
-	parent   context.Context
-	deadline time.Time // is zero unless it has one of its own
-	// ending is the error with which it ended, if that was before its parent did.
-	ending atomic.Pointer[error]
+	parent context.Context
+	// deadline is zero unless the context has a deadline of its own.
+	deadline time.Time
+	// ownErr is the error with which the context ended, if it ended before its parent did.
+	ownErr atomic.Pointer[error]
 	cancel context.CancelCauseFunc
 }
 
-func newScope(parent context.Context) *scope {
-	s := &scope{parent: parent}
+func newVirtualContext(parent context.Context) *virtualContext {
+	s := &virtualContext{parent: parent}
 	s.Context, s.cancel = context.WithCancelCause(parent)
 	return s
 }
 
-func (s *scope) end(err, cause error) {
+func (s *virtualContext) end(err, cause error) {
 	if s.Context.Err() == nil {
-		s.ending.CompareAndSwap(nil, &err)
+		s.ownErr.CompareAndSwap(nil, &err)
 	}
 	s.cancel(cmp.Or(cause, err))
 	channels.Lock()
@@ -36,25 +37,27 @@ func (s *scope) end(err, cause error) {
 	serve(addressOf(s.Done()))
 }
 
-func (s *scope) cancelFor(cause error) {
+func (s *virtualContext) cancelFor(cause error) {
 	schedule.Point()
 	s.end(context.Canceled, cause)
 	schedule.Point()
 }
 
-func (s *scope) Err() error {
+func (s *virtualContext) Err() error {
 	schedule.Point()
 	err := s.Context.Err()
-	if own := s.ending.Load(); err != nil && own != nil {
+	if own := s.ownErr.Load(); err != nil && own != nil {
 		return *own
 	}
 	if errors.Is(err, context.Canceled) {
-		return s.parent.Err() // which may be a deadline that the real context knows nothing of
+		// An ancestor ended first. Its error may be a virtual deadline, which the real context sees only as a
+		// cancellation.
+		return s.parent.Err()
 	}
 	return err
 }
 
-func (s *scope) Deadline() (time.Time, bool) {
+func (s *virtualContext) Deadline() (time.Time, bool) {
 	if s.deadline.IsZero() {
 		return s.parent.Deadline()
 	}
@@ -64,12 +67,12 @@ func (s *scope) Deadline() (time.Time, bool) {
 // These stand in for the functions of package context.
 
 func WithCancelCause(parent context.Context) (context.Context, context.CancelCauseFunc) {
-	s := newScope(parent)
+	s := newVirtualContext(parent)
 	return s, s.cancelFor
 }
 
 func WithCancel(parent context.Context) (context.Context, context.CancelFunc) {
-	s := newScope(parent)
+	s := newVirtualContext(parent)
 	return s, func() { s.cancelFor(nil) }
 }
 
@@ -77,7 +80,7 @@ func WithDeadlineCause(parent context.Context, at time.Time, cause error) (conte
 	if earlier, has := parent.Deadline(); has && earlier.Before(at) {
 		return WithCancel(parent)
 	}
-	s := newScope(parent)
+	s := newVirtualContext(parent)
 	s.deadline = at
 	expire := func() { s.end(context.DeadlineExceeded, cause) }
 	left := Until(at)

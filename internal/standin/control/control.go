@@ -1,6 +1,6 @@
-// Package control has what a plugin's source is rewritten to call, when it is
-// built for controlled interleavings, in place of all that would differ from
-// one run to the next.
+// Package control has stand-ins for what would otherwise differ from one run to the next: goroutines, channels,
+// time, random numbers and the order of maps. When a plugin is built for controlled interleavings, its source is
+// rewritten to call them.
 package control
 
 import (
@@ -10,16 +10,18 @@ import (
 	"github.com/headroom/headroom/internal/schedule"
 )
 
-// Go stands in for the statement.
+// Go stands in for the go statement.
 func Go(work func()) { schedule.Go(work) }
 
-// At notes that the thread has reached a site, at which it uses a value.
+// At records for coverage that the thread has reached a site. It returns value unchanged, so that it can wrap an
+// expression.
 func At[T any](site uint32, value T) T {
 	schedule.Reach(site)
 	return value
 }
 
-// Computed comes between working out a value and assigning it.
+// Computed wraps the right side of an assignment, so that another thread can run after the value is computed and
+// before it is stored. That exposes a lost update in x.n = x.n + 1.
 func Computed[T any](value T) T {
 	schedule.FinePoint()
 	return value
@@ -39,11 +41,12 @@ func NumCPU() int {
 // GOMAXPROCS stands in for [runtime.GOMAXPROCS]. It changes nothing.
 func GOMAXPROCS(int) int { return NumCPU() }
 
-// ProcPin and ProcUnpin stand in for the runtime's functions, to which code links for a processor's number.
+// ProcPin and ProcUnpin stand in for the runtime's procPin and procUnpin, which some code reaches by go:linkname to
+// learn which processor it is on.
 func ProcPin() int { return schedule.Pin() }
 func ProcUnpin()   { schedule.Unpin() }
 
-// source draws from the schedule, if there is one.
+// source draws random numbers from the current schedule. Outside a run it draws real ones.
 type source struct{}
 
 func (source) Uint64() uint64 {

@@ -12,7 +12,8 @@ import (
 	"github.com/headroom/headroom/internal/schedule"
 )
 
-// Identity returns a text that is the same for equal values. A pointer's differs from process to process.
+// Identity returns a string that is the same for equal values. For a pointer or a channel the string is its
+// address, which differs from process to process.
 func Identity[T comparable](value T) string {
 	switch v := reflect.ValueOf(value); v.Kind() {
 	case reflect.String:
@@ -29,7 +30,8 @@ var arrivals struct {
 	numbers map[unsafe.Pointer]int
 }
 
-// Keyed notes a value that becomes a key, so that pointers have an order which is not that of their addresses.
+// Keyed records that a value is being used as a map key, and returns it. Pointers and channels are then ordered by
+// when they first became keys, which is repeatable, and not by their addresses.
 func Keyed[T any](key T) T {
 	r, v := schedule.Current(), reflect.ValueOf(key)
 	if r == nil || v.Kind() != reflect.Pointer && v.Kind() != reflect.Chan {
@@ -62,7 +64,8 @@ func rankOf[K comparable](key K) rank {
 	return rank{text: Identity(key)}
 }
 
-// keysInTurn returns a map's keys in their order, from a start that the schedule draws.
+// keysInTurn returns a map's keys, sorted and then rotated by an amount that the schedule draws. The keys a, b and
+// c may come as b, c, a. The order thus varies as a real map's does, but is the same for the same seed.
 func keysInTurn[K comparable, V any](m map[K]V) []K {
 	keys, r := slices.AppendSeq(make([]K, 0, len(m)), maps.Keys(m)), schedule.Current()
 	if r == nil || len(keys) < 2 {
@@ -83,7 +86,8 @@ func keysInTurn[K comparable, V any](m map[K]V) []K {
 	return slices.Concat(keys[first:], keys[:first])
 }
 
-// MapLoop stands in for ranging over a map. It is no iterator function, since those need Go 1.23.
+// MapLoop stands in for ranging over a map. It is not an iterator function, because the plugin's module may declare
+// a Go version before 1.23, which cannot range over one.
 type MapLoop[K comparable, V any] struct {
 	Key   K
 	Value V

@@ -27,13 +27,17 @@ func Tick(d time.Duration) <-chan time.Time {
 	return NewTicker(d).C
 }
 
-// alarm sends the time on a channel, or starts a goroutine. It is guarded by channels.
+// alarm is what a Timer or a Ticker does when it is due: it sends the time on ring, or runs work in a new
+// goroutine. The mutex channels guards its fields.
 type alarm struct {
-	ring    chan time.Time
-	work    func()
-	period  time.Duration // is zero unless it repeats
-	stop    func() bool
-	setting int // counts the changes, so that a real timer which was too late to stop does nothing
+	ring chan time.Time
+	work func()
+	// period is zero unless the alarm repeats.
+	period time.Duration
+	stop   func() bool
+	// generation grows at each stop or reset. Outside a run, a real timer may fire after it was stopped. It then
+	// finds a newer generation and does nothing.
+	generation int
 }
 
 func (a *alarm) arm(d time.Duration) {
@@ -41,11 +45,11 @@ func (a *alarm) arm(d time.Duration) {
 		a.stop = schedule.GoAfter(d, a.work)
 		return
 	}
-	setting := a.setting
+	generation := a.generation
 	a.stop = schedule.After(d, func() {
 		channels.Lock()
 		defer channels.Unlock()
-		if a.setting != setting {
+		if a.generation != generation {
 			return
 		}
 		(&sending[time.Time]{to: a.ring, value: Now()}).clause().perform()
@@ -55,9 +59,10 @@ func (a *alarm) arm(d time.Duration) {
 	})
 }
 
-// disarm reports whether it was still to ring. As since Go 1.23, a time that nobody has received is taken back.
+// disarm stops the alarm, and reports whether it was still pending. A time that was sent but not yet received is
+// taken back and counts as pending, as it does in Go 1.23 and later.
 func (a *alarm) disarm() bool {
-	a.setting++
+	a.generation++
 	wasSet := a.stop != nil && a.stop()
 	a.stop = nil
 	return (&receiving[time.Time]{from: a.ring}).try() || wasSet

@@ -8,12 +8,13 @@ import (
 	"github.com/headroom/headroom/internal/schedule"
 )
 
-// A channel is the real one, with its buffer and its being closed. But no thread
-// ever blocks on it for real. One that must wait puts its clauses in the channel's
-// queue here, and whoever next makes one of them possible performs it, as the Go
-// runtime does. So code without stand-ins may still close a channel, as a context does.
+// A plugin's channels stay real channels, which hold the buffered values and know whether they are closed. But no
+// thread ever blocks on one for real. A thread that must wait puts its clauses in the channel's queue here, and
+// whoever next makes one of them possible performs it, as the Go runtime does. Because the channel is real, code
+// without stand-ins can still close it, as a context does.
 
-// channels guards the queues, and all that they hold. No point comes while it is held.
+// channels guards the queues and everything in them. Code that holds it must not reach a scheduling point, or the
+// next thread would block on it for real.
 var (
 	channels sync.Mutex
 	queues   = map[unsafe.Pointer][]*clause{}
@@ -22,16 +23,18 @@ var (
 // clause is a send or a receive.
 type clause struct {
 	operation
-	channel  unsafe.Pointer // is nil for a nil channel
+	// channel identifies the channel. It is nil for a nil channel.
+	channel  unsafe.Pointer
 	buffered bool
 	waiter   *waiter
 }
 
-// operation is the typed half of a clause.
+// operation is the part of a clause that depends on the channel's element type.
 type operation interface {
-	// try performs it on the real channel, unless that would block.
+	// try performs the operation on the real channel unless that would block, and reports whether it did.
 	try() bool
-	// meet performs it together with another on an unbuffered channel, if one sends and one receives.
+	// meet hands a value directly from a sender to a receiver, as an unbuffered channel does. It reports false, and
+	// does nothing, unless one of the two operations sends and the other receives.
 	meet(other operation) bool
 }
 
@@ -42,7 +45,8 @@ type waiter struct {
 	chosen  *clause
 }
 
-// choose performs one of the clauses, and returns it. If none is possible it blocks, or else returns nil.
+// choose performs one of the clauses and returns it. If none is possible yet, it waits if mayBlock is set, and
+// otherwise returns nil.
 func choose(mayBlock bool, clauses ...*clause) *clause {
 	schedule.Point()
 	channels.Lock()
@@ -67,7 +71,8 @@ func choose(mayBlock bool, clauses ...*clause) *clause {
 	return w.chosen
 }
 
-// tryAny begins at a clause that the schedule draws, since Go chooses at random among those that are ready.
+// tryAny performs the first possible clause and returns it, or returns nil. It begins at a clause that the schedule
+// draws, since Go chooses at random among those that are ready.
 func tryAny(clauses []*clause) *clause {
 	first := 0
 	if len(clauses) > 1 {

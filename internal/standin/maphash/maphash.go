@@ -1,6 +1,5 @@
-// Package maphash stands in for the standard one in a plugin that is built for
-// controlled interleavings. The real one differs from process to process, so a
-// replay would find a key in another bucket or shard.
+// Package maphash stands in for hash/maphash in a plugin that is built for controlled interleavings. The real
+// hashes differ from process to process, so a replay would find a key in another bucket or shard.
 package maphash
 
 import (
@@ -15,7 +14,7 @@ import (
 // Seed stands in for the standard type.
 type Seed struct{ value uint64 }
 
-// MakeSeed returns a seed that follows from the schedule, or a fixed one outside any.
+// MakeSeed returns a seed that follows from the schedule. Outside a run it returns a fixed seed.
 func MakeSeed() Seed {
 	if r := schedule.Current(); r != nil {
 		return Seed{r.Rand.Uint64()}
@@ -23,7 +22,7 @@ func MakeSeed() Seed {
 	return Seed{1}
 }
 
-// sum is FNV-1a, with a last round that stirs the low bits too.
+// sum is FNV-1a, followed by a final mix so that the low bits depend on the high bits too.
 func sum[Text string | []byte](seed Seed, text Text) uint64 {
 	state := seed.value
 	for i := range len(text) {

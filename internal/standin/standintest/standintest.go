@@ -1,4 +1,5 @@
-// Package standintest holds a stand-in to the real thing, on the same generated calls.
+// Package standintest tests that a stand-in behaves as the real thing does, by making the same generated calls on
+// both.
 package standintest
 
 import (
@@ -14,7 +15,8 @@ import (
 // Calls draws some calls, makes them, and notes what they return.
 type Calls func(random *rand.Rand, note func(...any))
 
-// Compare plays the real calls in Go's own virtual time, and the others under a schedule.
+// Compare fails the test unless the real calls and the stand-in's note the same results, for each of 200 seeds. The
+// real calls run in the virtual time of package synctest, and the stand-in's run under a schedule.
 func Compare(t *testing.T, real, standIn Calls) {
 	t.Helper()
 	for seed := range uint64(200) {

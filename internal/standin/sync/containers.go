@@ -8,10 +8,10 @@ import (
 	"github.com/headroom/headroom/internal/standin/control"
 )
 
-// Pool stands in for [sync.Pool]. It begins each run empty, and keeps nothing for an outsider.
+// Pool stands in for [sync.Pool]. It begins each run empty, and keeps nothing for a goroutine outside the run.
 //
-// In half of the runs it returns what was put in last, as a real one does for a
-// goroutine that stays on its processor. In the others it returns any item, or a new one.
+// In half of the runs Get returns what was put in last, as a real pool does for a goroutine that stays on its
+// processor. In the others it returns any item, or a new one.
 type Pool struct {
 	New func() any
 
@@ -56,44 +56,45 @@ func (p *Pool) inRun() *schedule.Run {
 // Map stands in for [sync.Map]. Each call is atomic, with a point on either side.
 type Map struct{ real sync.Map }
 
-// step is a point now, and returns the one for afterwards.
-func step() func() {
+// pointsAround is a scheduling point, and returns a function that is another. So "defer pointsAround()()" lets
+// other threads run just before and just after the body of the calling function.
+func pointsAround() func() {
 	schedule.Point()
 	return schedule.Point
 }
 
 func (m *Map) Load(key any) (any, bool) {
-	defer step()()
+	defer pointsAround()()
 	return m.real.Load(key)
 }
 
 func (m *Map) LoadOrStore(key, value any) (any, bool) {
-	defer step()()
+	defer pointsAround()()
 	return m.real.LoadOrStore(control.Keyed(key), value)
 }
 
 func (m *Map) LoadAndDelete(key any) (any, bool) {
-	defer step()()
+	defer pointsAround()()
 	return m.real.LoadAndDelete(key)
 }
 
 func (m *Map) Swap(key, value any) (any, bool) {
-	defer step()()
+	defer pointsAround()()
 	return m.real.Swap(control.Keyed(key), value)
 }
 
 func (m *Map) CompareAndSwap(key, old, value any) bool {
-	defer step()()
+	defer pointsAround()()
 	return m.real.CompareAndSwap(key, old, value)
 }
 
 func (m *Map) CompareAndDelete(key, old any) bool {
-	defer step()()
+	defer pointsAround()()
 	return m.real.CompareAndDelete(key, old)
 }
 
 func (m *Map) Clear() {
-	defer step()()
+	defer pointsAround()()
 	m.real.Clear()
 }
 

@@ -1,6 +1,6 @@
-// Package sync stands in for the standard one in a plugin that is built for
-// controlled interleavings. Each type has the size of the real one, since code
-// may pad a struct to a cache line by it.
+// Package sync stands in for the standard package of that name in a plugin that is built for controlled
+// interleavings. Each type has the size of the real one, since code may use that size to pad a struct to a cache
+// line.
 package sync
 
 import (
@@ -48,13 +48,14 @@ func (m *Mutex) Unlock() {
 	schedule.Point()
 }
 
-// RWMutex stands in for [sync.RWMutex]. As there, a writer that waits keeps new readers out.
+// RWMutex stands in for [sync.RWMutex]. As with the real one, a waiting writer keeps new readers out.
 type RWMutex struct {
-	state atomic.Int32 // counts the readers, below the writer's bit
+	// state holds the bit writer, and in the bits below it the number of readers.
+	state atomic.Int32
 	_     [unsafe.Sizeof(sync.RWMutex{}) - 4]byte
 }
 
-// writer is set by one that holds the lock, or waits only for its readers.
+// writer is the bit of the state that is set while a writer holds the lock, or waits for the last readers to leave.
 const writer = 1 << 30
 
 func (m *RWMutex) hasNoWriter() bool  { return m.state.Load()&writer == 0 }

@@ -42,7 +42,8 @@ func OnceValue[T any](f func() T) func() T {
 
 // OnceValues stands in for [sync.OnceValues].
 func OnceValues[A, B any](f func() (A, B)) func() (A, B) {
-	var mu Mutex // keeps a second caller from blocking on the real lock
+	// A second caller waits on this stand-in, where the scheduler sees it, and not on the real lock inside once.
+	var mu Mutex
 	once := sync.OnceValues(f)
 	return func() (A, B) {
 		mu.Lock()
@@ -51,10 +52,11 @@ func OnceValues[A, B any](f func() (A, B)) func() (A, B) {
 	}
 }
 
-// sleeping guards every queue of sleepers, and each WaitGroup's count. No point comes while it is held.
+// sleeping guards every queue of sleepers, and each WaitGroup's count. Code that holds it must not reach a
+// scheduling point, or the next thread would block on it for real.
 var sleeping sync.Mutex
 
-// sleeper is the head of a queue of threads.
+// sleeper is an entry in a linked queue of sleeping threads.
 type sleeper struct {
 	thread *schedule.Thread
 	next   *sleeper
@@ -88,7 +90,8 @@ type Cond struct {
 func NewCond(l Locker) *Cond { return &Cond{L: l} }
 
 func (c *Cond) Wait() {
-	schedule.Point() // a signal that is sent without the lock can come here, and be lost
+	// A signal from a thread that does not hold c.L can arrive at this point and be lost, as it can in real Go.
+	schedule.Point()
 	sleeping.Lock()
 	self := join(&c.queue)
 	sleeping.Unlock()
@@ -102,7 +105,7 @@ func (c *Cond) Signal()    { c.wake(false) }
 func (c *Cond) Broadcast() { c.wake(true) }
 
 func (c *Cond) wake(all bool) {
-	defer step()()
+	defer pointsAround()()
 	sleeping.Lock()
 	defer sleeping.Unlock()
 	wake(&c.queue, all)
@@ -115,7 +118,7 @@ type WaitGroup struct {
 }
 
 func (g *WaitGroup) Add(delta int) {
-	defer step()()
+	defer pointsAround()()
 	sleeping.Lock()
 	defer sleeping.Unlock()
 	g.count += int64(delta)

@@ -11,10 +11,10 @@ import (
 	"github.com/headroom/headroom/properties/internal/script"
 )
 
-// comparison tells the faults that a build has from those of an old one.
+// comparison separates a build's new faults from those that an old build has too.
 //
-// Both play every script, and each is judged by the model and by its own promise.
-// Where no other worker ran, the two are compared answer by answer:
+// Both builds play every script, and each is judged by the model and by its own promise. Where no other worker ran,
+// the two are compared answer by answer:
 //
 //	old    new                        the answer is
 //	right  wrong                      new
@@ -22,29 +22,35 @@ import (
 //	wrong  right                      mended
 //	wrong  wrong in another way       a third answer
 //
-// A third answer is new too, so that an old fault hides no new one in the same call. But if
-// the change mends that call elsewhere, it may be all that is left of two faults.
+// A third answer counts as new too, so that an old fault hides no new one in the same call. The exception is a call
+// that the new build mends elsewhere. The old build may have had two faults in that call, and the third answer may
+// come from the one that is left.
 //
-// Among workers the answers differ from run to run, so there a fault is inherited if the
-// old build also violates that guarantee in that call. Either way, chance must not
-// decide: a fault is new only once it has won a duel. The methods do nothing on nil.
+// Among workers the answers differ from run to run, so there a fault is inherited if the old build also violates
+// that property in that call. Either way, chance must not decide, so a fault is new only once it has won a duel.
+//
+// A check with no old build has a nil comparison, on which the checker may still call methods.
 type comparison struct {
 	current, old *checker
-	// takesThird is set once the search has shown which calls are mended.
-	takesThird bool
-	oldFailure error // why the old build takes no further part
+	// judgesThirdAnswers is set once the search has shown which calls are mended. Until then, third answers are put
+	// aside.
+	judgesThirdAnswers bool
+	// oldFailure, if set, is why the old build takes no further part.
+	oldFailure error
 
 	lastScript *script.Script
 	lastSample sample
 	duels      int
-	duelled    map[*Guarantee]time.Duration
+	// duelled is the time spent in duels for each property. The key nil has the duels over mended faults.
+	duelled map[*Guarantee]time.Duration
 }
 
-// changes is what a comparison has found besides new violations. The maps are by guarantee, and hold an example.
+// changes is what a comparison has found besides new violations. The first three maps hold one example for each
+// property, under its name.
 type changes struct {
 	Inherited, Mended, Untold map[string]string
 	MendedCalls               map[string]bool
-	// Third has the shortest script with a third answer, by call.
+	// Third holds, for each kind of call, the shortest script in which the new build gave a third answer.
 	Third map[string]*script.Script
 }
 
@@ -55,25 +61,27 @@ func newChanges() changes {
 	}
 }
 
-// meetOld returns an error of usage. An old build that fails takes no part.
-func (c *comparison) meetOld() error {
+// startOld starts the old build and reads its declaration. If the old build itself fails, the check goes on without
+// it. Any other error is returned.
+func (c *comparison) startOld() error {
 	if c == nil {
 		return nil
 	}
 	c.old.unjudged, c.old.uncontrolled = c.current.unjudged, c.current.uncontrolled
 	c.duelled = map[*Guarantee]time.Duration{}
-	c.takesThird = c.current.options.Replay != nil
+	c.judgesThirdAnswers = c.current.options.Replay != nil
 	err := c.old.startSubject()
 	if _, failed := errors.AsType[*replay.Fault](err); failed {
 		c.oldFailure = err
 		return nil
 	} else if err == nil {
-		c.old.meet(c.old.subject.Declaration())
+		c.old.reset(c.old.subject.Declaration())
 	}
 	return err
 }
 
-// sampleOld remembers the last script, which is asked about several times.
+// sampleOld returns the old build's faults in a script. It caches the last result, because several callers ask
+// about the same script.
 func (c *comparison) sampleOld(s *script.Script) sample {
 	if c == nil {
 		return sample{}
@@ -84,7 +92,7 @@ func (c *comparison) sampleOld(s *script.Script) sample {
 	return c.lastSample
 }
 
-// mostOldFailures bounds the failures of the old build that are no verdict, such as a crash or a timeout.
+// After mostOldFailures failures that no property judges, such as timeouts, the old build takes no further part.
 const mostOldFailures = 3
 
 func (c *comparison) sample(build *checker, s *script.Script, n int) sample {
@@ -105,16 +113,16 @@ func (c *comparison) sample(build *checker, s *script.Script, n int) sample {
 	return taken
 }
 
-// sift leaves in a playback's violations only those that may be new.
-func (c *comparison) sift(p *Playback) {
+// keepOnlyNew removes from a playback's violations all but those that may be new.
+func (c *comparison) keepOnlyNew(p *Playback) {
 	if c == nil || len(p.faults) == 0 {
 		return
 	}
 	old := c.sampleOld(p.Script)
 	clear(p.violations)
-	for _, v := range slices.Backward(newSample(p.faults, p.died).beforeParting(old)) {
+	for _, v := range slices.Backward(newSample(p.faults, p.died).beforeDivergence(old)) {
 		isThird := old.like(v) != nil
-		if !old.died && !old.shares(v) && (!isThird || c.takesThird && !c.current.changes.MendedCalls[v.call()]) {
+		if !old.died && !old.shares(v) && (!isThird || c.judgesThirdAnswers && !c.current.changes.MendedCalls[v.call()]) {
 			p.violations[v.guarantee] = v
 		}
 	}
@@ -130,20 +138,21 @@ func keepFirst(examples map[string]string, v *Violation) {
 	}
 }
 
-// note keeps what a playback of the search shows besides new faults.
+// note records the inherited, mended and undecided faults that a playback of the search shows.
 func (c *comparison) note(p *Playback) {
 	if c == nil {
 		return
 	}
 	old, own, changes := c.sampleOld(p.Script), newSample(p.faults, p.died), &c.current.changes
-	for _, v := range own.beforeParting(old) {
+	for _, v := range own.beforeDivergence(old) {
 		switch shortest := changes.Third[v.call()]; {
 		case old.shares(v):
 			keepFirst(changes.Inherited, v)
 		case old.died:
 			keepFirst(changes.Untold, v)
 		case old.like(v) != nil:
-			keepFirst(changes.Untold, v) // unless it turns out to be new
+			// This is a third answer. It stays undecided unless judgeThirdAnswers finds it to be new.
+			keepFirst(changes.Untold, v)
 			if shortest == nil || v.step < len(shortest.Steps) {
 				changes.Third[v.call()] = upTo(p.Script, v)
 			}
@@ -152,9 +161,10 @@ func (c *comparison) note(p *Playback) {
 	if p.died || old.isPartial {
 		return
 	}
-	for _, v := range old.beforeParting(own) {
+	for _, v := range old.beforeDivergence(own) {
 		isKnown := changes.Mended[v.guarantee.Name] != "" && changes.MendedCalls[v.call()]
-		if v.answer == "" { // among workers, only a guarantee that is mended whole is worth a duel
+		// A fault among workers is worth a duel only if its property is not yet known to be mended or inherited.
+		if v.answer == "" {
 			isKnown = changes.Mended[v.guarantee.Name]+changes.Inherited[v.guarantee.Name] != ""
 		}
 		if own.like(v) == nil && !isKnown && v.guarantee.IsPromised(c.current.offer) &&
@@ -165,7 +175,7 @@ func (c *comparison) note(p *Playback) {
 	}
 }
 
-// isNew reports whether a violation that was sifted is the new build's own, and no matter of chance.
+// isNew reports whether a violation that keepOnlyNew left belongs to the new build alone. A duel rules out chance.
 func (c *comparison) isNew(p *Playback, g *Guarantee) bool {
 	if c == nil || c.oldFailure != nil {
 		return true
@@ -181,8 +191,8 @@ func (c *comparison) isNew(p *Playback, g *Guarantee) bool {
 	return outcome == won
 }
 
-// guardShrunk goes back to a playback if shrinking it has led to a race that the old build has too.
-func (c *comparison) guardShrunk(g *Guarantee, p *Playback) {
+// undoShrinkIfShared restores the unshrunk violation if shrinking has led to a race that the old build has too.
+func (c *comparison) undoShrinkIfShared(g *Guarantee, p *Playback) {
 	if c == nil || c.oldFailure != nil {
 		return
 	}
@@ -191,12 +201,13 @@ func (c *comparison) guardShrunk(g *Guarantee, p *Playback) {
 	}
 }
 
-// judgeThirdAnswers follows the search.
+// judgeThirdAnswers runs after the search, when the mended calls are known. It plays each script with a third
+// answer again, and reports that answer as new unless its call was mended elsewhere.
 func (c *comparison) judgeThirdAnswers() error {
 	if c == nil {
 		return nil
 	}
-	c.takesThird = true
+	c.judgesThirdAnswers = true
 	third := c.current.changes.Third
 	for _, call := range slices.Sorted(maps.Keys(third)) {
 		playbacks, err := c.current.method.playOnce(third[call])
@@ -204,7 +215,7 @@ func (c *comparison) judgeThirdAnswers() error {
 			return err
 		}
 		for _, p := range playbacks {
-			c.sift(p)
+			c.keepOnlyNew(p)
 			c.current.shrinkAll(p)
 		}
 	}

@@ -15,11 +15,11 @@ import (
 
 const namedCases = 5
 
-// judgesCases reports whether g is judged with a file of cases, and only then.
+// judgesCases reports whether g is the property that is judged only against a file of cases.
 func judgesCases(g *Guarantee) bool { return g.OnGiven != nil }
 
-// checkCases tries every case, and keeps the shortest that fails. It cannot be
-// shrunk, as what it expects belongs to the whole state.
+// checkCases tries every case, and keeps the shortest that fails. A case is not shrunk, because its expected limits
+// are right only for its whole state.
 func (c *checker) checkCases() error {
 	judge := guarantees[slices.IndexFunc(guarantees, judgesCases)]
 	var wrong []string

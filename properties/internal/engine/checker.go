@@ -14,11 +14,12 @@ import (
 	"github.com/headroom/headroom/properties/internal/script"
 )
 
-// Starter starts a subject, at first and after each time that it has died.
+// Starter starts a subject, which is the implementation under test. It is called at the start of a check, and again
+// whenever the check needs a fresh process.
 type Starter = func(context.Context) (subject replay.Subject, stop func(), err error)
 
-// Check holds a subject to its guarantees. An error is one of usage, or the
-// context's: a subject that fails is in the report.
+// Check tests a subject against every property that it promises. It returns an error only for bad options or a
+// cancelled context. A failure of the subject is in the report.
 func Check(ctx context.Context, start Starter, options Options) (*Report, error) {
 	if options.Replay != nil && options.Require == "" {
 		options.Require = options.Replay.file.Require
@@ -43,12 +44,12 @@ func Check(ctx context.Context, start Starter, options Options) (*Report, error)
 	} else if fault {
 		return &Report{Failure: err}, nil
 	}
-	c.meet(c.subject.Declaration())
+	c.reset(c.subject.Declaration())
 	return c.finish()
 }
 
-// meet readies the checker for a subject that declares this, and forgets all that it has found.
-func (c *checker) meet(declared replay.Declaration) {
+// reset prepares the checker for a subject with this declaration, and discards everything found so far.
+func (c *checker) reset(declared replay.Declaration) {
 	c.declared = declared
 	c.offer = c.scope.Narrow(declared)
 	c.offer.Promise, _ = Require(declared.Promise, c.options.Require)
@@ -58,7 +59,7 @@ func (c *checker) meet(declared replay.Declaration) {
 	c.progress = progress{
 		evidence: map[*Guarantee]*Evidence{}, found: map[*Guarantee]*finding{}, notes: map[*Guarantee]string{},
 		cutShort: map[*Guarantee]bool{}, abandoned: map[*generate.Search]bool{},
-		echoes: map[string]string{}, changes: newChanges(), coverage: coverage{marks: map[uint32]bool{}},
+		sequentialCauses: map[string]string{}, changes: newChanges(), coverage: coverage{marks: map[uint32]bool{}},
 	}
 	replaysByStress := c.options.Replay != nil && c.options.Replay.file.Schedule == 0
 	c.method = c.newMethod(c.options.Interleave && c.uncontrolled == "" && !replaysByStress)
@@ -75,9 +76,10 @@ func (c *checker) newMethod(explores bool) method {
 	return stress{c}
 }
 
-// finish does what is left of the check. It begins again if the subject turns out to need another kind.
+// finish runs what is left of the check. If the subject turns out to escape the scheduler, or to ignore the virtual
+// clock, the check starts again without controlled interleavings, or without virtual time.
 func (c *checker) finish() (*Report, error) {
-	if err := c.against.meetOld(); err != nil {
+	if err := c.against.startOld(); err != nil {
 		return nil, err
 	}
 	err := c.check()
@@ -88,7 +90,7 @@ func (c *checker) finish() (*Report, error) {
 		return c.report(), c.ctx.Err()
 	case isLost || isOff:
 		c.uncontrolled, c.offTheClock = cmp.Or(lost, c.uncontrolled), cmp.Or(off, c.offTheClock)
-		c.meet(c.declared)
+		c.reset(c.declared)
 		return c.finish()
 	}
 	c.finished, c.failure = true, err
@@ -112,7 +114,7 @@ func (c *checker) check() error {
 	case c.options.Cases != nil:
 		return c.checkCases()
 	}
-	if err := c.checkRounds(); err != nil {
+	if err := c.checkBatches(); err != nil {
 		return err
 	}
 	if err := c.against.judgeThirdAnswers(); err != nil || !c.explores() {
@@ -126,61 +128,80 @@ type checker struct {
 	ctx     context.Context
 	options Options
 
-	start       Starter
-	startAsItIs Starter        // is nil unless start gives a subject with stand-ins
-	subject     replay.Subject // nil when it must be started again
-	stop        func()
-	declared    replay.Declaration
-	offer       replay.Declaration // as far as the scope goes, and with the promise that it is held to
-	scope       Scope
-	unjudged    map[*Guarantee]bool
+	start Starter
+	// startAsItIs starts a build with no stand-ins. It is nil unless start gives a build that has them.
+	startAsItIs Starter
+	// subject is nil while no process is running. The next playback then starts one.
+	subject  replay.Subject
+	stop     func()
+	declared replay.Declaration
+	// offer is the declaration that the check goes by. It lacks whatever is outside the scope, and its promise
+	// includes what Options.Require adds.
+	offer    replay.Declaration
+	scope    Scope
+	unjudged map[*Guarantee]bool
 
-	against *comparison // nil unless there is an old build
+	// against is nil unless the subject is compared with an old build.
+	against *comparison
 
-	method       method
-	uncontrolled uncontrolled // why the method is stress, though the options ask for interleavings
-	offTheClock  offTheClock  // why it has no virtual time, though it declares that
-	doubts       int          // about the clock, that were looked into
+	method method
+	// uncontrolled, if set, says why the check fell back from controlled interleavings to stress.
+	uncontrolled uncontrolled
+	// offTheClock, if set, says why the check uses no virtual time, though the subject declares that it can.
+	offTheClock offTheClock
+	// clockTests counts the violations for which the check has tested whether the subject ignores the virtual
+	// clock.
+	clockTests int
 	// detectsRaces is set if the subject that was last started has Go's race detector,
 	// and lacksDetector if the toolchain could not give it one.
 	detectsRaces, lacksDetector bool
 	progress
 
-	began       awake.Instant // of the search, as if it had never been interrupted
+	// began is when the search started. A resumed check sets it back by the time that was already spent.
+	began       awake.Instant
 	lastInterim awake.Instant
 	finished    bool
-	failure     error // that finished it
+	// failure is the error that ended the check early, if one did.
+	failure error
 }
 
-// method is a way to have workers meet: by stress, or under controlled interleavings.
+// method is a way to run the workers of a script. There are two: stress leaves their order to the machine, and
+// explorer controls it.
 type method interface {
-	// observe plays a script whose checks count as evidence.
+	// observe plays a script, and counts its checks as evidence.
 	observe(*script.Script) (*Playback, error)
-	// sample plays a script as the nth try at it, and returns all that went wrong. It counts for nothing.
+	// sample plays a script and returns every fault in it. The number n tells repeated tries apart, so that each
+	// can use other schedules. Nothing is counted as evidence.
 	sample(s *script.Script, n int) (sample, error)
-	// playOnce returns what came of a script, whatever an old build does. It counts for nothing.
+	// playOnce returns the playbacks of a script, with their violations even if an old build shares them. Nothing
+	// is counted as evidence.
 	playOnce(*script.Script) ([]*Playback, error)
-	// shrink keeps the simplest violation of g that it can get from a playback's.
+	// shrink simplifies a playback's violation of g as far as it can, and records the result as a finding.
 	shrink(g *Guarantee, p *Playback)
-	// replay keeps whatever a counterexample's script still violates.
+	// replay plays a counterexample's script, and records whatever it still violates.
 	replay(*script.Script) error
 }
 
 // progress is what a method has done and found.
 type progress struct {
-	round                      int
-	rounds, scripts, schedules int
-	marked                     counts // as of the last whole round
+	// batch is the number of the current batch.
+	batch                       int
+	batches, scripts, schedules int
+	// marked holds the counts as they were after the last complete batch. A checkpoint stores these.
+	marked counts
 
-	evidence  map[*Guarantee]*Evidence
-	found     map[*Guarantee]*finding
-	notes     map[*Guarantee]string
-	abandoned map[*generate.Search]bool // as the subject died in them
-	cutShort  map[*Guarantee]bool       // those that they press
-	// echoes names, for a guarantee about workers, the one that shows its violation's cause with no workers at all.
-	echoes  map[string]string
-	changes changes
-	deaths  deaths
+	evidence map[*Guarantee]*Evidence
+	found    map[*Guarantee]*finding
+	notes    map[*Guarantee]string
+	// abandoned holds the searches that were given up because the subject kept dying in them.
+	abandoned map[*generate.Search]bool
+	// cutShort holds the properties that lost a search in that way, and so cannot be said to hold.
+	cutShort map[*Guarantee]bool
+	// sequentialCauses maps the name of a property that was violated among workers to the name of the property
+	// whose counterexample shows the same fault with no workers.
+	sequentialCauses map[string]string
+	changes          changes
+	deaths           deaths
 
 	coverage coverage
 }
@@ -196,7 +217,8 @@ func (c *checker) addEvidence(p *Playback) {
 
 func (c *checker) fit(s *script.Script) *script.Script { return s.Fit(c.offer, c.scope.known.avoid...) }
 
-// startSubject starts the source as it is if that was built with stand-ins, and the method is stress.
+// startSubject starts the subject unless it is running. Under stress, a subject that was built with stand-ins is
+// replaced by the build of the same source without them.
 func (c *checker) startSubject() error {
 	if c.subject != nil {
 		return nil
@@ -229,16 +251,17 @@ func (c *checker) stopSubject() {
 	}
 }
 
-// play returns a playback whose violations are those that an old build does not share.
-// Its error is that the subject failed in a way that is no verdict.
+// play plays a script, and keeps only the violations that an old build does not share. It returns an error if the
+// subject failed in a way that no property judges, such as a timeout.
 func (c *checker) play(s *script.Script, patience time.Duration) (*Playback, error) {
 	p, err := c.playAlone(s, patience)
 	if err == nil {
-		c.against.sift(p)
+		c.against.keepOnlyNew(p)
 	}
 	return p, err
 }
 
+// playAlone is like play, but keeps every violation, whatever an old build does.
 func (c *checker) playAlone(s *script.Script, patience time.Duration) (*Playback, error) {
 	began := awake.Now()
 	if err := c.startSubject(); err != nil {

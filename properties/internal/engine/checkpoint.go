@@ -15,7 +15,8 @@ import (
 	"github.com/headroom/headroom/properties/internal/script"
 )
 
-// interimEvery spaces the reports between rounds, since a caller may write each to disk.
+// interimEvery is the least time between the interim reports that follow batches, since a caller may write each to
+// disk.
 const interimEvery = time.Second
 
 func (c *checker) giveInterim() {
@@ -25,22 +26,25 @@ func (c *checker) giveInterim() {
 	}
 }
 
-// checkpoint is all that a check needs to go on. It holds every finding, but the
-// counts of whole rounds only. So a round that was cut short is run again, and counts once.
+// checkpoint is all that a check needs in order to resume. It holds every finding, but the counts of complete
+// batches only. A batch that was interrupted is therefore run again, and is counted once.
 type checkpoint struct {
-	Declared     storedDeclaration        `json:"declared"`
-	Uncontrolled uncontrolled             `json:"uncontrolled,omitempty"`
-	OffTheClock  offTheClock              `json:"off_the_clock,omitempty"`
-	NoDetector   bool                     `json:"no_detector,omitempty"`
-	Coverage     extent                   `json:"coverage,omitzero"`
-	Counts       counts                   `json:"counts"`
-	Found        map[string]storedFinding `json:"found,omitempty"` // by guarantee
-	Echoes       map[string]string        `json:"echoes,omitempty"`
-	Changes      *changes                 `json:"changes,omitempty"` // since an old build
+	Declared     storedDeclaration `json:"declared"`
+	Uncontrolled uncontrolled      `json:"uncontrolled,omitempty"`
+	OffTheClock  offTheClock       `json:"off_the_clock,omitempty"`
+	NoDetector   bool              `json:"no_detector,omitempty"`
+	Coverage     extent            `json:"coverage,omitzero"`
+	Counts       counts            `json:"counts"`
+	// The keys of Found are the names of properties.
+	Found  map[string]storedFinding `json:"found,omitempty"`
+	Echoes map[string]string        `json:"echoes,omitempty"`
+	// Changes is set only in a check against an old build.
+	Changes *changes `json:"changes,omitempty"`
 
-	Finished bool          `json:"finished,omitempty"`
-	Fault    *replay.Fault `json:"fault,omitempty"`   // the failure that finished it,
-	Failure  string        `json:"failure,omitempty"` // or one of another kind
+	Finished bool `json:"finished,omitempty"`
+	// If an error ended the check, Fault holds it. If the error was of another type, Failure holds its text.
+	Fault   *replay.Fault `json:"fault,omitempty"`
+	Failure string        `json:"failure,omitempty"`
 }
 
 type storedDeclaration struct {
@@ -48,7 +52,8 @@ type storedDeclaration struct {
 	OptIns []string `json:"OptsIn"`
 }
 
-// counts name each guarantee, and number each search as searches does.
+// counts is the stored form of a check's progress. It identifies a property by its name, and a search by its index
+// in the result of searches.
 type counts struct {
 	NextRound int                 `json:"next_round"`
 	Rounds    int                 `json:"rounds"`
@@ -61,26 +66,29 @@ type counts struct {
 }
 
 type storedFinding struct {
-	Subject      string        `json:"subject"`
-	Expected     string        `json:"expected"`
-	Actual       string        `json:"actual"`
-	Op           *op.Op        `json:"op,omitempty"`
-	Also         []string      `json:"also,omitempty"`
-	Dump         string        `json:"dump,omitempty"`
-	Pictured     bool          `json:"pictured,omitempty"` // in a file of its own
+	Subject  string   `json:"subject"`
+	Expected string   `json:"expected"`
+	Actual   string   `json:"actual"`
+	Op       *op.Op   `json:"op,omitempty"`
+	Also     []string `json:"also,omitempty"`
+	Dump     string   `json:"dump,omitempty"`
+	// Pictured is set if the violation has a picture. The picture itself is in a file of its own.
+	Pictured     bool          `json:"pictured,omitempty"`
 	Note         string        `json:"note,omitempty"`
 	Script       script.Script `json:"script"`
 	Shrinks      int           `json:"shrinks,omitempty"`
 	Spent        time.Duration `json:"spent_ns,omitempty"`
 	Schedule     uint64        `json:"schedule,omitempty"`
 	Interleaving []string      `json:"interleaving,omitempty"`
-	File         int           `json:"file,omitempty"` // the number in its name
+	// File is the number in the name of the counterexample's file.
+	File int `json:"file,omitempty"`
 }
 
-// markCounts is called between rounds, and at the end.
+// markCounts takes the snapshot of the counts that a checkpoint stores. It is called between batches, and at the
+// end.
 func (c *checker) markCounts() {
 	c.marked = counts{
-		NextRound: c.round + 1, Rounds: c.rounds, Scripts: c.scripts, Schedules: c.schedules,
+		NextRound: c.batch + 1, Rounds: c.batches, Scripts: c.scripts, Schedules: c.schedules,
 		Spent: awake.Since(c.began), Evidence: map[string]Evidence{},
 	}
 	for _, g := range guarantees {
@@ -101,7 +109,7 @@ func (c *checker) markCounts() {
 func (c *checker) checkpoint() (json.RawMessage, error) {
 	point := checkpoint{
 		Declared: storedDeclaration{c.declared, c.declared.OptIns()}, Uncontrolled: c.uncontrolled, Counts: c.marked,
-		Found: map[string]storedFinding{}, Finished: c.finished, Echoes: c.echoes,
+		Found: map[string]storedFinding{}, Finished: c.finished, Echoes: c.sequentialCauses,
 		OffTheClock: c.offTheClock, NoDetector: c.lacksDetector, Coverage: c.coverage.extent,
 	}
 	if c.against != nil {
@@ -123,20 +131,21 @@ func (c *checker) checkpoint() (json.RawMessage, error) {
 	return json.Marshal(point)
 }
 
-// resume starts no subject if the check had finished.
+// resume continues a check from its checkpoint. If the check had finished, it returns the report and starts no
+// subject.
 func (c *checker) resume() (*Report, error) {
 	var point checkpoint
 	err := json.Unmarshal(c.options.Checkpoint, &point)
 	if err == nil {
 		c.uncontrolled, c.offTheClock, c.lacksDetector = point.Uncontrolled, point.OffTheClock, point.NoDetector
-		c.meet(point.Declared.WithOptIns(point.Declared.OptIns))
+		c.reset(point.Declared.WithOptIns(point.Declared.OptIns))
 		c.restoreCounts(point.Counts)
 		c.coverage.extent = point.Coverage
 		c.changes = *cmp.Or(point.Changes, &c.changes)
 		err = c.restoreFindings(point.Found)
 		for echo, cause := range point.Echoes {
 			if c.found[Named(cause)] != nil {
-				c.echoes[echo] = cause
+				c.sequentialCauses[echo] = cause
 			}
 		}
 	}
@@ -155,8 +164,8 @@ func (c *checker) resume() (*Report, error) {
 }
 
 func (c *checker) restoreCounts(marked counts) {
-	c.marked, c.round = marked, marked.NextRound-1
-	c.rounds, c.scripts, c.schedules = marked.Rounds, marked.Scripts, marked.Schedules
+	c.marked, c.batch = marked, marked.NextRound-1
+	c.batches, c.scripts, c.schedules = marked.Rounds, marked.Scripts, marked.Schedules
 	c.began -= awake.Instant(marked.Spent)
 	for _, g := range guarantees {
 		if evidence, pressed := marked.Evidence[g.Name]; pressed {
@@ -182,7 +191,9 @@ func (c *checker) restoreFindings(found map[string]storedFinding) error {
 		}
 		violation := &Violation{Subject: f.Subject, Expected: f.Expected, Actual: f.Actual, Dump: f.Dump, Op: f.Op}
 		if f.Pictured {
-			violation.Picture = []byte{} // which is mentioned, and not written again
+			// An empty picture that is not nil makes the report mention the file, and keeps Save from overwriting
+			// it.
+			violation.Picture = []byte{}
 		}
 		c.notes[g] = f.Note
 		c.found[g] = &finding{

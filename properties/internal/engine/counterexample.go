@@ -26,19 +26,24 @@ const (
 	maxSchedule      = 1 << 53
 )
 
-// Counterexample is a script in which a guarantee was violated.
+// Counterexample is a script in which a property was violated.
 type Counterexample struct {
-	// ReplayBy, unless nil, gives the command that replays its file, where that is not headroom check.
+	// ReplayBy, unless it is nil, returns the command that replays the saved file. The default is headroom check.
 	ReplayBy func(path string) string
 
-	file         counterexampleFile
-	call         string // that was answered wrongly, if it has just been found
+	file counterexampleFile
+	// call names the operation that was answered wrongly. It is empty in a counterexample that was read from a
+	// file.
+	call         string
 	dump         string
 	picture      []byte
 	interleaving []string
-	saved        string // the path of the file, once there is one
-	number       int    // among the files of its name in that folder, from 1
-	written      []byte // to that file
+	// saved is the path of the file, once there is one.
+	saved string
+	// number tells this file from others of the same name in its folder. It counts from 1.
+	number int
+	// written is what was last written to the file, so that an unchanged counterexample is not written again.
+	written []byte
 }
 
 type counterexampleFile struct {
@@ -50,20 +55,20 @@ type counterexampleFile struct {
 	// it is zero, is the seed from which its interleaving is found again.
 	Interleave bool   `json:"interleave,omitempty"`
 	Schedule   uint64 `json:"schedule,omitempty"`
-	// These three are for people: a replay asks the model again.
+	// These three are only for a reader of the file. A replay asks the model again.
 	Subject  string `json:"subject,omitempty"`
 	Expected string `json:"expected,omitempty"`
 	Actual   string `json:"actual,omitempty"`
 	script.Script
 }
 
-// Plugin returns the plugin in which it was found, as the user named it.
+// Plugin returns the plugin in which the counterexample was found, as the user named it.
 func (c *Counterexample) Plugin() string { return c.file.Plugin }
 
 // Interleaved reports whether Plugin is the folder of a plugin's source.
 func (c *Counterexample) Interleaved() bool { return c.file.Interleave }
 
-// Steps returns its length, in which each operation of a worker counts.
+// Steps returns the number of moves in the counterexample. Each operation of a worker counts as one more.
 func (c *Counterexample) Steps() int { return c.file.Len() }
 
 // ReadCounterexample reads a file that [Report.Save] wrote.
@@ -174,7 +179,7 @@ func firstFree(stem string) int {
 	}
 }
 
-// Headline tells in two lines which guarantee was violated, and how to replay it.
+// Headline says in two lines which property was violated, and how to replay the counterexample.
 func (c *Counterexample) Headline() string {
 	headline := fmt.Sprintf("%s: %s.", c.file.Guarantee, Named(c.file.Guarantee).Statement)
 	if c.saved != "" {
@@ -183,7 +188,7 @@ func (c *Counterexample) Headline() string {
 	return display.Text(headline)
 }
 
-// Words tells the steps, what went wrong, and how to replay it.
+// Words describes the moves, what went wrong, and how to replay the counterexample.
 func (c *Counterexample) Words() string {
 	f, stem := &c.file, strings.TrimSuffix(c.saved, ".json")
 	lines := f.Words()

@@ -15,30 +15,33 @@ import (
 )
 
 // coverage is what the schedules have reached of a subject's code. It steers the
-// search: a script that reaches something new is kept, and each round tries
+// search: a script that reaches something new is kept, and each batch tries
 // variants of the kept ones.
 type coverage struct {
-	marks map[uint32]bool // see package schedule
+	// marks holds every mark that a schedule has left. Package schedule explains marks.
+	marks map[uint32]bool
 	kept  []*script.Script
 	extent
 }
 
-// extent is the part of coverage that a report tells, and a checkpoint holds.
+// extent is the part of the coverage that a report prints and a checkpoint stores.
 type extent struct {
-	Sites     int             `json:"sites,omitempty"`
-	InLibrary int             `json:"in_library,omitempty"` // of those
+	Sites int `json:"sites,omitempty"`
+	// InLibrary is how many of the sites are in downloaded libraries.
+	InLibrary int             `json:"in_library,omitempty"`
 	Unreached []schedule.Site `json:"unreached,omitempty"`
 	Outsiders []string        `json:"outsiders,omitempty"`
 }
 
 const (
 	mostKept        = 600
-	mutantsPerRound = 200
+	mutantsPerBatch = 200
 )
 
 func (c *coverage) add(sites []schedule.Site, explored *op.Explored) {
 	c.Outsiders = explored.Outsiders
-	if len(explored.Marks) == 0 { // as always with the SDK of an earlier release
+	// The subject sends only new marks, so there are often none.
+	if len(explored.Marks) == 0 {
 		return
 	}
 	if c.Sites == 0 {
@@ -59,16 +62,19 @@ func countInLibrary(sites []schedule.Site) (count int) {
 	return count
 }
 
+// keep adds a script to those that are mutated, and drops the oldest if there are more than mostKept. A script that
+// repeats its aging is not kept.
 func (c *coverage) keep(s *script.Script) {
 	if s.Aging().Times <= 1 {
 		c.kept = append(c.kept[max(len(c.kept)+1-mostKept, 0):], s)
 	}
 }
 
-// searchMutants prefers the scripts that were kept last, since what they reached took longest to find.
-func (c *checker) searchMutants(round int) error {
-	random := rand.New(rand.NewPCG(generate.Seed(c.options.Seed, round, "mutants", 0), 0))
-	for n := 0; n < mutantsPerRound && len(c.coverage.kept) > 0 && !c.satisfied(); n++ {
+// searchMutants plays random variants of the kept scripts. It takes the later of two random scripts each time,
+// because the code that a later script reached took longer to find.
+func (c *checker) searchMutants(batch int) error {
+	random := rand.New(rand.NewPCG(generate.Seed(c.options.Seed, batch, "mutants", 0), 0))
+	for n := 0; n < mutantsPerBatch && len(c.coverage.kept) > 0 && !c.satisfied(); n++ {
 		kept := c.coverage.kept
 		parent := kept[max(random.IntN(len(kept)), random.IntN(len(kept)))]
 		if _, err := c.try(c.fit(parent.Mutated(random))); err != nil {

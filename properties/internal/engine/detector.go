@@ -8,9 +8,9 @@ import (
 // detector is a subject that may have been built with Go's race detector.
 type detector interface{ DetectsRaces() bool }
 
-// runDetector follows a controlled search, in which the hand-overs between threads
-// would blind the detector. It plays a round on the source as it is, for the
-// guarantees that need the detector and no others.
+// runDetector looks for data races after a controlled search has found nothing. The detector sees no race under the
+// scheduler, because each hand-over between threads synchronizes them. So this plays one batch on a build with no
+// stand-ins, and judges only data races, panics and deadlocks.
 func (c *checker) runDetector() error {
 	wanted := func(g *Guarantee) bool { return g.ByDetector && c.open(g) }
 	if !slices.ContainsFunc(guarantees, wanted) || len(c.found) > 0 {
@@ -30,10 +30,10 @@ func (c *checker) runDetector() error {
 		c.lacksDetector = err == nil
 		return err
 	}
-	return c.checkRound(c.round)
+	return c.checkBatch(c.batch)
 }
 
-// useMethod changes the method in the midst of a check, for the old build too.
+// useMethod changes the method in the middle of a check. An old build changes its method too.
 func (c *checker) useMethod(m method, unjudged map[*Guarantee]bool) {
 	c.stopSubject()
 	c.method, c.unjudged = m, unjudged

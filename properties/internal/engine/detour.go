@@ -10,24 +10,26 @@ import (
 	"github.com/headroom/headroom/properties/internal/script"
 )
 
-// One fault can stand in front of another. A panic takes a script's answers with it,
-// and a wrong read makes a whole history illegal. So a script in which that happened is
-// played again without the calls that were in the way.
+// One fault can hide another. A panic loses all the answers of its script, and one wrong read makes a whole history
+// illegal. So a script in which that happened is played again without the calls that were in the way. That second
+// playback is a detour, and a kind of call that kills the subject is a culprit.
 
 const (
-	mostDetours  = 3 // of one script
+	// mostDetours is the limit for one script.
+	mostDetours  = 3
 	mostCulprits = 4
-	// After this many deaths, or this much time lost to them, the culprits are left
-	// out from the start, and a further death ends its search.
+	// After this many deaths, or this much time lost to them, the culprits are left out of every script from the
+	// start. If the subject still dies, the search that generated the script is abandoned.
 	tolerableDeaths = 100
 	tolerableLoss   = 5 * time.Second
 )
 
 // deaths counts the playbacks that a panic or a deadlock ended.
 type deaths struct {
-	count    int
-	lost     time.Duration
-	culprits []op.Code // the calls in which a build has died with no other worker
+	count int
+	lost  time.Duration
+	// culprits are the kinds of call in which a build has died with no other worker running.
+	culprits []op.Code
 }
 
 func (d *deaths) areTooMany() bool { return d.count >= tolerableDeaths || d.lost >= tolerableLoss }
@@ -37,14 +39,17 @@ func (d *deaths) isHopeless(p *Playback) bool {
 	return p.died && d.areTooMany() && p.Script.Without(d.culprits...).Len() == p.Script.Len()
 }
 
-func (c *checker) sparing(s *script.Script) *script.Script {
+// avoidingDeaths returns the script without the culprits once there have been too many deaths, and unchanged until
+// then.
+func (c *checker) avoidingDeaths(s *script.Script) *script.Script {
 	if !c.deaths.areTooMany() {
 		return s
 	}
 	return c.fit(s.Without(c.deaths.culprits...))
 }
 
-// pursue reports what a playback shows, and then looks behind it.
+// pursue records and shrinks the violations of a playback, and then takes detours to find faults that those may
+// hide.
 func (c *checker) pursue(p *Playback) (err error) {
 	for detours := 0; p.Script != nil; detours++ {
 		c.against.note(p)
@@ -66,7 +71,8 @@ func (c *checker) pursue(p *Playback) (err error) {
 	return nil
 }
 
-// detour returns a playback's script without what was in the way, which may be nothing.
+// detour returns a playback's script without the calls that may have hidden other faults. If there were none, the
+// script that it returns is as long as the original.
 func (c *checker) detour(p *Playback) *script.Script {
 	s := p.Script
 	switch old := c.against.sampleOld(s); {
@@ -79,7 +85,7 @@ func (c *checker) detour(p *Playback) *script.Script {
 	}
 	var wrongReads []op.Code
 	for _, v := range p.faults {
-		isExplained := c.echoes[v.guarantee.Name] != "" || p.violations[v.guarantee] == nil
+		isExplained := c.sequentialCauses[v.guarantee.Name] != "" || p.violations[v.guarantee] == nil
 		if isExplained && v.Op != nil && !v.Op.Code.Writes() && v.guarantee.judgesWorkers() {
 			wrongReads = append(wrongReads, v.Op.Code)
 		}
@@ -94,7 +100,8 @@ func (g *Guarantee) judgesWorkers() bool {
 	return g.OnRace != nil || g.OnScan != nil || g.OnWatch != nil
 }
 
-// withoutCulprits looks for a further culprit if the known ones are not in the script in which a build died.
+// withoutCulprits returns a script in which victim died, without the culprits. If the script has none of the known
+// culprits, it first looks for a new one.
 func (c *checker) withoutCulprits(s *script.Script, victim *checker) *script.Script {
 	d := &c.deaths
 	if s.Without(d.culprits...).Len() == s.Len() && len(d.culprits) < mostCulprits && !d.areTooMany() {
@@ -107,7 +114,8 @@ func (c *checker) withoutCulprits(s *script.Script, victim *checker) *script.Scr
 	return c.fit(s.Without(d.culprits...))
 }
 
-// fatalCall returns the last call of the shortest beginning of a script in which the subject dies, or nil.
+// fatalCall finds by bisection the shortest prefix of a script in which the subject dies, and returns the last call
+// of that prefix. It returns nil if the subject survives the script.
 func (c *checker) fatalCall(s *script.Script) *op.Op {
 	diesWithin := func(steps int) bool {
 		p, err := c.playAlone(c.fit(&script.Script{Setup: s.Setup, Steps: s.Steps[:steps]}), shrinkPatience)
@@ -122,7 +130,7 @@ func (c *checker) fatalCall(s *script.Script) *op.Op {
 	return nil
 }
 
-// note says in words how the search went on.
+// note tells the user how many scripts ended in a death, and which calls were left out as a result.
 func (d *deaths) note() string {
 	note := Count(d.count, "script") + " ended in a panic or a deadlock, which left their answers unjudged"
 	if d.culprits != nil {

@@ -15,22 +15,23 @@ import (
 
 const (
 	mostDrafts = 12
-	// mostConditions is how many are tried for one fault before its call is left out always.
+	// mostConditions is how many times a conditional departure is tried for one fault. After that, the draft leaves
+	// the call out always, or accepts the whole property as broken.
 	mostConditions = 3
 )
 
-// narrowestFirst orders the situations that a draft tries.
+// narrowestFirst lists the conditions that a draft tries, beginning with those that leave out the least.
 var narrowestFirst = []string{
 	"shared-host", "over-committed", "zero-amount", "missing-resource", "sort-with-ties", "labelled",
 	"dominant-calculator", "pending-user", "rounding-decides", "users-came-or-went", "concurrent",
 }
 
-// DraftKnown returns a file of known departures under which a check that gave this report
-// passes. It keeps those of the options.
+// DraftKnown returns a file of known departures under which the check that gave this report passes. The file
+// includes the departures that the options already have.
 //
-// A counterexample is as short as can be, so leaving out any of its operations ends it. The draft
-// takes the narrowest situation that does so, and checks again. If that was not the cause, the fault comes
-// back and gets a wider departure. In the end, those that made no difference are dropped.
+// A counterexample has been shrunk, so leaving out any of its operations should make it pass. The draft takes the
+// narrowest condition that leaves one out, and checks again. If that condition was not the cause, the fault comes
+// back and gets another departure. At the end, departures that made no difference are dropped.
 func DraftKnown(ctx context.Context, start Starter, options Options, report *Report) ([]byte, error) {
 	d := draft{ctx: ctx, start: start, options: options, given: options.Scope().known.departures, tries: map[string]int{}}
 	d.options.Interim, d.options.Checkpoint, d.options.FailFast = nil, nil, false
@@ -55,7 +56,8 @@ type draft struct {
 	options Options
 
 	given, added []departure
-	tries        map[string]int // by guarantee and call
+	// tries counts the departures drafted for each fault. Its key is the property's name followed by the call's.
+	tries map[string]int
 }
 
 func (d *draft) check(added []departure) (*Report, error) {
@@ -69,7 +71,7 @@ func (d *draft) check(added []departure) (*Report, error) {
 	return Check(d.ctx, d.start, options)
 }
 
-// cover adds a departure for each cause in a report, and tells whether there was any.
+// cover adds a departure for each cause in a report, and reports whether there was any.
 func (d *draft) cover(report *Report) (hadAny bool) {
 	isViolated := report.Verdict() == Violated
 	for _, o := range report.Outcomes {
@@ -94,7 +96,8 @@ func (d *draft) cover(report *Report) (hadAny bool) {
 	return hadAny
 }
 
-// narrowest returns the widest departure if nothing narrower is left to try.
+// narrowest returns the narrowest departure that removes an operation from a counterexample. It returns widest if
+// nothing narrower is left to try.
 func (d *draft) narrowest(c *Counterexample, widest departure) departure {
 	f, s := &c.file, &c.file.Script
 	widest.Why = fmt.Sprintf("In %s, %s: %s, and not %s.", Count(s.Len(), "move"), f.Subject, f.Actual, f.Expected)
@@ -106,14 +109,17 @@ func (d *draft) narrowest(c *Counterexample, widest departure) departure {
 			suspects = append(suspects, o.Code)
 		}
 	}
-	slices.Reverse(suspects) // the last is nearest to the fault
+	// Later operations are nearer to the wrong answer, so they are tried first.
+	slices.Reverse(suspects)
 
 	d.tries[f.Guarantee+c.call]++
 	for _, when := range narrowestFirst {
 		for _, code := range suspects {
-			avoidance, _ := script.Avoiding([]op.Code{code}, when) // the names are those of package script
-			isOnlyARace := when == "concurrent" && code.Writes()   // which would leave no workers
-			if d.tries[f.Guarantee+c.call] <= mostConditions && !isOnlyARace &&
+			// Avoiding cannot fail here, because package script defines every name in narrowestFirst.
+			avoidance, _ := script.Avoiding([]op.Code{code}, when)
+			// Leaving out concurrent writes would leave the workers nothing to race about.
+			removesTheRace := when == "concurrent" && code.Writes()
+			if d.tries[f.Guarantee+c.call] <= mostConditions && !removesTheRace &&
 				s.Fit(replay.Declaration{}, avoidance).Len() < s.Len() {
 				condition := yaml.Node{Kind: yaml.ScalarNode, Value: when}
 				return departure{Name: f.Guarantee + "-" + when, Why: widest.Why, LeaveOut: []string{code.String()}, When: condition}
@@ -126,10 +132,11 @@ func (d *draft) narrowest(c *Counterexample, widest departure) departure {
 	return widest
 }
 
-// file drops each departure in one situation that the guarantees hold without.
+// file returns the draft as YAML. It first drops each conditional departure without which the check still passes.
 func (d *draft) file() ([]byte, error) {
 	for i, each := range slices.Backward(d.added) {
-		if !each.isConditional() || each.when() == "concurrent" { // a race may not show in one more check
+		// A departure for a race always stays, because one more check could miss the race by chance.
+		if !each.isConditional() || each.when() == "concurrent" {
 			continue
 		}
 		others := slices.Delete(slices.Clone(d.added), i, i+1)

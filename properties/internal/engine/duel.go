@@ -7,36 +7,42 @@ import (
 	"github.com/headroom/headroom/properties/internal/script"
 )
 
+// A duel decides whether a fault belongs to one build alone, when the fault may show in only some runs. The build
+// that showed the fault is the suspect.
 type duelOutcome int
 
 const (
+	// The fault showed too rarely, or the other build gave no steady answer to compare with.
 	undecided duelOutcome = iota
-	shared                // the other build has the fault too
-	won                   // only the suspect has it
+	// The other build has the fault too.
+	shared
+	// Only the suspect has the fault.
+	won
 )
 
 const (
-	// If two builds are the same, each fault falls to one of them as a coin does. So the
-	// first duel is won by chance once in 2⁸ times, the next once in 2⁹, and any of them once in 2⁷.
+	// The suspect must repeat the fault fewestWins times in the first duel, and once more in each later duel, up to
+	// mostWins. If the two builds are the same, each occurrence is as likely to fall to one as to the other. So
+	// chance wins the first duel once in 2⁸ times, the second once in 2⁹, and any of them about once in 2⁷.
 	fewestWins, mostWins = 8, 24
 	duelTime             = 4 * time.Second
-	// Duels among workers end after this much time for one guarantee. Those about what is mended have a share
-	// of their own, since nothing fails by them.
+	// Duels over faults among workers may take duelsTime in all for each property. Duels that only confirm that a
+	// fault was mended cannot fail the check, so they share the separate and smaller budget mendedTime.
 	duelsTime, mendedTime = 10 * time.Second, 4 * time.Second
 )
 
 // duel has two builds play a script in turn, until the suspect has repeated a fault often enough
 // and the other has never made it.
 func (c *comparison) duel(s *script.Script, v *Violation, suspect, other *checker) duelOutcome {
-	account, allowed, began := v.guarantee, duelsTime, awake.Now()
+	budgetKey, allowed, began := v.guarantee, duelsTime, awake.Now()
 	if suspect == c.old {
-		account, allowed = nil, mendedTime
+		budgetKey, allowed = nil, mendedTime
 	}
 	if s.Concurrent() || v.answer == "" {
-		if c.duelled[account] > allowed {
+		if c.duelled[budgetKey] > allowed {
 			return undecided
 		}
-		defer func() { c.duelled[account] += awake.Since(began) }()
+		defer func() { c.duelled[budgetKey] += awake.Since(began) }()
 	}
 	needed := min(fewestWins+c.duels, mostWins)
 	c.duels++
@@ -50,7 +56,8 @@ func (c *comparison) duel(s *script.Script, v *Violation, suspect, other *checke
 		switch {
 		case theirs.shares(v):
 			return shared
-		case theirs.died, tries > 1 && answerOf(like) != answerOf(first): // it has no one answer to go by
+		// If the other build died, or its answer changes between tries, there is nothing to compare with.
+		case theirs.died, tries > 1 && answerOf(like) != answerOf(first):
 			return undecided
 		}
 		first = like
@@ -58,7 +65,8 @@ func (c *comparison) duel(s *script.Script, v *Violation, suspect, other *checke
 			wins++
 		}
 	}
-	if wins == needed || wins == tries && tries >= 2 { // a slow script has too few tries, and must fail in all
+	// A slow script may not get enough tries within duelTime. It wins if the fault showed in every try.
+	if wins == needed || wins == tries && tries >= 2 {
 		return won
 	}
 	return undecided

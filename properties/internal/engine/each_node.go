@@ -51,7 +51,7 @@ func (j Judge) linearizeNode(id string, model porcupine.Model, writes, reads []p
 	if verdict == porcupine.Unknown {
 		j.Evidence().Undecided++
 	}
-	// Writes that no order explains are another guarantee's matter.
+	// If no order explains even the writes alone, another property reports that, and the reads are not to blame.
 	if !j.Fails(verdict != porcupine.Illegal || verdictWith(nil) == porcupine.Illegal) {
 		return
 	}
@@ -67,7 +67,7 @@ func (j Judge) linearizeNode(id string, model porcupine.Model, writes, reads []p
 	j.Violate(script.Tell(o), "a state of "+script.Name(id)+" that fits one order of the other calls on it", actual).Op = o
 }
 
-// modelOfNode has a tracker with that node alone.
+// modelOfNode returns a model for Porcupine whose state is a tracker with only that one node.
 func (j Judge) modelOfNode(id string, whole *script.Model, ever possible.Nodes) porcupine.Model {
 	start := script.NewModel(replay.Setup{})
 	if node := whole.Nodes().Node(id); node != nil {

@@ -6,18 +6,27 @@ import (
 	"time"
 )
 
-// Evidence counts how hard a guarantee was pressed.
+// Evidence counts how thoroughly a property was tested.
 type Evidence struct {
-	Checks      int
-	Limits      int // checks of a limit, or of what follows from one
-	Moved       int // limits that differed from their last reading
-	Bound       int // limits that the user had reached
-	Stale       int // limits that were not yet exact
-	Overruled   int // decisions that the limit just read would have got wrong
-	Overlapped  int // operations during which another worker's was under way
-	Interleaved int // operations that followed another worker's
-	Undecided   int // checks that ran out of time
-	Slowest     time.Duration
+	Checks int
+	// Limits counts the checks of a limit, or of an answer that follows from one.
+	Limits int
+	// Moved counts the limits that differed from their previous reading.
+	Moved int
+	// Bound counts the limits that the user had reached.
+	Bound int
+	// Stale counts the limits that were not yet exact.
+	Stale int
+	// Overruled counts the decisions that would have been wrong if they had followed the stale limit just read.
+	Overruled int
+	// Overlapped counts the operations during which another worker's operation was under way.
+	Overlapped int
+	// Interleaved counts the times that a worker resumed after another worker's call.
+	Interleaved int
+	// Undecided counts the checks that ran out of time.
+	Undecided int
+	// Slowest is the longest that limits took to become exact on the real clock.
+	Slowest time.Duration
 }
 
 func (e *Evidence) add(o *Evidence) {
@@ -79,10 +88,11 @@ func (e *Evidence) flaw() string {
 	return ""
 }
 
-// fewestMeetings is how often workers must have met for a guarantee about races to hold.
+// fewestMeetings is how often workers must have interleaved or overlapped before a property about races can hold.
 const fewestMeetings = 30
 
-// WorkersInTurn is the Vacuous of a guarantee about races.
+// WorkersInTurn serves as [Guarantee.Vacuous] for a property about races. It objects if the workers nearly always
+// ran one after another.
 func WorkersInTurn(e *Evidence) string {
 	if e.Interleaved < fewestMeetings {
 		return "the workers hardly ever ran at the same time"
@@ -90,7 +100,8 @@ func WorkersInTurn(e *Evidence) string {
 	return ""
 }
 
-// ScansAlone is the Vacuous of a guarantee about scans among writers.
+// ScansAlone serves as [Guarantee.Vacuous] for a property about scans. It objects if too few scans overlapped a
+// write.
 func ScansAlone(e *Evidence) string {
 	if e.Overlapped < fewestMeetings {
 		return "hardly any scan overlapped a change"

@@ -12,25 +12,31 @@ import (
 	"github.com/headroom/headroom/properties/internal/script"
 )
 
-// explorable is a subject that was built for controlled interleavings.
+// explorable is a subject that was built for controlled interleavings: its locks, atomics and channels were
+// replaced by stand-ins, which let package schedule decide when each thread runs.
 type explorable interface {
 	Explore(context.Context, replay.Setup, op.Exploration) (op.Explored, error)
 	Sites() []schedule.Site
-	// StartAsItIs starts the same source with no stand-ins, and with the race detector if it can.
+	// StartAsItIs starts a build of the same source that has no stand-ins. That build has Go's race detector if the
+	// toolchain supports it.
 	StartAsItIs(context.Context) (subject replay.Subject, stop func(), err error)
 }
 
 const (
-	// More schedules of one meeting find less than a few of many meetings do.
+	// schedulesPerMeeting is how many schedules each meeting gets. A meeting is a short script: a few calls, then
+	// two or three workers at once, and then reads. The number is low because a few schedules of many meetings find
+	// more faults than many schedules of one.
 	schedulesPerMeeting = 30
-	// A meeting with more operations than this gets fewer schedules, so that it costs no more.
+	// A meeting with more than usualOperations gets fewer schedules, so that it costs no more than a usual one. It
+	// still gets fewestSchedules.
 	usualOperations = 150
 	fewestSchedules = 3
-	// mostLingering bounds the goroutines that a process may keep from earlier schedules.
+	// mostLingering is how many goroutines may be left over from earlier schedules before the process is replaced.
 	mostLingering = 2000
 )
 
-// uncontrolled says what the subject does that no schedule can control.
+// uncontrolled is the error for a subject that has left the scheduler's control. Its text says what the subject
+// did.
 type uncontrolled string
 
 func (u uncontrolled) Error() string { return string(u) }
@@ -38,21 +44,25 @@ func (u uncontrolled) Error() string { return string(u) }
 // explorer is the method that plays each script under many schedules.
 type explorer struct {
 	*checker
-	// work counts the operations played, by which the shrinker is limited. A clock would make its result depend on the machine.
-	work int
+	// operationsPlayed counts the operations of all schedules so far. The shrinker's budget is measured in these,
+	// because a budget of time would make the counterexample depend on the speed of the machine.
+	operationsPlayed int
 }
 
-// explore plays a script under some schedules, and returns a playback of each
-// outcome that differs from the others.
+// explore plays a script under the schedules whose seeds are first, first+1 and so on, and returns one playback for
+// each distinct outcome. Violations that an old build shares are removed from the playbacks. If traced is set, each
+// switch of threads records its file and line, which is slow.
 func (e *explorer) explore(s *script.Script, first uint64, schedules int, traced bool) ([]*Playback, error) {
 	playbacks, err := e.exploreAlone(s, first, schedules, traced)
 	for _, p := range playbacks {
-		e.against.sift(p)
+		e.against.keepOnlyNew(p)
 	}
 	return playbacks, err
 }
 
-// schedulesFor returns as many schedules of a script as cost what so many of a usual one do.
+// schedulesFor scales a number of schedules down for a long script, so that the total work stays about the same.
+// With usual = 30, a script of up to 150 operations gets 30 schedules, one of 450 gets 10, and one of 70,000 gets
+// the minimum of 3.
 func schedulesFor(s *script.Script, usual int) int {
 	return max(usual*usualOperations/max(s.Operations(), usualOperations), min(usual, fewestSchedules))
 }
@@ -71,6 +81,7 @@ func (e *explorer) playOnce(s *script.Script) ([]*Playback, error) {
 	return e.exploreAlone(s, 1, schedulesFor(s, schedulesPerMeeting), false)
 }
 
+// exploreAlone is like explore, but keeps every violation, whatever an old build does.
 func (e *explorer) exploreAlone(s *script.Script, first uint64, schedules int, traced bool) ([]*Playback, error) {
 	exploration := op.Exploration{
 		Program:   op.Compile(s.Tapes()...),
@@ -79,7 +90,7 @@ func (e *explorer) exploreAlone(s *script.Script, first uint64, schedules int, t
 		Schedules: schedules,
 		Traced:    traced,
 	}
-	outcomes, err := e.ask(s.Setup, exploration)
+	outcomes, err := e.requestOutcomes(s.Setup, exploration)
 	if err != nil {
 		return nil, err
 	}
@@ -95,11 +106,13 @@ func (e *explorer) exploreAlone(s *script.Script, first uint64, schedules int, t
 	return playbacks, nil
 }
 
-// ask has the subject explore, and stops it if it is of no further use.
-func (e *explorer) ask(setup replay.Setup, exploration op.Exploration) ([]op.Outcome, error) {
+// requestOutcomes sends an exploration to the subject and returns the distinct outcomes. It stops a subject that
+// cannot be used again, so the next request starts a fresh process.
+func (e *explorer) requestOutcomes(setup replay.Setup, exploration op.Exploration) ([]op.Outcome, error) {
+	// Starting a process is charged to the shrinker's budget as if it were this many operations.
 	const workOfAStart = 50_000
 	if e.subject == nil {
-		e.work += workOfAStart
+		e.operationsPlayed += workOfAStart
 	}
 	if err := e.startSubject(); err != nil {
 		return nil, err
@@ -116,10 +129,11 @@ func (e *explorer) ask(setup replay.Setup, exploration op.Exploration) ([]op.Out
 	if len(explored.Outcomes) == 0 {
 		return nil, &replay.Fault{Kind: replay.Nonsense, Message: "it explored no schedule"}
 	}
-	e.work += exploration.Operations()
+	e.operationsPlayed += exploration.Operations()
 	e.coverage.add(subject.Sites(), &explored)
 	failure := explored.Outcomes[len(explored.Outcomes)-1].Failure
-	if failure != nil || explored.Lingering > mostLingering { // after a failure it may hold locks for ever
+	// After a panic or a deadlock, the process may hold some of its locks for ever.
+	if failure != nil || explored.Lingering > mostLingering {
 		e.stopSubject()
 	}
 	if failure != nil && failure.Kind == schedule.Uncontrolled {
@@ -128,7 +142,8 @@ func (e *explorer) ask(setup replay.Setup, exploration op.Exploration) ([]op.Out
 	return explored.Outcomes, nil
 }
 
-// lossOfControl reads the failures of a process that could not say itself that it had lost control.
+// lossOfControl turns a timeout or a crash into an uncontrolled error. A process that hangs or dies under the
+// scheduler cannot itself report that control was lost. Any other error is returned unchanged.
 func lossOfControl(err error) error {
 	fault, failed := errors.AsType[*replay.Fault](err)
 	switch {
@@ -140,13 +155,16 @@ func lossOfControl(err error) error {
 	return err
 }
 
-// observe returns a playback that violates a guarantee, if there is one.
+// observe explores a script and counts the evidence. It returns the first playback that has a new violation. If
+// none has, it returns the playback with the most faults, all of which an old build may share.
 func (e *explorer) observe(s *script.Script) (*Playback, error) {
-	if !s.Concurrent() { // the subject lacks what the workers were to do
+	// Fitting may have removed the workers, if the subject does not offer their operations.
+	if !s.Concurrent() {
 		return new(Playback), nil
 	}
-	// JSON keeps a number of this size exact.
-	first := 1 + generate.Seed(e.options.Seed, e.round, "schedules", e.scripts)>>16
+	// The shift leaves 48 bits, so the seed survives a JSON reader that keeps numbers as float64. Adding 1 avoids
+	// zero, which in a counterexample means that there is no schedule.
+	first := 1 + generate.Seed(e.options.Seed, e.batch, "schedules", e.scripts)>>16
 	schedules, marks := schedulesFor(s, schedulesPerMeeting), len(e.coverage.marks)
 	playbacks, err := e.explore(s, first, schedules, false)
 	if err != nil {
@@ -160,7 +178,7 @@ func (e *explorer) observe(s *script.Script) (*Playback, error) {
 	for _, p := range playbacks {
 		e.addEvidence(p)
 		if len(p.violations) > 0 {
-			return p, e.doubtClock(p)
+			return p, e.testVirtualClock(p)
 		}
 	}
 	return slices.MaxFunc(playbacks, func(a, b *Playback) int { return len(a.faults) - len(b.faults) }), nil

@@ -8,39 +8,46 @@ import (
 )
 
 const (
-	// Shrinking can end in a dead end. While a sequential counterexample is
-	// longer than shortEnough, a few further ones are shrunk, to keep the best.
+	// The shrinker can get stuck at a script that is not the shortest. So while a sequential counterexample has
+	// more than shortEnough moves, later violations of the same property are shrunk too, up to maxShrinks in all,
+	// and the shortest result is kept.
 	shortEnough = 6
 	maxShrinks  = 12
 )
 
-// finding is the shortest known violation of a guarantee.
+// finding is the shortest known violation of a property.
 type finding struct {
 	*Violation
-	script  *script.Script
-	also    []string // the guarantees that its last step violates
+	script *script.Script
+	// also names all the properties that the same wrong answer violates.
+	also []string
+	// shrinks counts the violations of this property that have been shrunk, and spent is the time that they took.
 	shrinks int
 	spent   time.Duration
 
-	// Under controlled interleavings: the schedule from which it replays, and the workers side by side.
+	// These two are set only under controlled interleavings. A replay starts at the seed in schedule, and
+	// interleaving has the lines that show the workers side by side.
 	schedule     uint64
 	interleaving []string
 
-	example *Counterexample // the same one in every report, so that it keeps its file
+	// example is shared by the interim reports and the final one, so that they all save it to the same file.
+	example *Counterexample
 }
 
+// improvable reports whether it is worth looking for a shorter counterexample than this one.
 func (f *finding) improvable() bool {
 	return f.script.Len() > shortEnough && !f.script.Concurrent() && f.Dump == "" && f.schedule == 0 &&
 		f.shrinks < maxShrinks && f.spent < sequentialShrinkTime
 }
 
-// open reports whether searching could still tell more about a guarantee.
+// open reports whether searching could still tell more about a property.
 func (c *checker) open(g *Guarantee) bool {
 	f := c.found[g]
 	return !c.unjudged[g] && g.IsPromised(c.offer) && g.Lacks(c.offer) == "" && (f == nil || f.improvable())
 }
 
-// satisfied reports whether a check that is to fail fast has what it came for.
+// satisfied reports whether the check can stop, because FailFast is set and a counterexample is as short as it will
+// get.
 func (c *checker) satisfied() bool {
 	for _, f := range c.found {
 		if !f.improvable() {
@@ -57,7 +64,7 @@ func upTo(s *script.Script, v *Violation) *script.Script {
 	return &script.Script{Setup: s.Setup, Steps: s.Steps[:min(v.step+1, len(s.Steps))]}
 }
 
-// violatedWith names the guarantees whose first violation is the same answer as that of g.
+// violatedWith names the properties whose first violation is the same answer as that of g.
 func (p *Playback) violatedWith(g *Guarantee) (names []string) {
 	for other, v := range p.violations {
 		if v.Op != nil && v.Op == p.violations[g].Op {
@@ -76,8 +83,8 @@ func (c *checker) keep(g *Guarantee, p *Playback) *finding {
 	return c.found[g]
 }
 
-// replace changes the finding about g. A first one is reported at once, since
-// shrinking it takes seconds, in which the check may be killed.
+// replace applies a change to the finding about g, which it creates if there is none. A new finding is reported at
+// once, because shrinking takes seconds and the check may be killed meanwhile.
 func (c *checker) replace(g *Guarantee, change func(*finding)) {
 	isFirst := c.found[g] == nil
 	if isFirst {

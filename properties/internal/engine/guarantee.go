@@ -1,14 +1,15 @@
-// Package engine runs the checks that package properties declares. It knows no
-// guarantee by name.
+// Package engine runs the checks that package properties declares. It knows no property by name.
 //
-// A check is a series of rounds. In each, gopter draws cases for the sequential
-// guarantees, and every search that presses an open guarantee makes some scripts.
-// A [Playback] runs one script on the subject and on the reference model, and
-// shows what it observes to the hooks of each [Guarantee]. A script that breaks
-// one is shrunk, and kept as a [Counterexample].
+// A check is a series of batches. In each batch, gopter draws cases for the sequential properties, and each search
+// generates scripts for as long as one of its properties is still open. A [Playback] runs one script on the
+// subject, which is the implementation under test, and on the reference model. It passes what it observes to the
+// hooks of each property. A script that violates a property is shrunk, and kept as a [Counterexample].
 //
-// Under controlled interleavings the subject first plays each script under many
-// schedules. Playbacks then judge a recording of each different outcome.
+// Under controlled interleavings the subject first plays each script under many schedules. Playbacks then judge a
+// recording of each distinct outcome.
+//
+// Three things have one name in prose and another in Go and in the stored files. A property is a [Guarantee], a
+// move of a script is a [script.Step], and [Options.Rounds] counts batches.
 package engine
 
 import (
@@ -24,62 +25,76 @@ import (
 	"github.com/headroom/headroom/properties/internal/script"
 )
 
-// Guarantee is one named promise, and its judge.
+// Guarantee is a property: one named statement that a check tries to break, with the hooks that judge it.
 type Guarantee struct {
 	Name      string
 	Statement string
-	Rank      int // orders a report
+	// Rank is the property's place in a report. Lower ranks come first.
+	Rank int
 
-	// Promised reports whether a promise includes it. Nil means that all do.
+	// Promised reports whether a subject with this promise is held to the property. If it is nil, every subject is.
 	Promised func(capacity.Promise) bool
-	// Lacking names what a subject lacks for it to be checked, or is empty.
+	// Lacking names a feature that the check needs and the subject lacks. It returns "" if nothing is missing.
 	Lacking func(replay.Declaration) string
-	// Vacuous names a flaw in the evidence besides the common ones, or is empty.
+	// Vacuous says why the evidence is too thin for a pass, or returns "". It adds to the tests of the evidence
+	// that every property gets.
 	Vacuous func(*Evidence) string
 
-	// ByDetector says that it is judged only in a subject that has Go's race detector.
+	// ByDetector is set if the property can be judged only in a subject that has Go's race detector.
 	ByDetector bool
 
-	// Searches press it, and it cannot hold if one of them is cut short. The
-	// first one must catch the planted Fault, which proves that it can fail.
+	// Searches generate the scripts that test the property. If one of them is cut short, the verdict cannot be
+	// Held.
 	Searches Searches
-	Fault    string
-	// Cases, unless nil, makes it a gopter property too. It generates and shrinks a [generate.Case].
+	// Fault names a fault in plugins/faulty. The first search must catch it, which proves that the property can
+	// fail.
+	Fault string
+	// Cases, unless it is nil, generates and shrinks values of [generate.Case], with which gopter tests the
+	// property too.
 	Cases gopter.Gen
 
-	// The judge is any of these hooks. They hear of every script, whichever
-	// search made it, if the guarantee is promised.
-	OnAnswer   func(Judge, *Answer)   // with no write in flight, and not about a limit
-	OnReading  func(Judge, *Reading)  // with no write in flight, about a limit
-	OnGiven    func(Judge, *Answer)   // whose right value comes from a file of cases
-	OnOwnOrder func(Judge, *Answer)   // to best, from a subject with an order of its own
-	OnScan     func(Judge, *Scan)     // among writers
-	OnWatch    func(Judge, *Timeline) // of workers that each own what they change
-	OnRace     func(Judge, *History) error
-	OnEnd      func(Judge, error) // of the playback, with what cut it short
-	// Takes performs the kinds of step that exist for this guarantee alone.
+	// The hooks below judge the property, and any of them may be nil. If the property is promised, they are called
+	// for every script, whichever search generated it.
+	//
+	// OnAnswer gets each answer that does not depend on a limit, and was given with no write in flight.
+	OnAnswer func(Judge, *Answer)
+	// OnReading gets each answer that depends on a limit, and was given with no write in flight.
+	OnReading func(Judge, *Reading)
+	// OnGiven gets each answer whose right value comes from a file of cases.
+	OnGiven func(Judge, *Answer)
+	// OnOwnOrder gets each answer to the operation best, if the subject ranks nodes in an order of its own.
+	OnOwnOrder func(Judge, *Answer)
+	// OnScan gets each list of nodes that was read while other workers were writing.
+	OnScan func(Judge, *Scan)
+	// OnWatch gets the timeline of workers that each change only what they own.
+	OnWatch func(Judge, *Timeline)
+	// OnRace gets the history of workers that may contend for the same application or node.
+	OnRace func(Judge, *History) error
+	// OnEnd is called at the end of every playback, with the error that cut it short, or nil.
+	OnEnd func(Judge, error)
+	// Takes performs the kinds of move that exist for this property alone.
 	Takes Steps
 }
 
 // Searches is a list of searches.
 type Searches = []*generate.Search
 
-// Steps says how to take each kind of step.
+// Steps maps a kind of move to the function that performs and judges it.
 type Steps = map[script.Kind]func(Judge, script.Step) error
 
 var guarantees []*Guarantee
 
-// Declare adds a guarantee to every check. It is for a package's initialization.
+// Declare adds a property to every check. Call it only while a package is being initialized.
 func Declare(g *Guarantee) *Guarantee {
 	guarantees = append(guarantees, g)
 	slices.SortStableFunc(guarantees, func(a, b *Guarantee) int { return cmp.Compare(a.Rank, b.Rank) })
 	return g
 }
 
-// All returns the guarantees in the order of a report.
+// All returns the properties in the order of a report.
 func All() []*Guarantee { return guarantees }
 
-// Named returns the guarantee of that name, or nil.
+// Named returns the property of that name, or nil.
 func Named(name string) *Guarantee {
 	if i := slices.IndexFunc(guarantees, func(g *Guarantee) bool { return g.Name == name }); i >= 0 {
 		return guarantees[i]
@@ -103,13 +118,13 @@ func (g *Guarantee) Lacks(offer replay.Declaration) string {
 	return g.Lacking(offer)
 }
 
-// Exact is the Promised of a guarantee that only exact subjects give.
+// Exact reports whether a promise is exact. It can serve as [Guarantee.Promised].
 func Exact(p capacity.Promise) bool { return p.Guarantee == capacity.Exact }
 
-// Inexact is the Promised of a guarantee that all the others give.
+// Inexact reports whether a promise allows stale limits. It can serve as [Guarantee.Promised].
 func Inexact(p capacity.Promise) bool { return p.Guarantee != capacity.Exact }
 
-// Needs is the Lacking of a guarantee that needs all of some features.
+// Needs returns a [Guarantee.Lacking] for a property that needs all of these features.
 func Needs(features ...string) func(replay.Declaration) string {
 	return func(offer replay.Declaration) string {
 		for _, feature := range features {
@@ -121,7 +136,7 @@ func Needs(features ...string) func(replay.Declaration) string {
 	}
 }
 
-// NeedsOneOf is the Lacking of a guarantee that any of some operations can show.
+// NeedsOneOf returns a [Guarantee.Lacking] for a property that needs at least one of these operations.
 func NeedsOneOf(codes ...op.Code) func(replay.Declaration) string {
 	return func(offer replay.Declaration) string {
 		if slices.ContainsFunc(codes, offer.Offers) {
@@ -131,13 +146,14 @@ func NeedsOneOf(codes ...op.Code) func(replay.Declaration) string {
 	}
 }
 
-// The Lacking of guarantees that read limits, and of those that need any write.
+// These serve as [Guarantee.Lacking] for a property that reads limits, and for one that needs some write.
 var (
 	NeedsLimits = NeedsOneOf(op.ActiveLimit, op.AllLimit)
 	NeedsWrites = NeedsOneOf(op.Allocate, op.AddNode)
 )
 
-// NeedsToSettle is the Lacking of a guarantee that waits for limits many times.
+// NeedsToSettle serves as [Guarantee.Lacking] for a property that waits many times for limits to become exact. That
+// would take too long on the real clock, so a subject with stale limits must support virtual time.
 func NeedsToSettle(offer replay.Declaration) string {
 	if missing := NeedsOneOf(op.ActiveLimit)(offer); missing != "" || Exact(offer.Promise) {
 		return missing
@@ -145,7 +161,7 @@ func NeedsToSettle(offer replay.Declaration) string {
 	return Needs(replay.VirtualTime, op.Advance.String())(offer)
 }
 
-// NeedsInspecting is the Lacking of a guarantee about what a process holds.
+// NeedsInspecting serves as [Guarantee.Lacking] for a property about the heap or the goroutines of a process.
 func NeedsInspecting(offer replay.Declaration) string {
 	return cmp.Or(Needs(replay.Inspecting)(offer), NeedsWrites(offer))
 }

@@ -11,8 +11,7 @@ import (
 	"github.com/headroom/headroom/properties/internal/script"
 )
 
-// Judge is a playback as one guarantee sees it: what it notes counts for that
-// guarantee.
+// Judge is a playback as one property sees it. The checks and violations that it records count for that property.
 type Judge struct {
 	*Playback
 	guarantee *Guarantee
@@ -22,12 +21,16 @@ type Judge struct {
 type Answer struct {
 	*op.Op
 	Want, Got *op.Result
-	AfterLoad bool   // workers have written at the same time, earlier in the script
-	words     string // tell the operation, if it stands for many
-	halfOf    *op.Op // the try-allocate whose half about the user this is
+	// AfterLoad is set if several workers wrote at the same time earlier in the script.
+	AfterLoad bool
+	// words, if set, describes an answer that stands for many operations.
+	words string
+	// halfOf is set if this answer is the part of a try-allocate that says whether the user is within its limit. It
+	// points to that try-allocate.
+	halfOf *op.Op
 }
 
-// Subject tells what was asked.
+// Subject describes what was asked.
 func (a *Answer) Subject() string {
 	switch {
 	case a.words != "":
@@ -41,14 +44,17 @@ func (a *Answer) Subject() string {
 // Violation is a wrong answer.
 type Violation struct {
 	Subject, Expected, Actual string
-	Dump                      string // of goroutines
-	Picture                   []byte // of a history, in HTML
-	Op                        *op.Op // that was answered wrongly, if one was
+	// Dump holds the stacks of goroutines, if they help to explain the violation.
+	Dump string
+	// Picture is an HTML page that draws the history of a race.
+	Picture []byte
+	// Op is the operation that was answered wrongly. It is nil if no single operation is to blame.
+	Op *op.Op
 
 	guarantee *Guarantee
 	step      int
-	// answer identifies what the subject said, if no other worker ran. Then the
-	// same steps should always give the same one.
+	// answer encodes what the subject said, so that two builds can be compared. It is set only if no other worker
+	// ran, because only then should the same moves always give the same answer.
 	answer string
 }
 
@@ -60,10 +66,10 @@ func (v *Violation) call() string {
 	return v.Op.Code.String()
 }
 
-// Supported reports whether the subject has all that the guarantee needs.
+// Supported reports whether the subject has all that the property needs.
 func (j Judge) Supported() bool { return j.guarantee.Lacks(j.Offer) == "" }
 
-// Evidence returns the guarantee's counts in this playback.
+// Evidence returns the property's counts in this playback.
 func (j Judge) Evidence() *Evidence {
 	if j.evidence[j.guarantee] == nil {
 		j.evidence[j.guarantee] = new(Evidence)
@@ -71,8 +77,8 @@ func (j Judge) Evidence() *Evidence {
 	return j.evidence[j.guarantee]
 }
 
-// Fails counts a check, and reports whether it is the first to fail, or any that
-// fails if two builds are compared. The caller then calls Violate.
+// Fails counts one check, whose result is holds. It reports whether the caller should now call Violate. That is so
+// for the property's first failed check in a playback, and for every failed check if two builds are compared.
 func (j Judge) Fails(holds bool) bool {
 	j.Evidence().Checks++
 	return !holds && (j.keepsAll || j.violations[j.guarantee] == nil)
@@ -84,7 +90,8 @@ func (j Judge) Violate(subject, expected, actual string) *Violation {
 	switch {
 	case !j.keepsAll || j.at >= len(j.Script.Steps) || j.guarantee.OnEnd != nil:
 	case j.Script.Steps[j.at].Kind == script.Call && j.answered != nil:
-		whole, _ := json.Marshal(j.answered) // which only a NaN can fail
+		// Marshal can fail only on a NaN. The answer in words is then used instead.
+		whole, _ := json.Marshal(j.answered)
 		v.answer = cmp.Or(string(whole), actual)
 	case j.Script.Steps[j.at].Kind == script.Fill || j.Script.Steps[j.at].Kind == script.Close:
 		v.answer = actual
@@ -94,7 +101,7 @@ func (j Judge) Violate(subject, expected, actual string) *Violation {
 	return v
 }
 
-// Compare requires the answer that the model gave.
+// Compare checks that the subject gave the same answer as the model.
 func (j Judge) Compare(a *Answer) {
 	if !j.Fails(j.same(a.Want, a.Got)) {
 		return
@@ -103,7 +110,7 @@ func (j Judge) Compare(a *Answer) {
 	j.Violate(a.Subject(), expected, actual)
 }
 
-// CompareAnswersTo is the OnAnswer of a guarantee that holds some operations to the model.
+// CompareAnswersTo returns a [Guarantee.OnAnswer] that compares the answers to these operations with the model's.
 func CompareAnswersTo(codes ...op.Code) func(Judge, *Answer) {
 	return func(j Judge, a *Answer) {
 		if slices.Contains(codes, a.Code) {
@@ -112,7 +119,8 @@ func CompareAnswersTo(codes ...op.Code) func(Judge, *Answer) {
 	}
 }
 
-// Witness adds a reading to the evidence, which must show limits that move and bind.
+// Witness counts a reading of a limit as evidence. A pass requires that some limits changed between readings, and
+// that some users had reached their limits.
 func (j Judge) Witness(r *Reading) {
 	e := j.Evidence()
 	e.Limits++
@@ -124,13 +132,13 @@ func (j Judge) Witness(r *Reading) {
 	}
 }
 
-// CompareReading is Witness and Compare.
+// CompareReading counts a reading as evidence, and checks it against the model.
 func (j Judge) CompareReading(r *Reading) {
 	j.Witness(r)
 	j.Compare(&r.Answer)
 }
 
-// same compares two answers, having blanked what the subject does not offer.
+// same reports whether two answers are equal. It first clears, in both, any field that the subject does not offer.
 func (p *Playback) same(want, got *op.Result) bool {
 	if !p.Offer.Has(replay.InflatedCapacity) {
 		want.Inflated, got.Inflated = capacity.Resource{}, capacity.Resource{}

@@ -22,12 +22,13 @@ const (
 	maxKnownSize = 1 << 20
 )
 
-// Known is a list of accepted departures from the contract. The search keeps
-// clear of them, so that they hide no others.
+// Known is a list of accepted departures from the contract. The search avoids them, so that they hide no other
+// faults.
 type Known struct {
 	departures []departure
 
-	lacks      []string // operations and features that are left out altogether
+	// lacks names the operations and features that are always left out.
+	lacks      []string
 	avoid      []script.Avoidance
 	guarantees []*Guarantee
 }
@@ -38,10 +39,12 @@ type knownFile struct {
 }
 
 type departure struct {
-	Name       string
-	Why        string    `yaml:",omitempty"` // for people
-	LeaveOut   []string  `yaml:"leave-out,flow,omitempty"`
-	When       yaml.Node `yaml:",omitempty"` // whose Kind is zero if the key is absent
+	Name string
+	// Why is only for a reader of the file.
+	Why      string   `yaml:",omitempty"`
+	LeaveOut []string `yaml:"leave-out,flow,omitempty"`
+	// When is a node and not a string, so that an absent key, whose Kind is zero, can be told from an empty value.
+	When       yaml.Node `yaml:",omitempty"`
 	Guarantees []string  `yaml:",flow,omitempty"`
 }
 
@@ -50,20 +53,21 @@ func (d departure) String() string {
 	if d.isConditional() {
 		words += ", when " + d.when()
 	} else if len(d.LeaveOut) > 0 {
-		words += ", always" // so that a when that was forgotten shows
+		// The word lets the user notice a condition that was forgotten.
+		words += ", always"
 	}
 	return words + ")"
 }
 
 func (d departure) isConditional() bool { return d.When.Kind != 0 }
 
-// when is empty unless it is a single value.
+// when returns the name of the departure's condition. It returns "" unless the YAML holds a single value.
 func (d departure) when() (condition string) {
 	_ = d.When.Decode(&condition)
 	return strings.TrimSpace(condition)
 }
 
-// Departures tells each in words. A nil Known has none.
+// Departures describes each departure in words. A nil Known has none.
 func (k *Known) Departures() (words []string) {
 	for _, d := range cmp.Or(k, new(Known)).departures {
 		words = append(words, d.String())

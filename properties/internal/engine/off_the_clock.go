@@ -10,27 +10,29 @@ import (
 	"github.com/headroom/headroom/properties/internal/script"
 )
 
-// A design may be right on the real clock, and yet not follow the virtual one: it
-// may refresh by a time.Ticker, for example. So before a stale design is blamed for
-// a wrong answer, it gets real time in which to mend it. The virtual clock stands
-// still meanwhile, so that helps no design which does follow it.
+// A design may be right on the real clock and yet ignore the virtual one: it may refresh by a time.Ticker, for
+// example. So before a design with stale limits is blamed for a wrong answer, it gets real time in which to correct
+// the answer. The virtual clock stands still meanwhile, so the pause cannot help a design that does follow the
+// virtual clock.
 
-// offTheClock says what keeps a subject from virtual time. The check then begins again without it.
+// offTheClock is the error for a subject that does not follow the virtual clock. Its text says why. The check then
+// starts again without virtual time.
 type offTheClock string
 
 func (o offTheClock) Error() string { return string(o) }
 
 const (
-	mostDoubts   = 3
-	longestPause = 20 * time.Second
+	mostClockTests = 3
+	longestPause   = 20 * time.Second
 )
 
-// doubtClock returns an offTheClock if the wrong answers of a playback are of that kind.
-func (c *checker) doubtClock(p *Playback) error {
-	if c.doubts >= mostDoubts || !Inexact(c.offer.Promise) || !p.Script.Setup.VirtualClock || c.options.Cases != nil {
+// testVirtualClock returns an offTheClock error if a pause in real time corrects the subject's wrong answer twice
+// in a row. If the pause does not help, the fault is real, and the test is not made again.
+func (c *checker) testVirtualClock(p *Playback) error {
+	if c.clockTests >= mostClockTests || !Inexact(c.offer.Promise) || !p.Script.Setup.VirtualClock || c.options.Cases != nil {
 		return nil
 	}
-	c.doubts++
+	c.clockTests++
 	real := &checker{ctx: c.ctx, start: c.start, options: c.options, offer: c.offer, unjudged: c.unjudged}
 	real.method = stress{real}
 	defer real.stopSubject()
@@ -45,17 +47,19 @@ func (c *checker) doubtClock(p *Playback) error {
 	pause := min(2*c.offer.Promise.Deadline+50*time.Millisecond, longestPause)
 	for range 2 {
 		if real.endsWrongly(s, pause) {
-			c.doubts = mostDoubts
+			c.clockTests = mostClockTests
 			return nil
 		}
 	}
 	return real.whyOffTheClock(s)
 }
 
-// wrongInTurn returns a script up to a call that is answered wrongly after the clock
-// has advanced, or nil. Under control, that must happen in every schedule.
+// wrongInTurn returns the prefix of a script that ends in its first wrong answer. It returns nil unless that is a
+// call of the users manager after an advance of the clock. Under controlled interleavings, every schedule must go
+// wrong.
 func (c *checker) wrongInTurn(s *script.Script) *script.Script {
-	playbacks, _ := c.method.playOnce(s) // a failure shows nothing about the clock
+	// The error is ignored, because a failure shows nothing about the clock.
+	playbacks, _ := c.method.playOnce(s)
 	if len(playbacks) == 0 || slices.ContainsFunc(playbacks, func(p *Playback) bool { return len(p.faults) == 0 }) {
 		return nil
 	}
@@ -86,7 +90,8 @@ func (c *checker) endsWrongly(s *script.Script, pause time.Duration) bool {
 	return p.Run() != nil || slices.ContainsFunc(p.faults, func(v *Violation) bool { return v.step == len(s.Steps)-1 })
 }
 
-// whyOffTheClock looks whether the subject ever has a timer on the virtual clock.
+// whyOffTheClock chooses the explanation for the user, by whether the subject ever sets a timer on the virtual
+// clock.
 func (c *checker) whyOffTheClock(s *script.Script) offTheClock {
 	const (
 		noTimer = "it sets no timer on the Clock that it is given, and goes by the real one"

@@ -15,19 +15,25 @@ import (
 
 // Options say what to check. The zero value is the default search.
 type Options struct {
-	Seed   uint64
-	Rounds int           // the least number, of all shards together; zero is the default
-	Budget time.Duration // further rounds begin until it is spent
-	Shard  part.Part     // selects rounds, or cases, by their number
+	Seed uint64
+	// Rounds is the least number of batches, for all parts of the check together. Zero means the default.
+	Rounds int
+	// Further batches begin until Budget is spent.
+	Budget time.Duration
+	// Shard is the part of the check to run. It selects batches, or cases, by their number.
+	Shard part.Part
 	// Require is a promise to hold the subject to besides its own: "exact",
 	// "bounded", "exact-decisions", "atomic-decisions" or "whole-limits".
-	Require  string
-	FailFast bool            // stop at the first violation
-	Progress func(round int) // unless nil, it is called as each round begins
-	// Interleave explores small scenarios under controlled schedules, until one
-	// fails. With a budget it has no least number of rounds. The subject must come from harness.Instrument.
+	Require string
+	// FailFast stops the check at the first violation.
+	FailFast bool
+	// Progress, unless it is nil, is called as each batch begins.
+	Progress func(batch int)
+	// Interleave plays small scripts under controlled schedules, until one fails. If there is a budget, the default
+	// number of batches does not apply. The subject must come from harness.Instrument.
 	Interleave bool
-	// Only names guarantees, or the components "users-manager" and "node-tracker". None means all.
+	// Only names the properties to check, or the component "users-manager" or "node-tracker". If it is empty,
+	// everything is checked.
 	Only []string
 	// Known, unless nil, lists departures that the search is to keep clear of.
 	Known *Known
@@ -36,7 +42,7 @@ type Options struct {
 	Against Starter
 
 	// Interim, unless nil, gets the report so far: when a violation is found, when
-	// it has been shrunk, and about once a second between rounds.
+	// it has been shrunk, and about once a second between batches.
 	Interim func(*Report)
 	// Checkpoint, unless nil, is from [Report.Checkpoint] under the same options. The check goes on from there.
 	Checkpoint json.RawMessage
@@ -46,13 +52,13 @@ type Options struct {
 	Replay *Counterexample
 }
 
-// Validate returns the error of usage that [Check] would.
+// Validate returns the error that [Check] would return for bad options, or nil.
 func (o Options) Validate() error {
 	_, err := Require(capacity.Promise{}, o.Require)
 	return cmp.Or(err, validateOnly(o.Only))
 }
 
-// Digest is the same for options that ask for the same search, whichever part of it they run.
+// Digest returns a hash that is the same for options that ask for the same search, whichever part of it they run.
 func (o Options) Digest() string {
 	return digest.Of(struct {
 		Seed                 uint64
@@ -68,7 +74,7 @@ func (o Options) Digest() string {
 	})
 }
 
-// Require adds to a promise the one that --require names.
+// Require returns a promise, strengthened by the one that --require names.
 func Require(promise capacity.Promise, more string) (capacity.Promise, error) {
 	switch more {
 	case "":

@@ -27,8 +27,10 @@ func (c *checker) report() *Report {
 	return r
 }
 
-// groupByCause has the shortest counterexample stand for others whose wrong answer violates its
-// guarantee too, if they are about the same call or all about the limit. Each keeps its file.
+// groupByCause sets SameAs on outcomes that seem to have one cause, so that the report prints only the shortest of
+// their counterexamples. Two outcomes are grouped if the wrong answer of one also violates the property of the
+// other, and both are about the same call or both about the limit. Each counterexample is still saved to its own
+// file.
 func (c *checker) groupByCause(outcomes []Outcome) {
 	var found []*Outcome
 	for i := range outcomes {
@@ -53,7 +55,7 @@ func areAboutOneThing(a, b *op.Op) bool {
 	return a != nil && b != nil && (a.Code == b.Code || a.Code.Spec().ByLimit && b.Code.Spec().ByLimit)
 }
 
-// compared tells what became of a guarantee since the old build.
+// compared adjusts an outcome to say how the property has changed since the old build.
 func (c *checker) compared(g *Guarantee, o Outcome) Outcome {
 	if c.against == nil || o.Verdict == Unsupported {
 		return o
@@ -79,7 +81,7 @@ func (c *checker) compared(g *Guarantee, o Outcome) Outcome {
 	return o
 }
 
-// isBlindInBoth reports whether the old build would have left a guarantee as unexamined as the new one did.
+// isBlindInBoth reports whether the old build would have left a property as unexamined as the new one did.
 func (c *checker) isBlindInBoth(g *Guarantee) bool {
 	if c.options.FailFast && len(c.found) > 0 {
 		return false
@@ -104,12 +106,13 @@ func (c *checker) heading() string {
 	if c.explores() {
 		searched += ", " + Count(c.schedules, "schedule")
 	}
-	if c.rounds > 0 {
-		searched = fmt.Sprintf("seed %d, %s, %s", c.options.Seed, Count(c.rounds, "batch"), searched)
+	if c.batches > 0 {
+		searched = fmt.Sprintf("seed %d, %s, %s", c.options.Seed, Count(c.batches, "batch"), searched)
 	}
 	return fmt.Sprintf("%s (%s)", declared, searched)
 }
 
+// caveats returns the notes under the table of a report, which say what the verdicts do not cover.
 func (c *checker) caveats() (notes []string) {
 	notes = c.scope.Notes()
 	if c.uncontrolled != "" {
@@ -139,7 +142,7 @@ func (c *checker) caveats() (notes []string) {
 	return notes
 }
 
-// unpromised tells what a caller might expect, and no guarantee has examined.
+// unpromised lists what a caller might expect of the subject, but no property examined because it was not promised.
 func unpromised(offer replay.Declaration) (words []string) {
 	p := offer.Promise
 	if offer.Has(replay.UsersManager) && Inexact(p) {
@@ -172,7 +175,7 @@ func (c *checker) reportsOn(g *Guarantee) bool {
 	switch {
 	case c.unjudged[g]:
 		return false
-	case c.found[g] != nil || c.echoes[g.Name] != "":
+	case c.found[g] != nil || c.sequentialCauses[g.Name] != "":
 		return true
 	case slices.Contains(c.scope.only, g.Name):
 		return true
@@ -195,7 +198,7 @@ func (c *checker) outcome(g *Guarantee) Outcome {
 	if f := c.found[g]; f != nil {
 		return Outcome{g.Name, Violated, cmp.Or(c.notes[g], "in "+Count(f.script.Len(), "move")), c.counterexample(g, f), ""}
 	}
-	if cause := Named(c.echoes[g.Name]); cause != nil {
+	if cause := Named(c.sequentialCauses[g.Name]); cause != nil {
 		example := c.counterexample(cause, c.found[cause])
 		return Outcome{g.Name, Violated, "by moves that violate " + cause.Name + " with no race", example, cause.Name}
 	}
@@ -214,7 +217,8 @@ func (c *checker) outcome(g *Guarantee) Outcome {
 	case !c.finished || c.failure != nil || c.wasCutShort(g):
 		flaw = "the search was cut short"
 	case c.options.Replay != nil && e.Checks > 0 && e.Undecided == 0:
-		flaw = "" // a replay asks only whether these steps still fail
+		// A replay asks only whether these moves still fail, so thin evidence is enough.
+		flaw = ""
 	case flaw == "" && g.Vacuous != nil:
 		flaw = g.Vacuous(e)
 	}
@@ -224,7 +228,7 @@ func (c *checker) outcome(g *Guarantee) Outcome {
 	return Outcome{Guarantee: g.Name, Verdict: Held, Evidence: e.String()}
 }
 
-// counterexample brings that of a finding up to date.
+// counterexample copies the current state of a finding into its Counterexample, and returns that.
 func (c *checker) counterexample(g *Guarantee, f *finding) *Counterexample {
 	f.example.file = counterexampleFile{
 		Version: formatVersion, Plugin: c.offer.Name, Require: c.options.Require, Guarantee: g.Name,
@@ -236,7 +240,8 @@ func (c *checker) counterexample(g *Guarantee, f *finding) *Counterexample {
 	return f.example
 }
 
-// wasCutShort counts every search for a guarantee about how playbacks end.
+// wasCutShort reports whether a search that tests g ended early. Every search tests a property with an OnEnd hook,
+// so any abandoned search counts for it.
 func (c *checker) wasCutShort(g *Guarantee) bool {
 	stopped := c.options.FailFast && len(c.found) > 0
 	return stopped || c.cutShort[g] || g.OnEnd != nil && len(c.abandoned) > 0

@@ -15,34 +15,50 @@ import (
 
 // Playback is one run of a script, on a subject and on the model.
 type Playback struct {
-	Context  context.Context
-	Subject  replay.Subject
-	Offer    replay.Declaration // with the promise that the subject is held to
-	Script   *script.Script
-	Patience time.Duration // with blocked workers and lingering goroutines
-	Model    *script.Model // set by Run
+	Context context.Context
+	Subject replay.Subject
+	// Offer is what the subject is taken to offer, with the promise that it is held to.
+	Offer  replay.Declaration
+	Script *script.Script
+	// Patience is how long to wait before blocked workers count as a deadlock, or leftover goroutines as a leak.
+	Patience time.Duration
+	// Model is set by Run.
+	Model *script.Model
 	// DetectsRaces is set if the subject has Go's race detector.
 	DetectsRaces bool
 
-	outcome  *op.Outcome         // if the subject is a recording of one
-	unjudged map[*Guarantee]bool // beyond the check's scope
+	// outcome is set if the subject is a recording of one controlled schedule.
+	outcome *op.Outcome
+	// unjudged holds the properties that are outside the check's scope.
+	unjudged map[*Guarantee]bool
 
-	lastPause time.Duration // passes on the real clock before the last step
+	// lastPause is how long to sleep on the real clock before the last move.
+	lastPause time.Duration
 
-	judges     []Judge // of the guarantees that are promised
-	at         int     // the step being judged
-	evidence   map[*Guarantee]*Evidence
-	violations map[*Guarantee]*Violation // the first of each
-	faults     []*Violation              // and all of them, if it keepsAll
-	keepsAll   bool
-	asked      *op.Op // the operation being judged, if it is a single one
-	answered   *op.Result
-	died       bool          // the subject failed, and a guarantee says that it must not
-	lost       time.Duration // by a playback in which it died
+	// judges has one entry for each property that is promised and within the scope.
+	judges []Judge
+	// at is the index of the move being judged.
+	at       int
+	evidence map[*Guarantee]*Evidence
+	// violations holds the first violation of each property.
+	violations map[*Guarantee]*Violation
+	// faults lists the violations in order. It has only the first of each property unless keepsAll is set.
+	faults   []*Violation
+	keepsAll bool
+	// asked is the operation being judged, if it is a single one, and answered is the subject's answer to it.
+	asked    *op.Op
+	answered *op.Result
+	// died is set if the subject failed in a way that violates a property, as by a panic or a deadlock.
+	died bool
+	// lost is how long the playback took, if the subject died in it.
+	lost time.Duration
 
-	written   []time.Time // by queue, in virtual time
-	awaited   bool        // the real clock has run past the deadline
-	afterLoad bool        // workers have written at the same time
+	// written holds the virtual time of the last write to each queue.
+	written []time.Time
+	// awaited is set if the deadline has passed on the real clock since the last write.
+	awaited bool
+	// afterLoad is set once several workers have written at the same time.
+	afterLoad bool
 	// lastRead has the latest reading of each limit, and inThisState the
 	// limits that were read since the last write.
 	lastRead    map[limitKey]*Reading
@@ -52,10 +68,11 @@ type Playback struct {
 	Rankings map[string][]*capacity.Node
 }
 
-// errOver ends a playback whose later steps could not be judged.
+// errOver ends a playback whose later moves could not be judged.
 var errOver = errors.New("the playback is over")
 
-// Run returns an error if the subject failed.
+// Run plays the script and has every answer judged. It returns an error if the subject failed. A wrong answer is
+// not an error: see [Playback.Violation].
 func (p *Playback) Run() error {
 	p.begin()
 	setup := p.Script.Setup
@@ -65,7 +82,7 @@ func (p *Playback) Run() error {
 		err = p.take(steps[p.at])
 	}
 	if err == nil || errors.Is(err, errOver) {
-		// Closing here keeps a hang in Close from being laid on the next script.
+		// The subject is closed here, so that a hang in Close is blamed on this script and not on the next.
 		p.at = len(p.Script.Steps)
 		err = p.Subject.Close(p.Context)
 	}
@@ -77,7 +94,7 @@ func (p *Playback) Run() error {
 		}
 	}
 	if fault, failed := errors.AsType[*replay.Fault](err); failed && fault.Kind == replay.DataRace {
-		return nil // the subject lives on
+		return nil // The subject survives a data race.
 	}
 	p.died = len(p.violations) > before
 	return err
@@ -124,7 +141,7 @@ func (p *Playback) take(step script.Step) error {
 	return fmt.Errorf("no property handles a move of the kind %v", step.Kind)
 }
 
-// callsFrom returns the operations of the calls that follow one another from a step.
+// callsFrom returns the operations of the consecutive calls that begin at the move with this index.
 func (p *Playback) callsFrom(step int) (ops []op.Op) {
 	for steps := p.Script.Steps; step < len(steps) && steps[step].Kind == script.Call; step++ {
 		ops = append(ops, *steps[step].Op)
@@ -132,7 +149,8 @@ func (p *Playback) callsFrom(step int) (ops []op.Op) {
 	return ops
 }
 
-// calls takes a run of calls in one request, and leaves p.at on the last.
+// calls sends consecutive calls to the subject in one request, judges the answers, and leaves p.at on the last
+// call.
 func (p *Playback) calls() error {
 	first, ops := p.at, p.callsFrom(p.at)
 	if last := len(p.Script.Steps) - 1; first == last {
@@ -154,7 +172,8 @@ func (p *Playback) calls() error {
 	return err
 }
 
-// Record has the subject alone perform operations, one after another.
+// Record has the subject perform operations one after another, and returns its answers. The model does not play
+// them.
 func (p *Playback) Record(ops []op.Op) ([]op.Result, error) {
 	if len(ops) == 0 {
 		return nil, nil
@@ -166,7 +185,7 @@ func (p *Playback) Record(ops []op.Op) ([]op.Result, error) {
 	return history[0], nil
 }
 
-// show passes an observation to each guarantee that has the hook for it.
+// show passes an observation to each property that has the hook for it.
 func show[T Answer | Reading | Scan | Timeline](p *Playback, observation *T, hookOf func(*Guarantee) func(Judge, *T)) {
 	for _, j := range p.judges {
 		if hook := hookOf(j.guarantee); hook != nil {
@@ -180,8 +199,8 @@ func (p *Playback) showAnswer(a *Answer) {
 	show(p, a, func(g *Guarantee) func(Judge, *Answer) { return g.OnAnswer })
 }
 
-// judge plays an operation on the model, and has the subject's answer to it
-// judged. No write was in flight.
+// judge plays an operation on the model, and passes the subject's answer to the hooks that judge it. The answer
+// must have been given with no write in flight.
 func (p *Playback) judge(o *op.Op, got *op.Result) {
 	p.asked, p.answered = o, got
 	if o.Code == op.TryAllocate && o.Amount.InRange() {
@@ -202,7 +221,8 @@ func (p *Playback) judge(o *op.Op, got *op.Result) {
 	}
 }
 
-// hasOneAnswer is false where the subject has declared that it may differ from the model.
+// hasOneAnswer reports whether an operation must give the model's answer. It need not if the subject has declared
+// its own order of nodes, or a count of active users that may lag.
 func (p *Playback) hasOneAnswer(o *op.Op, settled bool) bool {
 	switch o.Code {
 	case op.Best:
@@ -213,7 +233,7 @@ func (p *Playback) hasOneAnswer(o *op.Op, settled bool) bool {
 	return true
 }
 
-// JudgeAwaited has reads judged that came after the deadline on the real clock.
+// JudgeAwaited judges reads that were made after the deadline had passed on the real clock.
 func (p *Playback) JudgeAwaited(reads []op.Op, got []op.Result) {
 	p.awaited = true
 	for i := range reads {
@@ -221,6 +241,7 @@ func (p *Playback) JudgeAwaited(reads []op.Op, got []op.Result) {
 	}
 }
 
+// noteWrite restarts the deadline of a queue's limits, if the operation writes to that queue.
 func (p *Playback) noteWrite(o *op.Op) {
 	if o.Code.OnUsers() && o.Code.Writes() {
 		p.written[o.Queue], p.awaited, p.inThisState = p.Model.Now(), false, nil
@@ -243,9 +264,8 @@ func (p *Playback) burst(step script.Step) error {
 	return p.Apply(program)
 }
 
-// Apply has the subject alone run operations that are valid in any
-// interleaving. A refusal counts as a wrong answer to a write, of the component
-// that the program begins with.
+// Apply has the subject, but not the model, run operations that are valid in any interleaving. A refusal therefore
+// counts as a wrong answer to a write. It is blamed on the component of the program's first operation.
 func (p *Playback) Apply(program *op.Program) error {
 	answer := &Answer{
 		Op: &op.Op{Code: op.Submit}, Want: new(op.Result), Got: new(op.Result),
@@ -262,8 +282,9 @@ func (p *Playback) Apply(program *op.Program) error {
 	return err
 }
 
-// PlayOwned plays workers on the model alone, one after another, which ends as
-// any interleaving does. A repeat changes nothing but the time.
+// PlayOwned plays workers on the model only, one after another. Each worker owns what it changes, so every
+// interleaving ends in that same state. Repeating a worker changes nothing but the time, so only its advances are
+// repeated.
 func (p *Playback) PlayOwned(workers [][]op.Op, repeat int) {
 	step := script.Step{Workers: workers}
 	for o := range step.Ops {
@@ -273,7 +294,8 @@ func (p *Playback) PlayOwned(workers [][]op.Op, repeat int) {
 		}
 	}
 	for o := range step.Ops {
-		p.noteWrite(o) // it may have come after every advance
+		// Any write may have come after the last advance of the clock, so its deadline starts only now.
+		p.noteWrite(o)
 	}
 	p.afterLoad = p.afterLoad || len(workers) > 1
 }

@@ -12,12 +12,13 @@ import (
 )
 
 const (
-	casesPerRound = 10
-	longestCase   = 24 // users or events
+	casesPerBatch = 10
+	// longestCase is the most users or events that gopter puts in one case.
+	longestCase = 24
 )
 
-// Falsify has gopter check g as a property of the cases that its generator
-// draws, and shrink the first that fails. Holds plays a case's script.
+// Falsify has gopter draw cases from g.Cases, and shrink the first that fails. The function holds plays the script
+// of a case, and reports whether g held in it.
 func (g *Guarantee) Falsify(
 	offer replay.Declaration, seed int64, cases int, holds func(*script.Script) (bool, error),
 ) *gopter.TestResult {
@@ -28,15 +29,16 @@ func (g *Guarantee) Falsify(
 	return property.Check(parameters)
 }
 
-// checkProperty runs one round's cases of g.
-func (c *checker) checkProperty(g *Guarantee, round int) (err error) {
+// checkProperty runs one batch's cases of g.
+func (c *checker) checkProperty(g *Guarantee, batch int) (err error) {
 	var smallest *Playback
-	seed := int64(generate.Seed(c.options.Seed, round, g.Name, 0))
-	result := g.Falsify(c.offer, seed, casesPerRound, func(s *script.Script) (bool, error) {
+	seed := int64(generate.Seed(c.options.Seed, batch, g.Name, 0))
+	result := g.Falsify(c.offer, seed, casesPerBatch, func(s *script.Script) (bool, error) {
 		if err != nil || c.cutShort[g] || c.satisfied() {
-			return true, err // gopter has no other way to stop
+			// Passing every remaining case is the only way to make gopter stop.
+			return true, err
 		}
-		s = c.sparing(c.fit(s))
+		s = c.avoidingDeaths(c.fit(s))
 		var p *Playback
 		if smallest == nil {
 			p, err = c.method.observe(s)
@@ -48,7 +50,8 @@ func (c *checker) checkProperty(g *Guarantee, round int) (err error) {
 			return false, err
 		case p.violations[g] != nil:
 			smallest = p
-		case smallest == nil: // it may violate others
+		// The script does not violate g, but it may violate other properties.
+		case smallest == nil:
 			err = c.pursue(p)
 			c.cutShort[g] = c.deaths.isHopeless(p)
 		}
@@ -56,7 +59,8 @@ func (c *checker) checkProperty(g *Guarantee, round int) (err error) {
 	})
 	if smallest != nil && err == nil {
 		c.shrinkAll(smallest)
-	} else if smallest != nil && c.against == nil { // the shrinking was cut short, and the violation stands
+	} else if smallest != nil && c.against == nil {
+		// An error cut the shrinking short, but the violation still stands.
 		c.keep(g, smallest)
 	}
 	return cmp.Or(err, result.Error)

@@ -13,13 +13,18 @@ import (
 	"github.com/headroom/headroom/properties/internal/script"
 )
 
-// History is a race, and all the calls after it.
+// History holds the calls of a race and all the calls after it, in the form that the linearizability checker
+// Porcupine takes.
 type History struct {
-	start  *script.Model
-	racing []porcupine.Operation // in order of their calls
-	after  []porcupine.Operation // without the limits that may still be stale
+	start *script.Model
+	// racing holds the workers' operations, in the order in which they were called.
+	racing []porcupine.Operation
+	// after holds the calls that followed the race, except reads of limits that may still have been stale.
+	after []porcupine.Operation
 }
 
+// race plays a race and every call after it, and passes the history to each property that judges races. The later
+// calls belong to the history because their right answers depend on which worker won.
 func (p *Playback) race(workers [][]op.Op) error {
 	results, err := p.Subject.Record(p.Context, op.Compile(workers...))
 	if err != nil {
@@ -43,7 +48,8 @@ func (p *Playback) race(workers [][]op.Op) error {
 		}
 	}
 	for _, each := range h.racing {
-		p.noteWrite(each.Input.(*op.Op)) // it may have come after every advance
+		// Any write may have come after the last advance of the clock, so its deadline starts only now.
+		p.noteWrite(each.Input.(*op.Op))
 	}
 	slices.SortFunc(h.racing, func(a, b porcupine.Operation) int { return cmp.Compare(a.Call, b.Call) })
 
@@ -61,6 +67,8 @@ func (p *Playback) race(workers [][]op.Op) error {
 		case !o.Code.Spec().ByLimit || p.settled(o.Queue) ||
 			o.Code == op.MayAssign && script.DecidesExactly(p.Offer.Promise):
 			p.noteWrite(o)
+			// The later calls get made-up times that follow the race and never overlap. If the race ended at 10,
+			// they last from 11 to 12, from 13 to 14, and so on.
 			end += 2
 			h.after = append(h.after, porcupine.Operation{
 				ClientId: len(workers), Input: o, Output: &answers[i], Call: end - 1, Return: end,
@@ -75,11 +83,15 @@ func (p *Playback) race(workers [][]op.Op) error {
 	return err
 }
 
+// searchTime is how long Porcupine may look for an order of one history.
 const searchTime = 20 * time.Second
 
-// Linearize requires an order that explains the racing writes, those racing
-// reads that are promised to be atomic, and all that followed. Unless
-// try-allocate is promised to be, only its half about the queue is judged.
+// Linearize requires that some order of the operations, played one by one on the model, gives the answers that the
+// subject gave. The order covers the racing writes, the racing reads for which atomic reports true, and the calls
+// after the race.
+//
+// A try-allocate makes two decisions: whether the user is within its limit, and whether the queue has room. Unless
+// atomic reports true for it, the model accepts the subject's first decision and judges only the second.
 func (j Judge) Linearize(h *History, atomic func(op.Code) bool) error {
 	racing := slices.DeleteFunc(slices.Clone(h.racing), func(each porcupine.Operation) bool {
 		code := each.Input.(*op.Op).Code
@@ -109,7 +121,8 @@ func (j Judge) Linearize(h *History, atomic func(op.Code) bool) error {
 	return err
 }
 
-// searchForOrder tries again if a pause of this process used up its time.
+// searchForOrder asks Porcupine whether a history is linearizable. Porcupine's timeout goes by the wall clock, so
+// the search is repeated if its time ran out while this process was suspended.
 func searchForOrder(model porcupine.Model, history []porcupine.Operation) porcupine.CheckResult {
 	began := awake.Now()
 	for {
@@ -120,6 +133,8 @@ func searchForOrder(model porcupine.Model, history []porcupine.Operation) porcup
 	}
 }
 
+// countContention adds to the evidence how many operations began while another was under way, and how often a
+// worker resumed after another worker's call. The history must be in order of calls.
 func countContention(history []porcupine.Operation, e *Evidence) {
 	seen, end := map[int]bool{}, int64(0)
 	for i, o := range history {
@@ -157,8 +172,9 @@ func (p *Playback) porcupineModel(start *script.Model, play player) porcupine.Mo
 	}
 }
 
-// stuckAt returns the first operation to return of those that the longest
-// partial order leaves out, with the model's answer there and the subject's.
+// stuckAt picks the operation to blame for a history that no order explains. It takes the longest order that
+// explains a part of the history. Of the operations outside that order, it returns the one that ended first, with
+// the model's answer after that order and the subject's answer.
 func stuckAt(
 	start *script.Model, play player, history []porcupine.Operation, info porcupine.LinearizationInfo,
 ) (*op.Op, op.Result, *op.Result) {

@@ -13,11 +13,17 @@ type Reading struct {
 	Settings capacity.Queue
 	Weight   float32
 	Used     capacity.Resource
-	Exact    capacity.Resource // the limit behind the right answer
-	Settled  bool              // the limit must be exact by now
-	Awaited  bool              // because the real clock has run past the deadline
-	Earlier  []*Reading        // the limits that were read before it, in the same state
+	// Exact is the model's limit, from which the right answer follows.
+	Exact capacity.Resource
+	// Settled is set if the subject's limit must be exact by now.
+	Settled bool
+	// Awaited is set if the limit is settled because the deadline has passed on the real clock.
+	Awaited bool
+	// Earlier holds the limits that were read before this one, since the last write.
+	Earlier []*Reading
 
+	// moved is set if the model's limit differs from that of the previous reading, and bound if the user has
+	// reached it.
 	moved, bound bool
 }
 
@@ -64,7 +70,7 @@ func (r *Reading) Scope() capacity.Scope {
 // Total returns the size of the partition.
 func (r *Reading) Total() capacity.Resource { return r.Settings.Partitions[r.Partition].Total }
 
-// Tolerance covers the float32 in which settings are kept.
+// Tolerance is the relative error that a judge allows, because settings are kept as float32.
 const Tolerance = 1e-6
 
 // Part returns an amount as a fraction of the partition, in the resource that
@@ -73,8 +79,8 @@ func (r *Reading) Part(amount capacity.Resource) float64 {
 	return r.AdjustedPart(amount, func(float64) float64 { return 0 })
 }
 
-// AdjustedPart is Part with something added to each component. Adjust is given
-// the step that the component rounds to.
+// AdjustedPart is like Part, but first adds the result of adjust to each resource. The argument of adjust is the
+// minimum allocation of that resource, which is the unit that limits are rounded to.
 func (r *Reading) AdjustedPart(amount capacity.Resource, adjust func(step float64) float64) (largest float64) {
 	for i := range capacity.Dimensions {
 		counted := i == 0 || r.Settings.Calculator == capacity.DominantCalculator
@@ -86,12 +92,12 @@ func (r *Reading) AdjustedPart(amount capacity.Resource, adjust func(step float6
 	return largest
 }
 
-// Guaranteed is the queue's minimum, and at least one container.
+// Guaranteed returns the queue's guarantee, or one minimum allocation if that is larger.
 func (r *Reading) Guaranteed() capacity.Resource {
 	return r.Settings.Calculator.Max(r.Total(), r.Settings.Partitions[r.Partition].Min, r.Settings.MinAllocation)
 }
 
-// Cap is the most that a user of weight 1 may have, as a part of the partition.
+// Cap returns the most that a user of weight 1 may have, as a fraction of the partition.
 func (r *Reading) Cap() float64 {
 	switch quota := r.Settings.Partitions[r.Partition]; {
 	case r.Mode == capacity.IgnoreExclusivity:
@@ -102,10 +108,10 @@ func (r *Reading) Cap() float64 {
 	return r.Part(r.Guaranteed().Scale(float64(r.Settings.Factor)))
 }
 
-// Percent puts a Part in words.
+// Percent puts a fraction of the partition in words.
 func Percent(part float64) string { return fmt.Sprintf("%.7g%% of the partition", 100*part) }
 
-// InWords tells the limit that the subject gave.
+// InWords describes the limit that the subject gave.
 func (r *Reading) InWords() string {
 	return fmt.Sprintf("%v, which is %s", r.Got.Amount, Percent(r.Part(r.Got.Amount)))
 }

@@ -9,11 +9,12 @@ import (
 	"github.com/headroom/headroom/loadgen/replay"
 )
 
-// recording is a subject that repeats what happened under one schedule, so that
-// an ordinary playback can judge it. A meeting needs none of the other calls.
+// recording is a subject that repeats the answers given under one schedule, so that an ordinary playback can judge
+// them. The embedded Subject is nil, because the playback of a meeting calls only the methods below.
 type recording struct {
 	replay.Subject
-	left    []op.Result // in the order of the script
+	// left holds the results that have not been handed out yet, in the order of the script.
+	left    []op.Result
 	failure *schedule.Failure
 	aging   op.Aging
 }
@@ -35,7 +36,8 @@ func (r *recording) Record(_ context.Context, program *op.Program) (history [][]
 	return history, nil
 }
 
-// Apply stands for the aging.
+// Apply hands out the results of the script's one burst, which is its aging. It returns the first refusal among
+// them.
 func (r *recording) Apply(ctx context.Context, _ *op.Program) error {
 	history, err := r.Record(ctx, &op.Program{Tapes: []op.Tape{make(op.Tape, r.aging.End-r.aging.Start)}})
 	for _, result := range slices.Concat(history...) {

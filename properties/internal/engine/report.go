@@ -16,17 +16,25 @@ import (
 	"github.com/headroom/headroom/loadgen/replay"
 )
 
-// Verdict says what became of a guarantee. A greater one is worse news.
+// Verdict says what became of a property. A greater one is worse news.
 type Verdict uint8
 
-// The verdicts. Only Held and Mended are a pass. Neither of the next two fails a check against an old build.
+// Only Held and Mended are a pass. Inherited and Untold arise only in a check against an old build, which they do
+// not fail.
 const (
-	Unsupported  Verdict = iota // the subject lacks what it takes to check it
-	Held                        // in every check, and the checks had something to find
-	Mended                      // held, and the old build violates it
-	Inherited                   // violated as in the old build
-	Untold                      // what it did could not be told apart from what the old build does
-	Inconclusive                // the checks were cut short, or proved nothing
+	// Unsupported means that the subject lacks something that the check needs.
+	Unsupported Verdict = iota
+	// Held means that every check passed, and that the checks could have found a fault.
+	Held
+	// Mended means that the property held, and that the old build violates it.
+	Mended
+	// Inherited means that the subject violates the property in the same way as the old build.
+	Inherited
+	// Untold means that the check could not tell whether the subject behaves differently from the old build.
+	Untold
+	// Inconclusive means that the checks were cut short, or that they proved nothing.
+	Inconclusive
+	// Violated means that the check found a counterexample.
 	Violated
 )
 
@@ -38,24 +46,27 @@ func (v Verdict) String() string { return verdicts.Name(v) }
 // Report is what [Check] found out about one subject.
 type Report struct {
 	Outcomes []Outcome
-	// Failure is why the check ended early, if the subject failed in a way that
-	// is no verdict.
+	// Failure is why the check ended early, if the subject failed in a way that no property judges, such as a
+	// timeout.
 	Failure error
 	// Uncontrolled says where the subject left the scheduler's control, if it did. No such check is conclusive.
 	Uncontrolled string
 
-	heading    string   // what the subject declares, and how much was searched
-	notes      []string // what the outcomes do not cover
+	// heading says what the subject declares, and how much was searched.
+	heading string
+	// notes say what the outcomes do not cover.
+	notes      []string
 	checkpoint func() (json.RawMessage, error)
 }
 
-// Outcome is the verdict on one guarantee.
+// Outcome is the verdict on one property.
 type Outcome struct {
-	Guarantee      string
-	Verdict        Verdict
-	Evidence       string
-	Counterexample *Counterexample // if it was violated
-	// SameAs names another guarantee, whose counterexample shows the same cause.
+	Guarantee string
+	Verdict   Verdict
+	Evidence  string
+	// Counterexample is nil unless the property was violated.
+	Counterexample *Counterexample
+	// SameAs names another property, whose counterexample shows the same cause.
 	SameAs string
 }
 
@@ -71,9 +82,9 @@ func (r *Report) Verdict() (worst Verdict) {
 	return worst
 }
 
-// Checkpoint returns what [Options.Checkpoint] takes, or nil if the subject never
-// started. Call it after [Report.Save], so that it knows each counterexample's
-// file, and for an interim report before the check goes on.
+// Checkpoint returns the state from which [Options.Checkpoint] resumes the check, or nil if the subject never
+// started. Call it after [Report.Save], so that it records each counterexample's file. On an interim report, call
+// it before the Interim callback returns, because it reads the live state of the check.
 func (r *Report) Checkpoint() (json.RawMessage, error) {
 	if r.checkpoint == nil {
 		return nil, nil
@@ -83,14 +94,14 @@ func (r *Report) Checkpoint() (json.RawMessage, error) {
 
 var unsafeInPath = regexp.MustCompile(`[^\w.=-]+`)
 
-// Save writes each counterexample into a folder, under the label of the plugin
-// and the name of the guarantee, for a replay on the plugin as it was typed.
-// It creates nothing if there is none, and it overwrites
-// only what an interim report of the same check wrote.
+// Save writes each counterexample to a file in dir, whose name is made of label and the property's name. The file
+// records plugin, as the user typed it, for a replay. Save creates nothing if there is no counterexample, and it
+// overwrites only what an interim report of the same check wrote.
 func (r *Report) Save(dir, label, plugin string) error {
 	program, options, _ := strings.Cut(label, ":")
 	prefix := strings.Trim(unsafeInPath.ReplaceAllString(filepath.Base(program)+":"+options, "_"), "_.")
-	prefix = cmp.Or(prefix, "plugin") // for a folder such as "."
+	// A label such as "." leaves an empty prefix.
+	prefix = cmp.Or(prefix, "plugin")
 	for _, o := range r.Outcomes {
 		if o.Counterexample == nil || o.Counterexample.file.Guarantee != o.Guarantee {
 			continue

@@ -8,11 +8,14 @@ import (
 // sample is all that a build did wrong in one script.
 type sample struct {
 	faults []*Violation
-	died   bool // so that its answers are not known
-	// isPartial is set if the build cannot take every step, so that the steps are not numbered alike.
+	// died is set if the build panicked or deadlocked, in which case its answers are not known.
+	died bool
+	// isPartial is set if the build cannot make every move of the script. The indexes of its moves then do not
+	// match the other build's.
 	isPartial bool
 
-	atStep map[int]*Violation // of those with one answer
+	// atStep holds the faults that have a repeatable answer, by the index of their move.
+	atStep map[int]*Violation
 	ofKind map[kindOfFault]*Violation
 }
 
@@ -35,7 +38,8 @@ func newSample(faults []*Violation, died bool) sample {
 // goesByAnswer reports whether a fault can be compared with the sample's by what was answered.
 func (s sample) goesByAnswer(v *Violation) bool { return v.answer != "" && !s.isPartial }
 
-// like returns the fault that stands where v does, or nil.
+// like returns the sample's counterpart of v, or nil. That is the fault at the same move if answers can be
+// compared, and otherwise a fault of the same property in the same kind of call.
 func (s sample) like(v *Violation) *Violation {
 	if s.goesByAnswer(v) {
 		return s.atStep[v.step]
@@ -49,9 +53,9 @@ func (s sample) shares(v *Violation) bool {
 	return own != nil && (!s.goesByAnswer(v) || own.answer == v.answer)
 }
 
-// beforeParting returns the faults up to the first write that the other build
-// answered differently. From there on the two are in different states.
-func (s sample) beforeParting(other sample) []*Violation {
+// beforeDivergence returns the faults up to and including the first write that the two builds answered differently.
+// After that write they are in different states, so their answers cannot be compared.
+func (s sample) beforeDivergence(other sample) []*Violation {
 	parted := math.MaxInt
 	for _, v := range slices.Concat(s.faults, other.faults) {
 		if other.goesByAnswer(v) && v.Op != nil && v.Op.Code.Writes() && s.shares(v) != other.shares(v) {

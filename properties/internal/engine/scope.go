@@ -12,19 +12,20 @@ import (
 
 // Scope is the part of the contract that a check examines.
 type Scope struct {
-	only  []string // guarantees and components, or none for all
+	// only names properties and components. If it is empty, everything is examined.
+	only  []string
 	known *Known
 }
 
 // Scope returns what the options ask to have examined.
 func (o Options) Scope() Scope { return Scope{o.Only, cmp.Or(o.Known, new(Known))} }
 
-// Avoidances returns the known departures that hold only in some situation.
+// Avoidances returns the known departures that apply only under some condition.
 func (s Scope) Avoidances() []script.Avoidance { return s.known.avoid }
 
 var components = []string{replay.UsersManager, replay.NodeTracker}
 
-// validateOnly returns an error unless each name is that of a guarantee or a component.
+// validateOnly returns an error unless each name is that of a property or a component.
 func validateOnly(names []string) error {
 	valid := slices.Clone(components)
 	for _, g := range guarantees {
@@ -49,12 +50,12 @@ func (s Scope) hidden() []string {
 	return hidden
 }
 
-// needsHidden reports whether a guarantee is about the hidden component alone.
+// needsHidden reports whether a property is about the hidden component alone.
 func (s Scope) needsHidden(g *Guarantee) bool {
 	return g.Lacks(replay.Declaration{Lacks: s.hidden()}) != g.Lacks(replay.Declaration{})
 }
 
-// Narrow returns what the subject is taken to offer.
+// Narrow returns a declaration that also lacks whatever is outside the scope, so that no script asks for it.
 func (s Scope) Narrow(offer replay.Declaration) replay.Declaration {
 	offer.Lacks = slices.Concat(offer.Lacks, s.known.lacks)
 	wantsHidden := func(g *Guarantee) bool { return slices.Contains(s.only, g.Name) && s.needsHidden(g) }
@@ -64,7 +65,7 @@ func (s Scope) Narrow(offer replay.Declaration) replay.Declaration {
 	return offer
 }
 
-// Unjudged returns the guarantees that are not asked for, or are accepted as broken.
+// Unjudged returns the properties that are not asked for, or are accepted as broken.
 func (s Scope) Unjudged() map[*Guarantee]bool {
 	hasComponent := slices.ContainsFunc(s.only, func(name string) bool { return slices.Contains(components, name) })
 	unjudged := map[*Guarantee]bool{}

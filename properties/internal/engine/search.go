@@ -9,14 +9,15 @@ import (
 	"github.com/headroom/headroom/properties/internal/script"
 )
 
-// A check with no budget has a fixed number of rounds, so it tries the same on any machine.
+// A check with no budget runs a fixed number of batches, so it tries the same scripts on any machine.
 const (
-	defaultRounds, defaultExploredRounds = 3, 12
-	// mostPresses bounds the further rounds for guarantees whose workers have hardly met.
-	mostPresses = 30
+	defaultBatches, defaultExploredBatches = 3, 12
+	// mostExtraBatches limits how often searches are repeated for a property whose workers have hardly ever
+	// overlapped.
+	mostExtraBatches = 30
 )
 
-// searches returns the stock ones, and then any that a guarantee has of its own.
+// searches returns the stock searches, followed by any that a property brings with it.
 func searches() Searches {
 	all := slices.Clone(generate.Stock)
 	for _, g := range guarantees {
@@ -29,39 +30,39 @@ func searches() Searches {
 	return all
 }
 
-// aims returns the guarantees that a search presses. It runs while one is open.
-func (c *checker) aims(s *generate.Search) (aims []*Guarantee) {
+// targetsOf returns the properties for whose sake a search runs. The search goes on while any of them is open.
+func (c *checker) targetsOf(s *generate.Search) (targets []*Guarantee) {
 	for _, g := range guarantees {
-		// Every script presses a guarantee about how playbacks end, so it keeps
-		// no search going, unless it is asked for by name.
+		// Every script tests a property with an OnEnd hook, such as no-panic. So such a property keeps a search
+		// going only if the user named it, or if it needs the race detector and the subject has one.
 		if slices.Contains(g.Searches, s) && (g.OnEnd == nil || g.ByDetector && c.detectsRaces || slices.Contains(c.scope.only, g.Name)) {
-			aims = append(aims, g)
+			targets = append(targets, g)
 		}
 	}
-	return aims
+	return targets
 }
 
-// checkRounds runs this shard's rounds. Each is a whole suite, so that even one
-// gives every guarantee a verdict.
-func (c *checker) checkRounds() error {
+// checkBatches runs the batches that belong to this part of the check. Each batch runs every search, so even a
+// single batch gives every property a verdict.
+func (c *checker) checkBatches() error {
 	o := c.options
-	least := cmp.Or(o.Rounds, defaultRounds)
+	least := cmp.Or(o.Rounds, defaultBatches)
 	switch {
 	case o.Interleave && o.Budget > 0:
 		least = o.Rounds
 	case c.explores():
-		least = cmp.Or(o.Rounds, defaultExploredRounds)
+		least = cmp.Or(o.Rounds, defaultExploredBatches)
 	}
-	for round := c.marked.NextRound; round < least || c.rounds == 0 || awake.Since(c.began) < o.Budget; round++ {
-		if !o.Shard.Owns(round) {
+	for batch := c.marked.NextRound; batch < least || c.batches == 0 || awake.Since(c.began) < o.Budget; batch++ {
+		if !o.Shard.Owns(batch) {
 			continue
 		}
-		c.rounds, c.round = c.rounds+1, round
+		c.batches, c.batch = c.batches+1, batch
 		if o.Progress != nil {
-			o.Progress(round)
+			o.Progress(batch)
 		}
 		before := c.scripts
-		if err := c.checkRound(round); err != nil || c.satisfied() || c.scripts == before {
+		if err := c.checkBatch(batch); err != nil || c.satisfied() || c.scripts == before {
 			return err
 		}
 		c.markCounts()
@@ -69,22 +70,24 @@ func (c *checker) checkRounds() error {
 			c.giveInterim()
 		}
 	}
-	return c.pressHarder()
+	return c.gatherMoreEvidence()
 }
 
-// pressHarder repeats the searches of each guarantee whose evidence is still too thin, as it may be on a busy machine.
-func (c *checker) pressHarder() error {
+// gatherMoreEvidence repeats the searches of each property whose evidence is still too thin for a pass. That
+// happens on a busy machine, where the workers of a script often run one after another.
+func (c *checker) gatherMoreEvidence() error {
 	isThin := func(g *Guarantee) bool {
 		e := c.evidence[g]
 		return c.open(g) && !c.wasCutShort(g) && g.Vacuous != nil && e != nil && e.Checks > 0 && g.Vacuous(e) != ""
 	}
-	for press := 1; press <= mostPresses && slices.ContainsFunc(guarantees, isThin); press++ {
+	for extra := 1; extra <= mostExtraBatches && slices.ContainsFunc(guarantees, isThin); extra++ {
 		for _, s := range searches() {
-			if !c.runs(s) || !slices.ContainsFunc(c.aims(s), isThin) {
+			if !c.runs(s) || !slices.ContainsFunc(c.targetsOf(s), isThin) {
 				continue
 			}
-			// A round's number only seeds its scripts, and no other round has a negative one.
-			if err := c.search(s, -(c.round*mostPresses + press)); err != nil {
+			// A batch's number only seeds its scripts. Ordinary batches never have a negative number, so these get
+			// new scripts.
+			if err := c.search(s, -(c.batch*mostExtraBatches + extra)); err != nil {
 				return err
 			}
 		}
@@ -92,17 +95,18 @@ func (c *checker) pressHarder() error {
 	return nil
 }
 
-// runs reports whether a search suits the method. The race detector needs no control to find a race in a meeting.
+// runs reports whether a search suits the current method. A search that is meant for controlled interleavings also
+// runs under stress if the subject has the race detector, which finds a data race without the exact timing.
 func (c *checker) runs(s *generate.Search) bool {
 	return !c.abandoned[s] && (s.Controlled == c.explores() || c.detectsRaces && !c.explores())
 }
 
-func (c *checker) checkRound(round int) error {
+func (c *checker) checkBatch(batch int) error {
 	for _, g := range guarantees {
 		if g.Cases == nil || c.explores() || !c.open(g) || c.cutShort[g] {
 			continue
 		}
-		if err := c.checkProperty(g, round); err != nil || c.satisfied() {
+		if err := c.checkProperty(g, batch); err != nil || c.satisfied() {
 			return err
 		}
 	}
@@ -110,34 +114,35 @@ func (c *checker) checkRound(round int) error {
 		if !c.runs(s) {
 			continue
 		}
-		if err := c.search(s, round); err != nil || c.satisfied() {
+		if err := c.search(s, batch); err != nil || c.satisfied() {
 			return err
 		}
 	}
 	if c.explores() {
-		return c.searchMutants(round)
+		return c.searchMutants(batch)
 	}
 	return nil
 }
 
+// try plays one generated script, and follows up any violation in it.
 func (c *checker) try(s *script.Script) (*Playback, error) {
-	p, err := c.method.observe(c.sparing(s))
+	p, err := c.method.observe(c.avoidingDeaths(s))
 	if err != nil {
 		return nil, err
 	}
 	return p, c.pursue(p)
 }
 
-func (c *checker) search(s *generate.Search, round int) error {
-	aims := c.aims(s)
-	for n := 0; n < s.Scripts && slices.ContainsFunc(aims, c.open) && !c.satisfied(); n++ {
-		p, err := c.try(s.Script(c.options.Seed, round, n, c.offer, c.scope.known.avoid...))
+func (c *checker) search(s *generate.Search, batch int) error {
+	targets := c.targetsOf(s)
+	for n := 0; n < s.Scripts && slices.ContainsFunc(targets, c.open) && !c.satisfied(); n++ {
+		p, err := c.try(s.Script(c.options.Seed, batch, n, c.offer, c.scope.known.avoid...))
 		if err != nil {
 			return err
 		}
 		if c.deaths.isHopeless(p) {
 			c.abandoned[s] = true
-			for _, g := range aims {
+			for _, g := range targets {
 				c.cutShort[g] = true
 			}
 			break
@@ -146,23 +151,24 @@ func (c *checker) search(s *generate.Search, round int) error {
 	return c.ctx.Err()
 }
 
-// shrinkAll finds a counterexample to each open guarantee that a playback violates.
+// shrinkAll finds a counterexample to each open property that a playback violates.
 func (c *checker) shrinkAll(p *Playback) {
 	for _, g := range guarantees {
-		if p.violations[g] == nil || !c.open(g) || c.satisfied() || c.isEcho(g, p) || !c.against.isNew(p, g) {
+		if p.violations[g] == nil || !c.open(g) || c.satisfied() || c.failsSequentially(g, p) || !c.against.isNew(p, g) {
 			continue
 		}
 		c.method.shrink(g, p)
-		c.against.guardShrunk(g, p)
+		c.against.undoShrinkIfShared(g, p)
 		c.giveInterim()
 	}
 }
 
-// isEcho reports whether the steps of a concurrent violation also go wrong one
-// after another. That cause is then reported in its few steps, and the search
-// for a real race goes on.
-func (c *checker) isEcho(g *Guarantee, p *Playback) bool {
-	if !p.upTo(g).Concurrent() || c.explores() || g.ByDetector { // an explorer's scripts are short already
+// failsSequentially reports whether a violation among workers is explained by a fault that needs no race. It plays
+// the workers one after another. If that goes wrong too, for the same property or in the same component, the
+// sequential fault is shrunk and reported as the cause, and the search for a real race goes on.
+func (c *checker) failsSequentially(g *Guarantee, p *Playback) bool {
+	// The test is skipped under controlled interleavings, where the scripts are short already.
+	if !p.upTo(g).Concurrent() || c.explores() || g.ByDetector {
 		return false
 	}
 	inTurn := c.fit(p.upTo(g).InTurn())
@@ -181,7 +187,7 @@ func (c *checker) isEcho(g *Guarantee, p *Playback) bool {
 			continue
 		}
 		if cause == g || wrong != nil && v.Op != nil && wrong.Code.OnUsers() == v.Op.Code.OnUsers() {
-			c.echoes[g.Name] = cause.Name
+			c.sequentialCauses[g.Name] = cause.Name
 			return true
 		}
 	}

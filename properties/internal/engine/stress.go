@@ -12,6 +12,7 @@ import (
 type stress struct{ *checker }
 
 const (
+	// patience is how long workers may all be blocked before that counts as a deadlock.
 	patience = time.Second
 	// A busy machine can hold up a refresh, so a late one gets further chances.
 	realClockTries = 4
@@ -19,10 +20,12 @@ const (
 	// and again for this long.
 	replayTime = 3 * time.Second
 
-	sequentialShrinkTime = 10 * time.Second // for all shrinks of one guarantee
+	// sequentialShrinkTime is the budget for all shrinking of one property's sequential violations.
+	sequentialShrinkTime = 10 * time.Second
 	concurrentShrinkTime = 1500 * time.Millisecond
-	concurrentTries      = 3 // of a variant that fails only now and then
-	// shrinkPatience is short, since the deadlock has been seen with a long one.
+	// A variant with workers fails only now and then, so the shrinker plays it up to concurrentTries times.
+	concurrentTries = 3
+	// shrinkPatience can be short, because the deadlock has already been seen with the full patience.
 	shrinkPatience = 80 * time.Millisecond
 )
 
@@ -37,7 +40,7 @@ func (c stress) observe(s *script.Script) (*Playback, error) {
 	c.scripts++
 	c.addEvidence(p)
 	if len(p.violations) > 0 {
-		return p, c.doubtClock(p)
+		return p, c.testVirtualClock(p)
 	}
 	return p, nil
 }
@@ -50,7 +53,8 @@ func (c stress) playOnce(s *script.Script) ([]*Playback, error) {
 	return []*Playback{p}, nil
 }
 
-// renewDetector lets a data race be seen again, which a process reports only once.
+// renewDetector stops a subject that has the race detector. A process reports each data race only once, so it takes
+// a fresh one to see the race again.
 func (c stress) renewDetector() {
 	if c.detectsRaces {
 		c.stopSubject()
@@ -59,7 +63,8 @@ func (c stress) renewDetector() {
 
 func (c stress) sample(s *script.Script, n int) (sample, error) {
 	wait := patience
-	if n > 0 { // which repeats what has been seen
+	// A later try only repeats a fault that has already been seen.
+	if n > 0 {
 		wait = shrinkPatience
 		c.renewDetector()
 	}
@@ -112,7 +117,8 @@ func (c stress) shrink(g *Guarantee, p *Playback) {
 		}
 		return nil
 	}, func() bool {
-		if current.Concurrent() && !g.ByDetector { // whose variants each take a fresh process
+		// A data race gets the longer budget, because each of its variants needs a fresh process.
+		if current.Concurrent() && !g.ByDetector {
 			return failed || awake.Since(began) > concurrentShrinkTime
 		}
 		return failed || f.spent+awake.Since(began) > sequentialShrinkTime

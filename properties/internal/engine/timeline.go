@@ -11,11 +11,12 @@ import (
 	"github.com/headroom/headroom/properties/internal/script"
 )
 
-// Timeline is what the workers of a watch did. It is valid only during the
-// hook, while the model is still as it was before them.
+// Timeline is what the workers of a watch did. It is valid only during the OnWatch hook, while the model is still
+// in the state from before the workers ran.
 type Timeline struct {
 	playback *Playback
-	events   []event // in order of their calls
+	// events are in the order in which they were called.
+	events []event
 }
 
 type event struct {
@@ -24,14 +25,14 @@ type event struct {
 	worker int
 }
 
-// Straddle is an answer that follows from a limit, given with at most one write
-// since the limits had settled.
+// Straddle is an answer that follows from a limit, and that at most one write can have affected since the limits
+// last settled. The answer must fit the state on one side of that write or the other.
 type Straddle struct {
 	*op.Op
 	Got *op.Result
 	// Before and After are the queue without that write and with it. They are the same if there was none.
 	Before, After *model.UsersManager
-	// Overlapped is whether a write or a refresh was under way.
+	// Overlapped is set if a write or an advance of the clock was under way during the read.
 	Overlapped bool
 }
 
@@ -50,7 +51,7 @@ func (t *Timeline) matching(keep func(event) bool) []event {
 	return slices.DeleteFunc(slices.Clone(t.events), func(e event) bool { return !keep(e) })
 }
 
-// Turns counts how often one worker's call followed another's.
+// Turns counts the times that a worker resumed after another worker's call.
 func (t *Timeline) Turns() (turns int) {
 	seen := map[int]bool{}
 	for i, e := range t.events {
@@ -62,7 +63,7 @@ func (t *Timeline) Turns() (turns int) {
 	return turns
 }
 
-// Straddles yields them for every queue.
+// Straddles yields the straddles of every queue.
 func (t *Timeline) Straddles(yield func(*Straddle) bool) {
 	for queue := range t.playback.Script.Setup.Queues {
 		for _, straddle := range t.straddlesIn(queue) {
@@ -115,7 +116,8 @@ func (t *Timeline) straddlesIn(queue int) (straddles []*Straddle) {
 	return straddles
 }
 
-// statesAfter can play writes in the order of their calls, as each worker owns what it changes.
+// statesAfter returns a queue's state before the writes and after each of them. It can play them in the order of
+// their calls, because each worker owns what it changes.
 func statesAfter(m *script.Model, queue int, writes []event) []*model.UsersManager {
 	states := []*model.UsersManager{m.Users(queue).Clone()}
 	for _, write := range writes {
@@ -125,7 +127,9 @@ func statesAfter(m *script.Model, queue int, writes []event) []*model.UsersManag
 	return states
 }
 
-// settledAfter returns when the deadline had surely passed since a tick.
+// settledAfter returns the first tick at which the deadline had surely passed since the given tick, or never. Only
+// advances that began after the given tick count. With a deadline of 200ms and later advances of 150ms and 100ms,
+// it is the tick at which the second advance returned.
 func (t *Timeline) settledAfter(tick int64, advances []event) int64 {
 	var left time.Duration
 	if promise := t.playback.Offer.Promise; Inexact(promise) {

@@ -13,15 +13,15 @@ import (
 type Scan struct {
 	*op.Op
 	Got *op.Result
-	// Possible has the states that each node may have had meanwhile, by id. Nil
-	// stands for its absence.
+	// Possible holds, for each id, the states that the node may have had during the scan. A nil state means that
+	// the node was absent.
 	Possible map[string][]*capacity.Node
-	// Overlapped is whether any node has more than one.
+	// Overlapped is set if any node has more than one possible state.
 	Overlapped bool
 }
 
-// version is a state of a node, nil if absent, and when it could be seen: from
-// the call of the write that made it until the return of the next.
+// version is one state of a node, which is nil if the node is absent. A reader may see it from the call of the
+// write that made it until the return of the next write.
 type version struct {
 	node        *capacity.Node
 	from, until int64
@@ -66,7 +66,8 @@ func (p *Playback) watch(workers [][]op.Op) error {
 		}
 	}
 	for i := range ops {
-		p.noteWrite(&ops[i]) // it may have come after every advance
+		// Any write may have come after the last advance of the clock, so its deadline starts only now.
+		p.noteWrite(&ops[i])
 		if ops[i].Code.Spec().Answer.ListsNodes() {
 			p.asked = &ops[i]
 			show(p, newScan(&ops[i], &results[i], versions), func(g *Guarantee) func(Judge, *Scan) { return g.OnScan })

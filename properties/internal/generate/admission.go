@@ -25,7 +25,7 @@ func (w *world) room(at op.Op, mode capacity.Mode) capacity.Resource {
 	return quota.Max.Sub(usage.All).Most(capacity.Resource{})
 }
 
-// justPast returns an amount with one more of some resource.
+// justPast returns the amount with one unit more of a random resource.
 func (w *world) justPast(amount capacity.Resource) capacity.Resource {
 	i := w.Intn(capacity.Dimensions)
 	return amount.With(i, amount.At(i)+1)
@@ -98,7 +98,7 @@ func (w *world) nearlyFull() {
 	w.call(w.settle()...)
 }
 
-// sliver returns a container, or a part of one so small that many move no limit.
+// sliver returns a container, or a fraction of one so small that it takes many to change a limit.
 func (w *world) sliver() capacity.Resource {
 	return pick(w, w.container, resource(max(w.container.MemoryMB/pick[int64](w, 2, 8), 1), 0))
 }
@@ -162,7 +162,8 @@ func rushes(w *world) {
 		Partitions: map[string]capacity.Partition{"": {Total: size.Scale(4), Min: size, Max: size}},
 	}
 	switch w.params.MaxSize % 3 {
-	case 0: // the user's limit binds, since another asks too
+	// The user's limit binds, since another user is asking too.
+	case 0:
 		queue.MULP = 25
 		w.open(queue).call(slices.Concat(arrival(at, 1), arrival(op.Op{Name: "bob"}, 1), w.settle())...)
 	case 1:

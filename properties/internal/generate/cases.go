@@ -12,9 +12,8 @@ import (
 	"github.com/headroom/headroom/properties/internal/script"
 )
 
-// Case is an input of a gopter property. Its fields are numbers of which zero
-// is the plainest, and lists, so that gopter's shrinkers lead to a plain case.
-// Every value is a valid one.
+// Case is an input that gopter generates and shrinks. Its fields are lists, and numbers of which zero is the
+// simplest, so that gopter's own shrinkers lead to a simple case. Every value is a valid case.
 type Case interface {
 	Script(replay.Declaration) *script.Script
 }
@@ -27,7 +26,7 @@ func structOf[T any](each fields) gopter.Gen {
 
 func upTo(most int) gopter.Gen { return gen.IntRange(0, most) }
 
-// plainWorld is for a script that follows from its case alone.
+// plainWorld returns a world with a fixed seed, so that a script depends only on its case.
 func plainWorld(offer replay.Declaration) *world {
 	return &world{
 		Rand: rand.New(rand.NewSource(0)), offer: offer, container: resource(1024, 1),
@@ -35,12 +34,15 @@ func plainWorld(offer replay.Declaration) *world {
 	}
 }
 
-// queueCase is the settings of a case.
+// queueCase holds the queue's settings in a case.
 type queueCase struct {
-	MULP       int
-	Factor     int // in tenths, and zero for none
-	Size       int // of the partition, in containers beyond the first
-	Unowned    int // the percentage of the partition that the queue is not guaranteed
+	MULP int
+	// Factor is in tenths. Zero means that there is no factor.
+	Factor int
+	// The partition has room for Size+1 containers.
+	Size int
+	// Unowned is the percentage of the partition that is outside the queue's guarantee.
+	Unowned    int
 	Calculator int
 }
 

@@ -8,13 +8,14 @@ import (
 	"github.com/headroom/headroom/properties/internal/script"
 )
 
-// drawLargeScale makes so large a queue that even a small slack is many containers.
+// drawLargeScale chooses a partition so large that even a small slack amounts to many containers.
 func (w *world) drawLargeScale() {
 	w.drawScale()
 	w.size = pick[int64](w, 20_000, 100_000, 1_000_000)
 }
 
-// edge is a place in which one user's containers move a queue.
+// edge helps to take a queue to the point at which an answer changes. It does so by allocating multiples of unit to
+// one user, whose name and partition are in mover.
 type edge struct {
 	*world
 	mover op.Op
@@ -27,7 +28,7 @@ type edge struct {
 func nearADecision(w *world) {
 	w.drawLargeScale()
 	w.users = userNames(1 + w.Intn(1+w.params.MaxSize/34))
-	queue := w.revealing()
+	queue := w.sensitiveQueue()
 	queue.MULP, queue.Factor = pick(w, w.mulp(), 25), pick(w, w.factor(), capacity.NoFactor)
 	w.open(queue)
 	e := edge{
@@ -52,7 +53,7 @@ func nearADecision(w *world) {
 func nearASwitch(w *world) {
 	w.drawLargeScale()
 	w.users = userNames(2)
-	queue, rich := w.revealing(), w.Intn(2)
+	queue, rich := w.sensitiveQueue(), w.Intn(2)
 	queue.Calculator, queue.MULP = capacity.DominantCalculator, pick[float32](w, 10, 25)
 	queue.Factor = pick[float32](w, capacity.NoFactor, 0.5, 2)
 	queue.Partitions["ssd"] = capacity.Partition{Total: capacity.Resource{}.With(rich, 50*w.container.At(rich)*w.size)}
@@ -72,8 +73,8 @@ func nearASwitch(w *world) {
 
 func (e edge) at(user string) op.Op { return op.Op{Name: user, Partition: e.mover.Partition} }
 
-// straddle goes to where an outcome changes, and walks back and forth across
-// that point in steps small enough for a plugin to hold back.
+// straddle goes to where an outcome changes, and then allocates and releases back and forth across that point. The
+// amounts are small enough that a plugin may hold them back from its totals.
 func (e edge) straddle(of func(*script.Model) outcome) {
 	w := e.world
 	w.call(charge(op.Allocate, e.mover, e.unit.Scale(float64(max(e.distanceTo(of)+w.Intn(7)-4, 0)))))
@@ -87,7 +88,8 @@ func (e edge) straddle(of func(*script.Model) outcome) {
 		}
 		stride := e.unit.Scale(float64(pick(w, 1, 2, 3, 5, 1+w.Intn(int(w.size)/2000))))
 		w.call(charge(pick(w, op.Allocate, op.Release), e.mover, stride))
-		if w.chance(0.03) { // readers alone are no write in flight
+		// Workers that only read put no write in flight, so their answers are judged as a single caller's are.
+		if w.chance(0.03) {
 			w.together(script.Watch, 0, asks, asks, asks)
 		} else {
 			w.call(asks...)
@@ -116,7 +118,8 @@ func (e edge) moved(units int) *script.Model {
 	return m
 }
 
-// distanceTo returns a number of units of which the last changes an outcome.
+// distanceTo finds by bisection a number of units n such that allocating n changes an outcome, and n-1 does not. If
+// it finds none, it returns twice the size of the partition.
 func (e edge) distanceTo(of func(*script.Model) outcome) int {
 	before := of(e.model)
 	return sort.Search(2*int(e.size), func(units int) bool { return of(e.moved(units)) != before })
@@ -127,7 +130,7 @@ func (e edge) distanceTo(of func(*script.Model) outcome) int {
 func drift(w *world) {
 	w.drawLargeScale()
 	w.users = userNames(1 + w.Intn(1+w.params.MaxSize*w.params.MaxSize/250))
-	queue := w.revealing()
+	queue := w.sensitiveQueue()
 	w.open(queue)
 	partition, direction := pick(w, "", "", "gpu"), pick(w, op.Allocate, op.Release)
 	quota := queue.Partitions[partition].Min
@@ -139,7 +142,8 @@ func drift(w *world) {
 		}
 	}
 	part := max(w.offer.Promise.Slack, 0.001) / pick(w, 0.5, 1, 1, float64(len(w.users)), 16)
-	only := w.Intn(4 * capacity.Dimensions) // at times one resource drifts alone
+	// One time in four, only a single resource drifts.
+	only := w.Intn(4 * capacity.Dimensions)
 	for range 4 + 2*len(w.users) {
 		at, amount := op.Op{Name: pick(w, w.users...), Partition: partition}, quota.Scale(part*(0.3+0.7*w.Float64()))
 		if only < capacity.Dimensions {

@@ -11,21 +11,21 @@ import (
 // burstLength is the number of operations, of all workers, in a long burst.
 const burstLength = 70_000
 
-// routine returns operations of one worker that together leave nothing behind.
+// routine draws operations for one worker that together leave the state as they found it.
 type routine func(worker int) []op.Op
 
-// tapes weaves routines together, a few at a time, into one tape per worker. It
-// uses only some of the kinds, as a race needs its own operations to be dense.
+// tapes returns a tape for each worker, made of routines of which up to three are under way at a time. It uses only
+// some of the kinds of routine, because a race shows only if the operations that cause it come often.
 func (w *world) tapes(workers, length int, kinds ...routine) [][]op.Op {
 	var chosen []routine
 	for range pick(w, 1, 2, 3, 2*len(kinds)) {
 		chosen = append(chosen, pick(w, kinds...))
 	}
-	tapes, abreast := make([][]op.Op, workers), pick(w, 1, 1, 3)
+	tapes, openAtOnce := make([][]op.Op, workers), pick(w, 1, 1, 3)
 	for worker := range tapes {
 		var open [][]op.Op
 		for len(tapes[worker]) < length || len(open) > 0 {
-			if len(open) < abreast && len(tapes[worker]) < length {
+			if len(open) < openAtOnce && len(tapes[worker]) < length {
 				open = append(open, pick(w, pick(w, chosen...), pick(w, chosen...), kinds[0])(worker))
 			}
 			i := w.Intn(len(open))
@@ -67,7 +67,7 @@ func (w *world) reconfigureAndBack(worker int) []op.Op {
 	}
 }
 
-// ticks is a tape that only moves the clock, so that refreshes run among writes.
+// ticks returns a tape that only advances the clock, so that refreshes run among the other workers' writes.
 func (w *world) ticks(n int) []op.Op {
 	return slices.Repeat([]op.Op{advance(w.offer.Promise.Deadline)}, n)
 }
@@ -97,7 +97,7 @@ func (w *world) cutShort(tapes [][]op.Op) [][]op.Op {
 func userBursts(w *world) {
 	w.drawLargeScale()
 	w.users = userNames(pick(w, 1, 2, 3, 20))
-	w.open(slices.Repeat([]capacity.Queue{w.revealing()}, pick(w, 1, 1, 1, 2))...)
+	w.open(slices.Repeat([]capacity.Queue{w.sensitiveQueue()}, pick(w, 1, 1, 1, 2))...)
 	w.populate(pick(w, 0, 0.5, 1))
 	workers := pick(w, 2, 4, 8)
 	tapes := w.tapes(workers, 40, w.userRoutines()...)
@@ -106,7 +106,7 @@ func userBursts(w *world) {
 	}
 	w.together(script.Burst, burstLength/40/workers, tapes...)
 	w.probe()
-	w.populate(1) // a wrong total shows only in the limits of active users
+	w.populate(1) // A wrong total shows only in the limits of active users.
 	for range 2 {
 		w.together(script.Burst, 0, w.cutShort(w.tapes(workers, 40, w.holdContainer, w.runApplication))...)
 		w.probe()
@@ -114,12 +114,12 @@ func userBursts(w *world) {
 	w.probeSettled()
 }
 
-// toggles has each worker turn a user of its own on and off, so that they meet
-// only in the queue's totals, and there on every operation.
+// toggles has each worker make a user of its own active and inactive, over and over. The workers then share only
+// the queue's totals, and every operation changes those.
 func toggles(w *world) {
 	w.drawLargeScale()
 	w.users = userNames(pick(w, 2, 4))
-	w.open(w.revealing())
+	w.open(w.sensitiveQueue())
 	var tapes [][]op.Op
 	for _, user := range w.users {
 		at := op.Op{Name: user}
@@ -130,12 +130,13 @@ func toggles(w *world) {
 	w.probeSettled()
 }
 
-// longHistory has one worker go on for long enough that a running sum drifts,
-// a counter wraps or a refresher tires.
+// longHistory has one worker go on for long enough that a running sum could drift, a counter wrap or a refresher
+// stop.
 func longHistory(w *world) {
 	w.drawLargeScale()
-	w.container = resource(1, 1) // so that rounding hides nothing
-	queue := w.revealing()
+	// With the smallest container, rounding a limit cannot hide a small error.
+	w.container = resource(1, 1)
+	queue := w.sensitiveQueue()
 	w.open(queue)
 	w.populate(1)
 	w.call(charge(op.Allocate, op.Op{Name: w.users[0]}, queue.Partitions[""].Min))
@@ -150,8 +151,9 @@ func longHistory(w *world) {
 // lastWrites lands writes while a refresh is under way, and then writes no more.
 func lastWrites(w *world) {
 	w.drawLargeScale()
-	w.users = userNames(pick(w, 2, 20, 100)) // a refresh that visits them all takes longer
-	w.open(w.revealing())
+	// More users make a refresh take longer, so a write is more likely to land during one.
+	w.users = userNames(pick(w, 2, 20, 100))
+	w.open(w.sensitiveQueue())
 	w.populate(1)
 	at := op.Op{Name: w.users[0]}
 	for range 15 {
@@ -160,7 +162,7 @@ func lastWrites(w *world) {
 			writes = append(writes, charge(op.Allocate, op.Op{Name: pick(w, w.users...)}, w.shaped(2)))
 		}
 		if w.chance(0.2) {
-			writes = append(writes, op.Op{Code: op.Reconfigure, Settings: new(w.revealing())})
+			writes = append(writes, op.Op{Code: op.Reconfigure, Settings: new(w.sensitiveQueue())})
 		}
 		w.together(script.Watch, 0, writes, w.ticks(60))
 		w.call(w.settle()...)
@@ -173,7 +175,7 @@ func realClock(w *world) {
 	w.drawLargeScale()
 	w.script.Setup.VirtualClock = false
 	w.users = userNames(4)
-	queue := w.revealing()
+	queue := w.sensitiveQueue()
 	queue.Weights = map[string]float32{w.users[0]: 0.5}
 	w.open(queue)
 	w.populate(1)

@@ -5,23 +5,21 @@ import (
 	"github.com/headroom/headroom/properties/internal/script"
 )
 
-// A meeting is a script that is small enough to play under many schedules: some
-// calls, then two or three workers with a few operations each, then more calls.
+// A meeting is a script that is small enough to play under many schedules: some calls, then two or three workers
+// with a few operations each, then more calls.
 //
-// Drawing the right meeting is harder than drawing the right schedule for it.
-// So each worker keeps to one or two kinds of move, and all have few users or
-// nodes to choose from.
+// Drawing the right meeting is harder than drawing the right schedule for it. So each worker keeps to one or two
+// kinds of action, and all have few users or nodes to choose from.
 
-// move draws a few operations that suit the model as it stands.
-type move func() []op.Op
+// action draws a few operations that suit the present state of the model.
+type action func() []op.Op
 
-// tape draws moves, each from the state that the earlier ones would leave. It
-// leaves the model as it was.
-func (w *world) tape(length int, moves ...move) (tape []op.Op) {
+// tape draws length actions, each from the state that the earlier ones would leave. It leaves the model as it was.
+func (w *world) tape(length int, actions ...action) (tape []op.Op) {
 	before := w.model
 	w.model = before.Clone()
 	for range length {
-		ops := pick(w, moves...)()
+		ops := pick(w, actions...)()
 		for i := range ops {
 			w.model.Play(&ops[i])
 		}
@@ -31,23 +29,26 @@ func (w *world) tape(length int, moves ...move) (tape []op.Op) {
 	return tape
 }
 
-// meet adds the workers. Mostly the first one writes, but a read can change a cache too.
-// In a race they may contend for one thing, and in a watch more of their reads can be judged.
-func (w *world) meet(writes, reads []move) {
+// meet adds a race or a watch of two or three workers. The first worker usually writes, but not always, since a
+// read can change a cache too. In a race the workers may contend for one thing, and in a watch more of their reads
+// can be judged.
+func (w *world) meet(writes, reads []action) {
 	var workers [][]op.Op
 	kinds := pick(w, writes, writes, writes, reads)
-	moves := []move{pick(w, kinds...), pick(w, kinds...)}
+	actions := []action{pick(w, kinds...), pick(w, kinds...)}
 	for range pick(w, 2, 2, 3) {
-		workers = append(workers, w.tape(pick(w, 1, 1, 2, 2, 3), moves...))
-		if w.chance(0.75) { // or else the next does the same
+		workers = append(workers, w.tape(pick(w, 1, 1, 2, 2, 3), actions...))
+		// One time in four, the next worker uses the same kinds of action as this one.
+		if w.chance(0.75) {
 			kinds = pick(w, writes, reads)
-			moves = []move{pick(w, kinds...), pick(w, pick(w, kinds, kinds, writes, reads)...)}
+			actions = []action{pick(w, kinds...), pick(w, pick(w, kinds, kinds, writes, reads)...)}
 		}
 	}
 	w.together(pick(w, script.Race, script.Watch), 0, workers...)
 }
 
-// age repeats some writes until a counter of 8 to 16 bits has run over. They must end as they began.
+// age repeats some writes for 300 to 70,000 operations, so that a counter of 8 to 16 bits may overflow. Together
+// the writes must leave the state as they found it.
 func (w *world) age(writes ...op.Op) {
 	w.together(script.Burst, pick(w, 300, 1100, 5000, 40_000, 40_000, 70_000)/len(writes), writes)
 }

@@ -14,9 +14,11 @@ type cluster struct{ Events []nodeEvent }
 
 // nodeEvent is one write to a node, which is first added if it is not there.
 type nodeEvent struct {
-	Kind, Node     int
-	Memory, VCores int // in GiB and cores: a size, a load or a container
-	Group          int // which rack, host and partition
+	Kind, Node int
+	// Memory is in GiB. Depending on Kind, the two give a node's size, its load or a container.
+	Memory, VCores int
+	// Group selects the rack, the host and the partition.
+	Group int
 }
 
 var nodeEvents = []op.Code{
@@ -58,7 +60,7 @@ func (c cluster) Script(offer replay.Declaration) *script.Script {
 			w.call(op.Op{Code: code, Name: id, Amount: amount})
 		}
 	}
-	nodeMoves{w, racks}.look()
+	nodeActions{w, racks}.look()
 	w.call(op.Op{Code: op.Sorted, Sort: op.ByRack}, op.Op{Code: op.PartitionCapacity, Partition: partitions[1]})
 	return w.script
 }

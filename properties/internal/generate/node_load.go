@@ -10,7 +10,8 @@ import (
 
 func (w *world) nodeRoutines() []routine { return []routine{w.editOwnNode, w.passingNode, w.scanNodes} }
 
-// ownNode shares out the nodes between up to eight workers.
+// ownNode picks one of the nodes that belong to a worker. With up to eight workers, worker 1 owns those at 1, 9, 17
+// and so on.
 func (w *world) ownNode(worker int) string { return w.nodes[worker+8*w.Intn(len(w.nodes)/8)] }
 
 func (w *world) editOwnNode(worker int) []op.Op {

@@ -9,16 +9,16 @@ import (
 	"github.com/headroom/headroom/properties/internal/script"
 )
 
-// nodeMoves draws what happens to a few nodes in one part of a meeting.
-type nodeMoves struct {
+// nodeActions draws what happens to a few nodes in one part of a meeting.
+type nodeActions struct {
 	*world
 	racks []string
 }
 
-// newNodeMoves opens a tracker with a few nodes.
-func newNodeMoves(w *world) nodeMoves {
+// newNodeActions opens a tracker with a few nodes.
+func newNodeActions(w *world) nodeActions {
 	w.drawNodes(1 + w.Intn(3)).open()
-	m := nodeMoves{w, racks[:pick(w, 1, 1, 2)]}
+	m := nodeActions{w, racks[:pick(w, 1, 1, 2)]}
 	for _, id := range w.nodes {
 		if w.chance(0.65) {
 			w.call(m.addition(id))
@@ -28,26 +28,26 @@ func newNodeMoves(w *world) nodeMoves {
 	return m
 }
 
-func (m nodeMoves) writes() []move {
-	writes := []move{m.add, m.add, m.remove, m.comeOrGo, m.churn, m.churn, m.edit, m.edit, m.resize}
+func (m nodeActions) writes() []action {
+	writes := []action{m.add, m.add, m.remove, m.comeOrGo, m.churn, m.churn, m.edit, m.edit, m.resize}
 	if m.offer.Offers(op.TryPlace) {
 		writes = append(writes, m.place, m.place)
 	}
 	return writes
 }
 
-func (m nodeMoves) reads() []move {
-	return []move{m.get, m.lookUp, m.lookUp, m.scan, m.scan, m.best, m.best, m.count}
+func (m nodeActions) reads() []action {
+	return []action{m.get, m.lookUp, m.lookUp, m.scan, m.scan, m.best, m.best, m.count}
 }
 
 // nodeMeetings has workers meet in a node tracker, at times among so many other
 // nodes that one more makes an index grow.
 func nodeMeetings(w *world) {
-	m := newNodeMoves(w)
+	m := newNodeActions(w)
 	writes := m.writes()
 	if w.chance(0.3) {
 		m.addOthers(w.nearGrowth() - w.model.Nodes().Count())
-		writes = append(writes, slices.Repeat([]move{m.grow}, len(writes))...)
+		writes = append(writes, slices.Repeat([]action{m.grow}, len(writes))...)
 	}
 	if w.chance(0.3) {
 		w.call(m.best()...)
@@ -58,16 +58,18 @@ func nodeMeetings(w *world) {
 		w.meet(writes, m.reads())
 	}
 	m.look()
-	if w.chance(0.4) { // some damage shows only in what later writes do
+	// Some damage shows only in what later writes do.
+	if w.chance(0.4) {
 		w.call(w.tape(1+w.Intn(3), writes...)...)
 		m.look()
 	}
 }
 
-// scannedChurn has one list meet nodes that leave and come back, in each other's places.
+// scannedChurn has one worker list the nodes while another removes and adds them, so that a new node may take an
+// old one's slot.
 func scannedChurn(w *world) {
 	w.drawNodes(2 + w.Intn(3)).open()
-	m := nodeMoves{w, racks[:1]}
+	m := nodeActions{w, racks[:1]}
 	for _, id := range w.nodes {
 		w.call(m.addition(id))
 	}
@@ -78,7 +80,7 @@ func scannedChurn(w *world) {
 
 // largeNodeMeetings has workers meet in a tracker that has had many nodes, and may have lost most of them.
 func largeNodeMeetings(w *world) {
-	m := newNodeMoves(w)
+	m := newNodeActions(w)
 	count, extra := w.nearThreshold(), 0
 	loses := w.chance(0.7)
 	if loses {
@@ -93,13 +95,13 @@ func largeNodeMeetings(w *world) {
 		others = others[1:]
 	}
 	lose := func() []op.Op { return []op.Op{{Code: op.RemoveNode, Name: pick(w, others...)}} }
-	w.meet([]move{lose, lose, lose, m.grow, m.grow, m.edit}, m.reads())
+	w.meet([]action{lose, lose, lose, m.grow, m.grow, m.edit}, m.reads())
 	m.look()
 }
 
 // agedNodeMeetings has workers meet after a node has been written thousands of times.
 func agedNodeMeetings(w *world) {
-	m := newNodeMoves(w)
+	m := newNodeActions(w)
 	roomy, passing := m.addition("old"), m.addition("passing")
 	roomy.Node.Total = roomy.Node.Allocated.Add(m.container.Scale(4))
 	w.call(roomy)
@@ -114,7 +116,7 @@ func agedNodeMeetings(w *world) {
 
 // turnover has hundreds of nodes come and go, while others read.
 func turnover(w *world) {
-	m := newNodeMoves(w)
+	m := newNodeActions(w)
 	var workers [][]op.Op
 	for leaving := range slices.Chunk(m.addOthers(300), 150) {
 		var tape []op.Op
@@ -127,7 +129,7 @@ func turnover(w *world) {
 	m.look()
 }
 
-func (m nodeMoves) addOthers(count int) (ids []string) {
+func (m nodeActions) addOthers(count int) (ids []string) {
 	ids = numbered("other", max(count, 0))
 	for _, id := range ids {
 		m.call(m.addition(id))
@@ -136,7 +138,7 @@ func (m nodeMoves) addOthers(count int) (ids []string) {
 }
 
 // questions returns every way to learn something of a node.
-func (m nodeMoves) questions() []op.Op {
+func (m nodeActions) questions() []op.Op {
 	questions := []op.Op{
 		{Code: op.Iterate}, {Code: op.Sorted}, {Code: op.Best, Count: 100}, {Code: op.Best, Sort: op.LeastUtilized, Count: 2},
 		{Code: op.Lookup, Name: m.racks[0]}, {Code: op.CountNodes}, {Code: op.ClusterCapacity},
@@ -148,8 +150,9 @@ func (m nodeMoves) questions() []op.Op {
 	return questions
 }
 
-// some prefers a node that is there, or one that is not.
-func (m nodeMoves) some(present bool) string {
+// some picks a node's id. It draws a second time if the first node's presence is not as asked, so the result is
+// only likely to match.
+func (m nodeActions) some(present bool) string {
 	id := pick(m.world, m.nodes...)
 	if (m.model.Nodes().Node(id) != nil) != present {
 		return pick(m.world, m.nodes...)
@@ -157,25 +160,26 @@ func (m nodeMoves) some(present bool) string {
 	return id
 }
 
-func (m nodeMoves) addition(id string) op.Op {
+func (m nodeActions) addition(id string) op.Op {
 	add := m.addNode(id)
 	add.Node.Rack = pick(m.world, m.racks...)
-	if m.chance(0.4) { // with room for one more container, or two
+	// The node often has room for only one or two more containers.
+	if m.chance(0.4) {
 		add.Node.Total = add.Node.Allocated.Add(m.container.Scale(pick(m.world, 1.0, 2)))
 	}
 	return add
 }
 
-func (m nodeMoves) add() []op.Op {
+func (m nodeActions) add() []op.Op {
 	if m.chance(0.3) {
 		return []op.Op{m.addition(pick(m.world, "new1", "new2"))}
 	}
 	return []op.Op{m.addition(m.some(false))}
 }
 
-func (m nodeMoves) remove() []op.Op { return []op.Op{{Code: op.RemoveNode, Name: m.some(true)}} }
+func (m nodeActions) remove() []op.Op { return []op.Op{{Code: op.RemoveNode, Name: m.some(true)}} }
 
-func (m nodeMoves) comeOrGo() []op.Op {
+func (m nodeActions) comeOrGo() []op.Op {
 	id := pick(m.world, m.nodes...)
 	remove := op.Op{Code: op.RemoveNode, Name: id}
 	if m.model.Nodes().Node(id) == nil {
@@ -185,43 +189,43 @@ func (m nodeMoves) comeOrGo() []op.Op {
 }
 
 // churn has several nodes come and go, so that they take each other's places.
-func (m nodeMoves) churn() []op.Op { return m.tape(2+m.Intn(2), m.comeOrGo, m.remove, m.add) }
+func (m nodeActions) churn() []op.Op { return m.tape(2+m.Intn(2), m.comeOrGo, m.remove, m.add) }
 
-func (m nodeMoves) grow() []op.Op {
+func (m nodeActions) grow() []op.Op {
 	m.lastApp++
 	return []op.Op{m.addition(fmt.Sprint("x", m.lastApp))}
 }
 
-func (m nodeMoves) edit() []op.Op { return []op.Op{m.editNode(m.some(true))} }
+func (m nodeActions) edit() []op.Op { return []op.Op{m.editNode(m.some(true))} }
 
-func (m nodeMoves) resize() []op.Op {
+func (m nodeActions) resize() []op.Op {
 	return []op.Op{{Code: op.Resize, Name: m.some(true), Amount: m.nodeSize()}}
 }
 
-func (m nodeMoves) place() []op.Op {
+func (m nodeActions) place() []op.Op {
 	return []op.Op{{Code: pick(m.world, op.TryPlace, op.TryPlace, op.Vacate), Name: m.some(true), Amount: m.container}}
 }
 
-func (m nodeMoves) get() []op.Op { return []op.Op{{Code: op.GetNode, Name: m.some(true)}} }
+func (m nodeActions) get() []op.Op { return []op.Op{{Code: op.GetNode, Name: m.some(true)}} }
 
-func (m nodeMoves) lookUp() []op.Op {
+func (m nodeActions) lookUp() []op.Op {
 	return []op.Op{
 		{Code: op.Lookup, Name: pick(m.world, m.racks[0], pick(m.world, m.racks...), "shared", "host-"+m.some(true))},
 	}
 }
 
-func (m nodeMoves) scan() []op.Op {
+func (m nodeActions) scan() []op.Op {
 	return []op.Op{
 		pick(m.world, op.Op{Code: op.Iterate}, op.Op{Code: op.Lookup, Name: "*"},
 			m.readNodes(pick(m.world, op.Filter, op.Sorted), "")),
 	}
 }
 
-func (m nodeMoves) best() []op.Op {
+func (m nodeActions) best() []op.Op {
 	return []op.Op{{Code: op.Best, Sort: op.Sort(m.Intn(2)), Count: pick(m.world, 1, 2, 100)}}
 }
 
-func (m nodeMoves) count() []op.Op {
+func (m nodeActions) count() []op.Op {
 	return []op.Op{
 		m.readNodes(pick(m.world, op.CountNodes, op.CountRack, op.ClusterCapacity, op.PartitionCapacity, op.MaxAllocation),
 			""),
@@ -229,7 +233,7 @@ func (m nodeMoves) count() []op.Op {
 }
 
 // look reads each index and total that the meeting could have changed.
-func (m nodeMoves) look() {
+func (m nodeActions) look() {
 	m.call(op.Op{Code: op.Iterate}, op.Op{Code: op.CountNodes}, op.Op{Code: op.ClusterCapacity},
 		op.Op{Code: op.MaxAllocation})
 	m.call(op.Op{Code: op.Best, Sort: op.LeastAllocated, Count: 4},

@@ -13,11 +13,11 @@ var racks = []string{"/rack1", "/rack2", "/rack3"}
 
 var nodeReads = op.Codes(func(spec *op.Spec) bool { return spec.Component == op.OnNodes && !spec.Writes })
 
-// drawNodes names so many nodes, and chooses their scale.
+// drawNodes names that many nodes, and chooses how large they are.
 func (w *world) drawNodes(nodes int) *world {
 	w.drawScale()
 	w.nodes, w.size = numbered("n", nodes), pick[int64](w, 8, 8, 64, 100_000)
-	if w.wholeContract() && w.chance(0.25) {
+	if w.checksArguments() && w.chance(0.25) {
 		w.size = 1 << 36 / w.container.MemoryMB
 	}
 	w.script.Setup.Cluster.MaxAllocation = w.shaped(w.size * pick[int64](w, 1, 4))
@@ -46,7 +46,8 @@ func (w *world) nodeCommand() []op.Op {
 		write = advance(pick(w, time.Hour, time.Hour, time.Hour/2, time.Microsecond))
 	case w.model.Nodes().Node(id) == nil:
 		write = w.addNode(id)
-		if w.chance(0.1) { // a host that hides a rack
+		// The host gets the name of a rack, which it must then hide from a lookup.
+		if w.chance(0.1) {
 			write.Node.Host = racks[0]
 		}
 	case n < 35:
@@ -61,7 +62,7 @@ func (w *world) nodeCommand() []op.Op {
 	return ops
 }
 
-// load comes from so few values that nodes often tie.
+// load draws what is allocated or utilized on a node. It has so few values that nodes often tie.
 func (w *world) load() capacity.Resource {
 	return resource(w.container.MemoryMB*w.Int63n(4)*w.size/8, w.Int63n(3)).With(2,
 		pick[int64](w, 0, 0, w.shaped(1).At(2)))

@@ -9,13 +9,14 @@ import (
 	"github.com/headroom/headroom/properties/internal/script"
 )
 
-const raceLength = 150 // of each tape
+// raceLength is about how many operations each worker makes in a race.
+const raceLength = 150
 
 // userRace has workers contend for the same few users and applications.
 func userRace(w *world) {
 	w.drawScale()
 	w.users = userNames(1 + w.Intn(2))
-	w.open(w.revealing())
+	w.open(w.sensitiveQueue())
 	w.populate(pick(w, 0, 0.5, 1))
 	contend := func(int) []op.Op {
 		at := op.Op{Name: pick(w, w.users...)}
@@ -33,12 +34,12 @@ func userRace(w *world) {
 	w.probeSettled()
 }
 
-// limitRace has a reader watch limits that others keep moving, by weights and
-// usage at once, so that an answer put together from two instants stands out.
+// limitRace has a reader watch limits that other workers keep changing. They change the active users and the usage
+// together, so that an answer which mixes two instants stands out.
 func limitRace(w *world) {
 	w.drawLargeScale()
 	w.users = userNames(3)
-	queue := w.revealing()
+	queue := w.sensitiveQueue()
 	queue.MULP, queue.Weights = 0, map[string]float32{w.users[1]: 2}
 	w.open(queue)
 	w.populate(0.3)
@@ -66,11 +67,11 @@ func nodeRace(w *world) {
 // churnRepeats is enough for a leak of a few words to stand out from the noise.
 const churnRepeats = 1000
 
-// departingUsers has users come and go in every way, and has names that were
-// only asked about, or only refused.
+// departingUsers has users come and go in every way. It also uses names that appear only in reads, or only in
+// refused writes, which must leave no record either.
 func departingUsers(w *world) {
 	w.drawScale()
-	queue := w.revealing()
+	queue := w.sensitiveQueue()
 	queue.Partitions["gpu"] = w.partition()
 	w.open(queue)
 	a, b, c, d := op.Op{Name: "a"}, op.Op{Name: "b", Partition: "gpu"}, op.Op{Name: "c"}, op.Op{Name: "d"}
@@ -84,7 +85,7 @@ func departingUsers(w *world) {
 		event(op.Submit, b, 1), charge(op.Allocate, b, w.container), leaveB[0], leaveB[1],
 		event(op.Submit, c, 1), event(op.Finish, c, 1), charge(op.Allocate, c, capacity.Resource{}),
 		limit(op.AllLimit, d, 0), limit(op.MayAssign, d, 0), w.headroom(d)))
-	if w.wholeContract() {
+	if w.checksArguments() {
 		w.together(script.Churn, churnRepeats, []op.Op{
 			event(op.Start, a, 1), event(op.Ask, a, 1), event(op.Satisfied, b, 1), event(op.Finish, c, 1),
 			charge(op.Release, d, w.container),

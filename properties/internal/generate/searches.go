@@ -11,19 +11,19 @@ import (
 	"github.com/headroom/headroom/properties/internal/script"
 )
 
-// Search is one generator's part in a round.
+// Search is a generator of scripts, with the number of scripts that it makes in each batch of a check.
 type Search struct {
-	// Name seeds its scripts, so that adding a search changes no other.
+	// Name goes into the seed of each script, so that adding a search does not change the scripts of any other.
 	Name string
 	// Generate makes a script for a subject. The parameters' MaxSize, up to 100, scales it.
 	Generate func(*gopter.GenParameters, replay.Declaration) *script.Script
-	// Scripts is how many a round has. They grow in size.
+	// Scripts is how many scripts the search makes in one batch. The later ones are larger.
 	Scripts int
-	// Controlled searches make meetings, and run under controlled interleavings in place of all others.
+	// Controlled is set if the search makes meetings. Under controlled interleavings, only such searches run.
 	Controlled bool
 }
 
-// The stock searches.
+// These are the stock searches.
 var (
 	UserCommands   = search("user-commands", userCommands, 80)
 	NodeCommands   = search("node-commands", nodeCommands, 50)
@@ -73,7 +73,8 @@ var (
 	AgedNodeMeetings  = controlled("aged-node-meetings", agedNodeMeetings, 1)
 )
 
-// Stock lists them in the order of a round. The sequential ones run first, as they shrink best.
+// Stock lists the stock searches in the order in which a batch runs them. The sequential ones come first, because
+// their counterexamples shrink best.
 var Stock = []*Search{
 	UserCommands, NodeCommands, NearADecision, NearASwitch, Drift, Trickle, Greedy, Admissions, Placements, Rankings,
 	ManyUsers, ManyNodes, LongHistory, DepartingUsers, DepartingNodes, Closing,
@@ -84,13 +85,13 @@ var Stock = []*Search{
 	LargeUserMeetings, LargeNodeMeetings, AgedUserMeetings, AgedNodeMeetings,
 }
 
-// Scaled are the searches that start from a large or an old state, or pit reads against each other.
+// Scaled lists the searches that start from a large or an old state, or that compare reads with each other.
 var Scaled = []*Search{
 	AgedUsers, AgedNodes, WitnessedWrites, WitnessedShares, SharedRoom, ScannedChurn,
 	LargeUserMeetings, LargeNodeMeetings, AgedUserMeetings, AgedNodeMeetings,
 }
 
-// search takes a function that writes a script in a new world.
+// search returns a Search whose scripts are each written by write, in a new world.
 func search(name string, write func(*world), scripts int) *Search {
 	generate := func(params *gopter.GenParameters, offer replay.Declaration) *script.Script {
 		w := newWorld(params, offer)
@@ -106,12 +107,12 @@ func controlled(name string, write func(*world), scripts int) *Search {
 	return s
 }
 
-// Script returns script n of a round, trimmed to fit the subject. It depends on
+// Script returns script n of a batch, trimmed to fit the subject. It depends on
 // nothing that ran before.
-func (s *Search) Script(seed uint64, round, n int, offer replay.Declaration, avoid ...script.Avoidance) *script.Script {
+func (s *Search) Script(seed uint64, batch, n int, offer replay.Declaration, avoid ...script.Avoidance) *script.Script {
 	params := &gopter.GenParameters{
 		MaxSize: 100 * (n + 1) / s.Scripts,
-		Rng:     rand.New(rand.NewSource(int64(Seed(seed, round, s.Name, n)))),
+		Rng:     rand.New(rand.NewSource(int64(Seed(seed, batch, s.Name, n)))),
 	}
 	return Fitted(s.Generate(params, offer), offer, avoid...)
 }
@@ -124,9 +125,9 @@ func Fitted(s *script.Script, offer replay.Declaration, avoid ...script.Avoidanc
 	return s.Fit(offer, avoid...)
 }
 
-// Seed derives, from the seed of a check, that of the nth thing of a name in a round.
-func Seed(seed uint64, round int, name string, n int) uint64 {
+// Seed derives, from the seed of a check, the seed of the nth script of the named search in a batch.
+func Seed(seed uint64, batch int, name string, n int) uint64 {
 	hash := fnv.New64a()
-	fmt.Fprintln(hash, seed, round, name, n)
+	fmt.Fprintln(hash, seed, batch, name, n)
 	return hash.Sum64()
 }

@@ -13,7 +13,7 @@ var partitions = []string{capacity.DefaultPartition, "gpu", "ssd"}
 // shaped returns about n containers, often richer in one resource than another.
 func (w *world) shaped(n int64) capacity.Resource {
 	r := w.container.Scale(float64(n))
-	if w.further {
+	if w.hasFurtherTypes {
 		r = r.With(2, n/pick[int64](w, 1, 4)).With(3, n*pick[int64](w, 0, 0, 1))
 	}
 	if i := w.Intn(capacity.Dimensions); w.chance(0.6) {
@@ -34,7 +34,7 @@ func (w *world) partition() capacity.Partition {
 	return capacity.Partition{Total: total, Min: least, Max: least.Most(total.Scale(pick(w, 1, 1, 0.6)))}
 }
 
-// oddPartition is at times empty, or one in which the queue has no guarantee.
+// oddPartition returns a partition that at times is empty, or gives the queue no guarantee.
 func (w *world) oddPartition() capacity.Partition {
 	switch p := w.partition(); w.Intn(16) {
 	case 0:
@@ -76,9 +76,9 @@ func (w *world) queue() capacity.Queue {
 	return q
 }
 
-// revealing returns a queue whose limits follow its usage, so that neither the
-// floor nor the cap hides a wrong total.
-func (w *world) revealing() capacity.Queue {
+// sensitiveQueue returns a queue whose limits follow its usage, so that neither the floor nor the cap hides a wrong
+// total.
+func (w *world) sensitiveQueue() capacity.Queue {
 	q := w.queue()
 	q.MULP, q.Factor = pick[float32](w, 0, 1, 10), capacity.NoFactor
 	for _, name := range slices.Sorted(maps.Keys(q.Partitions)) {
@@ -113,7 +113,7 @@ func (w *world) changed(queue int) *capacity.Queue {
 	case 6:
 		q.Partitions = other.Partitions
 	case 7:
-		if w.wholeContract() {
+		if w.checksArguments() {
 			q = other
 			q.MinAllocation = w.container.Scale(pick(w, 1.0, 2, 0))
 		}
@@ -121,8 +121,8 @@ func (w *world) changed(queue int) *capacity.Queue {
 	return &q
 }
 
-// spoiled returns settings that must be refused.
-func (w *world) spoiled() *capacity.Queue {
+// invalidQueue returns settings that must be refused.
+func (w *world) invalidQueue() *capacity.Queue {
 	q := w.queue()
 	switch w.Intn(4) {
 	case 0:
@@ -142,8 +142,8 @@ func (w *world) amount() capacity.Resource {
 	switch w.Intn(12) {
 	case 0:
 		return w.shaped(1).Add(resource(w.Int63n(1000), 0))
-	case 1: // of one resource alone, or of none
-		if i := w.Intn(capacity.Dimensions); w.wholeContract() {
+	case 1: // The amount has only one resource, or is zero.
+		if i := w.Intn(capacity.Dimensions); w.checksArguments() {
 			return capacity.Resource{}.With(i, w.shaped(1+w.size/10).At(i))
 		}
 	case 2, 3, 4, 5:

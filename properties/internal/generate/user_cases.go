@@ -20,9 +20,12 @@ type population struct {
 
 // member is one user of a population.
 type member struct {
-	Weight int // in tenths, and zero for none of its own
-	Stage  int // of its application: none, pending, running or asking
-	Holds  int // containers
+	// Weight is in tenths. Zero means that the user has no weight of its own.
+	Weight int
+	// Stage is 0 if the user has no application, and 1, 2 or 3 if its application is pending, running or asking.
+	Stage int
+	// Holds is the number of containers that the user holds.
+	Holds int
 }
 
 // Populations generates and shrinks a population.
@@ -71,8 +74,10 @@ type history struct {
 // userEvent is one write of a history.
 type userEvent struct {
 	Kind, User int
-	Size       int // containers, or a new MULP
-	Wait       int // afterwards, in quarters of the deadline
+	// Size gives the number of containers, or the new MULP of a reconfiguration.
+	Size int
+	// Wait is how long the clock advances after the write, in quarters of the deadline.
+	Wait int
 }
 
 var userEvents = []op.Code{
@@ -125,11 +130,15 @@ func (e userEvent) writes(w *world, at op.Op) []op.Op {
 
 // appetite is a queue and the users that will take all that they are allowed of it.
 type appetite struct {
-	Size       int // of the queue, in containers beyond a dozen
-	Room       int // for users of weight 1 at the MULP, beyond the first
+	// The queue has room for Size+12 containers.
+	Size int
+	// MULP is set so that Room+1 users of weight 1 fit.
+	Room       int
 	Calculator int
-	Unowned    int   // whether the partition is twice the queue
-	Weights    []int // beyond 1. Users for whom there is no room are left out
+	// Unowned is 1 if the partition is twice the size of the queue, and 0 if it is the same size.
+	Unowned int
+	// Each user's weight is 1 more than its entry in Weights. Users for whom there is no room are left out.
+	Weights []int
 }
 
 // Appetites generates and shrinks an appetite.

@@ -9,24 +9,25 @@ import (
 	"github.com/headroom/headroom/properties/internal/script"
 )
 
-// userMoves draws what a few users do in one part of a meeting.
-type userMoves struct {
+// userActions draws what a few users do in one part of a meeting.
+type userActions struct {
 	*world
 	partitions []string
 	mode       capacity.Mode
-	unit       capacity.Resource // of most charges
+	// unit is the amount of most allocations and releases.
+	unit capacity.Resource
 }
 
-func (m userMoves) writes() []move {
-	writes := []move{m.lifecycle, m.lifecycle, m.allocate, m.allocate, m.release, m.release, m.leave, m.reconfigure}
+func (m userActions) writes() []action {
+	writes := []action{m.lifecycle, m.lifecycle, m.allocate, m.allocate, m.release, m.release, m.leave, m.reconfigure}
 	if m.offer.Offers(op.TryAllocate) {
 		writes = append(writes, m.try, m.try, m.try)
 	}
 	return writes
 }
 
-func (m userMoves) reads() []move {
-	reads := []move{m.readLimit, m.decide, m.decide, m.readHeadroom, m.list}
+func (m userActions) reads() []action {
+	reads := []action{m.readLimit, m.decide, m.decide, m.readHeadroom, m.list}
 	if m.offer.Promise.Deadline > 0 {
 		reads = append(reads, m.tick, m.tick, m.tick)
 	}
@@ -35,23 +36,25 @@ func (m userMoves) reads() []move {
 
 // userMeetings has workers meet in a users manager.
 func userMeetings(w *world) {
-	m := newUserMoves(w, 0.2)
+	m := newUserActions(w, 0.2)
 	m.warmUp()
 	m.meet(m.writes(), m.reads())
 	m.look()
-	if m.chance(0.5) { // some damage shows only in what later writes do
+	// Some damage shows only in what later writes do.
+	if m.chance(0.5) {
 		m.call(m.tape(m.Intn(3), m.writes()...)...)
 		m.fillUp()
 		m.look()
 	}
-	if m.chance(0.2) { // which leaves background work for Close to meet
+	// A last write leaves background work pending, which can then race with Close.
+	if m.chance(0.2) {
 		m.call(m.allocate()...)
 	}
 }
 
 // largeUserMeetings has workers meet in a queue that has had many users, and may have lost most of them.
 func largeUserMeetings(w *world) {
-	m := newUserMoves(w, 0.2)
+	m := newUserActions(w, 0.2)
 	others := numbered("other", w.nearThreshold()+pick(w, 0, 2))
 	for _, user := range others {
 		w.call(charge(op.Allocate, op.Op{Name: user}, w.sliver()))
@@ -67,7 +70,7 @@ func largeUserMeetings(w *world) {
 	gain := func() []op.Op {
 		return []op.Op{charge(op.Allocate, op.Op{Name: pick(w, "new1", "new2", "new3")}, w.sliver())}
 	}
-	m.meet([]move{lose, lose, gain, gain, m.lifecycle, m.allocate, m.reconfigure}, m.reads())
+	m.meet([]action{lose, lose, gain, gain, m.lifecycle, m.allocate, m.reconfigure}, m.reads())
 	m.look()
 }
 
@@ -75,7 +78,7 @@ func largeUserMeetings(w *world) {
 func agedUserMeetings(w *world) {
 	w.drawLargeScale()
 	w.users = userNames(2)
-	m := userMoves{world: w, partitions: partitions[:1], unit: w.sliver()}
+	m := userActions{world: w, partitions: partitions[:1], unit: w.sliver()}
 	m.openQueues()
 	at := op.Op{Name: w.users[0]}
 	m.call(append(arrival(at, 1), charge(op.Allocate, at, w.container))...)
@@ -85,7 +88,7 @@ func agedUserMeetings(w *world) {
 	passing := op.Op{Name: pick(w, at.Name, "passing")}
 	m.age(pick(w, charges, charges, append(arrival(passing, 9), event(op.Finish, passing, 9)))...)
 	m.call(charges[0])
-	m.meet([]move{m.allocate, m.release}, m.reads())
+	m.meet([]action{m.allocate, m.release}, m.reads())
 	m.look()
 }
 
@@ -94,7 +97,7 @@ func agedUserMeetings(w *world) {
 func edgeMeetings(w *world) {
 	w.drawLargeScale()
 	w.users = userNames(1 + w.Intn(3))
-	m := userMoves{world: w, partitions: partitions[:1], unit: pick(w, w.container, w.container, w.sliver())}
+	m := userActions{world: w, partitions: partitions[:1], unit: pick(w, w.container, w.container, w.sliver())}
 	m.openQueues()
 	for _, user := range w.users {
 		m.introduce(user)
@@ -102,7 +105,7 @@ func edgeMeetings(w *world) {
 	m.approachLimit()
 	m.warmUp()
 	m.call(m.tape(w.Intn(3), m.allocate, m.release)...)
-	writes, reads := []move{m.allocate, m.release}, []move{m.decide, m.decide, m.readLimit}
+	writes, reads := []action{m.allocate, m.release}, []action{m.decide, m.decide, m.readLimit}
 	if w.offer.Offers(op.TryAllocate) {
 		writes = append(writes, m.try, m.try)
 	}
@@ -124,7 +127,7 @@ func sharedRoom(w *world) {
 	w.drawScale()
 	w.users = userNames(2 + w.Intn(3))
 	w.nearlyFull()
-	m := userMoves{world: w, partitions: partitions[:1]}
+	m := userActions{world: w, partitions: partitions[:1]}
 	m.unit = resource(max(w.container.MemoryMB/pick[int64](w, 3, 8, 8, 32, 32, 128), 1), 0)
 	code := pick(w, op.TryAllocate, op.TryAllocate, op.Allocate, op.Release)
 	if !w.offer.Offers(code) {
@@ -144,7 +147,8 @@ func sharedRoom(w *world) {
 			break
 		}
 	}
-	// The first ones need no workers, since a schedule can move one caller from processor to processor.
+	// The first charges are plain calls. They need no workers, since a schedule can move one caller from processor
+	// to processor.
 	alone := max(len(charges)-mostInRace, 0)
 	m.call(charges[:alone]...)
 	tapes := make([][]op.Op, workers)
@@ -158,7 +162,7 @@ func sharedRoom(w *world) {
 
 // oneWriteMeetings has a reader meet a single write, and the refresh after it.
 func oneWriteMeetings(w *world) {
-	m := newUserMoves(w, 0.2)
+	m := newUserActions(w, 0.2)
 	m.warmUp()
 	m.call(m.settle()...)
 	writer, reader := m.tape(pick(w, 1, 1, 2), m.settledWrite), m.tape(1+m.Intn(3), m.readLimit, m.readLimit,
@@ -168,18 +172,18 @@ func oneWriteMeetings(w *world) {
 
 // singleWrites has a reader watch a long series of writes, each of which settles before the next.
 func singleWrites(w *world) {
-	m := newUserMoves(w, 0.2)
+	m := newUserActions(w, 0.2)
 	m.call(m.settle()...)
 	writer, reader := m.tape(60, m.settledWrite), m.tape(600, m.readLimit, m.readLimit, m.decide, m.readHeadroom)
 	m.together(script.Watch, 0, writer, reader)
 }
 
-// newUserMoves opens queues whose users are in all sorts of states, often one container from a refusal.
-// They use a labelled partition with the given chance.
-func newUserMoves(w *world, labelled float64) userMoves {
+// newUserActions opens queues whose users are in all sorts of states, often one container from a refusal. The
+// argument labelled is the chance that they use a partition other than the default one.
+func newUserActions(w *world, labelled float64) userActions {
 	w.drawScale()
 	w.users, w.size = userNames(pick(w, 1, 2, 2, 3)), pick[int64](w, 10, 100, 4000, 100_000, 100_000)
-	m := userMoves{world: w, partitions: []string{capacity.DefaultPartition}}
+	m := userActions{world: w, partitions: []string{capacity.DefaultPartition}}
 	if w.chance(labelled) {
 		m.partitions = pick(w, partitions[:2], partitions[:2], partitions[1:2])
 	}
@@ -207,9 +211,10 @@ func newUserMoves(w *world, labelled float64) userMoves {
 	return m
 }
 
-func (m userMoves) openQueues() {
-	queue := pick(m.world, m.revealing, m.revealing, m.queue)()
-	if m.chance(0.2) { // limits that seldom move, which lets a design take its fastest path
+func (m userActions) openQueues() {
+	queue := pick(m.world, m.sensitiveQueue, m.sensitiveQueue, m.queue)()
+	// At MULP 100 the limits seldom change, which lets a design take its fastest path.
+	if m.chance(0.2) {
 		queue.MULP = 100
 	}
 	if m.chance(0.3) {
@@ -221,8 +226,9 @@ func (m userMoves) openQueues() {
 	m.open(slices.Repeat([]capacity.Queue{queue}, pick(m.world, 1, 1, 1, 1, 1, 2))...)
 }
 
-// introduce often leaves a user with just one thing, so that one write removes it.
-func (m userMoves) introduce(user string) {
+// introduce gives a user its initial state. That is often just one application or one allocation, so that a single
+// write can remove the user.
+func (m userActions) introduce(user string) {
 	at := m.at()
 	at.Name = user
 	if m.chance(0.2) {
@@ -235,7 +241,7 @@ func (m userMoves) introduce(user string) {
 }
 
 // approachLimit takes the first user to where a unit or two decide whether it may have more.
-func (m userMoves) approachLimit() {
+func (m userActions) approachLimit() {
 	e := edge{m.world, op.Op{Name: m.users[0], Partition: m.partitions[0]}, m.unit, m.mode}
 	ask := limit(op.MayAssign, e.mover, m.mode)
 	distance := e.distanceTo(func(model *script.Model) outcome { return outcome{model.Do(&ask).Granted} })
@@ -244,28 +250,29 @@ func (m userMoves) approachLimit() {
 	}
 }
 
-// warmUp fills caches, and at times leaves a write that has not settled.
-func (m userMoves) warmUp() {
+// warmUp makes a few calls that fill the subject's caches, and at times leaves a write that has not settled.
+func (m userActions) warmUp() {
 	if m.chance(0.7) {
 		m.call(m.settle()...)
 	}
-	moves := []move{m.readLimit, m.readLimit, m.decide, m.allocate, m.release}
-	if script.DecidesExactly(m.offer.Promise) { // otherwise nothing after a try is certain
-		moves = append(moves, m.try, m.try)
+	actions := []action{m.readLimit, m.readLimit, m.decide, m.allocate, m.release}
+	// If decisions may be stale, the state after a try-allocate is uncertain, and no workers could follow it.
+	if script.DecidesExactly(m.offer.Promise) {
+		actions = append(actions, m.try, m.try)
 	}
 	if m.chance(0.6) {
 		m.call(m.readLimit()...)
 	}
-	m.call(m.tape(pick(m.world, 0, 0, 1, 2, 4), moves...)...)
+	m.call(m.tape(pick(m.world, 0, 0, 1, 2, 4), actions...)...)
 }
 
-func (m userMoves) at() op.Op {
+func (m userActions) at() op.Op {
 	user := pick(m.world, m.users[0], pick(m.world, m.users...), pick(m.world, m.users...))
 	return op.Op{Queue: m.Intn(len(m.script.Setup.Queues)), Name: user, Partition: pick(m.world, m.partitions...)}
 }
 
-// lifecycle submits an application, or moves one on.
-func (m userMoves) lifecycle() []op.Op {
+// lifecycle submits an application, or changes the state of an existing one.
+func (m userActions) lifecycle() []op.Op {
 	at := m.at()
 	apps := m.model.Users(at.Queue).Apps(at.Name)
 	if len(apps) == 0 || m.chance(0.2) {
@@ -276,11 +283,11 @@ func (m userMoves) lifecycle() []op.Op {
 	}
 }
 
-func (m userMoves) allocate() []op.Op {
+func (m userActions) allocate() []op.Op {
 	return []op.Op{charge(op.Allocate, m.at(), pick(m.world, m.unit, m.unit, m.unit, m.unit, m.amount()))}
 }
 
-func (m userMoves) release() []op.Op {
+func (m userActions) release() []op.Op {
 	at := m.at()
 	used := m.model.Users(at.Queue).Used(at.Name, at.Partition)
 	if used.IsZero() {
@@ -292,7 +299,7 @@ func (m userMoves) release() []op.Op {
 }
 
 // leave takes from a user all that it has in one partition, and its applications.
-func (m userMoves) leave() (ops []op.Op) {
+func (m userActions) leave() (ops []op.Op) {
 	at := m.at()
 	for _, app := range m.model.Users(at.Queue).Apps(at.Name) {
 		ops = append(ops, event(op.Finish, at, app))
@@ -303,18 +310,19 @@ func (m userMoves) leave() (ops []op.Op) {
 	return ops
 }
 
-func (m userMoves) try() []op.Op {
+func (m userActions) try() []op.Op {
 	at := m.at()
 	return []op.Op{try(at, pick(m.world, m.unit, m.unit, m.unit, m.room(at, m.mode)), m.mode)}
 }
 
-func (m userMoves) reconfigure() []op.Op {
+func (m userActions) reconfigure() []op.Op {
 	queue := m.at().Queue
 	return []op.Op{{Code: op.Reconfigure, Queue: queue, Settings: m.changed(queue)}}
 }
 
-// settledWrite has each of a few writes settle, and at times reads before it has.
-func (m userMoves) settledWrite() (ops []op.Op) {
+// settledWrite draws a few writes, and waits after each for the limits to settle. At times it reads a limit before
+// the wait.
+func (m userActions) settledWrite() (ops []op.Op) {
 	for _, write := range pick(m.world, m.lifecycle, m.lifecycle, m.allocate, m.release, m.leave, m.reconfigure)() {
 		ops = append(ops, write)
 		if m.chance(0.3) {
@@ -325,31 +333,32 @@ func (m userMoves) settledWrite() (ops []op.Op) {
 	return ops
 }
 
-func (m userMoves) readLimit() []op.Op {
+func (m userActions) readLimit() []op.Op {
 	return []op.Op{limit(pick(m.world, op.ActiveLimit, op.ActiveLimit, op.AllLimit), m.at(), m.mode)}
 }
 
-func (m userMoves) decide() []op.Op       { return []op.Op{limit(op.MayAssign, m.at(), m.mode)} }
-func (m userMoves) readHeadroom() []op.Op { return []op.Op{m.headroom(m.at())} }
+func (m userActions) decide() []op.Op       { return []op.Op{limit(op.MayAssign, m.at(), m.mode)} }
+func (m userActions) readHeadroom() []op.Op { return []op.Op{m.headroom(m.at())} }
 
-func (m userMoves) list() []op.Op {
+func (m userActions) list() []op.Op {
 	return []op.Op{{Code: pick(m.world, op.Users, op.ActiveUsers), Queue: m.at().Queue}}
 }
 
-func (m userMoves) tick() []op.Op {
+func (m userActions) tick() []op.Op {
 	return []op.Op{advance(m.offer.Promise.Deadline / pick(m.world, time.Duration(1), 2))}
 }
 
 // fillUp tries for one unit more than the queue probably has room for, and then for just that.
-func (m userMoves) fillUp() {
+func (m userActions) fillUp() {
 	at := m.at()
-	at.Name = stranger // whom no limit holds back
+	// A user that holds nothing is never stopped by its limit, so only the queue's maximum decides.
+	at.Name = stranger
 	room := m.room(at, m.mode)
 	m.call(try(at, room.Add(resource(1, 0)), m.mode), try(at, room, m.mode))
 }
 
-// look reads what the meeting could have changed: at once, and when it has settled.
-func (m userMoves) look() {
+// look reads what the meeting could have changed, both at once and after the limits have settled.
+func (m userActions) look() {
 	for queue := range m.script.Setup.Queues {
 		m.call(op.Op{Code: op.Users, Queue: queue}, op.Op{Code: op.ActiveUsers, Queue: queue})
 	}
@@ -360,7 +369,7 @@ func (m userMoves) look() {
 	m.lookAtLimits()
 }
 
-func (m userMoves) lookAtLimits() {
+func (m userActions) lookAtLimits() {
 	for queue := range m.script.Setup.Queues {
 		for _, partition := range m.partitions {
 			at := op.Op{Queue: queue, Name: stranger, Partition: partition}

@@ -10,8 +10,7 @@ import (
 	"github.com/headroom/headroom/properties/internal/script"
 )
 
-// stranger is a user that no write names, and nowhere a partition that no
-// settings do.
+// stranger is a user that usually holds nothing and has no application. nowhere is a partition that no queue has.
 const stranger, nowhere = "stranger", "nowhere"
 
 var appEvents = op.Codes(func(spec *op.Spec) bool { return spec.Argument == op.AnApp })
@@ -20,7 +19,8 @@ var appEvents = op.Codes(func(spec *op.Spec) bool { return spec.Argument == op.A
 func userCommands(w *world) {
 	w.sequence(func(w *world) {
 		w.drawScale()
-		if w.chance(0.1) { // names that a careless key would confuse
+		// A subject that ignores case, or joins a user and a partition into one key, would confuse these names.
+		if w.chance(0.1) {
 			w.users = []string{"al", "Al", "al.gpu", "algpu", "zoë"}
 		}
 		w.open(w.queues(w.queue)...)
@@ -50,7 +50,7 @@ func (w *world) userCommand() []op.Op {
 	return ops
 }
 
-// somewhere returns an operation with only a queue, a user and a partition.
+// somewhere returns a template for operations, in which only a random queue, user and partition are set.
 func (w *world) somewhere() op.Op {
 	at := op.Op{Queue: w.Intn(len(w.script.Setup.Queues)), Name: pick(w, w.users...)}
 	if w.chance(0.35) {
@@ -71,7 +71,7 @@ func limit(code op.Code, at op.Op, mode capacity.Mode) op.Op {
 	return op.Op{Code: code, Queue: at.Queue, Name: at.Name, Partition: at.Partition, Mode: mode}
 }
 
-// arrival takes an application from its submission to its ask.
+// arrival returns the three operations that submit an application, start it and have it ask for containers.
 func arrival(at op.Op, app capacity.AppID) []op.Op {
 	return []op.Op{event(op.Submit, at, app), event(op.Start, at, app), event(op.Ask, at, app)}
 }
@@ -90,7 +90,7 @@ func (w *world) userWrites(at op.Op) []op.Op {
 		return []op.Op{
 			charge(op.Release, at, pick(w, used, used.Scale(0.5), used.Least(w.amount()), resource(used.MemoryMB, 0))),
 		}
-	case n < 80: // up to the limit, or just past it
+	case n < 80: // Take the user up to its limit, or just past it.
 		mode := capacity.Mode(w.Intn(2))
 		room := m.Limit(at.Name, at.Partition, capacity.ActiveUsers, mode).Sub(used).Most(capacity.Resource{})
 		return []op.Op{charge(op.Allocate, at, room.Add(resource(w.Int63n(2), 0))), limit(op.MayAssign, at, mode)}
@@ -105,11 +105,11 @@ func (w *world) userMistake(at op.Op) op.Op {
 	used, i := w.model.Users(at.Queue).Used(at.Name, at.Partition), w.Intn(capacity.Dimensions)
 	switch w.Intn(8) {
 	case 0:
-		return op.Op{Code: op.Reconfigure, Queue: at.Queue, Settings: w.spoiled()}
+		return op.Op{Code: op.Reconfigure, Queue: at.Queue, Settings: w.invalidQueue()}
 	case 1:
 		return charge(pick(w, op.Allocate, op.Release), at, w.badAmount())
-	case 2: // in range, though the sum is not
-		if w.wholeContract() {
+	case 2: // The amount is in range, but the user's total would not be.
+		if w.checksArguments() {
 			return charge(op.Allocate, at, w.container.With(i, capacity.MaxAmount-used.At(i)))
 		}
 	case 3, 4:
@@ -134,7 +134,8 @@ func (w *world) userRead(at op.Op) op.Op {
 	}
 }
 
-// headroom makes each of its three terms the tightest in turn.
+// headroom draws a read of the headroom. Any of the three terms may turn out to be the tightest: the user's room,
+// the queue's room or the free resources.
 func (w *world) headroom(at op.Op) op.Op {
 	usage, _ := w.model.Users(at.Queue).Totals(at.Partition)
 	plenty := w.shaped(2 * w.size)
@@ -143,8 +144,8 @@ func (w *world) headroom(at op.Op) op.Op {
 	return read
 }
 
-// limits reads a few users' limits everywhere. It leaves out may-assign, which
-// can make a plugin catch up.
+// limits returns reads of a few users' limits in every queue and partition. It leaves out may-assign, which can
+// make a plugin bring its stale limits up to date.
 func (w *world) limits() (reads []op.Op) {
 	for queue, settings := range w.script.Setup.Queues {
 		for _, partition := range partitions[:max(1, min(len(settings.Partitions), len(partitions)))] {
@@ -178,7 +179,7 @@ func (w *world) probeSettled() {
 func manyUsers(w *world) {
 	w.drawScale()
 	w.users, w.size = userNames(pick(w, 400, 1500)), max(w.size, 50_000)
-	queue, labels := w.revealing(), append(numbered("label", 10), partitions...)
+	queue, labels := w.sensitiveQueue(), append(numbered("label", 10), partitions...)
 	for _, label := range labels {
 		queue.Partitions[label] = w.partition()
 	}
@@ -209,8 +210,9 @@ func manyUsers(w *world) {
 // has left alone: one queue's writes must not put off another's refresh.
 func trickle(w *world) {
 	w.drawLargeScale()
-	queue := w.revealing()
-	queue.MULP, queue.Weights = 100, nil // so that there is headroom, which shows the usage
+	queue := w.sensitiveQueue()
+	// A high limit leaves headroom, and the headroom shows the usage.
+	queue.MULP, queue.Weights = 100, nil
 	w.open(queue, queue)
 	quiet, busy := op.Op{Queue: 0, Name: w.users[0]}, op.Op{Queue: 1, Name: w.users[0]}
 	w.call(charge(op.Allocate, quiet, w.container))

@@ -8,20 +8,20 @@ import (
 	"github.com/headroom/headroom/properties/internal/script"
 )
 
-// witnessedWrites has a reader meet a write that moves several answers, in a queue in any state.
+// witnessedWrites has a reader race with a write that changes several answers, in a queue that may be in any state.
 func witnessedWrites(w *world) {
-	m := newUserMoves(w, 0.7)
+	m := newUserActions(w, 0.7)
 	m.warmUp()
 	m.witness(append(m.writes(), m.lifecycle, m.lifecycle, m.leave), m.questions())
 	m.look()
 }
 
-// witnessedShares does so where the even share decides every limit in two partitions.
-// There each user bears on every other's answers, and nearly any write moves many.
+// witnessedShares has a reader race with a write, in a queue where the even share decides every limit in two
+// partitions. There each user affects every other's answers, so nearly any write changes many of them.
 func witnessedShares(w *world) {
 	w.drawScale()
 	w.users = userNames(pick(w, 2, 3))
-	m := userMoves{world: w, partitions: partitions[:2], unit: w.container}
+	m := userActions{world: w, partitions: partitions[:2], unit: w.container}
 	quota := w.container.Scale(100)
 	whole := capacity.Partition{Total: quota, Min: quota, Max: quota}
 	w.open(capacity.Queue{
@@ -43,12 +43,12 @@ func witnessedShares(w *world) {
 	allocate := func() []op.Op { return large(op.Allocate, pick(w, w.users...)) }
 	release := func() []op.Op { return large(op.Release, w.users[0]) }
 	enter := func() []op.Op { return large(op.Allocate, stranger) }
-	m.witness([]move{m.lifecycle, m.lifecycle, m.lifecycle, m.leave, allocate, allocate, release, enter, enter}, m.questions())
+	m.witness([]action{m.lifecycle, m.lifecycle, m.lifecycle, m.leave, allocate, allocate, release, enter, enter}, m.questions())
 	m.look()
 }
 
 // questions returns every way to learn something of the users.
-func (m userMoves) questions() []op.Op {
+func (m userActions) questions() []op.Op {
 	questions := []op.Op{{Code: op.Users}, {Code: op.ActiveUsers}}
 	for _, partition := range m.partitions {
 		for _, user := range m.users {
@@ -61,13 +61,13 @@ func (m userMoves) questions() []op.Op {
 	return questions
 }
 
-// witness adds a writer, and a reader of a few of the answers that its write changes.
-// Each of those answers is plausible with the write and without it. But once one has
-// shown the write, a later one must too. Of a few writes of one kind, it takes the one that changes most.
+// witness adds a writer, and a reader that asks a few of the questions whose answers the write changes. Each answer
+// on its own is plausible with the write or without it. But once one answer has shown the write, every later one
+// must show it too. The write is the one that changes the most answers, out of four of one kind.
 //
-// At times the reader asks what the write does not change, about the same user or node.
-// An answer that is put together from before the write and after it may be neither.
-func (w *world) witness(writes []move, questions []op.Op) {
+// At times the reader instead asks questions about the same user or node whose answers the write does not change. A
+// subject that mixes data from before and after the write may get those wrong.
+func (w *world) witness(writes []action, questions []op.Op) {
 	questions = slices.DeleteFunc(questions, func(o op.Op) bool { return !w.offer.Offers(o.Code) })
 	answer := func(m *script.Model, question *op.Op) *op.Result {
 		if question.Code.Writes() {
@@ -79,7 +79,7 @@ func (w *world) witness(writes []move, questions []op.Op) {
 	for i := range questions {
 		before = append(before, answer(w.model, &questions[i]))
 	}
-	var writer, telling []op.Op
+	var writer, affected []op.Op
 	kind := pick(w, writes...)
 	for range 4 {
 		tape, after := w.tape(1, kind), w.model.Clone()
@@ -92,39 +92,42 @@ func (w *world) witness(writes []move, questions []op.Op) {
 				changed = append(changed, questions[i])
 			}
 		}
-		if len(changed) >= len(telling) {
-			writer, telling = tape, changed
+		if len(changed) >= len(affected) {
+			writer, affected = tape, changed
 		}
 	}
 	if len(writer) > 0 && w.chance(0.35) {
-		telling = slices.DeleteFunc(questions, func(o op.Op) bool {
+		affected = slices.DeleteFunc(questions, func(o op.Op) bool {
 			return o.Name != writer[0].Name || o.Partition != writer[0].Partition ||
-				slices.ContainsFunc(telling, func(t op.Op) bool { return t.Code == o.Code && t.Name == o.Name })
+				slices.ContainsFunc(affected, func(t op.Op) bool { return t.Code == o.Code && t.Name == o.Name })
 		})
 	}
-	reader := w.crossExamine(telling)
-	if w.chance(0.85) { // which fills caches
+	reader := w.askAndRepeat(affected)
+	// Asking the same questions beforehand fills the subject's caches.
+	if w.chance(0.85) {
 		w.call(slices.DeleteFunc(slices.Clone(reader), func(o op.Op) bool { return o.Code.Writes() })...)
 	}
 	w.together(pick(w, script.Race, script.Race, script.Race, script.Watch), 0, writer, reader)
 }
 
-// crossExamine asks a few of the questions, and then the first again, so that each comes both before and after it.
-func (w *world) crossExamine(questions []op.Op) []op.Op {
+// askAndRepeat picks two or three of the questions, and repeats the first at the end. Each of the others then comes
+// both after it and before it, as in A, B, C, A.
+func (w *world) askAndRepeat(questions []op.Op) []op.Op {
 	if len(questions) == 0 {
 		return nil
 	}
 	w.Shuffle(len(questions), func(i, j int) { questions[i], questions[j] = questions[j], questions[i] })
 	if w.chance(0.7) {
-		questions = unlike(questions)
+		questions = oneOfEachKind(questions)
 	}
 	asked := questions[:min(pick(w, 2, 3, 3), len(questions))]
 	return append(asked, asked[0])
 }
 
-// unlike keeps one question of each kind about each partition, since a design keeps unlike answers in different places.
-// It leaves out those about a whole queue, which mostly have to wait for the writer, and so would end the meeting.
-func unlike(questions []op.Op) (kept []op.Op) {
+// oneOfEachKind keeps one question of each kind about each partition, since a design tends to keep different kinds
+// of answer in different places. It leaves out questions about a whole queue. Those usually have to wait for the
+// writer, which would end the race.
+func oneOfEachKind(questions []op.Op) (kept []op.Op) {
 	for _, question := range questions {
 		isLike := func(o op.Op) bool { return o.Code == question.Code && o.Partition == question.Partition }
 		isOfQueue := slices.Contains([]op.Code{op.Users, op.ActiveUsers, op.Headroom}, question.Code)

@@ -17,7 +17,7 @@ import (
 	"github.com/headroom/headroom/properties/internal/script"
 )
 
-// world is a script in the making.
+// world is a script that is being generated, with the state of the model after its moves so far.
 type world struct {
 	*rand.Rand
 	params *gopter.GenParameters
@@ -25,15 +25,18 @@ type world struct {
 	script *script.Script
 	model  *script.Model
 
-	users     []string
-	nodes     []string
-	container capacity.Resource // the minimum allocation
-	size      int64             // of the default partition, in containers
-	further   bool              // whether there are resources beside memory and vcores
-	lastApp   capacity.AppID
+	users []string
+	nodes []string
+	// container is the minimum allocation.
+	container capacity.Resource
+	// size is the size of the default partition, in containers.
+	size int64
+	// hasFurtherTypes is set if there are resources besides memory and vcores.
+	hasFurtherTypes bool
+	lastApp         capacity.AppID
 }
 
-// newWorld has drawn nothing yet.
+// newWorld returns an empty world. It draws no random numbers.
 func newWorld(params *gopter.GenParameters, offer replay.Declaration) *world {
 	return &world{
 		Rand: params.Rng, params: params, offer: offer,
@@ -45,16 +48,16 @@ func newWorld(params *gopter.GenParameters, offer replay.Declaration) *world {
 func (w *world) drawScale() {
 	w.container = pick(w, resource(1024, 1), resource(1024, 1), resource(512, 1), resource(1536, 2), resource(1, 1))
 	w.size = pick[int64](w, 10, 100, 100, 4000, 50_000, 1_000_000)
-	if w.wholeContract() && w.chance(0.1) {
+	if w.checksArguments() && w.chance(0.1) {
 		w.size = 1 << 37 / w.container.MemoryMB
 	}
-	w.further = w.chance(0.3)
+	w.hasFurtherTypes = w.chance(0.3)
 	w.users = userNames(1 + w.Intn(4))
 }
 
-// wholeContract reports whether the subject checks its arguments, and so has
-// taken on the contract's whole range of them.
-func (w *world) wholeContract() bool { return w.offer.Has(replay.TypedErrors) }
+// checksArguments reports whether the subject promises typed errors. Only such a subject is sent the extreme
+// arguments that the contract allows.
+func (w *world) checksArguments() bool { return w.offer.Has(replay.TypedErrors) }
 
 func (w *world) open(queues ...capacity.Queue) *world {
 	w.script.Setup.Queues = queues
@@ -77,7 +80,7 @@ func (w *world) together(kind script.Kind, repeat int, workers ...[]op.Op) {
 	w.add(script.Step{Kind: kind, Repeat: repeat, Workers: workers})
 }
 
-// Settle returns the wait after which a subject's limits must be exact.
+// Settle returns the advances of the clock after which a subject's limits must be exact.
 func Settle(promise capacity.Promise) (waits []op.Op) {
 	for left := promise.Deadline; left > 0 && promise.Guarantee != capacity.Exact; left -= script.MaxWait {
 		waits = append(waits, advance(left))
@@ -113,10 +116,10 @@ func userNames(n int) []string {
 	return names
 }
 
-// sequence has gopter's state machine draw commands, each from the model that
-// the earlier ones left. Its system under test is a script that collects
-// them, so that the plugin gets them in one request and not in hundreds.
-// Each run of the machine begins in a new world, and w becomes the one that collects.
+// sequence has gopter's state machine draw commands, each from the state that the earlier ones left. What gopter
+// takes for the system under test only collects the commands into a script, so that the plugin gets them in one
+// request and not in hundreds. Each run of the machine begins in a new world, and w is overwritten with the one
+// that collects.
 func (w *world) sequence(begin func(*world), next func(*world) []op.Op) {
 	result := commands.Prop(&commands.ProtoCommands{
 		InitialStateGen: func(params *gopter.GenParameters) *gopter.GenResult {

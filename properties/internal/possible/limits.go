@@ -1,6 +1,5 @@
-// Package possible judges an answer for which more than one state may count,
-// because writes were in flight or the subject's limits are allowed to be stale.
-// It accepts whatever any of those states explains.
+// Package possible judges an answer that may come from any of several states, because writes were in flight or the
+// subject's limits are allowed to be stale. It accepts an answer if any of those states explains it.
 package possible
 
 import (
@@ -11,13 +10,13 @@ import (
 	"github.com/headroom/headroom/internal/oracle"
 )
 
-// Amounts are all those from Least to Most, in each component.
+// Amounts is a range: every amount that lies between Least and Most in each resource.
 type Amounts struct{ Least, Most capacity.Resource }
 
-// Just returns the one amount.
+// Just returns the range that holds only this amount.
 func Just(amount capacity.Resource) Amounts { return Amounts{amount, amount} }
 
-// Have reports whether an amount is among them.
+// Have reports whether an amount is in the range.
 func (a Amounts) Have(amount capacity.Resource) bool {
 	return oracle.Fits(a.Least, amount) && oracle.Fits(amount, a.Most)
 }
@@ -29,14 +28,17 @@ func (a Amounts) String() string {
 	return fmt.Sprintf("from %v to %v", a.Least, a.Most)
 }
 
-// User is what one user's limit and usage, and its queue's usage, may have been.
+// User holds the ranges in which one user's limit and usage, and its queue's usage, may have been.
 type User struct {
 	Settings               *capacity.Queue
 	Limit, Used, QueueUsed Amounts
 }
 
-// Explains reports whether it could have given an answer that follows from a limit.
-// Of try-allocate, it judges only whether the user was within its limit.
+// Explains reports whether some values in the ranges give this answer, which must be one that follows from a limit.
+// Of a try-allocate, it judges only whether the user was within its limit.
+//
+// Suppose that the limit was from 10 to 12 GiB. If the user held from 9 to 11, both a grant and a refusal are
+// explained. If it held from 13 to 14, only a refusal is.
 func (u *User) Explains(o *op.Op, got *op.Result) bool {
 	switch {
 	case got.Err != "":
@@ -52,8 +54,8 @@ func (u *User) Explains(o *op.Op, got *op.Result) bool {
 	return !oracle.Admits(u.Settings, u.Used.Most, u.Limit.Least)
 }
 
-// Headrooms returns what a headroom may be. The free resources are taken whole,
-// or not at all, so they can be an answer that lies outside those amounts.
+// Headrooms returns the range of possible headrooms. The formula takes the free resources whole or not at all, so
+// they can be a right answer outside that range. The second result says whether they are.
 func (u *User) Headrooms(o *op.Op) (rooms Amounts, orAllThatIsFree bool) {
 	least := func(free capacity.Resource) capacity.Resource {
 		userRoom, queueRoom := u.Limit.Least.Sub(u.Used.Most), o.Amount.Sub(u.QueueUsed.Most)

@@ -11,10 +11,12 @@ import (
 	"github.com/headroom/headroom/properties/internal/script"
 )
 
-// Nodes has the states that each node may have had during a call, by id. A nil state is that it was absent.
+// Nodes holds, for each id, the states that the node may have had during a call. A nil state means that the node
+// was absent.
 type Nodes map[string][]*capacity.Node
 
-// ScanFlaw returns the first thing wrong with a list of nodes, apart from its order, or else nothing.
+// ScanFlaw describes the first thing wrong with a list of nodes, apart from its order. It returns empty strings if
+// the list is right.
 func (possible Nodes) ScanFlaw(o *op.Op, got *op.Result, standardOrder bool) (expected, actual string) {
 	if got.Err != "" {
 		return "no error", script.Answer(o.Code, got)
@@ -51,7 +53,8 @@ func (possible Nodes) Has(node *capacity.Node) bool {
 	return slices.ContainsFunc(possible[node.ID], func(n *capacity.Node) bool { return n != nil && *n == *node })
 }
 
-// Shows reports whether what a list says of one node is true of a state of it.
+// Shows reports whether a list is consistent with one node being in the given state. A list that has the node must
+// show that state, and a list that omits it must be allowed to.
 func (possible Nodes) Shows(o *op.Op, listed []*capacity.Node, id string, state *capacity.Node, standardOrder bool) bool {
 	if i := slices.IndexFunc(listed, func(n *capacity.Node) bool { return n.ID == id }); i >= 0 {
 		return state != nil && *state == *listed[i]
@@ -77,7 +80,8 @@ func (possible Nodes) wanted(o *op.Op, listed []*capacity.Node, standardOrder bo
 		onHost := func(n *capacity.Node) bool { return n != nil && n.Host == o.Name }
 		may = func(n *capacity.Node) bool { return onHost(n) || n.Rack == o.Name }
 		for _, states := range possible {
-			if slices.ContainsFunc(states, onHost) { // a host hides a rack of its name
+			// If a host and a rack have the same name, a lookup finds the host.
+			if slices.ContainsFunc(states, onHost) {
 				return may, onHost
 			}
 		}
@@ -85,7 +89,8 @@ func (possible Nodes) wanted(o *op.Op, listed []*capacity.Node, standardOrder bo
 	return may, may
 }
 
-// OrderFlaw returns what is wrong with the length or the order of a sorted list, or else nothing.
+// OrderFlaw describes what is wrong with the length or the order of a sorted list. It returns empty strings if both
+// are right.
 func OrderFlaw(o *op.Op, nodes []*capacity.Node) (expected, actual string) {
 	if o.Code == op.Best && len(nodes) > o.Count {
 		return fmt.Sprint("at most ", o.Count), script.IDs(nodes)
@@ -99,8 +104,8 @@ func OrderFlaw(o *op.Op, nodes []*capacity.Node) (expected, actual string) {
 	return "", ""
 }
 
-// rightOrder returns the comparator that a sort hands to the tracker, or the
-// oracle's for the best few, which a tracker ranks by its own means.
+// rightOrder returns the comparator by which a list must be sorted. For the operation sorted, that is the one that
+// the tracker was given. For best, a tracker ranks nodes by its own means, so it is the oracle's.
 func rightOrder(o *op.Op) func(a, b *capacity.Node) int {
 	if o.Code == op.Best {
 		return oracle.Ranking(capacity.Order(o.Sort))

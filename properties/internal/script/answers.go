@@ -16,7 +16,7 @@ const (
 	toldIDs   = 8
 )
 
-// Contrast puts two answers in words, leaving out how their lists begin alike.
+// Contrast puts two answers in words. If both are lists, it leaves out the items with which both begin.
 func Contrast(code op.Code, a, b op.Result) (string, string) {
 	alike := 0
 	for len(a.Users) > 0 && len(b.Users) > 0 && op.SameUser(a.Users[0], b.Users[0]) {

@@ -7,13 +7,14 @@ import (
 	"github.com/headroom/headroom/internal/op"
 )
 
-// lasting is an application that no generator finishes.
+// lasting is the id of an application that no generator finishes.
 const lasting capacity.AppID = 1_000_000
 
 func charges(o *op.Op) bool { return o.Code == op.Allocate || o.Code == op.TryAllocate }
 
-// WithApplications gives each user a lasting application before its first
-// allocation, for a subject that needs one. Fit would drop those allocations instead.
+// WithApplications gives each user an application that never finishes, just before the user's first allocation. It
+// is for a subject that refuses to allocate to a user with no application. Without it, Fit would drop those
+// allocations.
 func (s *Script) WithApplications() *Script {
 	type user struct {
 		queue int
@@ -37,7 +38,7 @@ func (s *Script) WithApplications() *Script {
 	return s.with(steps)
 }
 
-// leavesHolderWithoutApplication reports whether, in any order of the step's
+// leavesHolderWithoutApplication reports whether, in any order of the move's
 // workers, an operation could let a user hold something and have no application.
 func (f *fitter) leavesHolderWithoutApplication(o *op.Op) bool {
 	if !charges(o) && o.Code != op.Finish {
@@ -53,7 +54,8 @@ func (f *fitter) leavesHolderWithoutApplication(o *op.Op) bool {
 		finishes := func(other *op.Op) bool { return other.Code == op.Finish && sameUser(other) && other.App == app }
 		return !finishes(o) && (alone || !f.stepHas(finishes))
 	})
-	// Among other workers, it is the allocations that give way.
+	// Among several workers, a risky allocation is always dropped, so a finish is dropped only if the user holds
+	// something already.
 	return !safe && (charges(o) || m.Holds(o.Name))
 }
 

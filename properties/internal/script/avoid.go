@@ -11,16 +11,16 @@ import (
 	"github.com/headroom/headroom/internal/op"
 )
 
-// Avoidance has [Script.Fit] leave out some operations in one situation.
+// Avoidance makes [Script.Fit] leave out some operations whenever a condition holds.
 type Avoidance struct {
 	codes     []op.Code
-	situation situation
+	condition condition
 }
 
-// situation looks at the model as an operation would find it.
-type situation func(*fitter, *op.Op) bool
+// condition reports whether an operation is to be left out. It sees the model as it is just before the operation.
+type condition func(*fitter, *op.Op) bool
 
-var situations = map[string]situation{
+var conditions = map[string]condition{
 	"concurrent":          func(f *fitter, _ *op.Op) bool { return f.before != nil },
 	"labelled":            isLabelled,
 	"pending-user":        hasPendingUser,
@@ -36,21 +36,21 @@ var situations = map[string]situation{
 	"sort-with-ties": func(_ *fitter, o *op.Op) bool { return o.Sort == op.MostFreeMemory || o.Sort == op.ByRack },
 }
 
-// Avoiding returns the avoidance of some operations in the named situation.
+// Avoiding returns an Avoidance that leaves out these operations under the named condition.
 func Avoiding(codes []op.Code, when string) (Avoidance, error) {
-	if situations[when] == nil {
-		names := strings.Join(slices.Sorted(maps.Keys(situations)), ", ")
+	if conditions[when] == nil {
+		names := strings.Join(slices.Sorted(maps.Keys(conditions)), ", ")
 		return Avoidance{}, fmt.Errorf("unknown situation %q: use one of %s", when, names)
 	}
-	return Avoidance{codes, situations[when]}, nil
+	return Avoidance{codes, conditions[when]}, nil
 }
 
 func (a Avoidance) covers(f *fitter, o *op.Op) bool {
-	return slices.Contains(a.codes, o.Code) && a.situation(f, o)
+	return slices.Contains(a.codes, o.Code) && a.condition(f, o)
 }
 
-// Excuses reports whether a read that has been made may have been in the situation.
-// It does not know the model's past, so it takes it that users came and went.
+// Excuses reports whether the avoidance may cover a read that has already been made. It does not know the model's
+// past, so it assumes that users came and went.
 func (a Avoidance) Excuses(m *Model, o *op.Op, inFlight bool) bool {
 	f := &fitter{model: m, cameOrWent: map[int]bool{o.Queue: true}}
 	if inFlight {
@@ -59,7 +59,7 @@ func (a Avoidance) Excuses(m *Model, o *op.Op, inFlight bool) bool {
 	return a.covers(f, o)
 }
 
-// noteUsers keeps cameOrWent, given how many users the queue had before an operation.
+// noteUsers updates cameOrWent after an operation, given how many users the queue had before it.
 func (f *fitter) noteUsers(o *op.Op, before int) {
 	switch {
 	case f.model.Users(o.Queue).Count() != before || f.before != nil && (o.Code == op.Submit || o.Code == op.Finish):
@@ -80,8 +80,8 @@ func isDominant(f *fitter, o *op.Op) bool {
 	return o.Code.OnUsers() && f.model.Users(o.Queue).Queue().Calculator == capacity.DominantCalculator
 }
 
-// overCommits is for an operation on a node that has more allocated than its total, before it or
-// after it. A list or a sum is about every node.
+// overCommits reports whether an operation is about a node that has more allocated than its total, before the
+// operation or after it. A list or a sum is about every node.
 func overCommits(f *fitter, o *op.Op) bool {
 	isOver := func(n *capacity.Node) bool { return n != nil && !n.Allocated.Fits(n.Total) }
 	switch {
@@ -112,14 +112,15 @@ func overCommits(f *fitter, o *op.Op) bool {
 	return isOver(node) || f.before != nil && f.stepHas(changesRoom)
 }
 
-// hasPendingUser is for a queue in which some user has only pending applications.
+// hasPendingUser reports whether some user of the operation's queue has only pending applications.
 func hasPendingUser(f *fitter, o *op.Op) bool {
 	return o.Code.OnUsers() && slices.ContainsFunc(f.model.Users(o.Queue).Users(), func(u capacity.User) bool {
 		return u.Pending > 0 && u.Running == 0
 	})
 }
 
-// lacksAResource is for a charge, or new settings, after which a user holds a resource that its partition has none of.
+// lacksAResource reports whether, after an allocation or a reconfiguration, a user could hold a resource that its
+// partition has none of.
 func lacksAResource(f *fitter, o *op.Op) bool {
 	if !o.Code.OnUsers() {
 		return false
@@ -137,7 +138,8 @@ func lacksAResource(f *fitter, o *op.Op) bool {
 	if o.Settings == nil {
 		return lacks(m.Queue(), o.Partition, o.Amount)
 	}
-	if f.before != nil { // other workers may charge under either settings
+	// Other workers may allocate under either the old or the new settings, so the reconfiguration is never safe.
+	if f.before != nil {
 		return true
 	}
 	for _, user := range m.Users() {
@@ -150,10 +152,10 @@ func lacksAResource(f *fitter, o *op.Op) bool {
 	return false
 }
 
-// float32Error is more than a running float32 sum is likely to be off by, as a part of its size.
+// float32Error is a relative error that a running float32 sum is unlikely to exceed.
 const float32Error = 1e-4
 
-// roundingDecides is for an answer that would change if the usage ratio or a sum of weights were slightly off.
+// roundingDecides reports whether a limit would change if the usage ratio or a sum of weights were slightly off.
 func roundingDecides(f *fitter, o *op.Op) bool {
 	if !o.Code.OnUsers() {
 		return false
@@ -170,7 +172,9 @@ func roundingDecides(f *fitter, o *op.Op) bool {
 	shares := int64(float32Error * float64(max(whole, rule.Share(usage.All))))
 	var weight int64
 	for _, user := range m.Users() {
-		if _, fraction := math.Modf(float64(user.Weight) * 16); fraction != 0 { // or else its sums are exact
+		// Weights that are multiples of 1/16, such as 1.5, add up in float32 with no rounding. A weight of 0.1 does
+		// not.
+		if _, fraction := math.Modf(float64(user.Weight) * 16); fraction != 0 {
 			weight = capacity.WeightUnits(float32Error)
 		}
 	}
@@ -184,7 +188,8 @@ func roundingDecides(f *fitter, o *op.Op) bool {
 	return false
 }
 
-// sharesAHost is for the addition of a node whose host has another, or could have meanwhile.
+// sharesAHost reports whether an operation adds a node to a host that has another node, or to which another worker
+// may add one.
 func sharesAHost(f *fitter, o *op.Op) bool {
 	if o.Node == nil {
 		return false

@@ -8,9 +8,8 @@ import (
 	"github.com/headroom/headroom/loadgen/replay"
 )
 
-// Fit returns the script less all that the subject must not be sent, and all
-// that would leave the right answers in doubt. Generators and shrinkers may
-// therefore be careless.
+// Fit returns the script without the operations that the subject must not be sent, and without those that would
+// leave the right answers in doubt. Generators and shrinkers therefore need not keep their scripts valid.
 func (s *Script) Fit(offer replay.Declaration, avoid ...Avoidance) *Script {
 	fit := &Script{Setup: s.Setup}
 	fit.Setup.VirtualClock = s.Setup.VirtualClock && offer.Has(replay.VirtualTime) && offer.Offers(op.Advance)
@@ -27,7 +26,8 @@ func (s *Script) Fit(offer replay.Declaration, avoid ...Avoidance) *Script {
 			continue
 		}
 		fit.Steps = append(fit.Steps, step)
-		// What a stale limit grants is as open as the outcome of a race.
+		// A try-allocate that goes by a stale limit may or may not be granted. The state after it is then as
+		// uncertain as after a race, so only calls may follow.
 		raced = raced || step.Kind == Race ||
 			step.Kind == Call && step.Code == op.TryAllocate && !DecidesExactly(offer.Promise)
 		if step.Kind == Fill || step.Kind == Close || step.Kind == Rush {
@@ -47,17 +47,21 @@ type fitter struct {
 	virtualClock bool
 	avoid        []Avoidance
 	model        *Model
-	step         *Step  // as it was given
-	before       *Model // the state before it, if its workers run side by side
+	// step is the move being fitted, as it was before anything was dropped from it.
+	step *Step
+	// before is the state before that move. It is set only if several workers run at once, and a test needs that
+	// state.
+	before *Model
 	// cameOrWent is set for a queue whose users have changed since its usage or settings last did.
 	cameOrWent map[int]bool
 }
 
-// fit trims a step, plays it, and reports whether anything is left.
+// fit drops the unsuitable operations from a move, plays the rest on the model, and reports whether anything is
+// left.
 func (f *fitter) fit(step *Step) bool {
 	mayRefuse := f.offer.Has(replay.TypedErrors)
 	anything := func(_ int, o *op.Op) bool { return f.model.Accepts(o) || mayRefuse }
-	c := claims{f.model, step.Kind == Burst, map[thing]int{}, map[thing]capacity.Resource{}}
+	c := claims{f.model, step.Kind == Burst, map[ownable]int{}, map[ownable]capacity.Resource{}}
 	f.step, f.before = new(*step), nil
 	if step.Kind.sideBySide() && len(step.Workers) > 1 &&
 		(len(f.avoid) > 0 || !f.offer.Has(replay.AllocationWithoutApplication)) {
@@ -95,7 +99,8 @@ func (f *fitter) fit(step *Step) bool {
 	return kept
 }
 
-// takes reports whether an operation stays. Accept plays it, if it does.
+// takes reports whether an operation stays in the script. The function accept has the last word, and plays the
+// operation on the model if it stays.
 func (f *fitter) takes(worker int, o *op.Op, accept func(worker int, o *op.Op) bool) bool {
 	if !f.offers(o) {
 		return false
@@ -113,7 +118,8 @@ func (f *fitter) takes(worker int, o *op.Op, accept func(worker int, o *op.Op) b
 
 func (f *fitter) offers(o *op.Op) bool {
 	if o.Code == op.TryAllocate && !DecidesExactly(f.offer.Promise) && !f.offer.Has(replay.TypedErrors) {
-		return false // a later release might then be refused
+		// The subject might not grant what the model does, and would then have to refuse a later release.
+		return false
 	}
 	if !f.offer.Offers(o.Code) || o.Code == op.Advance && !f.virtualClock {
 		return false
@@ -169,48 +175,50 @@ func (f *fitter) repeats(step *Step) bool {
 	return true
 }
 
-// thing is what a worker can own: an application, a field of a node, a queue's
-// settings, the clock, or its part of what a user holds.
-type thing struct {
+// ownable is something that only one worker of a move may change: an application, a field of a node, a queue's
+// settings, the clock, or that worker's part of what a user holds.
+type ownable struct {
 	kind            op.Code
 	queue, number   int
 	name, partition string
 }
 
-// claims keeps the workers of a step out of each other's way.
+// claims records which worker of a move owns what, so that the move ends in the same state in any interleaving.
 type claims struct {
 	model *Model
-	// byField lets workers share a node, as long as it stays and each has
-	// fields of its own.
+	// byField lets several workers edit one node, as long as none adds or removes it and each edits different
+	// fields.
 	byField bool
-	owners  map[thing]int
-	held    map[thing]capacity.Resource
+	owners  map[ownable]int
+	held    map[ownable]capacity.Resource
 }
 
-// unclaimed stands for a worker, and holds what a user had before the step.
+// unclaimed takes the place of a worker's number in the key for what a user held before the move, less what workers
+// have claimed of it.
 const unclaimed = -1
 
-// play performs an operation unless some interleaving could refuse it.
+// play performs an operation on the model and reports true, unless some interleaving of the workers could refuse
+// it.
 func (c *claims) play(worker int, o *op.Op) bool {
-	var owned []thing
+	var owned []ownable
 	switch {
 	case o.Code == op.Allocate || o.Code == op.Release:
 		return c.charge(worker, o)
 	case o.Code == op.TryAllocate:
-		return false // its answer depends on the others
+		return false // Its answer depends on what the other workers have done.
 	case o.Code == op.Reconfigure || o.Code == op.Advance:
-		owned = []thing{{kind: o.Code, queue: o.Queue}}
+		owned = []ownable{{kind: o.Code, queue: o.Queue}}
 	case !o.Code.Writes():
 		return c.model.Accepts(o)
 	case o.Code.OnNodes():
 		wholeNode := !c.byField || !slices.Contains(NodeEdits, o.Code)
 		for _, field := range NodeEdits {
 			if wholeNode || field == o.Code {
-				owned = append(owned, thing{kind: field, name: Target(o)})
+				owned = append(owned, ownable{kind: field, name: Target(o)})
 			}
 		}
 	default:
-		owned = []thing{{kind: op.Submit, queue: o.Queue, name: o.Name, number: int(o.App)}}
+		owned = []ownable{{kind: op.Submit, queue: o.Queue, name: o.Name, number: int(o.App)}}
 	}
 	for _, each := range owned {
 		if owner, taken := c.owners[each]; taken && owner != worker {
@@ -223,9 +231,14 @@ func (c *claims) play(worker int, o *op.Op) bool {
 	return c.model.Accepts(o)
 }
 
+// charge plays an allocation or a release, if it is valid in any interleaving. A worker may release what it has
+// allocated itself, and beyond that it claims from what the user held before the move.
+//
+// Suppose that alice held 4 GiB. Worker 1 allocates 1 and releases 3, which claims 2 of the 4. Worker 2 may then
+// release 2, but not 3, whatever the others have allocated, because it might run before they do.
 func (c *claims) charge(worker int, o *op.Op) bool {
-	own := thing{op.Allocate, o.Queue, worker, o.Name, o.Partition}
-	common := thing{op.Allocate, o.Queue, unclaimed, o.Name, o.Partition}
+	own := ownable{op.Allocate, o.Queue, worker, o.Name, o.Partition}
+	common := ownable{op.Allocate, o.Queue, unclaimed, o.Name, o.Partition}
 	if _, seen := c.held[common]; !seen {
 		c.held[common] = c.model.Users(o.Queue).Used(o.Name, o.Partition)
 	}

@@ -6,8 +6,9 @@ import (
 	"github.com/headroom/headroom/internal/op"
 )
 
-// Tapes returns a script as an [op.Exploration] takes it: the first calls, each
-// worker, and the last calls. It returns nil if the script has more to it.
+// Tapes returns a meeting in the form that an [op.Exploration] takes: one tape for the first calls, one for each
+// worker, and one for the last calls. A meeting is a script of calls with at most one race or watch, before which
+// there may be one burst of a single worker. Tapes returns nil for any other script.
 func (s *Script) Tapes() [][]op.Op {
 	tapes, aged, met := [][]op.Op{nil}, false, false
 	for _, step := range s.Steps {
@@ -28,7 +29,7 @@ func (s *Script) Tapes() [][]op.Op {
 	return tapes
 }
 
-// Aging returns the part of the first of the Tapes that a burst repeats.
+// Aging returns the part of the first tape that comes from a burst, and so is repeated.
 func (s *Script) Aging() op.Aging {
 	at := slices.IndexFunc(s.Steps, func(step Step) bool { return step.Kind != Call })
 	if at < 0 || s.Steps[at].Kind != Burst {
@@ -37,7 +38,8 @@ func (s *Script) Aging() op.Aging {
 	return op.Aging{Start: at, End: at + len(s.Steps[at].Workers[0]), Times: max(s.Steps[at].Repeat, 1)}
 }
 
-// Operations counts those of a meeting, with its aging's repeats.
+// Operations returns about how many operations one playback of a meeting performs, including the repeats of its
+// aging.
 func (s *Script) Operations() int {
 	aging := s.Aging()
 	return s.Len() + (aging.End-aging.Start)*aging.Times

@@ -27,7 +27,7 @@ func NewModel(setup replay.Setup) *Model {
 	return m
 }
 
-// ModelOf goes on from a player whose components are the reference model's.
+// ModelOf wraps a player whose components are those of the reference model, in whatever state they have reached.
 func ModelOf(player op.Player) *Model { return &Model{player, op.NewBuilder()} }
 
 // Users returns the manager of a queue.
@@ -55,8 +55,8 @@ func (m *Model) Do(o *op.Op) op.Result {
 	return m.player.Result(&m.builder.Program, &packed)
 }
 
-// Follow is Do, but takes a subject's word on whether a user was within its
-// limit. So the model stays in step with one whose limits are stale.
+// Follow is like Do, but for a try-allocate it accepts the subject's decision on whether the user was within its
+// limit. The model thus stays in the same state as a subject whose limits are stale.
 func (m *Model) Follow(o *op.Op, got *op.Result) op.Result {
 	switch {
 	case o.Code != op.TryAllocate || !o.Amount.InRange():
@@ -72,14 +72,14 @@ func (m *Model) Follow(o *op.Op, got *op.Result) op.Result {
 	return op.Result{Decision: capacity.Granted}
 }
 
-// Accepts is Do for a caller that wants to know only that there was no refusal,
-// which spares it the cost of a read.
+// Accepts plays an operation and reports whether it was not refused. It skips a read that cannot be refused, which
+// saves computing the answer.
 func (m *Model) Accepts(o *op.Op) bool {
 	harmless := !o.Code.Writes() && o.Code != op.Advance && (o.Code != op.Lookup || o.Name != "")
 	return harmless || m.Do(o).Err == ""
 }
 
-// Play is Do for a caller that wants only the effect.
+// Play performs an operation only for its effect on the state.
 func (m *Model) Play(o *op.Op) { m.Accepts(o) }
 
 // Clone returns an independent copy, on the same clock.

@@ -12,7 +12,8 @@ const mostMeetingWorkers, longestMeetingTape = 3, 5
 // mutant is a meeting that is being changed.
 type mutant struct {
 	*rand.Rand
-	all           []op.Op // of the parent, from which it takes what it adds
+	// all holds operations of the parent script. Any operation that a mutation adds is drawn from these.
+	all           []op.Op
 	before, after []Step
 	kind          Kind
 	workers       [][]op.Op
@@ -34,7 +35,9 @@ func (s *Script) Mutated(random *rand.Rand) *Script {
 	for _, tape := range s.Steps[at].Workers {
 		m.workers = append(m.workers, slices.Clone(tape))
 	}
-	const recent = 12 // so that a crowd of earlier steps does not drown the rest
+	// Only this many moves before the race supply operations, so that a long preparation does not crowd out the
+	// rest.
+	const recent = 12
 	for o := range s.with(s.Steps[max(at-recent, 0):]).Ops {
 		m.all = append(m.all, *o)
 	}
@@ -67,7 +70,7 @@ func (m *mutant) addWorker() {
 	}
 }
 
-// retarget turns an operation to the user or node of another.
+// retarget makes a racing operation refer to the user or node of another operation.
 func (m *mutant) retarget() {
 	o, other := m.anyRacing(), m.anyOperation()
 	if o.Name != "" && other.Name != "" && o.Code.Spec().About == other.Code.Spec().About {
@@ -75,14 +78,15 @@ func (m *mutant) retarget() {
 	}
 }
 
-// joinTheRace has a worker make the last call before the race.
+// joinTheRace moves the last call before the race to the front of a worker's tape.
 func (m *mutant) joinTheRace() {
 	if last, tape := len(m.before)-1, m.anyTape(); last >= 0 && m.before[last].Kind == Call {
 		*tape, m.before = slices.Insert(*tape, 0, *m.before[last].Op), m.before[:last]
 	}
 }
 
-// playAhead makes one of the racing calls before the race too, which moves the state on by a step.
+// playAhead also makes one of the racing calls before the race, so that the race starts from a slightly later
+// state.
 func (m *mutant) playAhead() { m.before = append(m.before, Step{Op: new(*m.anyRacing())}) }
 
 func (m *mutant) dropEarlierStep() {
@@ -92,4 +96,11 @@ func (m *mutant) dropEarlierStep() {
 	}
 }
 
-func (m *mutant) changeKind() { m.kind = Race + Watch - m.kind }
+// changeKind turns a race into a watch, and a watch into a race.
+func (m *mutant) changeKind() {
+	if m.kind == Race {
+		m.kind = Watch
+	} else {
+		m.kind = Race
+	}
+}

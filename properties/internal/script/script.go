@@ -1,12 +1,12 @@
-// Package script describes one experiment on an implementation: a setup and
-// the steps to take. Scripts are generated, shrunk, told in words and saved.
+// Package script describes one experiment on an implementation: a setup and a list of moves. Scripts are generated,
+// shrunk, described in words and saved. In Go and in the saved files, a move is a [Step].
 //
-// Any list of steps is a script, so generators and shrinkers need take no care.
-// Before one is played, [Script.Fit] runs it on the model and drops each step
-// that the subject must not be sent, or whose right answer would be in doubt.
+// Any list of moves is a script, so generators and shrinkers need not keep their scripts valid. Before a script is
+// played, [Script.Fit] runs it on the model and drops each move that the subject must not be sent, or whose right
+// answer would be in doubt.
 //
-// [Shrink] tries one kind of simplification after another, keeps any variant
-// that still fails, and stops when a whole round of them changes nothing.
+// [Shrink] tries one kind of simplification after another, keeps any variant that still fails, and stops when no
+// kind of simplification changes the script.
 package script
 
 import (
@@ -18,23 +18,24 @@ import (
 	"github.com/headroom/headroom/loadgen/replay"
 )
 
-// Script is never changed once it is made, so variants share its parts.
+// Script is a setup and the moves to make on it. A script is never changed once it is made, so its variants can
+// share its parts.
 type Script struct {
 	Setup replay.Setup `json:"setup"`
 	Steps []Step       `json:"steps"`
 }
 
-// Step is one operation, or a group of them that its Kind says how to run.
+// Step is one move of a script. It is a single operation, or a group of operations that Kind says how to run.
 type Step struct {
 	Kind Kind `json:"kind,omitempty"`
 	*op.Op
-	// Expect is a limit that comes from outside, and overrides the model's.
+	// Expect, unless it is nil, is the right limit according to a file of cases. It overrides the model's answer.
 	Expect  *capacity.Resource `json:"expect,omitempty"`
 	Workers [][]op.Op          `json:"workers,omitempty"`
 	Repeat  int                `json:"repeat,omitempty"`
 }
 
-// Kind says how a step is run. The names are part of the replay format.
+// Kind says how a move is run. The names are part of the replay format.
 type Kind uint8
 
 const (
@@ -45,20 +46,19 @@ const (
 	Burst
 	// Watch is a Burst that runs once and whose answers are recorded.
 	Watch
-	// Race is a Watch whose workers may contend for one application or node.
-	// Its end state is open, so only calls follow, as part of its history.
+	// Race is a Watch whose workers may contend for one application or node. Its end state depends on who wins, so
+	// only calls may follow it, and they are judged as part of its history.
 	Race
 	// Await repeats one worker's reads on the real clock until they are exact.
 	Await
-	// Fill grants one worker's allocations for as long as the plugin allows and
-	// the queue has room, always the first that it allows. It is the last step.
+	// Fill fills a queue. It has one worker, whose operations are allocations, and each time it grants the first of
+	// them that the plugin allows. It must be the last move.
 	Fill
-	// Churn runs one worker Repeat times, with new names each time, and weighs
-	// the heap.
+	// Churn runs one worker Repeat times, with new names each time, and measures the heap.
 	Churn
-	// Close closes the components and looks for goroutines. It is the last step.
+	// Close closes the components and looks for goroutines. It is the last move.
 	Close
-	// Rush has a Crowd of workers each repeat one try-allocate or try-place. It is the last step.
+	// Rush has a Crowd of workers each repeat one try-allocate or try-place. It is the last move.
 	Rush
 )
 
@@ -67,14 +67,14 @@ const Crowd = 64
 
 var kinds = enum.Of[Kind]("kind of move", "call", "burst", "watch", "race", "await", "fill", "churn", "close", "rush")
 
-// sideBySide reports whether the step's workers run at the same time.
+// sideBySide reports whether the move's workers run at the same time.
 func (k Kind) sideBySide() bool { return k == Burst || k == Watch || k == Race }
 
 func (k Kind) String() string                   { return kinds.Name(k) }
 func (k Kind) MarshalText() ([]byte, error)     { return []byte(kinds.Name(k)), nil }
 func (k *Kind) UnmarshalText(text []byte) error { return kinds.Parse(text, k) }
 
-// Calls returns one step for each operation.
+// Calls returns one move for each operation.
 func Calls(ops ...op.Op) []Step {
 	steps := make([]Step, len(ops))
 	for i := range ops {
@@ -83,7 +83,7 @@ func Calls(ops ...op.Op) []Step {
 	return steps
 }
 
-// Ops yields every operation of the step.
+// Ops yields every operation of the move.
 func (s Step) Ops(yield func(*op.Op) bool) {
 	if s.Op != nil && !yield(s.Op) {
 		return
@@ -108,7 +108,8 @@ func (s *Script) Ops(yield func(*op.Op) bool) {
 	}
 }
 
-// Len counts the operations, and the steps that are more than a call.
+// Len returns the number of moves plus the number of operations in their workers. Two calls and a race of two
+// workers with three operations each have the length 9.
 func (s *Script) Len() (n int) {
 	for _, step := range s.Steps {
 		n++
@@ -137,7 +138,7 @@ func Target(o *op.Op) string {
 	return o.Name
 }
 
-// Without returns the script less every operation of some kinds. It must be fitted again.
+// Without returns the script without any operation of these kinds. The result must be fitted again.
 func (s *Script) Without(codes ...op.Code) *Script {
 	return s.edited(func(o *op.Op) bool { return !slices.Contains(codes, o.Code) })
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/headroom/headroom/loadgen/replay"
 )
 
-// few is the number of steps up to which trying every pair is affordable.
+// few is the number of moves up to which trying every pair is affordable.
 const few = 24
 
 func (s *Script) with(steps []Step) *Script { return &Script{s.Setup, steps} }
@@ -17,7 +17,7 @@ func (s *Script) replacing(i int, steps ...Step) *Script {
 	return s.with(slices.Concat(s.Steps[:i], steps, s.Steps[i+1:]))
 }
 
-// edited passes a copy of every operation to edit, which may drop it.
+// edited returns a copy of the script in which edit has changed each operation, or dropped it by returning false.
 func (s *Script) edited(edit func(*op.Op) (keep bool)) *Script {
 	var steps []Step
 	for _, step := range s.Steps {
@@ -41,7 +41,8 @@ func (s *Script) edited(edit func(*op.Op) (keep bool)) *Script {
 	return s.with(steps)
 }
 
-// cuts yields a list less each half, then less each quarter, and so on.
+// cuts yields the list with each half removed, then with each quarter removed, and so on down to single items. For
+// abcd it yields cd and ab, and then bcd, acd, abd and abc.
 func cuts[T any](list []T) iter.Seq[[]T] {
 	return func(yield func([]T) bool) {
 		for size := (len(list) + 1) / 2; size > 0; size /= 2 {
@@ -64,7 +65,7 @@ func distinct[T comparable](s *Script, of func(*op.Op) T) (values []T) {
 	return values
 }
 
-// withoutReads keeps only the last call that reads: most faults need no other.
+// withoutReads drops every call that only reads, unless it is the last move. Most faults need no earlier read.
 func withoutReads(s *Script, yield func(*Script) bool) {
 	var steps []Step
 	for i, step := range s.Steps {
@@ -109,7 +110,8 @@ func (s *Script) pairs(yield func(i, j int) bool) {
 	}
 }
 
-// withoutPairs drops steps that only matter to each other.
+// withoutPairs drops two calls at once. That removes calls that cancel out, such as an allocation and its release,
+// where dropping either alone would change the outcome.
 func withoutPairs(s *Script, yield func(*Script) bool) {
 	for i, j := range s.pairs {
 		if !yield(s.replacing(j).replacing(i)) {
@@ -118,7 +120,8 @@ func withoutPairs(s *Script, yield func(*Script) bool) {
 	}
 }
 
-// smallerGroups takes the concurrency out of a step, or workers, or operations.
+// smallerGroups simplifies a move that has workers. It tries them one after another, then with fewer workers, then
+// without one kind of operation, then with shorter tapes, and last with half the repeats.
 func smallerGroups(s *Script, yield func(*Script) bool) {
 	for i, step := range s.Steps {
 		try := func(workers [][]op.Op, repeat int) bool {
@@ -151,7 +154,7 @@ func smallerGroups(s *Script, yield func(*Script) bool) {
 	}
 }
 
-// hoisted has a worker's first operation done before the others start.
+// hoisted moves a worker's first operation out of a race or a watch, and makes it a call just before.
 func hoisted(s *Script, yield func(*Script) bool) {
 	for i, step := range s.Steps {
 		for worker, tape := range step.Workers {
@@ -166,7 +169,7 @@ func hoisted(s *Script, yield func(*Script) bool) {
 	}
 }
 
-// folded does the work of two steps in one, or of one in the setup.
+// folded merges two calls into one, or moves a reconfiguration into the setup.
 func folded(s *Script, yield func(*Script) bool) {
 	for i, step := range s.Steps {
 		if step.Kind == Call && step.Code == op.Reconfigure && step.Settings.Validate() == nil &&
@@ -184,7 +187,9 @@ func folded(s *Script, yield func(*Script) bool) {
 	}
 }
 
-// fold gives the first user the charges of both, as often only the total matters.
+// fold returns one operation that does the work of two, if there is one. Two advances add up, and an edit to a node
+// becomes part of its addition. Allocations and releases in one partition are all charged to the first user, since
+// often only the total matters: 3 GiB for alice and 2 GiB for bob become 5 GiB for alice.
 func fold(first op.Op, second *op.Op) (both op.Op, ok bool) {
 	samePartition := first.Queue == second.Queue && first.Partition == second.Partition
 	switch {
@@ -208,7 +213,7 @@ func fold(first op.Op, second *op.Op) (both op.Op, ok bool) {
 	return first, false
 }
 
-// renamed has one user do the work of two.
+// renamed replaces one name by another throughout, so that the script needs one user fewer.
 func renamed(s *Script, yield func(*Script) bool) {
 	if len(s.Steps) > few || len(s.Setup.Queues) == 0 {
 		return

@@ -9,9 +9,8 @@ var passes = []pass{
 	plainerSetup, plainerArguments,
 }
 
-// Shrink returns the simplest variant of a failing script that it can find.
-// Given a variant, try returns as much of it as was needed to fail, or nil. The
-// search ends early once spent reports true.
+// Shrink returns the simplest variant of a failing script that it can find. The function try plays a variant, and
+// returns as much of it as was needed to fail, or nil if it passed. The search ends early once spent reports true.
 func Shrink(s *Script, try func(*Script) *Script, spent func() bool) *Script {
 	for before := (*Script)(nil); s != before; {
 		before = s
@@ -24,7 +23,8 @@ func Shrink(s *Script, try func(*Script) *Script, spent func() bool) *Script {
 	return s
 }
 
-// firstFailing returns nil if no variant fails before the time is spent.
+// firstFailing returns the first of the pass's variants that still fails. It returns nil if none does, or if the
+// budget is spent first.
 func (p pass) firstFailing(s *Script, try func(*Script) *Script, spent func() bool) (failing *Script) {
 	p(s, func(variant *Script) bool {
 		if spent() {

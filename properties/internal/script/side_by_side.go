@@ -44,7 +44,8 @@ func (s *Script) SideBySide(outcome *op.Outcome) []string {
 	return tabulate(columns, moments)
 }
 
-// isAmong reports whether a tick lies within the workers' calls. One that never returned lasts to the end.
+// isAmong reports whether a tick lies between the workers' first call and their last return. A call that never
+// returned lasts to the end.
 func isAmong(workers []moment, tick int64) bool {
 	open, later := 0, false
 	for _, m := range workers {
@@ -88,7 +89,8 @@ func workerColumn(thread int) string {
 	return fmt.Sprint("worker ", thread+1)
 }
 
-// switchMoments gives the goroutines that one line has started a column together, and numbers them from the second on.
+// switchMoments returns a row for each switch of threads. Goroutines that the same line started share a column, in
+// which the second and later ones are marked #2, #3 and so on.
 func switchMoments(switches []schedule.Switch) (moments []moment) {
 	started := map[string][]int{}
 	for _, at := range switches {
@@ -97,7 +99,8 @@ func switchMoments(switches []schedule.Switch) (moments []moment) {
 			m.text = "… blocked at " + at.Site
 		}
 		if at.Thread >= schedule.Caller {
-			if at.Site != "" { // or else it was between two operations
+			// A switch with no site came between two operations, and is not worth a row.
+			if at.Site != "" {
 				moments = append(moments, m)
 			}
 			continue

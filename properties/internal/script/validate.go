@@ -13,7 +13,8 @@ import (
 const MaxWait = time.Hour
 
 const (
-	maxOperations = 5_000_000 // in one step, with its repeats
+	// maxOperations is the limit for one move, including its repeats.
+	maxOperations = 5_000_000
 	maxWorkers    = 1024
 )
 

@@ -13,11 +13,12 @@ import (
 )
 
 const (
-	toldSteps      = 40
-	toldOperations = 6 // of one worker
+	toldSteps = 40
+	// toldOperations is how many operations of each worker are printed.
+	toldOperations = 6
 )
 
-// Words tells the setup and the numbered steps, one to a line.
+// Words describes the setup and the numbered moves, one to a line.
 func (s *Script) Words() (lines []string) {
 	for i, queue := range s.Setup.Queues {
 		lines = append(lines, fmt.Sprintf("Queue %d has %s.", i, tellQueue(&queue)))
@@ -71,7 +72,7 @@ func list[T any](items []T, most int, tell func(T) string) string {
 	return strings.Join(firstFew(items, most, tell), "; ")
 }
 
-// firstFew tells at most so many items, and then how many more there are.
+// firstFew describes the first items, up to most of them, and then says how many more there are.
 func firstFew[T any](items []T, most int, tell func(T) string) (told []string) {
 	for _, item := range items[:min(most, len(items))] {
 		told = append(told, tell(item))
@@ -156,7 +157,7 @@ func tellField(o *op.Op, field string) string {
 	return field
 }
 
-// tellWhere tells the partition and the mode, unless they are the usual ones.
+// tellWhere describes the partition and the mode, unless they are the default ones.
 func tellWhere(o *op.Op) (where string) {
 	if o.Partition != capacity.DefaultPartition {
 		where = " in " + tellPartition(o.Partition)

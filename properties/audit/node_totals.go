@@ -10,21 +10,24 @@ import (
 	"github.com/headroom/headroom/properties/internal/script"
 )
 
-// census keeps the counts and sums of the nodes.
-type census struct {
-	largestAllowed capacity.Resource // as configured
+// nodeTotals keeps the counts and sums of the nodes.
+type nodeTotals struct {
+	// largestAllowed is the configured maximum allocation.
+	largestAllowed capacity.Resource
 
 	nodes      int
 	racks      map[string]int
 	sizes      map[capacity.Resource]int
 	partitions map[string]capacity.Capacity
-	digest     uint64 // is the same for the same nodes in the same states
-	// isInDoubt is set while nodes come, go or change size in flight, when no promise covers the sums.
-	isInDoubt bool
+	// digest is the XOR of the hashes of all nodes, so it is the same for the same nodes in the same states.
+	digest uint64
+	// isChanging is set for a batch in which several workers run and nodes come, go, or change size or partition.
+	// No promise covers the sums then.
+	isChanging bool
 }
 
-func newCensus(cluster capacity.Cluster) census {
-	return census{
+func newNodeTotals(cluster capacity.Cluster) nodeTotals {
+	return nodeTotals{
 		largestAllowed: cluster.MaxAllocation,
 		racks:          map[string]int{}, sizes: map[capacity.Resource]int{}, partitions: map[string]capacity.Capacity{},
 	}
@@ -33,7 +36,7 @@ func newCensus(cluster capacity.Cluster) census {
 var digestSeed = maphash.MakeSeed()
 
 // count adds a node, or takes it out if the sign is -1. A nil node counts for nothing.
-func (c *census) count(node *capacity.Node, sign int) {
+func (c *nodeTotals) count(node *capacity.Node, sign int) {
 	if node == nil {
 		return
 	}
@@ -49,8 +52,8 @@ func (c *census) count(node *capacity.Node, sign int) {
 	c.partitions[node.Partition] = sum
 }
 
-func (c *census) judge(given answer, scope replay.Declaration) verdict {
-	if c.isInDoubt {
+func (c *nodeTotals) judge(given answer, scope replay.Declaration) verdict {
+	if c.isChanging {
 		return verdict{}
 	}
 	var want op.Result
