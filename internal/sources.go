@@ -3,8 +3,8 @@ package internal
 
 import "embed"
 
-// Sources has the scheduler and the stand-ins. They travel with the harness, so that they
-// match its rewriting whichever release of the SDK the plugin uses, and even if that is vendored.
+// Sources holds the source of the scheduler and the stand-ins. It is embedded in the harness, so that it
+// matches the harness's rewriting whichever release of the SDK a plugin uses, even a vendored one.
 //
 //go:embed schedule standin/sync standin/atomic standin/maphash standin/control
 var Sources embed.FS

@@ -15,12 +15,12 @@ import (
 
 // quirks are the ways in which one build of a users manager departs from the model.
 type quirks struct {
-	generous        bool // every limit is a container too high
-	heavyDoubled    bool // and that of a user whose weight is above 1 is twice that
-	dominantTripled bool // it is tripled under the dominant calculator
+	generous        bool // Every limit is one container too high.
+	heavyDoubled    bool // The limit of a user whose weight is above 1 is doubled.
+	dominantTripled bool // Limits are tripled under the dominant calculator.
 	headroomPanic   bool
-	racyRelease     bool // takes the amount and puts it back, before it releases it
-	zeroRefused     bool // an allocation of nothing is an error
+	racyRelease     bool // A release first takes the amount and puts it back.
+	zeroRefused     bool // An allocation of nothing is an error.
 }
 
 type quirky struct {

@@ -28,7 +28,7 @@ func TestSharded(t *testing.T) {
 	})
 }
 
-// The design declares less, but only for the sake of its lists of nodes.
+// The sharded design's lists of nodes are not of one instant, but every call of its users manager is linearizable.
 func TestShardedUsersAreLinearizableInEveryCall(t *testing.T) {
 	properties.Test(t, func(clock capacity.Clock) (capacity.Implementation, error) {
 		design, err := sharded.Open(clock, sharded.Options{Shards: 16})

@@ -24,6 +24,8 @@ func judgeFactorCap(j engine.Judge, r *engine.Reading) {
 	const tolerance = engine.Tolerance
 	weight := float64(r.Weight)
 	allowed := weight * r.Cap()
+	// The formula rounds up by less than one minimum allocation before it applies the weight, so that much is taken
+	// off again. With a minimum of 1,024 MiB and a weight of 2, a limit may be 2,046 MiB above twice the cap.
 	unrounded := r.AdjustedPart(r.Got.Amount, func(step float64) float64 { return -weight * (step - 1) })
 	j.Witness(r)
 	if j.Fails(unrounded <= allowed*(1+tolerance)+tolerance*tolerance) {

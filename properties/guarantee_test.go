@@ -49,7 +49,7 @@ func outcomeOf(r *Report, name string) Outcome {
 	return r.Outcomes[slices.IndexFunc(r.Outcomes, func(o Outcome) bool { return o.Guarantee == name })]
 }
 
-// checkOnly runs just the searches that press one property.
+// checkOnly runs just the searches that test one property.
 func checkOnly(t *testing.T, open opener, name string, options Options) *Report {
 	t.Helper()
 	options.Only = []string{name}
@@ -81,7 +81,8 @@ func TestEveryGuaranteeCanFail(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, g := range engine.All() {
-		if g.ByDetector { // which needs a process of its own, and fails in TestLongInterleave
+		// The race detector needs a process of its own, so TestLongInterleave tests this property.
+		if g.ByDetector {
 			continue
 		}
 		if g.OnGiven != nil {
@@ -130,7 +131,7 @@ func violated(p *engine.Playback) (names []string) {
 	return names
 }
 
-// continuation is where a string goes on in the next line.
+// continuation matches the place where a string literal is continued on the next line.
 var continuation = regexp.MustCompile(`" \+\s+"`)
 
 func TestEachFileHoldsOneGuaranteeOfItsName(t *testing.T) {
@@ -243,7 +244,7 @@ func TestARaceIsSavedWithItsPictureAndReplays(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for range 20 { // each replay is bounded by time, which a busy machine eats
+	for range 20 { // Each replay is bounded by time, so on a busy machine one may not be enough.
 		if check(t, planted("double-submit"), Options{Replay: saved}).Verdict() == Violated {
 			return
 		}

@@ -13,8 +13,8 @@ import (
 	"github.com/headroom/headroom/properties/internal/script"
 )
 
-// A concurrent map's size is a sum of counters, which can be negative while
-// users come and go. A snapshot once sized its slice by it, and panicked.
+// A concurrent map's size is a sum of counters, which can be negative while users come and go. A snapshot that
+// sized its slice by it would panic.
 func TestSnapshotsSurviveUsersComingAndGoing(t *testing.T) {
 	burst := script.Step{Kind: script.Burst, Repeat: 50_000, Workers: [][]op.Op{{{Code: op.Users}}, {{Code: op.Users}}}}
 	for _, user := range []string{"a", "b", "c"} {

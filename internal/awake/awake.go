@@ -1,6 +1,5 @@
-// Package awake is a clock that stands still while this process does not run,
-// as after Ctrl-Z or in a suspended job. Deadlines and budgets go by it, so that
-// such a pause is held against nobody.
+// Package awake is a clock that stands still while this process does not run, as after Ctrl-Z or in a suspended
+// job. Deadlines and budgets use it, so that such a pause does not make a plugin time out or use up a budget.
 package awake
 
 import (
@@ -12,14 +11,14 @@ import (
 )
 
 const (
-	pulse = 250 * time.Millisecond
-	// longestGap is the most that the time between two readings counts for.
+	readEvery = 250 * time.Millisecond
+	// longestGap is the most that the time between two readings counts for. A pause of an hour adds one second.
 	longestGap = time.Second
-	// A gap this long is no mere wait for a core.
+	// A gap longer than this is too long to be a wait for a core, so it counts as a pause.
 	longestWaitForCore = 5 * time.Second
 )
 
-// clock is read at least once a pulse, so a longer gap is a pause.
+// clock is read every readEvery while the process runs, so a much longer gap between readings means a pause.
 type clock struct {
 	mu      sync.Mutex
 	read    time.Time
@@ -35,7 +34,7 @@ var process = sync.OnceValue(func() *clock {
 
 func (c *clock) keepReading() {
 	c.advance()
-	time.AfterFunc(pulse, c.keepReading)
+	time.AfterFunc(readEvery, c.keepReading)
 }
 
 func (c *clock) advance() (elapsed time.Duration, pauses int) {
@@ -62,9 +61,8 @@ func Now() Instant {
 // Since returns for how long the process has run since then.
 func Since(then Instant) time.Duration { return time.Duration(Now() - then) }
 
-// Throughout calls work, and reports whether the process ran for all of that
-// time. SIGCONT tells of any stop by a signal. A frozen container gets no signal,
-// so a long gap counts too.
+// Throughout calls work, and reports whether the process ran for all of that time. SIGCONT reveals any stop by a
+// signal. A frozen container gets no signal, so a long gap between readings counts too.
 func Throughout(work func()) bool {
 	continued := make(chan os.Signal, 1)
 	signal.Notify(continued, syscall.SIGCONT)

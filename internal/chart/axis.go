@@ -18,17 +18,17 @@ type Axis struct {
 	// Ticks replaces the round values that the axis would choose.
 	Ticks []float64
 
-	also []float64 // the values of charts that share it
+	sharedValues []float64 // sharedValues are the values of the other charts that share this axis.
 }
 
-// Beyond these, a value is not drawn: it has no place on a scale.
+// A value outside these bounds is not drawn, because no scale could show it.
 const smallest, largest = 1e-12, 1e18
 
 func (a Axis) holds(v float64) bool { return v < largest && (v > smallest || v >= 0 && !a.Log) }
 
 // fit sets the range, the scale and the ticks of target to suit the values.
 func (a Axis) fit(target *plot.Axis, values []float64) {
-	values = slices.DeleteFunc(slices.Concat(values, a.Ticks, a.also), func(v float64) bool { return !a.holds(v) })
+	values = slices.DeleteFunc(slices.Concat(values, a.Ticks, a.sharedValues), func(v float64) bool { return !a.holds(v) })
 	if len(values) == 0 || slices.Max(values) <= smallest {
 		values = []float64{1}
 	}
@@ -96,7 +96,7 @@ func logTicks(axis *plot.Axis) (ticks []float64) {
 	return spaced(ticks, axis)
 }
 
-// spaced leaves out each tick whose label would touch the last.
+// spaced leaves out each tick whose label would touch the previous one.
 func spaced(ticks []float64, axis *plot.Axis) (kept []float64) {
 	for _, tick := range ticks {
 		if len(kept) == 0 || axis.Norm(tick)-axis.Norm(kept[len(kept)-1]) > 0.105 {
@@ -106,5 +106,5 @@ func spaced(ticks []float64, axis *plot.Axis) (kept []float64) {
 	return kept
 }
 
-// trailingZeros finds those of "2.00M" and "1.50µs".
+// trailingZeros matches the needless zeros in labels such as "2.00M" and "1.50µs".
 var trailingZeros = regexp.MustCompile(`(?:(\.\d*[1-9])0+|(\d)\.0+)(\D*)$`)

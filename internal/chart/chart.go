@@ -19,7 +19,7 @@ const (
 	plotHeight vg.Length = 215
 	axisHeight vg.Length = 20
 	margin     vg.Length = 8
-	// laneHeight is what each line takes of a row.
+	// laneHeight is the height that each Line takes within a row.
 	laneHeight vg.Length = 7
 )
 
@@ -31,10 +31,10 @@ var (
 	ruleColor = color.Gray{0x99}
 )
 
-// Chart is one picture. All its text may be anyone's.
+// Chart is one picture. Its text is escaped, so it may come from an untrusted source.
 type Chart struct {
 	Title string
-	X, Y  Axis // Y is the axis of the values
+	X, Y  Axis // Y is the axis of the values.
 	Lines []Line
 	// Rows, if there are any, take the place of X: the values then run to the
 	// right, and a point's X is the number of its row.
@@ -78,9 +78,9 @@ func (c Chart) SVG() string {
 	caption(area, vg.Point{X: area.Center().X, Y: area.Min.Y}, draw.XCenter, below.Label)
 	p.Draw(draw.Crop(area, 0, 0, lineHeight, 0))
 	var file strings.Builder
-	_, _ = canvas.WriteTo(&file) // a Builder cannot fail
+	_, _ = canvas.WriteTo(&file) // Writing to a Builder cannot fail.
 
-	// The library's own opening has no title, no background and no second font.
+	// The library's opening of the file is replaced, because it has no title, no background and no fallback font.
 	_, drawing, _ := strings.Cut(file.String(), "<g ")
 	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" role="img" width="%gpt" height="%gpt" viewBox="0 0 %[1]g %[2]g">
 <title>%s</title>
@@ -97,7 +97,7 @@ func ShareScale(charts []Chart) {
 		all = append(all, ys...)
 	}
 	for i := range charts {
-		charts[i].Y.also = all
+		charts[i].Y.sharedValues = all
 	}
 }
 
@@ -160,7 +160,8 @@ func (c lines) Plot(area draw.Canvas, p *plot.Plot) {
 				line.Style.whisker(area, vg.Point{X: at.X, Y: y(point.Low)}, vg.Point{X: at.X, Y: y(point.High)},
 					vg.Point{X: 3})
 			}
-			// A dense line gets a few marks, to tell it by without its colour.
+			// A dense line gets a mark at every eighth point, so that it can be told from others without its
+			// colour.
 			if len(line.Points) <= mostMarks || len(path)%8 == 6 {
 				line.Style.mark(area, at)
 			}
@@ -208,8 +209,8 @@ func (c rows) Plot(area draw.Canvas, p *plot.Plot) {
 	}
 }
 
-// whisker draws an interval, with a cap that reaches to each side of its ends.
-func (s Style) whisker(area draw.Canvas, low, high, reach vg.Point) {
+// whisker draws an interval, with a cap at each end that extends by halfCap to either side.
+func (s Style) whisker(area draw.Canvas, low, high, halfCap vg.Point) {
 	area.StrokeLines(draw.LineStyle{Color: s.color, Width: 1},
-		[]vg.Point{low.Sub(reach), low.Add(reach), low, high, high.Sub(reach), high.Add(reach)})
+		[]vg.Point{low.Sub(halfCap), low.Add(halfCap), low, high, high.Sub(halfCap), high.Add(halfCap)})
 }

@@ -47,7 +47,7 @@ type heading struct {
 
 type key struct {
 	Line
-	right, down vg.Length // from the top left
+	right, down vg.Length // These are the distances from the top left corner.
 }
 
 func (c Chart) heading() (h heading) {
@@ -89,7 +89,7 @@ func (h heading) draw(area draw.Canvas) {
 	}
 }
 
-// clean makes one line of characters that XML allows.
+// clean turns a name into one line that has only characters which XML allows.
 func clean(name string) string {
 	return strings.NewReplacer("\uFFFE", "\uFFFD", "\uFFFF",
 		"\uFFFD").Replace(display.Text(strings.Join(strings.Fields(name), " ")))

@@ -11,7 +11,7 @@ import (
 // Style is how one line looks.
 type Style struct {
 	color  color.RGBA
-	shape  draw.GlyphDrawer // nil for no marks
+	shape  draw.GlyphDrawer // shape is nil if the line has no marks.
 	width  vg.Length
 	dashes []vg.Length
 }

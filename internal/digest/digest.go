@@ -11,9 +11,9 @@ import (
 	"os"
 )
 
-const size = 12 // bytes
+const size = 12 // A digest keeps this many bytes of the hash.
 
-// Of covers what JSON shows of a value, which must be of a type that it can encode.
+// Of returns the digest of a value's JSON encoding. The value must be of a type that JSON can encode.
 func Of[T any](value T) string {
 	hash := sha256.New()
 	if err := json.NewEncoder(hash).Encode(value); err != nil {
@@ -22,7 +22,7 @@ func Of[T any](value T) string {
 	return hex.EncodeToString(hash.Sum(nil)[:size])
 }
 
-// OfFiles covers the bytes of the files, and not their names.
+// OfFiles returns the digest of the contents of the files. Their names do not count.
 func OfFiles(paths ...string) (string, error) {
 	hash := sha256.New()
 	for _, path := range paths {

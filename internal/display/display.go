@@ -1,4 +1,4 @@
-// Package display writes numbers and other people's text for a reader.
+// Package display formats numbers, and makes untrusted text safe to print.
 package display
 
 import (
@@ -57,7 +57,7 @@ func Nanoseconds(x float64) string {
 	return Figure(x/scale.Factor) + map[string]string{"": "ns", "k": "µs", "M": "ms", "G": "s"}[scale.Prefix]
 }
 
-// scaleOf chooses the prefix that suits x once it is rounded. None is below 1.
+// scaleOf chooses the prefix that suits x once it is rounded. A value below 1 gets no prefix.
 func scaleOf(x float64) benchunit.Scaler {
 	if !(math.Abs(x) >= 1) {
 		return benchunit.NoOpScaler
@@ -65,8 +65,7 @@ func scaleOf(x float64) benchunit.Scaler {
 	return benchunit.CommonScale([]float64{threeDigits(x)}, benchunit.Decimal)
 }
 
-// Text replaces the characters that a terminal would obey, but for line feeds
-// and tabs.
+// Text replaces the control characters that a terminal would obey, except line feeds and tabs.
 func Text(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' || unicode.Is(unicode.Bidi_Control, r) {

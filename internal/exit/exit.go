@@ -9,15 +9,15 @@ import (
 // Status is what a command exits with.
 type Status int
 
-// The statuses.
+// These are the statuses.
 const (
 	Fine         Status = 0
-	Violated     Status = 1 // a guarantee, or compare found a regression
+	Violated     Status = 1 // A property was violated, or compare found a regression.
 	BadInput     Status = 2
-	Inconclusive Status = 3 // or a plugin failed
+	Inconclusive Status = 3 // The result proves nothing, or a plugin failed.
 )
 
-// Error ends a command with a status. It has no cause if the output tells it.
+// Error ends a command with a status. Its cause is nil if the command's output has already said what went wrong.
 type Error struct {
 	Status Status
 	Cause  error
@@ -41,7 +41,7 @@ func (s Status) Errorf(format string, args ...any) error {
 // ErrInterrupted is the cause when a signal ends a command.
 var ErrInterrupted = errors.New("interrupted")
 
-// Of returns the status for an error. One that carries none is bad usage or input.
+// Of returns the status for an error. An error that carries no status counts as bad usage or input.
 func Of(err error) Status {
 	if exit, carries := errors.AsType[Error](err); carries {
 		return exit.Status

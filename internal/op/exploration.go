@@ -2,9 +2,8 @@ package op
 
 import "github.com/headroom/headroom/internal/schedule"
 
-// Exploration asks for a program to be played under many schedules, each on
-// fresh components. Its first tape is played first and its last tape last, both
-// alone. Those between are threads that race.
+// Exploration asks for a program to be played under many schedules, each on fresh components. The first tape is
+// played first and the last tape last, each with no other worker running. The tapes between are workers that race.
 type Exploration struct {
 	Program *Program
 	Aging   Aging
@@ -15,20 +14,21 @@ type Exploration struct {
 	Traced bool
 }
 
-// Aging is a part of the first tape that is played many times over, to make the state old.
-// Each of its operations has the result of its last turn, or of its first refusal.
+// Aging is a part of the first tape, from Start up to End, that is played Times times to make the state old. The
+// history holds the results of the last repetition, which is the first one with a refusal if there is any.
 type Aging struct{ Start, End, Times int }
 
-// Operations counts those of all its schedules.
+// Operations returns about how many operations all the schedules play together.
 func (e *Exploration) Operations() int {
 	return e.Schedules * (e.Program.Len() + (e.Aging.End-e.Aging.Start)*e.Aging.Times)
 }
 
 // Explored is what came of an exploration.
 type Explored struct {
-	// Outcomes has those that differ in a way that could matter to a judge. A failure comes last.
+	// Outcomes holds the outcomes that differ in a way that could matter to a judge. If a schedule failed, it comes
+	// last.
 	Outcomes []Outcome
-	// These are as package schedule has them.
+	// These are the results of [schedule.TakeMarks], [schedule.Outsiders] and [schedule.Lingering].
 	Marks     []uint32
 	Outsiders []string
 	Lingering int
@@ -36,11 +36,12 @@ type Explored struct {
 
 // Outcome is what came of one schedule.
 type Outcome struct {
-	Seed     uint64
-	History  [][]Result // by tape. After a failure, an operation that did not end has no Return
+	Seed uint64
+	// History has the results of each tape. After a failure, an operation that did not end has a Return of zero.
+	History  [][]Result
 	Switches []schedule.Switch
 	Failure  *schedule.Failure
 }
 
-// Racing returns the results of the threads.
+// Racing returns the results of the workers that raced.
 func (o *Outcome) Racing() [][]Result { return o.History[1 : len(o.History)-1] }

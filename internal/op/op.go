@@ -15,11 +15,11 @@ import (
 	"github.com/headroom/headroom/internal/enum"
 )
 
-// Op is one operation and its arguments. Its row of the table says which apply.
+// Op is one operation and its arguments. The operation's row in the table says which arguments apply.
 type Op struct {
 	Code      Code              `json:"op"`
-	Queue     int               `json:"queue,omitempty"` // index of the leaf queue
-	Name      string            `json:"name,omitempty"`  // of a user, node, host or rack
+	Queue     int               `json:"queue,omitempty"` // Queue is the index of a leaf queue.
+	Name      string            `json:"name,omitempty"`  // Name names a user, node, host or rack.
 	Partition string            `json:"partition,omitempty"`
 	App       capacity.AppID    `json:"app,omitempty"`
 	Mode      capacity.Mode     `json:"mode,omitempty"`
@@ -30,13 +30,13 @@ type Op struct {
 	Sort      Sort              `json:"sort,omitempty"`
 	Count     int               `json:"count,omitempty"`
 	Wait      time.Duration     `json:"wait_ns,omitempty"`
-	On        string            `json:"-"` // the node of a placement
+	On        string            `json:"-"` // On is the id of the node of a placement.
 }
 
 // Sort names a comparator. The last two leave ties for the tracker to break.
 type Sort uint8
 
-// The comparators. The first two are the values of capacity.Order.
+// These are the comparators. The first two have the same values as in capacity.Order.
 const (
 	LeastAllocated Sort = iota
 	LeastUtilized

@@ -11,9 +11,9 @@ import (
 
 // Player performs operations on the components of one implementation.
 type Player struct {
-	Managers []capacity.UsersManager // by queue
+	Managers []capacity.UsersManager // Managers has one users manager for each queue.
 	Tracker  capacity.NodeTracker
-	Clock    Clock // nil on the real clock, where Advance sleeps
+	Clock    Clock // Clock is nil on the real clock, where the operation advance sleeps.
 
 	// Record keeps the lists that operations return, which a benchmark drops.
 	Record bool
@@ -22,7 +22,7 @@ type Player struct {
 	Yielding bool
 }
 
-// Clock is one that moves only when it is told to.
+// Clock is a clock that moves only when it is told to.
 type Clock interface {
 	capacity.Clock
 	// Advance returns once the timers that fell due have run.
@@ -106,7 +106,7 @@ func (p *Player) doOnUsers(program *Program, o *Packed, out *Result) error {
 	case TryAllocate:
 		decision, err := m.(capacity.Admitter).TryAllocate(user, partition, program.Amounts[o.Arg],
 			capacity.Mode(o.Variant))
-		if err == nil { // an error says all there is to say
+		if err == nil { // A decision that comes with an error means nothing.
 			out.Decision = decision
 		}
 		return err

@@ -24,8 +24,8 @@ type Program struct {
 
 // Container is what a placement asks for, and where.
 type Container struct {
-	Amount uint32 // in Amounts
-	Node   uint32 // in Names
+	Amount uint32 // Amount is an index in Program.Amounts.
+	Node   uint32 // Node is an index in Program.Names.
 }
 
 // MaxSlots bounds Program.Slots.
@@ -40,11 +40,11 @@ type Packed struct {
 	// Ends is 0 within a step. On a step's last operation it is the step's
 	// kind, counted from 1.
 	Ends      uint8
-	Variant   uint16 // as the table's Variant says
+	Variant   uint16 // Spec.Variant says what this holds.
 	Queue     uint16
-	Partition uint16 // in Partitions
-	Name      uint32 // in Names
-	Arg       uint32 // as the table's Argument says
+	Partition uint16 // Partition is an index in Program.Partitions.
+	Name      uint32 // Name is an index in Program.Names.
+	Arg       uint32 // Spec.Argument says what this holds.
 }
 
 const packedSize = 16
@@ -95,7 +95,7 @@ func (p *Program) StepKinds() (kinds int) {
 	return kinds
 }
 
-// Compile packs one list of operations per worker. Each is a step of its own.
+// Compile packs one list of operations for each worker. Each operation is a step of its own.
 func Compile(lists ...[]Op) *Program {
 	b := NewBuilder()
 	for _, list := range lists {
@@ -139,7 +139,7 @@ func intern[K comparable, V any](seen map[K]uint32, key K, table *[]V, value V) 
 	return i
 }
 
-// Pack enters o's arguments in the tables.
+// Pack returns the packed form of o, and adds its arguments to the tables.
 func (b *Builder) Pack(o *Op) Packed {
 	p := Packed{
 		Code: o.Code, Queue: uint16(o.Queue), Variant: uint16(o.Mode),

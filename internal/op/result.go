@@ -10,8 +10,9 @@ import (
 
 // Result is what an operation returned. Fields that do not apply are zero.
 type Result struct {
-	Err      capacity.Error    `json:"error,omitempty"`
-	Amount   capacity.Resource `json:"amount,omitzero"` // a limit, headroom, maximum or plain capacity
+	Err capacity.Error `json:"error,omitempty"`
+	// Amount is a limit, a headroom, a maximum allocation or a plain capacity.
+	Amount   capacity.Resource `json:"amount,omitzero"`
 	Inflated capacity.Resource `json:"inflated,omitzero"`
 	Granted  bool              `json:"granted,omitempty"`
 	Decision capacity.Decision `json:"decision,omitempty"`
@@ -19,8 +20,8 @@ type Result struct {
 	Users    []capacity.User   `json:"users,omitempty"`
 	Nodes    []*capacity.Node  `json:"nodes,omitempty"`
 
-	// Call and Return place the operation among those of all tapes, on a
-	// counter that they share.
+	// Call and Return are readings of a counter that all tapes share, taken as the operation began and ended. If
+	// one operation's Return is below another's Call, the first ended before the second began.
 	Call, Return int64 `json:"-"`
 }
 
@@ -32,7 +33,7 @@ func (r *Result) Normalize(code Code) {
 	}
 }
 
-// Equal compares two normalized results, but not when they happened.
+// Equal reports whether two normalized results are the same. It ignores Call and Return.
 func (r *Result) Equal(o *Result) bool {
 	return r.Err == o.Err && r.Amount == o.Amount && r.Inflated == o.Inflated && r.Granted == o.Granted &&
 		r.Decision == o.Decision && r.Count == o.Count && slices.EqualFunc(r.Users, o.Users, SameUser) &&

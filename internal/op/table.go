@@ -11,7 +11,7 @@ import (
 // number says nothing else about an operation, which is the table's job.
 type Code uint8
 
-// The operations.
+// These are the operations.
 const (
 	Submit Code = iota
 	Start
@@ -61,14 +61,14 @@ type Spec struct {
 	Variant   Variant
 	Argument  Argument
 	Answer    Answer
-	// Writes is whether it can change the state of a component.
+	// Writes is set if the operation can change the state of a component.
 	Writes bool
-	// ByLimit is whether its answer follows from a user limit, and so may be stale.
+	// ByLimit is set if the answer follows from a user limit, and so may be stale.
 	ByLimit bool
-	// OptIn operations are lacking in any plugin that does not name them. Every new
-	// operation is one, since a plugin cannot decline what it has never heard of.
+	// OptIn is set if a plugin lacks the operation unless it declares that it has it. Every new operation must set
+	// it, since a plugin cannot decline what it has never heard of.
 	OptIn bool
-	// Phrase tells it in words, with the fields of an Op in braces.
+	// Phrase describes the operation in words. A name in braces stands for that field of the Op.
 	Phrase string
 }
 

@@ -49,7 +49,7 @@ func TestEveryOperationIsPlayedAndWritesAsItsRowSays(t *testing.T) {
 			t.Errorf("the row of code %d is incomplete: %+v", code, spec)
 		}
 		if code.Places() {
-			continue // the tape player's tests perform these
+			continue // The tape player's tests perform these.
 		}
 		player, users, nodes := busyModel(t, code == op.Satisfied)
 		usersBefore, nodesBefore := users.Clone(), nodes.Clone()

@@ -1,9 +1,8 @@
-// Package oracle states again, for the reference model and the judges, the rules
-// that implementations take from package capacity. A slip in one of those then
-// shows as a disagreement. So nothing here may call a rule of that package: it
-// lends only its types.
+// Package oracle is a second, independent statement of the rules that implementations take from package capacity.
+// The reference model and the judges use it, so a mistake in one of those rules shows as a disagreement. Nothing
+// here may call a rule of package capacity. Only its types are used.
 //
-// The formula of the limit is not here. Hadoop's own answers hold it in place.
+// The formula of the limit is not repeated here, because it is tested against Hadoop's own answers.
 package oracle
 
 import (
@@ -39,7 +38,7 @@ func compare(calculator capacity.Calculator, whole, a, b capacity.Resource) int 
 	case whole != capacity.Resource{}:
 		x, y := shares(a, whole), shares(b, whole)
 		return slices.Compare(x[:], y[:])
-	case Fits(a, b) == Fits(b, a): // with no whole, they tie unless one contains the other
+	case Fits(a, b) == Fits(b, a): // With an empty whole, the amounts tie unless one contains the other.
 		return 0
 	case Fits(a, b):
 		return -1

@@ -12,25 +12,28 @@ import (
 )
 
 var (
-	// A number is decimal even after a leading zero. Its exponent is short, as it is worked out in full.
+	// A number is decimal even after a leading zero. Its exponent has at most three digits, because the value is
+	// computed in full.
 	number = regexp.MustCompile(`(?i)^([+-]?(?:\d+(?:_\d+)*\.?\d*|\.\d+)(?:e[+-]?\d{1,3})?) ?([kmg]?)$`)
 	scales = map[string]int64{"": 1, "k": 1e3, "m": 1e6, "g": 1e9}
 
 	thousands    = regexp.MustCompile(`^[1-9]\d{0,2}([,'’\pZ]\d{3})+$`)
 	decimalComma = regexp.MustCompile(`^\d+,\d+$`)
-	// With dots between them, thousands look like a fraction.
+	// dottedThousands matches a number such as 10.000, which could mean ten or ten thousand.
 	dottedThousands = regexp.MustCompile(`^[1-9]\d{0,2}(\.\d{3})+$`)
-	// No count in a list begins with a zero, so these are the tail of another.
+	// No count in a list begins with a zero, so a group such as the 000 of 10,000 must belong to the count before
+	// it.
 	zeroGroups = regexp.MustCompile(`\d([,\pZ]0\d\d\b)+`)
 
 	notDigit    = regexp.MustCompile(`\D`)
 	spaceAtUnit = regexp.MustCompile(`(\pL) +| +(\pL)`)
-	// Only a plain space parts a list. Word processors put the other kinds between thousands.
+	// Only a comma or a plain space separates the items of a list. Word processors put other kinds of space between
+	// thousands.
 	separator = regexp.MustCompile(`\pZ*,\pZ*|\s+`)
 )
 
-// exact returns nil for a text that is no number.
-func exact(text string) *big.Rat {
+// parseRational returns the value of a number with no rounding, or nil if the text is not a number.
+func parseRational(text string) *big.Rat {
 	match := number.FindStringSubmatch(text)
 	if match == nil {
 		return nil
@@ -45,7 +48,7 @@ func exact(text string) *big.Rat {
 // Number reads 0.5, 1e6 or 2.5k.
 func Number(text string) (float64, error) {
 	text = strings.TrimSpace(text)
-	if value := exact(text); value != nil && strings.HasSuffix(text, "m") {
+	if value := parseRational(text); value != nil && strings.HasSuffix(text, "m") {
 		return 0, errors.New("m could be milli or million: write M for a million, or a fraction such as 0.5")
 	} else if value != nil {
 		nearest, _ := value.Float64()
@@ -66,7 +69,7 @@ func Number(text string) (float64, error) {
 // Count reads a whole number, such as 500, 10k or 1.5M.
 func Count(text string) (int, error) {
 	text = strings.TrimSpace(text)
-	switch value := exact(text); {
+	switch value := parseRational(text); {
 	case thousands.MatchString(text) || dottedThousands.MatchString(text):
 		return 0, fmt.Errorf("write %s, with no separators", digitsOf(text))
 	case value == nil || !value.IsInt():

@@ -6,7 +6,8 @@ import (
 	"testing"
 )
 
-// requireAll takes, for each text, the value in print or else words of the error.
+// requireAll checks that each text in values is read as the given value, and that each text in advice gives an
+// error with the given words.
 func requireAll[T any](t *testing.T, read func(string) (T, error), values, advice map[string]string) {
 	t.Helper()
 	for text, want := range values {

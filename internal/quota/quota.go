@@ -1,5 +1,5 @@
-// Package quota reads how much CPU time Linux's control groups allow this process. A container
-// sees every core of its host, and the runtimes of Go and Java round its quota up.
+// Package quota reads how much CPU time Linux's control groups allow this process. The number of cores does not
+// tell that: a container sees every core of its host, and the runtimes of Go and Java round its quota up.
 package quota
 
 import (
@@ -17,7 +17,7 @@ func Cores() float64 { return coresIn(os.DirFS("/")) }
 // coresIn takes the least quota of the process's group and of those above it, in either version of cgroups.
 func coresIn(root fs.FS) (least float64) {
 	read := func(name ...string) string {
-		text, _ := fs.ReadFile(root, strings.TrimPrefix(path.Join(name...), "/")) // a missing file sets no quota
+		text, _ := fs.ReadFile(root, strings.TrimPrefix(path.Join(name...), "/")) // A missing file sets no quota.
 		return string(text)
 	}
 	for _, folder := range groupFolders(read("/proc/self/cgroup"), read("/proc/self/mountinfo")) {
@@ -32,7 +32,8 @@ func coresIn(root fs.FS) (least float64) {
 	return least
 }
 
-// parse reads a time and its period. No limit is written as max or as -1.
+// parse converts a quota and its period to cores, so "150000 100000" is 1.5. It returns 0 for no limit, which is
+// written as max or as -1.
 func parse(limit string) (cores float64) {
 	fields := strings.Fields(limit)
 	if len(fields) != 2 {
@@ -49,7 +50,8 @@ func parse(limit string) (cores float64) {
 // groupFolders returns the folder of each group that holds the process and can limit its CPU time.
 func groupFolders(memberships, mounts string) (folders []string) {
 	for membership := range strings.Lines(memberships) {
-		fields := strings.SplitN(strings.TrimSpace(membership), ":", 3) // a number, the controllers and the group
+		// The fields are a number, the controllers and the group.
+		fields := strings.SplitN(strings.TrimSpace(membership), ":", 3)
 		if len(fields) != 3 || fields[1] != "" && !listsCPU(fields[1]) {
 			continue
 		}
@@ -68,7 +70,8 @@ func groupFolders(memberships, mounts string) (folders []string) {
 	return folders
 }
 
-// hierarchyAt reads a line of mountinfo. Top is the group that is mounted, which in a container may be its own.
+// hierarchyAt reads a line of mountinfo. The result top is the group that is mounted there, which in a container
+// may be the container's own group and not the root.
 func hierarchyAt(mount string, unified bool) (top, mountPoint string, found bool) {
 	place, system, _ := strings.Cut(mount, " - ")
 	where, what := strings.Fields(place), strings.Fields(system)

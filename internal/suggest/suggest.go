@@ -15,7 +15,7 @@ func Closest(word string, known []string) (string, bool) {
 	closest, found := "", false
 	allowed := len(word)/3 + 1
 	for _, candidate := range known {
-		// Lengths that differ this much settle it, without the quadratic comparison.
+		// A candidate that is this much shorter cannot be close enough, so the quadratic comparison is skipped.
 		if len(word)-len(candidate) > allowed {
 			continue
 		}

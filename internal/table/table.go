@@ -1,4 +1,4 @@
-// Package table writes rows of anyone's text for a terminal or as Markdown.
+// Package table writes rows of untrusted text for a terminal or as Markdown.
 package table
 
 import (
@@ -10,7 +10,7 @@ import (
 	"github.com/headroom/headroom/internal/display"
 )
 
-// Table is rows under a head. As text, it may do without the head.
+// Table is rows under a head. Head may be nil if the table is written only as plain text.
 type Table struct {
 	Head []string
 	Rows [][]string
@@ -30,7 +30,7 @@ func (t Table) Text(indent string) string {
 	for _, row := range rows {
 		fmt.Fprintln(columns, indent+join(row, "\t", OneLine))
 	}
-	_ = columns.Flush() // into a Builder
+	_ = columns.Flush() // Writing to a Builder cannot fail.
 	return trailingSpace.ReplaceAllString(text.String(), "")
 }
 

@@ -26,7 +26,8 @@ func Plugin(t testing.TB, name string) string {
 	return filepath.Join(Dir(t), "headroom-plugin-"+name)
 }
 
-// build relinks only what changed, so after "make build" it costs little.
+// build runs make build once, and returns the bin folder. That relinks only what changed, so it usually costs
+// little.
 var build = sync.OnceValues(func() (string, error) {
 	module, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "github.com/headroom/headroom").Output()
 	if err != nil {

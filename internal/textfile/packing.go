@@ -11,8 +11,10 @@ import (
 )
 
 const (
-	maxPackings   = 3        // one inside another
-	checkedAhead  = 64 << 20 // how far past an error a compressed file is searched for damage
+	// maxPackings is how many packings may be nested, one inside another.
+	maxPackings = 3
+	// checkedAhead is how many bytes past an error a compressed file is searched for damage.
+	checkedAhead  = 64 << 20
 	longestMarker = 300
 )
 
@@ -21,7 +23,7 @@ type packing struct {
 	name   string
 	offset int
 	marker string
-	unpack func(io.Reader) (io.Reader, error) // nil if it is not read
+	unpack func(io.Reader) (io.Reader, error) // unpack is nil if the packing is recognized but cannot be read.
 }
 
 var packings = []packing{
@@ -75,7 +77,8 @@ func packingOf(start []byte) *packing {
 	return nil
 }
 
-// damage does not wrap its cause, or a parser would take it for the end of the text.
+// damage returns the error for a damaged file. It does not wrap its cause, because a parser would take a wrapped
+// EOF for the end of the text.
 func (p *packing) damage(cause error) error {
 	if errors.Is(cause, io.ErrUnexpectedEOF) {
 		return fmt.Errorf("the %s data is truncated", p.name)
@@ -100,8 +103,8 @@ func (u *unpacker) Read(buffer []byte) (n int, _ error) {
 	return n, u.err
 }
 
-// blameDamage finds the true cause where a damaged file has yielded wrong text,
-// which a checksum shows only later.
+// blameDamage reads on after a parser's error, and returns the damage instead if the compressed file turns out to
+// have any. A damaged file can yield wrong text long before its checksum fails.
 func blameDamage(rest io.Reader, err error) error {
 	_, damage := io.Copy(io.Discard, io.LimitReader(rest, checkedAhead))
 	if damage == nil {

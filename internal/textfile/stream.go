@@ -11,8 +11,8 @@ import (
 
 const headBytes = 64 << 10
 
-// With lends read the text of a file, which may be compressed with gzip or bzip2.
-// It puts the path before read's error.
+// With opens a file, which may be compressed with gzip or bzip2, and passes its text to read. If read returns an
+// error, With puts the path before it.
 func With(path string, read func(*bufio.Reader) error) error {
 	file, err := os.Open(path)
 	if err != nil {
@@ -32,8 +32,8 @@ func With(path string, read func(*bufio.Reader) error) error {
 // Stream is [Decode] with a buffer, which holds the [Head].
 func Stream(r io.Reader) *bufio.Reader { return bufio.NewReaderSize(filler{Decode(r)}, headBytes) }
 
-// filler fills the buffer at each read. A scanner searches an unfinished line
-// anew after every read, so short reads would make a long line cost its square.
+// filler is a reader that fills the whole buffer at each read. A scanner searches an unfinished line again after
+// every read, so short reads would make the cost of a long line quadratic.
 type filler struct{ text io.Reader }
 
 func (f filler) Read(buffer []byte) (filled int, err error) {
@@ -45,8 +45,8 @@ func (f filler) Read(buffer []byte) (filled int, err error) {
 	return filled, err
 }
 
-// Head returns the first 64 KiB of a text, trimmed, without consuming them.
-// Whoever reads on meets any error again, and knows its line.
+// Head returns the first 64 KiB of a text, trimmed, without consuming them. It ignores any error, because the next
+// reader meets that error again and can say on which line it is.
 func Head(text *bufio.Reader) []byte {
 	head, _ := text.Peek(text.Size())
 	return bytes.TrimSpace(head)
@@ -59,7 +59,7 @@ type lineError struct {
 
 func (e *lineError) Error() string { return fmt.Sprintf("%d: %v", e.line, e.cause) }
 
-// AtLine gives an error its line, unless it is nil or has one.
+// AtLine adds a line number to an error, unless the error is nil or already has one.
 func AtLine(line int, err error) error {
 	if _, located := errors.AsType[*lineError](err); located || err == nil {
 		return err

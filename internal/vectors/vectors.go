@@ -28,7 +28,7 @@ type User struct {
 	Name   string
 	Active bool
 	Used   capacity.Resource
-	Limits [2]capacity.Resource // by capacity.Scope
+	Limits [2]capacity.Resource // Limits is indexed by capacity.Scope.
 }
 
 // Read returns the cases of a file.

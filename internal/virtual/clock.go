@@ -11,7 +11,7 @@ import (
 type Clock struct {
 	mu      sync.Mutex
 	elapsed time.Duration
-	timers  []*timer // by due time, then by age
+	timers  []*timer // timers are sorted by due time, and then by age.
 }
 
 type timer struct {

@@ -5,7 +5,7 @@ import (
 	"github.com/headroom/headroom/plugins/locking"
 )
 
-// Faults of admission.
+// These are the faults of admission.
 const (
 	checkThenAllocate = "check-then-allocate"
 	amountIgnored     = "amount-ignored"
@@ -33,7 +33,7 @@ func plantedInAdmission(clock capacity.Clock, fault string) (capacity.Implementa
 	}, nil
 }
 
-// admitter and placer are the locking design, but for the lines that ask for their fault.
+// admitter and placer behave as the locking design does, except where they test for their fault.
 type admitter struct {
 	capacity.UsersManager
 	capacity.Admitter
@@ -46,19 +46,19 @@ func (m admitter) TryAllocate(
 	if m.fault != checkThenAllocate && m.fault != amountIgnored || !amount.InRange() {
 		return m.Admitter.TryAllocate(user, partition, amount, mode)
 	}
-	if m.fault == amountIgnored { // the queue need only be within its maximum before
+	if m.fault == amountIgnored { // The queue need only be within its maximum before the grant.
 		decision, err := m.Admitter.TryAllocate(user, partition, capacity.Resource{}, mode)
 		if decision != capacity.Granted {
 			return decision, err
 		}
 		return decision, m.Allocate(user, partition, amount)
 	}
-	// Taking the amount and giving it back is only a way to check.
+	// Taking the amount and giving it back stands for a check that records nothing.
 	decision, err := m.Admitter.TryAllocate(user, partition, amount, mode)
 	if decision != capacity.Granted || m.Release(user, partition, amount) != nil {
 		return decision, err
 	}
-	stumble()
+	maybeYield()
 	return decision, m.Allocate(user, partition, amount)
 }
 
@@ -67,9 +67,10 @@ func (m admitter) MayAssign(user, partition string, mode capacity.Mode) bool {
 	if m.fault != tornDecision {
 		return allowed
 	}
-	// It says no whenever a write comes in between, as a reader that gives up on a sequence lock would.
+	// This says no whenever a write changes the limit meanwhile, as a reader that gives up on a sequence lock
+	// would.
 	before := m.Limit(user, partition, capacity.ActiveUsers, mode)
-	stumble()
+	maybeYield()
 	return allowed && m.Limit(user, partition, capacity.ActiveUsers, mode) == before
 }
 
@@ -92,6 +93,6 @@ func (t placer) TryPlace(id string, amount capacity.Resource) (bool, error) {
 	if !fits {
 		return false, nil
 	}
-	stumble()
+	maybeYield()
 	return true, t.SetAllocated(id, sum)
 }

@@ -15,14 +15,14 @@ import (
 // Fault is one planted fault.
 type Fault struct {
 	Name string
-	// Racy is whether it takes two workers, or the real clock, to show.
+	// Racy is set if the fault shows only with two workers, or on the real clock.
 	Racy bool
 	open opener
 }
 
 type opener func(clock capacity.Clock, name string) (capacity.Implementation, error)
 
-// Faults lists them. docs/guarantees.md says what each one re-creates.
+// Faults lists the planted faults. docs/guarantees.md says what each one re-creates.
 func Faults() []Fault {
 	exact, bounded, eventual := planted(capacity.Exact), planted(capacity.Bounded), planted(capacity.Eventual)
 	const racy, sequential = true, false
@@ -113,9 +113,9 @@ func Open(clock capacity.Clock, fault string) (capacity.Implementation, error) {
 	return capacity.Implementation{}, fmt.Errorf("unknown fault %q: use one of %s", fault, strings.Join(names, ", "))
 }
 
-// stumble marks the window of a race. It yields there now and then, as a thread
-// that is descheduled would, so that the race can be lost on one core too.
-func stumble() {
+// maybeYield marks the window of a race. It yields the processor one time in 16, as a thread that is descheduled
+// would, so that the race can show on one core too.
+func maybeYield() {
 	if rand.N(16) == 0 {
 		runtime.Gosched()
 	}

@@ -11,21 +11,22 @@ import (
 	"github.com/headroom/headroom/plugins/sharded"
 )
 
-// LateFlaw is one that shows only in a large, old or crowded instance. So a
-// check passes it, and the audit of a benchmark's trials must find it.
+// LateFlaw is a flaw that shows only in a large, old or crowded instance. A check therefore passes it, and the
+// audit of a benchmark's trials must find it.
 type LateFlaw struct {
 	Name     string
-	Workload string // a stock one that shows it
-	Says     string // is part of the reason for which it is ruled out
+	Workload string // Workload names a stock workload that shows the flaw.
+	Says     string // Says is a part of the reason that is printed when the plugin is ruled out.
 }
 
 const (
-	large        = 500    // applications or nodes
-	largeCluster = 2000   // nodes, which is more than a check ever lists
-	old          = 50_000 // calls
+	large        = 500    // An instance is large with this many applications or nodes.
+	largeCluster = 2000   // This is more nodes than a check ever lists.
+	old          = 50_000 // An instance is old after this many calls.
 )
 
-// LateFlaws lists them. Each is planted in the sharded design, unless its name says stale.
+// LateFlaws lists the late flaws. Each is planted in the sharded design, except that the one whose name begins with
+// "stale" is planted in the concurrent design.
 func LateFlaws() []LateFlaw {
 	const wrong, unexplained = "gave a wrong answer", "no state explains"
 	return []LateFlaw{
@@ -62,7 +63,7 @@ const (
 	leaksMemory      = "large-leaks-memory"
 	leaksGoroutines  = "large-leaks-goroutines"
 	starves          = "crowded-starves"
-	// slowAdmission answers rightly, and so is no LateFlaw. It is for a gate to find.
+	// slowAdmission gives right answers, and so is not a LateFlaw. It is a regression in speed for a gate to find.
 	slowAdmission = "large-slow-admission"
 
 	feignsFullNode    = "large-feigns-full-node"
@@ -97,7 +98,7 @@ func plantedLate(clock capacity.Clock, flaw string) (capacity.Implementation, er
 	return planted, err
 }
 
-// crowd tells whether calls overlap. Some yield, so that they do even on one core.
+// crowd detects calls that overlap. One call in 16 yields the processor, so that calls overlap even on one core.
 type crowd struct{ calls, inside atomic.Int64 }
 
 func (c *crowd) enter() (isCrowded bool) {

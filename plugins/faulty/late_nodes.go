@@ -6,7 +6,7 @@ import (
 	"github.com/headroom/headroom/capacity"
 )
 
-// lateNodes is its design, but for the lines that ask for its flaw.
+// lateNodes behaves as the tracker that it wraps, except where it tests for its flaw.
 type lateNodes struct {
 	capacity.NodeTracker
 	capacity.Placer
@@ -16,8 +16,8 @@ type lateNodes struct {
 	writers     crowd
 }
 
-// shows returns the flaw once the cluster is large.
-func (t *lateNodes) shows() string {
+// activeFlaw returns the flaw if the cluster is large, and otherwise "".
+func (t *lateNodes) activeFlaw() string {
 	if t.adds.Load() < largeCluster || t.Count() < largeCluster {
 		return ""
 	}
@@ -45,7 +45,7 @@ func (t *lateNodes) SetAllocated(id string, allocated capacity.Resource) error {
 }
 
 func (t *lateNodes) Node(id string) *capacity.Node {
-	if t.flaw == forgetsWhenOld && t.writers.calls.Load() > old/5 && t.shows() != "" && t.calls.Add(1)%97 == 0 {
+	if t.flaw == forgetsWhenOld && t.writers.calls.Load() > old/5 && t.activeFlaw() != "" && t.calls.Add(1)%97 == 0 {
 		return nil
 	}
 	return t.NodeTracker.Node(id)
@@ -53,7 +53,7 @@ func (t *lateNodes) Node(id string) *capacity.Node {
 
 func (t *lateNodes) Filter(keep func(*capacity.Node) bool) []*capacity.Node {
 	nodes := t.NodeTracker.Filter(keep)
-	if t.shows() == shortScan {
+	if t.activeFlaw() == shortScan {
 		return nodes[:min(len(nodes), 100)]
 	}
 	return nodes
@@ -63,7 +63,7 @@ func (t *lateNodes) Lookup(name string) ([]*capacity.Node, error) {
 	nodes, err := t.NodeTracker.Lookup(name)
 	// A reader that gives up on a lock that is taken would do the same.
 	givesUp := t.flaw == shortScanInACrowd && t.writers.inside.Load() > 0
-	if (t.flaw == shortRack || givesUp) && t.shows() != "" && len(nodes) > 0 && name != "*" {
+	if (t.flaw == shortRack || givesUp) && t.activeFlaw() != "" && len(nodes) > 0 && name != "*" {
 		nodes = nodes[1:]
 	}
 	return nodes, err
@@ -71,10 +71,12 @@ func (t *lateNodes) Lookup(name string) ([]*capacity.Node, error) {
 
 func (t *lateNodes) Best(order capacity.Order, n int) []*capacity.Node {
 	switch {
-	case t.flaw == unrankedBest && t.shows() != "" && 1 < n && n < large:
+	case t.flaw == unrankedBest && t.activeFlaw() != "" && 1 < n && n < large:
 		nodes := t.NodeTracker.Best(order, n+1)
-		return append(nodes[:n-1:n-1], nodes[len(nodes)-1]) // the last one is the runner-up
-	case t.flaw == ownOrderDrifts && t.shows() != "" && 0 < n && n < large: // by how many nodes have ever come
+		// The node that should be last is replaced by the next best.
+		return append(nodes[:n-1:n-1], nodes[len(nodes)-1])
+	// The order depends on how many nodes were ever added.
+	case t.flaw == ownOrderDrifts && t.activeFlaw() != "" && 0 < n && n < large:
 		nodes := t.NodeTracker.Best(order, max(n, 2))
 		if t.adds.Load()%16 >= 8 {
 			nodes = append([]*capacity.Node{nodes[1], nodes[0]}, nodes[2:]...)

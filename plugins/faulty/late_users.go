@@ -9,7 +9,7 @@ import (
 	"github.com/headroom/headroom/capacity"
 )
 
-// lateUsers is its design, but for the lines that ask for its flaw.
+// lateUsers behaves as the users manager that it wraps, except where it tests for its flaw.
 type lateUsers struct {
 	capacity.UsersManager
 	admitter capacity.Admitter
@@ -18,9 +18,9 @@ type lateUsers struct {
 	applications, tries, reads atomic.Int64
 	crowd                      crowd
 	hasVictim                  atomic.Bool
-	firstLimits                sync.Map // by user
+	firstLimits                sync.Map // firstLimits holds the limit at which each user is frozen.
 
-	mu      sync.Mutex // guards history
+	mu      sync.Mutex // mu guards history.
 	history []int64
 }
 
@@ -40,8 +40,8 @@ func (m *lateUsers) Finish(user string, app capacity.AppID) error {
 	return err
 }
 
-// shows returns the flaw once the queue is large.
-func (m *lateUsers) shows() string {
+// activeFlaw returns the flaw if the queue is large, and otherwise "".
+func (m *lateUsers) activeFlaw() string {
 	if m.applications.Load() < large {
 		return ""
 	}
@@ -51,12 +51,12 @@ func (m *lateUsers) shows() string {
 func (m *lateUsers) TryAllocate(
 	user, partition string, amount capacity.Resource, mode capacity.Mode,
 ) (capacity.Decision, error) {
-	switch m.shows() {
+	switch m.activeFlaw() {
 	case refusesHalf:
 		if inHalf(user) {
 			return capacity.OverUserLimit, nil
 		}
-	case staleRefusesHalf: // only once writes have begun, when its promise says nothing
+	case staleRefusesHalf: // The refusals begin after the first write, when the promise allows stale limits.
 		if m.tries.Add(1) > 1 && inHalf(user) {
 			return capacity.OverUserLimit, nil
 		}
@@ -96,7 +96,8 @@ func (m *lateUsers) TryAllocate(
 	return m.admitter.TryAllocate(user, partition, amount, mode)
 }
 
-// awaitQuiet is a lock that lets every newcomer in before the one that waits.
+// awaitQuiet waits until no call has come for about 5ms. It imitates an unfair lock, which lets every newcomer in
+// before the thread that waits.
 func (m *lateUsers) awaitQuiet() {
 	for quiet, seen := 0, int64(0); quiet < 5; quiet++ {
 		time.Sleep(time.Millisecond)
@@ -112,7 +113,7 @@ func (m *lateUsers) Limit(user, partition string, scope capacity.Scope, mode cap
 	if m.flaw == frozenLimit || m.flaw == noHeadroom {
 		m.reads.Add(1)
 	}
-	isFrozen := m.shows() == frozenLimit && m.reads.Load() > old/5
+	isFrozen := m.activeFlaw() == frozenLimit && m.reads.Load() > old/5
 	if isFrozen && scope == capacity.ActiveUsers && mode == capacity.RespectExclusivity {
 		first, _ := m.firstLimits.LoadOrStore(user, limit)
 		return first.(capacity.Resource)
@@ -121,7 +122,7 @@ func (m *lateUsers) Limit(user, partition string, scope capacity.Scope, mode cap
 }
 
 func (m *lateUsers) Headroom(user, partition string, queueLimit, free capacity.Resource) capacity.Resource {
-	if m.shows() == noHeadroom && m.reads.Load() > old/5 {
+	if m.activeFlaw() == noHeadroom && m.reads.Load() > old/5 {
 		return capacity.Resource{}
 	}
 	return m.UsersManager.Headroom(user, partition, queueLimit, free)

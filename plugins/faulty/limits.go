@@ -7,7 +7,7 @@ import (
 	"github.com/headroom/headroom/plugins/internal/account"
 )
 
-// Faults between the books and the limits.
+// These are the faults in how limits are computed from the accounts.
 const (
 	tornRead       = "torn-read"
 	staleHeadroom  = "stale-headroom"
@@ -28,12 +28,16 @@ type view struct {
 	shown     *account.Rules
 	published account.Totals
 	latest    account.Totals
-	held      []int64 // by partition number, the change in shares that is not yet published
-	armed     bool
+	// held is the change in shares that has not been published yet, for each partition number.
+	held  []int64
+	armed bool
 
-	ratios     []float32                       // by partition number
-	lastBase   map[[2]uint8]capacity.Resource  // by scope and mode, until the next write
-	lastLimits map[[2]string]capacity.Resource // by user and partition, until that user's next write
+	// ratios holds the drifting sum of shares, for each partition number.
+	ratios []float32
+	// lastBase caches a limit before its weight, by scope and mode, until the next write.
+	lastBase map[[2]uint8]capacity.Resource
+	// lastLimits caches a limit by user and partition, until that user's next write.
+	lastLimits map[[2]string]capacity.Resource
 }
 
 func (m *manager) rebuild() {
@@ -85,7 +89,7 @@ func (m *manager) noteStatus(user string, a *account.Account, before, after acco
 func (m *manager) withinSlack() bool {
 	allowed := slack
 	if m.fault == slackPerShard {
-		allowed *= float64(min(len(m.users), 4)) // as if each of four shards held back the whole
+		allowed *= float64(min(len(m.users), 4)) // This is as if each of four shards held back the whole slack.
 	}
 	for n, rule := range m.rules.Of {
 		s, a, b := rule.Slack(allowed), &m.latest.Usage[n], &m.published.Usage[n]
@@ -105,7 +109,7 @@ func (m *manager) publish() {
 	copy(m.published.Usage, m.latest.Usage)
 	clear(m.held)
 	if m.fault == lostDelta {
-		m.letGo() // the delta is read, and only then set to zero
+		m.unlockBriefly() // A change that comes in this gap is overwritten by the next line.
 		copy(m.latest.Usage, m.published.Usage)
 	}
 }
@@ -135,7 +139,7 @@ func (m *manager) Limit(user, partition string, scope capacity.Scope, mode capac
 	if rules := m.shown; m.fault == tornRead {
 		n := rules.Number(partition)
 		usage := m.published.Usage[n]
-		m.letGo() // the usage is of one instant, and the weights of another
+		m.unlockBriefly() // The usage is from before this gap, and the weights from after it.
 		return rules.Of[n].Limit(rules.Of[n].Base(&usage, &m.published.Weights, scope, mode), m.weight(user))
 	}
 	return m.limit(user, partition, scope, mode)
@@ -163,7 +167,7 @@ func (m *manager) MayAssign(user, partition string, mode capacity.Mode) bool {
 	}
 	switch {
 	case m.fault == limitBypass && !usage.All.IsZero() && usage.All.Fits(m.shown.Partitions[partition].Min):
-		return true // as the queue has room, nothing need be given up
+		return true // The queue has room, so the user's limit is ignored.
 	case m.fault == twoCorners && corner(-1):
 		return true
 	case m.fault == twoCorners && !corner(+1):

@@ -10,7 +10,7 @@ import (
 	"github.com/headroom/headroom/plugins/locking"
 )
 
-// Faults of a node tracker.
+// These are the faults of a node tracker.
 const (
 	doubleCount       = "double-count"
 	missedResize      = "missed-resize"
@@ -31,12 +31,12 @@ func plantedInTracker(clock capacity.Clock, fault string) (capacity.Implementati
 	}}, nil
 }
 
-// tracker is the locking design, but for the lines that ask for its fault.
+// tracker behaves as the locking design does, except where it tests for its fault.
 type tracker struct {
 	capacity.NodeTracker
 	fault string
 
-	mu sync.Mutex // makes a write to both trackers one, and guards the rest
+	mu sync.Mutex // mu makes a write to both trackers atomic, and guards the fields below.
 	// shadow stands for a cache or a second index, which may miss a change.
 	shadow  capacity.NodeTracker
 	surplus capacity.Resource
@@ -46,7 +46,7 @@ func (t *tracker) both(skip bool, write func(capacity.NodeTracker) error) error 
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if !skip {
-		_ = write(t.shadow) // the other's answer is the one that counts
+		_ = write(t.shadow) // Only the main tracker's error is returned.
 	}
 	return write(t.NodeTracker)
 }
@@ -64,7 +64,7 @@ func (t *tracker) Remove(id string) error {
 	return t.both(false, func(from capacity.NodeTracker) error {
 		if gone := from.Node(id); t.fault == erasedHost && from == t.shadow && gone != nil {
 			for _, node := range from.Filter(func(n *capacity.Node) bool { return n.Host == gone.Host }) {
-				_ = from.Remove(node.ID) // it is there
+				_ = from.Remove(node.ID) // This cannot fail, since the node was just listed.
 			}
 		}
 		return from.Remove(id)
@@ -114,7 +114,7 @@ func (t *tracker) Lookup(name string) ([]*capacity.Node, error) {
 	return nodes, err
 }
 
-// All walks a list by index, from which a removal takes the slot away.
+// With the fault, All walks a list by index. A removal shifts the later nodes down, so the scan skips one.
 func (t *tracker) All() iter.Seq[*capacity.Node] {
 	if t.fault != shiftingScan {
 		return t.NodeTracker.All()
@@ -142,7 +142,7 @@ func (t *tracker) Sorted(compare func(a, b *capacity.Node) int) []*capacity.Node
 	case intransitiveOrder:
 		return t.NodeTracker.Sorted(func(a, b *capacity.Node) int {
 			if a.Allocated.IsZero() || b.Allocated.IsZero() {
-				return 0 // an idle node ties with two that do not tie
+				return 0 // An idle node ties with two nodes that do not tie with each other.
 			}
 			return compare(a, b)
 		})
@@ -156,7 +156,7 @@ func (t *tracker) Best(order capacity.Order, n int) []*capacity.Node {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	nodes := t.shadow.Best(order, n) // which has heard of allocations, and not of releases
+	nodes := t.shadow.Best(order, n) // The shadow has seen allocations, but no releases.
 	for i, node := range nodes {
 		nodes[i] = t.Node(node.ID)
 	}

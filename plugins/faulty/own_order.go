@@ -12,12 +12,12 @@ import (
 
 const ownOrderByAge = "own-order-by-age"
 
-// ownOrder puts the largest nodes first. With the fault, it breaks ties by when they came.
+// ownOrder ranks the largest nodes first. With the fault, it breaks ties by when the nodes were added.
 type ownOrder struct {
 	capacity.NodeTracker
 	fault string
 
-	mu    sync.Mutex // guards the rest
+	mu    sync.Mutex // mu guards the fields below.
 	added map[string]int
 	adds  int
 }

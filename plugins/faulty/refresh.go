@@ -10,7 +10,7 @@ import (
 	"github.com/headroom/headroom/plugins/internal/account"
 )
 
-// Faults of a refresher.
+// These are the faults of a refresher.
 const (
 	missedLastWrite    = "missed-last-write"
 	unarmedReconfigure = "unarmed-reconfigure"
@@ -48,7 +48,7 @@ type refresher struct {
 	clock capacity.Clock
 	fault string
 
-	mu   sync.Mutex // guards the rest
+	mu   sync.Mutex // mu guards the fields below.
 	due  []*manager
 	stop func() bool
 }
@@ -77,7 +77,7 @@ func (r *refresher) run() {
 			m.refresh()
 		}
 		if r.fault == missedLastWrite {
-			m.letGo() // a write that comes now finds the refresh armed, and is not in it
+			m.unlockBriefly() // A write that comes now has missed this refresh, and does not arm another.
 		}
 		m.armed = false
 		m.mu.Unlock()
@@ -136,7 +136,7 @@ func leakedGoroutine(clock capacity.Clock, _ string) (capacity.Implementation, e
 	return usersOf(concurrent.Open(clock, concurrent.DefaultOptions()))
 }
 
-// liar has no limit to give while an allocation or a release is in flight.
+// liar answers that the limit is zero while an allocation or a release is in flight.
 type liar struct {
 	capacity.UsersManager
 	inFlight atomic.Int64
@@ -155,7 +155,7 @@ func liesInFlight(clock capacity.Clock, _ string) (capacity.Implementation, erro
 func (m *liar) write(do func() error) error {
 	m.inFlight.Add(1)
 	defer m.inFlight.Add(-1)
-	stumble()
+	maybeYield()
 	return do()
 }
 

@@ -7,7 +7,7 @@ import (
 	"github.com/headroom/headroom/plugins/internal/account"
 )
 
-// Faults in a users manager's books.
+// These are the faults in a users manager's accounts.
 const (
 	lostUpdate      = "lost-update"
 	unlockedDelete  = "unlocked-delete"
@@ -18,23 +18,23 @@ const (
 	clampedRelease  = "clamped-release"
 )
 
-// manager is right, under any of the three properties, but for the lines that
-// ask for its fault. It has one lock, and a race is a place where it lets go.
+// manager is a correct users manager under any of the three promises, except where it tests for its fault. It has
+// one lock, and each planted race is a place where it releases that lock too early.
 type manager struct {
 	fault     string
 	guarantee capacity.Guarantee
 	refresher *refresher
 
-	mu          sync.Mutex // guards the rest
+	mu          sync.Mutex // mu guards the fields below.
 	rules       *account.Rules
 	users       map[string]*account.Account
 	activeUsers int
 	view
 }
 
-func (m *manager) letGo() {
+func (m *manager) unlockBriefly() {
 	m.mu.Unlock()
-	stumble()
+	maybeYield()
 	m.mu.Lock()
 }
 
@@ -60,8 +60,9 @@ func (m *manager) Release(user, partition string, amount capacity.Resource) erro
 	return m.charge(user, partition, amount, account.Release)
 }
 
-// enrol gets or creates an account, which restate drops if it stays empty.
-func (m *manager) enrol(user string) *account.Account {
+// accountOf returns a user's account, which it creates if there is none. finishWrite drops the account if it stays
+// empty.
+func (m *manager) accountOf(user string) *account.Account {
 	if m.users[user] == nil {
 		m.users[user] = new(account.Account)
 	}
@@ -78,19 +79,19 @@ func (m *manager) used(user, partition string) capacity.Resource {
 func (m *manager) apply(user string, event account.Event, app capacity.AppID) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	a := m.enrol(user)
+	a := m.accountOf(user)
 	if m.fault == lostUser && event == account.Submit {
-		m.letGo() // the user may leave the map, and take the application along
+		m.unlockBriefly() // The user may be deleted from the map now, and the application is then lost.
 	}
 	before := m.status(a)
 	err := a.Apply(event, app)
 	switch {
 	case m.fault == resurrectedUser && event == account.Satisfied && !a.Exists():
-		return err // and the record that the look-up made stays
+		return err // The empty account that the look-up created is never dropped.
 	case m.fault == leakingCount && event == account.Finish && before.Active && !a.Exists():
-		m.activeUsers++ // only Satisfied takes a user off the count
+		m.activeUsers++ // This undoes the decrement, as if only Satisfied took a user off the count.
 	}
-	m.restate(user, a, before)
+	m.finishWrite(user, a, before)
 	return err
 }
 
@@ -110,25 +111,26 @@ func (m *manager) charge(user, partition string, amount capacity.Resource, direc
 	case m.fault == clampedRelease && direction == account.Release:
 		amount = amount.Least(held)
 	case m.fault == lostUpdate && direction == account.Allocate && amount.InRange():
-		m.letGo() // the new total is worked out before the lock, and stored after
+		m.unlockBriefly() // The new total rests on a usage that was read before this gap.
 		amount = held.Add(amount).Sub(m.used(user, partition))
 		if !amount.InRange() {
 			amount = capacity.Resource{}
 		}
 	}
-	a := m.enrol(user)
+	a := m.accountOf(user)
 	before := m.status(a)
 	var change account.Change
 	err := a.Charge(direction, partition, amount, &change)
 	if err == nil {
 		m.noteCharge(a, partition, &change)
 	}
-	m.restate(user, a, before)
+	m.finishWrite(user, a, before)
 	return err
 }
 
-// restate ends every write to an account.
-func (m *manager) restate(user string, a *account.Account, before account.Status) {
+// finishWrite updates the count of active users and the totals after a write to an account, and drops the account
+// if it is empty.
+func (m *manager) finishWrite(user string, a *account.Account, before account.Status) {
 	after := m.status(a)
 	m.activeUsers += after.CountedSince(before)
 	if !after.Exists && m.fault != unlockedDelete {
@@ -137,7 +139,7 @@ func (m *manager) restate(user string, a *account.Account, before account.Status
 	m.noteStatus(user, a, before, after)
 	if !after.Exists && m.fault == unlockedDelete {
 		m.mu.Unlock()
-		stumble()
+		maybeYield()
 		delete(m.users, user)
 		m.mu.Lock()
 	}

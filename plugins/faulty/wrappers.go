@@ -63,7 +63,7 @@ func newLockOrder(m capacity.UsersManager) capacity.UsersManager { return &lockO
 // inOrder takes two locks, and returns what releases them.
 func inOrder(first, second sync.Locker) (unlock func()) {
 	first.Lock()
-	stumble()
+	maybeYield()
 	second.Lock()
 	return func() {
 		second.Unlock()
@@ -113,7 +113,7 @@ func (m *readLockCycle) Allocate(user, partition string, amount capacity.Resourc
 type emptyCacheEntry struct {
 	capacity.UsersManager
 	mu    sync.Mutex
-	entry atomic.Pointer[capacity.Resource] // nil once an allocation has voided it
+	entry atomic.Pointer[capacity.Resource] // entry is nil once an allocation has invalidated it.
 }
 
 func newEmptyCacheEntry(m capacity.UsersManager) capacity.UsersManager {
@@ -127,7 +127,7 @@ func (m *emptyCacheEntry) Allocate(user, partition string, amount capacity.Resou
 
 func (m *emptyCacheEntry) Limit(user, partition string, scope capacity.Scope, mode capacity.Mode) capacity.Resource {
 	entry := m.entry.Load()
-	stumble()
+	maybeYield()
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.entry.Load() == nil {
@@ -160,7 +160,7 @@ func (m *livePartitions) Allocate(user, partition string, amount capacity.Resour
 func (m *livePartitions) Limit(user, partition string, scope capacity.Scope, mode capacity.Mode) capacity.Resource {
 	began := m.changes.Load()
 	for range m.inUse.Range {
-		if stumble(); m.changes.Load() != began {
+		if maybeYield(); m.changes.Load() != began {
 			panic("the partitions changed during an iteration")
 		}
 	}
@@ -170,7 +170,7 @@ func (m *livePartitions) Limit(user, partition string, scope capacity.Scope, mod
 // doubleSubmit looks for a duplicate, and only then inserts.
 type doubleSubmit struct {
 	capacity.UsersManager
-	known sync.Map // of application
+	known sync.Map // The keys of known are of type application.
 }
 
 type application struct {
@@ -186,8 +186,8 @@ func (m *doubleSubmit) Submit(user string, app capacity.AppID) error {
 	if _, known := m.known.Load(application{user, app}); known {
 		return m.UsersManager.Submit(user, app)
 	}
-	stumble()
-	_ = m.UsersManager.Submit(user, app) // it was not there a moment ago
+	maybeYield()
+	_ = m.UsersManager.Submit(user, app) // The error is ignored, since the application was not there a moment ago.
 	m.known.Store(application{user, app}, true)
 	return nil
 }

@@ -12,7 +12,8 @@ import (
 	"github.com/headroom/headroom/internal/standin/standintest"
 )
 
-// world is the language, or its stand-ins. Pass lets every other goroutine come to rest.
+// world holds either the language's own operations or their stand-ins. Its function pass lets every other goroutine
+// run until it blocks.
 type world struct {
 	start      func(func())
 	pass       func(time.Duration)
@@ -137,7 +138,7 @@ func TestChannelsAreLikeTheRealOnes(t *testing.T) {
 	standintest.Compare(t, language.channelCalls, standIns.channelCalls)
 }
 
-// soon returns a time that no sum of passes comes to exactly.
+// soon returns a short duration that never ends at the same instant as a call of pass does.
 func soon(r *rand.Rand) time.Duration {
 	return time.Duration(r.IntN(4))*time.Second + 10*time.Millisecond
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/headroom/headroom/internal/standin/standintest"
 )
 
-// hashCalls notes which sums are equal, since the sums themselves are anybody's.
+// hashCalls notes only which sums are equal, since the sums themselves are arbitrary.
 func hashCalls[S, H any, P interface {
 	*H
 	hash.Cloner

@@ -61,7 +61,7 @@ func (e *explorer) findViolation(g *Guarantee, s *script.Script, first uint64, m
 //
 // Suppose that the first measurement is 90 schedules. A variant is then rejected once 450 schedules have passed. If
 // a variant fails within 30, it becomes the script to shrink, and the estimate becomes the mean of 90 and 30, which
-// is 60. The next variant gets 300 schedules. However low the estimate falls, a short variant gets 240.
+// is 60. The next variant gets 300 schedules. However low the estimate falls, a short variant gets at least 240.
 //
 // Shrinking ends when no variant fails, when shrinkWork is spent, or when the subject gives an error.
 func (e *explorer) shrink(g *Guarantee, p *Playback) {

@@ -29,7 +29,8 @@ const (
 // testVirtualClock returns an offTheClock error if a pause in real time corrects the subject's wrong answer twice
 // in a row. If the pause does not help, the fault is real, and the test is not made again.
 func (c *checker) testVirtualClock(p *Playback) error {
-	if c.clockTests >= mostClockTests || !Inexact(c.offer.Promise) || !p.Script.Setup.VirtualClock || c.options.Cases != nil {
+	if c.clockTests >= mostClockTests || !Inexact(c.offer.Promise) ||
+		!p.Script.Setup.VirtualClock || c.options.Cases != nil {
 		return nil
 	}
 	c.clockTests++

@@ -16,6 +16,7 @@ import (
 // History holds the calls of a race and all the calls after it, in the form that the linearizability checker
 // Porcupine takes.
 type History struct {
+	// start is the state of the model before the race.
 	start *script.Model
 	// racing holds the workers' operations, in the order in which they were called.
 	racing []porcupine.Operation

@@ -43,7 +43,8 @@ func witnessedShares(w *world) {
 	allocate := func() []op.Op { return large(op.Allocate, pick(w, w.users...)) }
 	release := func() []op.Op { return large(op.Release, w.users[0]) }
 	enter := func() []op.Op { return large(op.Allocate, stranger) }
-	m.witness([]action{m.lifecycle, m.lifecycle, m.lifecycle, m.leave, allocate, allocate, release, enter, enter}, m.questions())
+	m.witness([]action{m.lifecycle, m.lifecycle, m.lifecycle, m.leave, allocate, allocate, release, enter, enter},
+		m.questions())
 	m.look()
 }
 

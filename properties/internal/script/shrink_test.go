@@ -13,7 +13,7 @@ import (
 
 func containers(n int64) capacity.Resource { return capacity.Resource{MemoryMB: 1024 * n, VCores: n} }
 
-// busy has 60 allocations for 6 users, of which the last 30 are made by 3 workers at once.
+// busy returns a script of 60 allocations for 6 users, of which the last 30 are made by 3 workers at once.
 func busy() *Script {
 	var ops []op.Op
 	for i := range 60 {
