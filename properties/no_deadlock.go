@@ -18,12 +18,13 @@ var _ = engine.Declare(&engine.Guarantee{
 	OnEnd:     judgeBlocking,
 })
 
-// Any other failure, such as a timeout, is no verdict.
+// judgeBlocking counts a playback that ended well as a pass, and a deadlock as a violation. Any other failure, such
+// as a timeout, counts as neither.
 func judgeBlocking(j engine.Judge, err error) {
 	if err == nil {
 		j.Fails(true)
 	}
 	if fault, failed := errors.AsType[*replay.Fault](err); failed && fault.Kind == replay.Deadlock && j.Fails(false) {
-		j.Violate("the steps", "every call returns", strconv.Quote(fault.Message)).Dump = fault.Dump
+		j.Violate("the moves", "every call returns", strconv.Quote(fault.Message)).Dump = fault.Dump
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/headroom/headroom/properties"
 )
 
-// scopeFlags are --known and --only, which narrow checks and audits alike.
+// scopeFlags holds the flags --known and --only, which narrow checks and audits alike.
 type scopeFlags struct {
 	known string
 	only  []string
@@ -23,14 +23,14 @@ func (f *scopeFlags) addKnown(command *cobra.Command) {
 
 func (f *scopeFlags) addOnly(command *cobra.Command) {
 	command.Flags().StringSliceVar(&f.only, "only", nil,
-		"examine only these guarantees, or the component users-manager or node-tracker")
+		"examine only these properties, or the component users-manager or node-tracker")
 }
 
 func addAgainstFlag(command *cobra.Command, old *string, what string) {
 	command.Flags().StringVar(old, "against", "", "fail only on what this old build does not do too: "+what)
 }
 
-// findOld returns nil unless --against is given.
+// findOld returns the old build that --against names, or nil if that flag is not given.
 func findOld(command *cobra.Command, text string) (*harness.Spec, error) {
 	if !command.Flags().Changed("against") {
 		return nil, nil
@@ -46,7 +46,7 @@ func findOld(command *cobra.Command, text string) (*harness.Spec, error) {
 func (f *scopeFlags) apply(command *cobra.Command, options *properties.Options) (err error) {
 	given := command.Flags().Changed
 	if given("only") && len(f.only) == 0 {
-		return errors.New("--only names no guarantee or component")
+		return errors.New("--only names no property or component")
 	}
 	lowerCaseAll(f.only)
 	options.Only = f.only

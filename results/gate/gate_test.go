@@ -13,10 +13,14 @@ import (
 
 // change is what a made-up new build does, with the noise of its measurement.
 type change struct {
-	cost, contention float64 // losses
-	allocations      float64 // for each step
-	retained         int64   // further bytes
-	noise            float64 // the standard deviation of a log ratio
+	// cost and contention are the losses in each of those measures.
+	cost, contention float64
+	// allocations is counted for each step.
+	allocations float64
+	// retained is the number of further bytes.
+	retained int64
+	// noise is the standard deviation of the logarithm of a ratio.
+	noise float64
 }
 
 // play runs a gate of at most so many rounds, as the harness does.
@@ -72,7 +76,7 @@ func TestOutcomes(t *testing.T) {
 		"too much noise":     {change{cost: 0.05, contention: 0.05, noise: 0.5}, nil, Undecided, "longer --budget"},
 		"a violation":        {quiet, func(r *results.Run) { r.Checks[0].Verdict = "violated" }, Failed, "the new build violated g"},
 		"a doubtful check":   {quiet, func(r *results.Run) { r.Checks[0].Verdict = "inconclusive" }, Undecided, "inconclusive check of g"},
-		"no check":           {quiet, func(r *results.Run) { r.Checks = nil }, Undecided, "held to no guarantee"},
+		"no check":           {quiet, func(r *results.Run) { r.Checks = nil }, Undecided, "checked for no property"},
 		"cut short":          {quiet, func(r *results.Run) { r.Complete = false }, Undecided, "cut short"},
 		"a void new build":   {quiet, func(r *results.Run) { newSeries(r).Void = "lost" }, Failed, "accounting error: lost"},
 		"a wrong limit":      {quiet, func(r *results.Run) { newSeries(r).WrongLimit = "of ann" }, Failed, "wrong limit: of ann"},
@@ -134,7 +138,8 @@ func TestIntervalsHoldHoweverOftenTheyAreLookedAt(t *testing.T) {
 	for range runs {
 		var values []float64
 		for range looks {
-			values = append(values, random.ExpFloat64()-math.Ln2) // skewed, with a median of 0
+			// The values are skewed, and their median is 0.
+			values = append(values, random.ExpFloat64()-math.Ln2)
 			if e := sequential(values); e.Low > 0 || e.High < 0 {
 				missed++
 				break

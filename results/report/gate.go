@@ -24,7 +24,7 @@ func (g gateRun) content() content {
 	}
 }
 
-// gateSection is the comment on a pull request.
+// gateSection returns the gate's outcome, in a form that can be posted as a comment on a pull request.
 func gateSection(run *results.Run) section {
 	r := gate.Judge(run)
 	s := section{Title: "Gate", Text: []string{r.Sentence()}, Points: []string{"Old: " + r.Old, "New: " + r.New}}
@@ -47,6 +47,6 @@ func gateMethod(run *results.Run) []string {
 			run.Method.Seed, run.Method.Duration, run.Method.Warmup),
 		"A loss is the median over the rounds. Its interval assumes no distribution, " +
 			"and stays valid though it was looked at after every round.",
-		"The guarantees were checked by a short search, and the answers were audited after the rounds.",
+		"The properties were checked by a short search, and the answers were audited after the rounds.",
 	}
 }

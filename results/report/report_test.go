@@ -60,7 +60,7 @@ func mustContain(t *testing.T, text string, wants ...string) {
 
 func TestStoredRunOpens(t *testing.T) {
 	page := render(t, load(t, stored))
-	mustContain(t, page, "workers, on 2 cores", ">floor</text>", ">percentile</text>", "locking/users.go:", "sharded declares the bounded guarantee")
+	mustContain(t, page, "workers, on 2 cores", ">floor</text>", ">percentile</text>", "locking/users.go:", "sharded declares the promise bounded")
 	if found := regexp.MustCompile(`NaN|Inf\b|<script|<link|src=|href="[^#]`).FindString(page); found != "" {
 		t.Errorf("the page has %q", found)
 	}
@@ -147,7 +147,8 @@ func TestNamesStayText(t *testing.T) {
 		cell.Workload, cell.Steps[0], cell.Series[2].Failure = name, name, name
 		cell.Series[0].Profile.Sites["mutex"] = []results.Site{{Function: name, File: name, Cost: 1e12}}
 	}
-	run.Choice = &results.Choice{NodesCell: 1} // a verdict shows cells and a simulation
+	// A verdict shows both the cells and a simulation.
+	run.Choice = &results.Choice{NodesCell: 1}
 	run.Simulation = &results.Simulation{
 		Scenario: results.SimulationScenario{Trace: name},
 		Results: []results.SimulationResult{{Plugin: name, Failure: name}, {Plugin: name, SimulationMetrics: &results.SimulationMetrics{

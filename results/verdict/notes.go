@@ -38,7 +38,8 @@ func (v *Verdict) notes(name func(*Design) string) (all []string) {
 	return append(all, v.method()...)
 }
 
-// losses has a sentence for each rival that beats a design, in the cells of the components that it won for many threads.
+// losses returns a sentence for each rival that beats a design in some cell. It looks only at the cells of the
+// components for which the design was chosen under many threads.
 func (v *Verdict) losses(d *Design, name func(*Design) string) (all []string) {
 	won := map[component]bool{usersManager: d == v.crowded.users.design, nodeTracker: d == v.crowded.nodes.design}
 	for _, rival := range v.Designs {
@@ -70,7 +71,7 @@ func (v *Verdict) method() []string {
 	}
 	all := []string{table, results.CoreDistance(placing)}
 	if judged > 0 && !slices.ContainsFunc(v.eligible(), (*Design).inheritsFaults) {
-		all = append(all, fmt.Sprintf("Each eligible design kept every guarantee that it was checked for, "+
+		all = append(all, fmt.Sprintf("Each eligible design kept every property that it was checked for, "+
 			"and their %s after the trials agreed with the model as far as each promises.", display.Plural(judged, "answer")))
 	}
 	return slices.DeleteFunc(all, func(note string) bool { return note == "" })
