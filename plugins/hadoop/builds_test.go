@@ -121,7 +121,7 @@ func (b builds) testEachIsLoaded(t *testing.T) {
 
 func (b builds) testVectorsHold(t *testing.T) {
 	headroom(t, 0, "check --cases ../../capacity/testdata/user-limits.jsonl --plugins hadoop:refresh=force:hadoop="+
-		b.distribution+"/share/hadoop", `400 scenarios`, `cases +held`)
+		b.distribution+"/share/hadoop", `400 scripts`, `cases +held`)
 }
 
 func (b builds) testRefusals(t *testing.T) {

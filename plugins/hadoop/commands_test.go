@@ -14,7 +14,7 @@ var headroom = testbin.Headroom
 
 func TestForcedRefreshPassesTheVectors(t *testing.T) {
 	t.Parallel()
-	headroom(t, 0, "check --plugins hadoop:refresh=force --cases ../../capacity/testdata/user-limits.jsonl", `400 scenarios`, `cases +held`)
+	headroom(t, 0, "check --plugins hadoop:refresh=force --cases ../../capacity/testdata/user-limits.jsonl", `400 scripts`, `cases +held`)
 }
 
 func TestDeparturesReplay(t *testing.T) {
@@ -52,7 +52,7 @@ func TestDeparturesReplay(t *testing.T) {
 func TestCheckFindsDeparturesByItself(t *testing.T) {
 	t.Parallel()
 	headroom(t, 1, "check --plugins hadoop",
-		`users-model +violated +in \d steps`, `node-indexes +violated +in \d steps`, `node-views +violated +in \d steps`,
+		`users-model +violated +in \d moves`, `node-indexes +violated +in \d steps`, `node-views +violated +in \d steps`,
 		`max-allocation +held`, `no-deadlock +held`, `node-size +held`, `clean-close +held`)
 }
 

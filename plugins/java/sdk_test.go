@@ -51,7 +51,7 @@ func TestTheManualShowsTheExamplesMain(t *testing.T) {
 func TestTheCounterpartsAndTheFormulaAreExact(t *testing.T) {
 	t.Parallel()
 	testbin.Headroom(t, 0, "check --shard 1/3 --plugins "+planted, `users-model +held`, `node-views +held`, `linearizability +held`)
-	testbin.Headroom(t, 0, "check --cases ../../capacity/testdata/user-limits.jsonl --plugins "+planted, `400 scenarios`, `cases +held`)
+	testbin.Headroom(t, 0, "check --cases ../../capacity/testdata/user-limits.jsonl --plugins "+planted, `400 scripts`, `cases +held`)
 }
 
 // The example's limits move only when its timer rings, so this needs the virtual clock.

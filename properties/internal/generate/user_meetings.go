@@ -142,7 +142,7 @@ func sharedRoom(w *world) {
 	for len(charges) < mostCharges {
 		next := charge(code, m.at(), m.unit)
 		charges = append(charges, next)
-		isRefused := !after.Do(&next).Granted && code == op.TryAllocate
+		isRefused := after.Do(&next).Decision != capacity.Granted && code == op.TryAllocate
 		if len(charges) > workers && (isRefused || after.Do(&question).Amount != before) {
 			break
 		}
