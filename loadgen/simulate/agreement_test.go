@@ -26,7 +26,7 @@ func TestTheRecordedTracesEndAsTheyDidInHadoop(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if same := expectAgreement(t, outcomes, 0, 50); same < 41 {
+	if same := expectAgreement(t, outcomes, 0, 150); same < 121 {
 		t.Errorf("only %d traces have Hadoop's very figures", same)
 	}
 }
