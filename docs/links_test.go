@@ -25,7 +25,7 @@ func anchorsOf(page string) (anchors []string) {
 
 func TestEveryLinkLeadsSomewhere(t *testing.T) {
 	pages, _ := filepath.Glob("*.md")
-	for _, page := range append(pages, "../README.md", "../CONTRIBUTING.md") {
+	for _, page := range append(pages, "../README.md", "../CONTRIBUTING.md", "../CHANGELOG.md", "../plugins/faulty/README.md") {
 		for _, match := range link.FindAllStringSubmatch(read(t, page), -1) {
 			target, anchor := page, match[2]
 			if match[1] != "" {

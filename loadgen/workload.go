@@ -28,7 +28,7 @@ const (
 	maxFileSize   = 1 << 20
 )
 
-// Workload describes a load. docs/workloads.md gives its file format.
+// Workload describes a load. docs/bench.md gives its file format.
 type Workload struct {
 	Name        string
 	Description string

@@ -35,7 +35,7 @@ const (
 	Violated     = engine.Violated
 )
 
-// ReadKnown reads a list of accepted departures, whose format is in docs/guarantees.md.
+// ReadKnown reads a list of accepted departures, whose format is in docs/check.md.
 func ReadKnown(path string) (*Known, error) { return engine.ReadKnown(path) }
 
 // DraftKnown returns a list of accepted departures under which a check that gave this report passes.

@@ -145,10 +145,12 @@ func TestEachFileHoldsOneGuaranteeOfItsName(t *testing.T) {
 }
 
 func TestEveryGuaranteeAndFaultIsDocumented(t *testing.T) {
-	page, err := os.ReadFile("../docs/guarantees.md")
-	if err != nil {
-		t.Fatal(err)
+	properties, err := os.ReadFile("../docs/check.md")
+	faults, errOfFaults := os.ReadFile("../plugins/faulty/README.md")
+	if err != nil || errOfFaults != nil {
+		t.Fatal(err, errOfFaults)
 	}
+	page := string(properties) + string(faults)
 	var names []string
 	for _, g := range engine.All() {
 		names = append(names, g.Name)
@@ -157,7 +159,7 @@ func TestEveryGuaranteeAndFaultIsDocumented(t *testing.T) {
 		names = append(names, fault.Name)
 	}
 	for _, name := range names {
-		if !strings.Contains(string(page), "| `"+name+"` |") {
+		if !strings.Contains(page, "| `"+name+"` |") {
 			t.Errorf("%s has no row", name)
 		}
 	}

@@ -117,7 +117,7 @@ func TestBadListsOfDepartures(t *testing.T) {
 		head + "{name: a, leaveout: [best]}":  "line 3: field leaveout not found",
 		head + "{name: a, leave-out: [bets]}": `unknown operation "bets"`,
 		head + "{name: a, guarantees: [all]}": `unknown property "all"`,
-		head + "{name: a, leave-out: [best], when: ever}":          `unknown situation "ever"`,
+		head + "{name: a, leave-out: [best], when: ever}":          `unknown condition "ever"`,
 		head + "{name: a, leave-out: [best]}\n---\n" + head + "{}": "more than one YAML document",
 	} {
 		if _, err := known(t, text); err == nil || !strings.Contains(err.Error(), want) {

@@ -6,4 +6,4 @@ import (
 	"github.com/headroom/headroom/properties"
 )
 
-func TestGuarantees(t *testing.T) { properties.Test(t, open) }
+func TestProperties(t *testing.T) { properties.Test(t, open) }

@@ -22,7 +22,7 @@ type Fault struct {
 
 type opener func(clock capacity.Clock, name string) (capacity.Implementation, error)
 
-// Faults lists the planted faults. docs/guarantees.md says what each one re-creates.
+// Faults lists the planted faults. README.md says what each one re-creates.
 func Faults() []Fault {
 	exact, bounded, eventual := planted(capacity.Exact), planted(capacity.Bounded), planted(capacity.Eventual)
 	const racy, sequential = true, false

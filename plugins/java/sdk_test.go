@@ -39,12 +39,12 @@ func TestTheExampleIsBenchmarkedAndItsLockIsNamed(t *testing.T) {
 
 func TestTheManualShowsTheExamplesMain(t *testing.T) {
 	source, err := os.ReadFile("example/src/main/java/org/example/Main.java")
-	manual, err2 := os.ReadFile("../../docs/java.md")
+	manual, err2 := os.ReadFile("../../docs/plugins.md")
 	if err := errors.Join(err, err2); err != nil {
 		t.Fatal(err)
 	}
 	if _, class, _ := strings.Cut(string(source), "public final class"); !strings.Contains(string(manual), class) {
-		t.Error("docs/java.md has another main than the example")
+		t.Error("docs/plugins.md has another main than the example")
 	}
 }
 

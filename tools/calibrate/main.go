@@ -1,5 +1,5 @@
 // Command calibrate measures how often gate, bench and compare err, by planting
-// known losses. docs/calibration.md has its figures. Its arguments name the
+// known losses. docs/gate.md has its figures. Its arguments name the
 // experiments to run, and the default is all.
 package main
 

@@ -11,7 +11,7 @@ import (
 	"github.com/headroom/headroom/results"
 )
 
-// A page marks the place of a figure with its kind, its run and any workloads to show:
+// A page marks the place of a figure with its kind, its run, and any workloads or counts of workers to show:
 //
 //	<!-- speeds designs place place-full -->
 //	<!-- end -->

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/headroom/headroom/internal/display"
@@ -11,14 +12,14 @@ import (
 	"github.com/headroom/headroom/results/verdict"
 )
 
-// figures draws each kind as Markdown. If only names workloads or counts of users, a table has just their rows.
+// figures draws each kind of figure as Markdown. If only names workloads or counts of workers, a table of speeds has
+// just the rows that match one of them.
 var figures = map[string]func(run *results.Run, only []string) string{
 	"verdict":   verdictScreen,
 	"machine":   machine,
 	"speeds":    speeds,
 	"harm":      harm,
 	"scheduler": scheduler,
-	"parts":     func(run *results.Run, _ []string) string { return run.Yarn.Profiles().Markdown() },
 }
 
 func verdictScreen(run *results.Run, _ []string) string {
@@ -61,7 +62,7 @@ func size(count int) string {
 	return display.Count(count)
 }
 
-func speeds(run *results.Run, workloads []string) string {
+func speeds(run *results.Run, only []string) string {
 	t := table.Table{Head: []string{"workload", "users", "nodes", "workers"}}
 	for _, plugin := range run.Plugins {
 		t.Head = append(t.Head, plugin.Name())
@@ -69,7 +70,8 @@ func speeds(run *results.Run, workloads []string) string {
 	var shown []*results.Cell
 	for i := range run.Cells {
 		cell := &run.Cells[i]
-		if len(workloads) > 0 && !slices.Contains(workloads, cell.Workload) {
+		isNamed := slices.Contains(only, cell.Workload) || slices.Contains(only, strconv.Itoa(cell.Workers))
+		if len(only) > 0 && !isNamed {
 			continue
 		}
 		shown = append(shown, cell)
@@ -92,12 +94,14 @@ func harm(run *results.Run, _ []string) string {
 	return t.Markdown() + caption(run, run.Disturbances())
 }
 
-// scheduler leaves out the rows of the baseline.
-func scheduler(run *results.Run, users []string) string {
+// scheduler shows only the jar's rows, so it needs no column for the variant.
+func scheduler(run *results.Run, _ []string) string {
 	t := run.Yarn.Speeds()
-	t.Rows = slices.DeleteFunc(t.Rows, func(row []string) bool {
-		count := strings.ReplaceAll(row[slices.Index(t.Head, "users")], ",", "")
-		return slices.Contains(row, "baseline") || len(users) > 0 && !slices.Contains(users, count)
-	})
+	t.Rows = slices.DeleteFunc(t.Rows, func(row []string) bool { return slices.Contains(row, "baseline") })
+	variant := slices.Index(t.Head, "variant")
+	t.Head = slices.Delete(t.Head, variant, variant+1)
+	for i, row := range t.Rows {
+		t.Rows[i] = slices.Delete(row, variant, variant+1)
+	}
 	return t.Markdown() + caption(run, run.Yarn.Caveats())
 }

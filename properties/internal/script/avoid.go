@@ -40,7 +40,7 @@ var conditions = map[string]condition{
 func Avoiding(codes []op.Code, when string) (Avoidance, error) {
 	if conditions[when] == nil {
 		names := strings.Join(slices.Sorted(maps.Keys(conditions)), ", ")
-		return Avoidance{}, fmt.Errorf("unknown situation %q: use one of %s", when, names)
+		return Avoidance{}, fmt.Errorf("unknown condition %q: use one of %s", when, names)
 	}
 	return Avoidance{codes, conditions[when]}, nil
 }
