@@ -2,7 +2,7 @@ package capacity
 
 // Slack is how far a [Usage] may be from the truth, in either direction.
 type Slack struct { // It applies to both Usage.All and Usage.Active.
-	Amount Resource // for All and for Active
+	Amount Resource
 	Shares int64
 }
 

@@ -49,7 +49,7 @@ func (q *Queue) Weight(user string) float32 {
 // [ErrBadSettings].
 func (q *Queue) Validate() error {
 	bad := func(cause string) error { return fmt.Errorf("%w: %s", ErrBadSettings, cause) }
-	between := func(x, low, high float32) bool { return low <= x && x <= high } // false for NaN
+	between := func(x, low, high float32) bool { return low <= x && x <= high } // This is false for NaN.
 	switch {
 	case !calculators.Has(q.Calculator) || !formulas.Has(q.Formula):
 		return bad(fmt.Sprintf("no rule for %v and %v", q.Calculator, q.Formula))

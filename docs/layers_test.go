@@ -34,7 +34,7 @@ func TestAPackageImportsOnlyFromTheRowsBelowItsOwn(t *testing.T) {
 		paths := strings.Fields(line)
 		own := rowOf(paths[0])
 		if outside := regexp.MustCompile(`^` + module + `(internal|docs|plugins$)`); outside.MatchString(paths[0]) {
-			own = len(rows) - 1 // these may use only the last row
+			own = len(rows) - 1 // These may use only the last row.
 		} else if own < 0 {
 			t.Errorf("no row has %s", paths[0])
 		}

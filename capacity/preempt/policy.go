@@ -41,7 +41,7 @@ type planner struct {
 	// floor is 100 times the minimum of a user of weight 1. The division by 100 comes after the weight is
 	// applied, so that the result is not rounded early.
 	size  capacity.Resource
-	floor capacity.Resource // 100 times the minimum at weight 1, to keep it exact
+	floor capacity.Resource // This is 100 times the minimum at weight 1, so that it needs no rounding.
 	// cap is the cap on a user of weight 1.
 	cap capacity.Resource
 }

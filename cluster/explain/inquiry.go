@@ -153,7 +153,7 @@ func (in *Inquiry) settleTotals(state *dump.State) (nodes map[string][]capacity.
 		}
 	}
 	if _, known := totals[capacity.DefaultPartition]; !known && len(in.Nodes) > 0 && state.Scheduler == nil {
-		totals[capacity.DefaultPartition] = capacity.Resource{} // every node has a label
+		totals[capacity.DefaultPartition] = capacity.Resource{} // Every node has a label.
 	}
 	if _, known := totals[capacity.DefaultPartition]; !known && state.Scheduler == nil {
 		return nil, errors.New("the size of the cluster is not given: use --cluster, --nodes, --state or --rm")

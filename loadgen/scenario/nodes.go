@@ -8,7 +8,7 @@ import (
 	"github.com/headroom/headroom/loadgen/trace"
 )
 
-// allocationsPerNode sizes the nodes that a cluster is cut into, like SLS's.
+// allocationsPerNode is the size of the nodes that a cluster is cut into. SLS has the same size.
 const allocationsPerNode = 10
 
 func (b *builder) makeNodes() error {

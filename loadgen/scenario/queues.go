@@ -20,7 +20,7 @@ func (b *builder) folderHolds(kinds ...dump.Kind) bool {
 	if !dump.IsFolder(b.Trace) {
 		return false
 	}
-	files, _ := dump.Files(b.Trace, kinds...) // reading the trace meets the error again
+	files, _ := dump.Files(b.Trace, kinds...) // Reading the trace will meet any error again.
 	return len(files) > 0
 }
 
@@ -72,7 +72,7 @@ func (b *builder) assumeOneQueue() (err error) {
 func (b *builder) createQueues() error {
 	seen := map[string]bool{}
 	for path := range b.settings.Queues {
-		seen[lastName(path)] = true // a job may name a queue by that alone
+		seen[lastName(path)] = true // A job may name a queue by its last name alone.
 	}
 	for _, job := range b.trace.Jobs {
 		if !seen[job.Queue] {
@@ -110,12 +110,12 @@ func lastName(path string) string { return path[strings.LastIndex(path, ".")+1:]
 type dealer struct {
 	queues  []scheduler.Queue
 	byGroup bool
-	named   map[string]int // the running leaves, by path, and by last name unless -1
-	open    []int          // those of them that have capacity
-	dealt   map[string]int // the leaf of each user or group
-	hands   map[int]int    // how many of those each leaf has
+	named   map[string]int // This has the running leaves by path and by last name. A shared name has -1.
+	open    []int          // These running leaves have a guarantee.
+	dealt   map[string]int // This has the leaf of each user or group.
+	hands   map[int]int    // This counts the users or groups of each leaf.
 
-	ownQueue, otherQueue int // jobs that named a queue, and got it or not
+	ownQueue, otherQueue int // So many jobs got the queue that they named, and so many did not.
 }
 
 func (b *builder) makeQueues() (*dealer, error) {
@@ -186,7 +186,7 @@ func (d *dealer) offer(i int, leaf *scheduler.Queue) {
 	}
 }
 
-// queueOf finds none if the job names no running leaf, and none has capacity.
+// queueOf returns the job's leaf. It finds none if the job names no running leaf, and no leaf has a guarantee.
 func (d *dealer) queueOf(job *trace.Job) (leaf int, found bool) {
 	if leaf, known := d.named[job.Queue]; known && leaf >= 0 {
 		d.ownQueue++

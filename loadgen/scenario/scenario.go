@@ -19,7 +19,7 @@ import (
 	"github.com/headroom/headroom/results"
 )
 
-// The limits of a scenario, which bound a simulation's time and memory.
+// These limits of a scenario bound a simulation's time and memory.
 const (
 	maxContainers        = 1_000_000_000
 	maxRunningContainers = 10_000_000
@@ -27,15 +27,15 @@ const (
 
 // Options say what to simulate. The zero value is the built-in trace.
 type Options struct {
-	Trace       string   // a file, or a folder of a ResourceManager's answers, which may give the queues and nodes too
-	TraceFormat string   // one of [trace.Formats]; if it is empty, the content decides
-	Configs     []string // paths, of which later ones overlay earlier ones
-	Cluster     string   // as in memory=100Gi,vcores=100
-	NodesFile   string   // a path, in place of Cluster
-	ByGroup     bool     // deal groups to the queues, not users
+	Trace       string   // Trace is a file, or a folder of answers that may give the queues and nodes too.
+	TraceFormat string   // TraceFormat is one of [trace.Formats]. If it is empty, the content decides.
+	Configs     []string // A later file overlays the earlier ones.
+	Cluster     string   // Cluster is written as in memory=100Gi,vcores=100.
+	NodesFile   string   // NodesFile takes the place of Cluster.
+	ByGroup     bool     // ByGroup deals groups to the queues, and not users.
 	Policy      *preempt.Policy
-	Speedup     float64       // divides every time in the trace; zero means 1
-	Heartbeat   time.Duration // zero means a second
+	Speedup     float64       // Speedup divides every time in the trace. Zero means 1.
+	Heartbeat   time.Duration // Zero means a second.
 }
 
 type builder struct {
@@ -44,15 +44,15 @@ type builder struct {
 	trace    *trace.Trace
 	sources  settings.Sources
 	settings *settings.Settings
-	tree     *capacity.Tree    // of the settings
-	served   capacity.Resource // the size of the cluster, if the queues come from an answer that shows it
+	tree     *capacity.Tree
+	served   capacity.Resource // This is the cluster's size, if the queues come from an answer that shows it.
 	scenario scheduler.Scenario
 	notes    []string
 	// closedLeaves would accept no application, since a share of maximum-applications rounds to zero.
 	closedLeaves []string
 
 	total     capacity.Resource
-	nodeSizes []capacity.Resource // each once
+	nodeSizes []capacity.Resource // Each size is listed once.
 	users     map[scheduler.User]int
 	sizes     map[capacity.Resource]int
 }

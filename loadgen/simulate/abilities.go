@@ -11,13 +11,13 @@ import (
 
 // abilities are the parts of an implementation that a simulation uses if they are there.
 type abilities struct {
-	deadline     time.Duration // by which it promises exact limits
-	hasClock     bool          // a virtual one
-	hasTick      bool          // it tells when its timers are due
-	hasMayAssign bool          // without it, the simulator compares usage with the limit
-	hasAdmission bool          // try-allocate
+	deadline     time.Duration // It promises exact limits within this time.
+	hasClock     bool          // It can run on a virtual clock.
+	hasTick      bool          // It tells when its timers are due.
+	hasMayAssign bool          // Without may-assign, the simulator compares the usage with the limit.
+	hasAdmission bool          // It offers try-allocate.
 	hasTracker   bool
-	hasPlacement bool // try-place and vacate
+	hasPlacement bool // It offers try-place and vacate.
 }
 
 func abilitiesOf(d replay.Declaration) abilities {
@@ -49,7 +49,7 @@ func Lacking(d replay.Declaration) string {
 	var clock string
 	canBeStale := d.Promise.Guarantee != capacity.Exact && d.Promise.Deadline > 0
 	if canBeStale && !abilitiesOf(d).hasClock {
-		clock = replay.VirtualTime // its refreshes would take as long as the trace
+		clock = replay.VirtualTime // On a real clock, its refreshes would take as long as the trace.
 	}
 	return cmp.Or(operation, clock)
 }

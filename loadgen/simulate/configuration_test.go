@@ -30,10 +30,10 @@ func TestTheLimitsOnApplicationsHold(t *testing.T) {
 	for _, c := range []struct {
 		setting            string
 		finished, rejected int
-		seconds            float64 // less under a second for heartbeats
+		seconds            float64 // Heartbeats may add a little to this.
 	}{
 		{"maximum-am-resource-percent=1", 10, 0, 60},
-		{"maximum-am-resource-percent=0.1", 10, 0, 300}, // 3.2 GiB rounds up to 4, which admits two. Hadoop takes 301 s
+		{"maximum-am-resource-percent=0.1", 10, 0, 300}, // 3.2 GiB rounds up to 4, which admits two. Hadoop takes 301 s.
 		{"root.q.max-parallel-apps=4", 10, 0, 180},
 		{"root.max-parallel-apps=5", 10, 0, 120},
 		{"user.ann.max-parallel-apps=1", 10, 0, 600},
@@ -56,7 +56,7 @@ func TestAQueueGetsItsGuaranteeBackByPreemption(t *testing.T) {
 	for _, c := range []struct {
 		name        string
 		keys        []string
-		least, most float64 // of bob's wait
+		least, most float64 // These bound bob's wait.
 	}{
 		{"off", nil, 3540, 3541},
 		// A round chooses a fifth of the 2 GiB that the master lacks, which is one container, and kills it 15 s later.

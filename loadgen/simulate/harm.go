@@ -21,27 +21,27 @@ const (
 // to 5:20. The clock runs for 40 minutes, so the period is from 0:10 to 5:20, and what
 // was wrongly idle is divided by 40 minutes, whatever ran before, between or after.
 type harmMeter struct {
-	wronged int    // the jobs in the cluster that have been wrongly refused
-	total   mark   // up to now
-	minutes []mark // total as it was at each of the clock's latest whole minutes, an hour's worth at most
+	wronged int    // So many jobs in the cluster have been wrongly refused.
+	total   mark   // These are the totals up to now.
+	minutes []mark // These are the totals at each whole minute of the clock's last hour.
 	worst   *results.Harm
 }
 
 // mark holds totals since the first wrong decision.
 type mark struct {
 	at, clock           time.Duration
-	idle                float64 // cluster-seconds
+	idle                float64 // This is in cluster-seconds.
 	grants, wrongGrants int64
 }
 
 // treatment is what has been decided about one job.
 type treatment struct {
-	uncounted int64 // its grants, for as long as all its decisions are right
+	uncounted int64 // Its grants collect here for as long as all its decisions are right.
 	misjudged bool
-	wronged   bool // by a refusal
+	wronged   bool // It has been wrongly refused.
 }
 
-// decide takes a decision about a container that fits. Any other changes nothing, and
+// decide counts a decision about a container that fits. Any other decision changes nothing, and
 // is repeated after each write to its queue, so counting it would measure those writes.
 func (h *harmMeter) decide(job *treatment, granted, deserved bool, now time.Duration) {
 	if granted {
@@ -72,7 +72,7 @@ func (h *harmMeter) leave(job *treatment) {
 	}
 }
 
-// elapse takes the share of the cluster that is wrongly idle all the while.
+// elapse lets time pass, during all of which the given share of the cluster is wrongly idle.
 func (h *harmMeter) elapse(now, d time.Duration, idle float64) {
 	if h.wronged == 0 && idle == 0 {
 		return
@@ -120,7 +120,7 @@ func (h *harmMeter) consider(length time.Duration) {
 	h.worst = &period
 }
 
-// worstPeriod is for the end of a run. It is nil if no decision was wrong.
+// worstPeriod may be called once the run has ended. It returns nil if no decision was wrong.
 func (h *harmMeter) worstPeriod() *results.Harm {
 	if h.minutes != nil {
 		h.consider(min(h.total.clock, time.Hour))

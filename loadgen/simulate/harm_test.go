@@ -72,7 +72,7 @@ func TestHarmCannotBeDiluted(t *testing.T) {
 	for i := range 3000 {
 		chatter = append(chatter, job(9, year-1500+i, 1, 1))
 	}
-	for _, count := range []int{1, 3, 40} { // for less than an hour, and for more
+	for _, count := range []int{1, 3, 40} { // These last less than an hour, and more.
 		bursts := burstsAt(every(400, count)...)
 		alone := harm(bursts)
 		for name, jobs := range map[string][]string{

@@ -17,25 +17,25 @@ type link struct {
 	abilities
 	// play returns a result for each operation, which is valid until the next call.
 	play func([]op.Op) ([]op.Result, error)
-	err  error // the first, which ends the run
+	err  error // The first error ends the run.
 
 	batch    []op.Op
-	expected []expectation // for each of the batch
+	expected []expectation // There is one for each operation of the batch.
 
-	now, sent  time.Duration // the simulator's time, and the implementation's after the batch
-	timer      time.Duration // when its next one is due, if that is known
-	timerStale bool          // it may have changed
+	now, sent  time.Duration // These are the simulator's time, and the implementation's after the batch.
+	timer      time.Duration // The implementation's next timer is due then, if that is known.
+	timerStale bool          // A write may have changed that timer.
 }
 
 // expectation is what the simulator takes for granted of an answer that it has not waited for.
 type expectation struct {
 	at               time.Duration
-	total, allocated capacity.Resource // of a node that is read
+	total, allocated capacity.Resource // A node that is read must have these.
 }
 
 const (
 	longestBatch   = 1024
-	longestAdvance = time.Hour // which fits in an operation
+	longestAdvance = time.Hour // This much fits in an operation.
 )
 
 // tell has an operation performed that must succeed.

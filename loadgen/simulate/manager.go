@@ -35,7 +35,7 @@ func (s *simulation) Admits(job int, size capacity.Resource, fits bool) bool {
 	return d.granted && s.err == nil
 }
 
-// AllUsersLimits returns those that the implementation publishes.
+// AllUsersLimits returns the limits that the implementation publishes.
 func (s *simulation) AllUsersLimits(users []int) []capacity.Resource {
 	reads := make([]op.Op, len(users))
 	for i, user := range users {

@@ -16,35 +16,35 @@ type meter struct {
 	limitErrors, waits, turnarounds, timesToMinimum distribution
 
 	scale       scheduler.Scale
-	leaves      []leaf // by the index of the queue
+	leaves      []leaf // The index is the queue's.
 	users       []user
 	jobs        []job
-	withholding map[*leaf]int // the leaves that may have anything withheld, with their indexes
+	withholding map[*leaf]int // These leaves may have something withheld. The values are their indexes.
 
-	used             capacity.Resource // by all users together, without what is reserved
+	used             capacity.Resource // All users hold this together, without what is reserved.
 	askers           int
-	shortfall        int64   // of all users together
-	busy             float64 // the resource-time in use
-	jainSeconds      float64 // Jain's index, summed over contestedSeconds
-	contestedSeconds float64 // the seconds, of each queue, in which users competed
+	shortfall        int64   // All users together lack this much of their minimums.
+	busy             float64 // This much resource-time has been in use.
+	jainSeconds      float64 // This is Jain's index, summed over contestedSeconds.
+	contestedSeconds float64 // Users competed for so many seconds, summed over the queues.
 	history          history
 	harm             harmMeter
-	second           time.Duration // of the latest placement, rounded down
+	second           time.Duration // The latest placement was in this second.
 	placedInSecond   int64
 }
 
 type leaf struct {
 	*scheduler.Queue
-	number    int // among the leaves, as the implementation counts them
+	number    int // This is its place among the leaves, as the implementation counts them.
 	rule      *capacity.Rule
 	askers    int
 	fairness  fairness
-	fairSince time.Duration // the time up to which its fairness is summed
+	fairSince time.Duration // Its fairness is summed up to this time.
 
 	finished           int
 	waits, turnarounds distribution
 
-	refusedWrongly bool // a container that fits, in the walk down its line that is under way
+	refusedWrongly bool // The present walk of its line has wrongly refused a container that fits.
 	// withheld is the amount that exact limits would have granted at the last
 	// walk, if that placed nothing because of a wrong refusal.
 	withheld int64
@@ -56,16 +56,16 @@ type user struct {
 	name    string
 	leaf    *leaf
 	weight  float32
-	minimum int64             // an amount
-	ceiling capacity.Resource // the highest that its limit can be
+	minimum int64             // This is measured by the meter's scale.
+	ceiling capacity.Resource // Its limit can never be higher than this.
 
-	shortfall int64         // the amount that it lacks of its minimum
-	cameAt    time.Duration // when it began to ask with nothing; never, once it has its minimum
+	shortfall int64         // It lacks this much of its minimum.
+	cameAt    time.Duration // It began to ask with nothing then. This is Never once it has its minimum.
 }
 
 type job struct {
 	user      *user
-	launched  bool // it has had a container
+	launched  bool // It has had a container.
 	treatment treatment
 }
 
@@ -107,13 +107,13 @@ func (m *meter) share(amount float64) float64 { return amount / float64(m.scale.
 // decision is the implementation's answer about one container, beside the exact limit.
 type decision struct {
 	granted, fits    bool
-	published, exact capacity.Resource // the user's limit
+	published, exact capacity.Resource // These are the user's limit as the implementation gives it, and as it should be.
 }
 
 func (m *meter) judge(job int, d decision, now time.Duration) {
 	u := m.userOf(job)
 	exact := m.scale.Amount(d.exact)
-	base := float64(max(exact, m.scale.Amount(u.leaf.Leaf.MinAllocation), 1)) // a limit can be zero
+	base := float64(max(exact, m.scale.Amount(u.leaf.Leaf.MinAllocation), 1)) // A limit can be zero.
 	m.Decisions++
 	m.limitErrors.add(math.Abs(float64(m.scale.Amount(d.published))-float64(exact)) / base)
 	deserved := u.leaf.rule.Admits(u.Used, d.exact)
@@ -152,7 +152,7 @@ func (m *meter) follow(u *user, demand scheduler.Demand, now time.Duration) {
 	m.count(u, -1)
 	m.used = m.used.Sub(u.Used.Sub(u.Reserved)).Add(demand.Used.Sub(demand.Reserved))
 	u.Demand, u.shortfall = demand, 0
-	// A user has its minimum once its next container would take it beyond.
+	// A user has its minimum once its next container would take it beyond that.
 	used := m.scale.Amount(u.Used)
 	if u.Asking && (used == 0 || m.scale.Amount(u.Used.Add(u.Next)) <= u.minimum) {
 		u.shortfall = min(u.minimum, m.scale.Amount(u.Used.Add(u.Wanted))) - used

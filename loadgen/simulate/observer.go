@@ -87,7 +87,7 @@ func (s *simulation) Walked(number int, placed bool) {
 func (s *simulation) Reserved(c scheduler.Container) { s.charge(c) }
 
 func (s *simulation) charge(c scheduler.Container) {
-	if !s.hasAdmission { // or else deciding has allocated it
+	if !s.hasAdmission { // With admission, the decision has already allocated it.
 		s.tell(s.userOf(c.Job).chargeOp(op.Allocate, c.Size))
 	}
 }

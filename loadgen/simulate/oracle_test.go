@@ -26,7 +26,7 @@ func TestNineTracesInTenEndAsInHadoop(t *testing.T) {
 		}
 	}
 	java := exec.CommandContext(t.Context(), "java", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1",
-		"-XX:+UnlockExperimentalVMOptions", "-XX:hashCode=2", // Hadoop's preemption goes through hash tables of objects
+		"-XX:+UnlockExperimentalVMOptions", "-XX:hashCode=2", // Hadoop's preemption goes through hash tables of objects.
 		"-cp", "../../plugins/hadoop/target/test-classes:../../bin/hadoop/*", "io.github.headroom.headroom.hadoop.TraceOracle")
 	java.Stdin, java.Stderr = &lines, &log
 	output, err := java.Output()

@@ -50,7 +50,7 @@ func TestOrderingWithinAQueue(t *testing.T) {
 	options.Configs = append(options.Configs, config(t, fair, bySize)...)
 	s := build(t, options)
 	s.Jobs[0].Tasks[0].Count, s.Jobs[1].Tasks[0].Count = 1<<7, 1<<13
-	s.Jobs[0].Lifetime, s.Jobs[1].Lifetime = s.Heartbeat, s.Heartbeat // only the first heartbeat matters
+	s.Jobs[0].Lifetime, s.Jobs[1].Lifetime = s.Heartbeat, s.Heartbeat // Only the first heartbeat matters.
 	if large := run(t, openLocking, s).Shares.Users[0]; large.User != "user2" || large.Share[0] != 23.0/40 {
 		t.Errorf("%s holds %v of the cluster, want 23 of 40", large.User, large.Share[0])
 	}

@@ -103,7 +103,7 @@ func open(ctx context.Context, subject replay.Subject, scenario *scheduler.Scena
 	return s, subject.Open(ctx, setup)
 }
 
-// run adds to progress as it goes, which shows a supervisor that it does.
+// run plays the whole scenario. It adds to progress as it goes, so that a supervisor can see that it is alive.
 func (s *simulation) run(ctx context.Context, progress *atomic.Int64) (*results.SimulationMetrics, error) {
 	for i := range s.scenario.Nodes {
 		s.tell(op.Op{Code: op.AddNode, Node: &s.scenario.Nodes[i]})

@@ -53,7 +53,7 @@ func screenshot(folder string) ([]byte, error) {
 		"--user-data-dir=" + filepath.Join(folder, "browser"), "--screenshot=" + picture,
 	}
 	if os.Geteuid() == 0 {
-		flags = append(flags, "--no-sandbox") // without which Chromium does not start as root
+		flags = append(flags, "--no-sandbox") // Chromium does not start as root without this.
 	}
 	browser := exec.Command("chromium", append(flags, filepath.Join(folder, "report.html"))...)
 	if output, err := browser.CombinedOutput(); err != nil {

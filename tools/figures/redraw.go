@@ -23,7 +23,7 @@ func redraw(root string) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	pages, _ := filepath.Glob(filepath.Join(root, "docs", "*.md")) // the pattern is well formed
+	pages, _ := filepath.Glob(filepath.Join(root, "docs", "*.md")) // The pattern is well formed.
 	for _, path := range append(pages, filepath.Join(root, "README.md")) {
 		page, err := os.ReadFile(path)
 		if err != nil {
