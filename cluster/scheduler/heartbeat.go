@@ -63,6 +63,7 @@ func (s *Scheduler) heartbeat(node int) {
 			s.reserve(found.request, node)
 			return
 		default:
+			s.vainSearches++
 			return
 		}
 	}

@@ -13,6 +13,7 @@ import (
 // Those with no guarantee come last, by what they use. The rank of a queue that is not hopeful is zero.
 type queueRank struct {
 	isHopeful bool
+	canMove   bool // A search could move a reservation in it even if it had no room.
 	filled    float64
 	tieBreak  int64
 }
@@ -53,21 +54,37 @@ func (s *Scheduler) reorderQueues() {
 }
 
 func (s *Scheduler) rankOf(q *queue) queueRank {
-	switch guaranteed, used := s.scale.Amount(q.Min), s.scale.Amount(q.used); {
-	case !s.isHopeful(q):
+	if !s.isHopeful(q) {
 		return queueRank{}
-	case guaranteed == 0:
-		return queueRank{true, math.Inf(1), used}
-	default:
-		return queueRank{true, float64(used) / float64(guaranteed), -guaranteed}
 	}
+	guaranteed, used := s.scale.Amount(q.Min), s.scale.Amount(q.used)
+	if guaranteed == 0 {
+		return queueRank{true, q.canMove(), math.Inf(1), used}
+	}
+	return queueRank{true, q.canMove(), float64(used) / float64(guaranteed), -guaranteed}
+}
+
+// canMove is false for a leaf whose first job has no reservation, since that job is the barrier when the leaf is full.
+func (q *queue) canMove() bool {
+	if q.Leaf == nil {
+		return q.movable.Len() > 0
+	}
+	first, _ := q.started.Min()
+	return len(first.reservations) > 0
 }
 
 func (q *queue) moveTo(rank queueRank) {
 	if q.rank.isHopeful {
 		q.parent.hopeful.Delete(q)
 	}
-	if q.rank = rank; rank.isHopeful {
+	if q.rank.canMove {
+		q.parent.movable.Delete(q)
+	}
+	q.rank = rank
+	if rank.isHopeful {
 		q.parent.hopeful.Set(q)
+	}
+	if rank.canMove {
+		q.parent.movable.Set(q)
 	}
 }

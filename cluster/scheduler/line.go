@@ -25,7 +25,11 @@ func (a rank) before(b rank) bool {
 }
 
 // rerank must run inside changeJob. It lets the next rank go by what the job now holds.
-func (j *job) rerank() { j.rankedMB, j.rerankedAt = j.heldMB, j.user.queue.sortings }
+func (s *Scheduler) rerank(j *job) { j.rankedMB, j.rerankedAt = j.heldMB, s.sortingsOf(j.user.queue) }
+
+// sortingsOf rises whenever Hadoop would have sorted a leaf's jobs, which it does in each search that comes to the leaf.
+// A search that finds nothing has come to every leaf, even to those that this scheduler skips.
+func (s *Scheduler) sortingsOf(q *queue) int { return q.sortings + s.vainSearches }
 
 // rankNow is the rank that a job should have, given what it holds and asks for.
 func (j *job) rankNow() rank {
@@ -70,17 +74,17 @@ func (s *Scheduler) changeJob(j *job, edit func()) {
 }
 
 // position orders a queue's line: by each user's first job, except that room
-// which preemption made goes to those for whom it was made. A capped user comes
+// which preemption made goes to those for whom it was made. A sleeping user comes
 // last. It is zero for a user that does not ask.
 type position struct {
-	isCapped bool
+	isAsleep bool
 	owed     bool
 	firstJob rank
 }
 
 func aheadInLine(a, b *user) bool {
-	if a.position.isCapped != b.position.isCapped {
-		return b.position.isCapped
+	if a.position.isAsleep != b.position.isAsleep {
+		return b.position.isAsleep
 	}
 	if a.position.owed != b.position.owed {
 		return a.position.owed
@@ -92,7 +96,7 @@ func aheadInLine(a, b *user) bool {
 func (u *user) moveInLine() {
 	var now position
 	if u.asking {
-		now = position{isCapped: u.isCapped, owed: u.owed > 0, firstJob: u.next().job.rank}
+		now = position{isAsleep: u.isAsleep, owed: u.owed > 0, firstJob: u.next().job.rank}
 	}
 	if now == u.position {
 		return
@@ -114,18 +118,18 @@ func (u *user) next() *request {
 
 // walkLine offers a node to a leaf's jobs in their order, until an answer ends the walk.
 //
-// A user that is refused, and that holds more than its limit can ever be, is capped: it is not asked about again until
-// it holds less. Otherwise every container of a queue would cost a decision for each of its capped users.
+// A user that is refused, and that holds more than its limit can ever be, falls asleep: it is not asked about again until
+// it holds less. Otherwise every container of a queue would cost a decision for each user that is at its cap.
 func (s *Scheduler) walkLine(q *queue, offer func(*job) answer) {
-	var capped []*user
+	var sleepy []*user
 	var later *btree.BTreeG[*job] // This has the next job of each user whose turn is not over.
 	goesOn := func(j *job) bool {
 		u := j.user
 		var next *job
 		switch offer(j) {
 		case overLimit:
-			if !u.isCapped && u.reserved.IsZero() && !q.totals.Rule.Admits(u.used, u.ceiling) {
-				capped = append(capped, u)
+			if !u.isAsleep && u.reserved.IsZero() && (s.isExact || u.isAboveCeiling()) {
+				sleepy = append(sleepy, u)
 			}
 			next = u.reservingAfter(j)
 		case otherNodeOnly:
@@ -157,7 +161,7 @@ func (s *Scheduler) walkLine(q *queue, offer func(*job) answer) {
 	}
 	isOver := false
 	for u := range q.line.Scan {
-		if u.isCapped && !s.SkipNothing {
+		if u.isAsleep && !s.SkipNothing {
 			break
 		}
 		first := u.next().job
@@ -168,9 +172,12 @@ func (s *Scheduler) walkLine(q *queue, offer func(*job) answer) {
 	if !isOver {
 		catchUp(nil)
 	}
-	for _, u := range capped {
-		u.isCapped = true
+	for _, u := range sleepy {
+		u.isAsleep = true
 		u.moveInLine()
+		if s.isExact {
+			s.noteAsleep(u)
+		}
 	}
 }
 

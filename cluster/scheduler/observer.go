@@ -89,9 +89,9 @@ func (s *Scheduler) Allocated(node int) capacity.Resource {
 // Room returns what remains below the maximum of a queue and of all above it.
 func (s *Scheduler) Room(queue int) capacity.Resource { return s.queues[queue].room() }
 
-// Line yields the users that ask in a leaf, in the order in which they are served. It leaves out the capped ones.
+// Line yields the users that ask in a leaf, in the order in which they are served. It leaves out the sleeping ones.
 func (s *Scheduler) Line(leaf int) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		s.queues[leaf].line.Scan(func(u *user) bool { return !u.isCapped && yield(u.number) })
+		s.queues[leaf].line.Scan(func(u *user) bool { return !u.isAsleep && yield(u.number) })
 	}
 }

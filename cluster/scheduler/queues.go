@@ -17,19 +17,21 @@ type queue struct {
 	used, reserved capacity.Resource // What is reserved also counts as used.
 	jobs           int               // It has accepted so many jobs that have not ended.
 
-	// These three are as of the last call of reorderQueues, and hopeful.go explains them.
+	// These four are as of the last call of reorderQueues, and hopeful.go explains them.
 	hopeful     *btree.BTreeG[*queue]
+	movable     *btree.BTreeG[*queue]
 	rank        queueRank
 	isOutOfRoom bool
 
 	// Only a leaf uses the rest.
-	totals        capacity.Totals      // The exact limits follow from these totals.
-	line          *btree.BTreeG[*user] // These users ask, and are in the order in which they are served.
-	holders       *btree.BTreeG[*user] // These users hold a container.
-	started       *btree.BTreeG[*job]  // These jobs are past the limits on masters, and are in the order of their ranks.
+	totals        capacity.Totals                  // The exact limits follow from these totals.
+	line          *btree.BTreeG[*user]             // These users ask, and are in the order in which they are served.
+	holders       *btree.BTreeG[*user]             // These users hold a container.
+	started       *btree.BTreeG[*job]              // These jobs are past the limits on masters, and are in the order of their ranks.
+	asleep        map[float32]*btree.BTreeG[*user] // These are the sleeping users of each weight, as exact.go explains.
 	usersWithJobs int
 	pendingSizes  map[int]int // This counts the containers that are asked for, by size.
-	sortings      int         // Hadoop would have sorted its jobs at least so many times.
+	sortings      int         // So many searches and runs of the monitor have looked at its jobs.
 	masterState
 
 	// The last search found these two, which hold until forgetAnswers is called.
@@ -54,7 +56,7 @@ func (s *Scheduler) buildQueues() {
 			q.parent = s.queues[q.Parent]
 		}
 		if q.Leaf == nil {
-			q.hopeful = ordered(isSearchedBefore)
+			q.hopeful, q.movable = ordered(isSearchedBefore), ordered(isSearchedBefore)
 			continue
 		}
 		q.totals.Rule = q.Leaf.Rule(capacity.DefaultPartition)

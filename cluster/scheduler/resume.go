@@ -2,8 +2,6 @@ package scheduler
 
 import (
 	"time"
-
-	"github.com/headroom/headroom/capacity"
 )
 
 // The methods here play a scenario on from the middle, so that explain can look ahead from the state of a real cluster.
@@ -34,7 +32,7 @@ func (s *Scheduler) Resume(held []Held) {
 			s.hold(c)
 			j.remaining++
 		}
-		j.rerank()
+		s.rerank(j)
 	})
 	u.queue.started.Set(j)
 	if len(j.laterTasks) > 0 {
@@ -43,12 +41,21 @@ func (s *Scheduler) Resume(held []Held) {
 	}
 }
 
-// RunUntil does all that happens up to a time. It gives up no job.
-func (s *Scheduler) RunUntil(end time.Duration) {
+// RunUntil does all that happens up to a time, and gives up no job. It stops early, and returns false, once its work
+// is above a bound.
+func (s *Scheduler) RunUntil(end time.Duration, maxWork int64) bool {
 	for a := s.agenda(); a.next() <= end; a = s.agenda() {
+		if s.work > maxWork {
+			return false
+		}
 		s.do(a)
 	}
+	return true
 }
+
+// Work counts the queues, users and jobs that searches have looked at so far. It stands for CPU time, and is the same on
+// every machine.
+func (s *Scheduler) Work() int64 { return s.work }
 
 // Blocker returns the job that ended the last walk of a leaf, because its container is above the leaf's headroom.
 func (s *Scheduler) Blocker(leaf int) (job int, found bool) {
@@ -56,10 +63,4 @@ func (s *Scheduler) Blocker(leaf int) (job int, found bool) {
 		return j.number, true
 	}
 	return 0, false
-}
-
-// Admits reports whether exact limits let a job's user have another container.
-func (s *Scheduler) Admits(job int) bool {
-	u := s.users[s.Jobs[job].User]
-	return u.queue.totals.Rule.Admits(u.used, s.ExactLimit(u.number, capacity.ActiveUsers))
 }

@@ -59,6 +59,8 @@ type Scheduler struct {
 
 	manager  Manager
 	observer Observer
+	isExact  bool // It was made by NewExact.
+	work     int64
 
 	scale   Scale
 	step    capacity.Resource // This is the minimum allocation.
@@ -67,10 +69,11 @@ type Scheduler struct {
 	waiting *btree.BTreeG[*queue] // Somebody asks in each of these leaves.
 	users   []*user
 
-	stall     stall
-	changed   []*queue // The place of these leaves among the hopeful queues may be out of date.
-	refused   []*queue // These leaves have remembered a refusal since the last refresh.
-	reclaimer reclaimer
+	stall        stall
+	vainSearches int      // So many searches have found nothing.
+	changed      []*queue // The place of these leaves among the hopeful queues may be out of date.
+	refused      []*queue // These leaves have remembered a refusal since the last refresh.
+	reclaimer    reclaimer
 
 	now      time.Duration
 	nextPlan time.Duration // Preemption within queues does not run again before this time.

@@ -40,6 +40,7 @@ type choice struct {
 // search finds who gets a node's room below q, which may hold up to limit beside the other queues. At each level the
 // queue that uses the least of its guaranteed capacity goes first.
 func (s *Scheduler) search(q *queue, node int, limit capacity.Resource) (found choice) {
+	s.work++
 	limit = s.scale.Calculator.Min(s.scale.Total, q.maximum, limit)
 	switch {
 	case !s.scale.isBelow(q.used.Sub(q.reserved), limit):
@@ -49,22 +50,35 @@ func (s *Scheduler) search(q *queue, node int, limit capacity.Resource) (found c
 	case s.HasLabel && !s.scale.isBelow(q.used, limit):
 		return found
 	}
+	return s.searchChildren(q, node, limit.Sub(q.used))
+}
+
+// searchChildren offers the room of a parent to its children in turn. Once none is left, a child can only move a
+// reservation, so the rest of the search keeps to the children that could.
+func (s *Scheduler) searchChildren(q *queue, node int, room capacity.Resource) (found choice) {
 	var heldBack capacity.Resource
+	goesOn := func(child *queue) bool {
+		found = s.search(child, node, child.used.Add(room).Sub(heldBack).RoundDown(s.step))
+		heldBack = heldBack.Add(found.heldBack)
+		return !found.answer.endsSearch()
+	}
 	for child := range q.hopeful.Scan {
-		room := limit.Sub(q.used).Sub(heldBack)
-		if s.scale.Amount(room) <= 0 && q.reserved.IsZero() {
+		if s.scale.Amount(room.Sub(heldBack)) <= 0 {
+			q.movable.Ascend(child, goesOn)
 			break
 		}
-		found = s.search(child, node, child.used.Add(room).RoundDown(s.step))
-		if found.answer.endsSearch() {
-			return found
+		if !goesOn(child) {
+			break
 		}
-		heldBack = heldBack.Add(found.heldBack)
 	}
-	return choice{heldBack: heldBack}
+	if !found.answer.endsSearch() {
+		return choice{heldBack: heldBack}
+	}
+	return found
 }
 
 func (s *Scheduler) searchLeaf(q *queue, node int, limit capacity.Resource) (found choice) {
+	s.wakeAdmitted(q)
 	barrier := s.barrier(q, limit)
 	if first, _ := q.started.Min(); first != barrier && !q.allRefused {
 		q.lastLimit = limit
@@ -98,6 +112,7 @@ func (s *Scheduler) barrier(q *queue, limit capacity.Resource) *job {
 		return nil
 	}
 	for j := range q.started.Scan {
+		s.work++
 		if !s.scale.isBelow(q.used.Sub(j.reserved), limit) {
 			return j
 		}
@@ -110,6 +125,7 @@ func (s *Scheduler) barrier(q *queue, limit capacity.Resource) *job {
 // A job that may not grow can still move a reservation, if that one reservation covers what is lacking. Take a user that
 // holds 14 GiB against a limit of 10, with reservations of 4 GiB. It may move one. At 15 GiB it may not.
 func (s *Scheduler) offer(j *job, node int, headroom capacity.Resource) answer {
+	s.work++
 	r, u := j.requests[0], j.user
 	size := s.Sizes[r.Size]
 	fitsNode, fitsEmptyNode := s.scale.fits(size, s.nodes.free[node]), s.scale.fits(size, s.Nodes[node].Total)

@@ -32,7 +32,7 @@ type user struct {
 	wanted     capacity.Resource   // This is the sum of those containers.
 	owed       int                 // Preemption has made room for so many containers that it has yet to get.
 
-	isCapped bool
+	isAsleep bool
 	position position
 }
 
@@ -74,6 +74,8 @@ func (u *user) countIn(sign int) {
 	}
 }
 
+func (u *user) isAboveCeiling() bool { return !u.queue.totals.Rule.Admits(u.used, u.ceiling) }
+
 func byNumber(a, b *user) bool { return a.number < b.number }
 
 // exists is false for a user that adds nothing to the totals, not even its weight.
@@ -88,6 +90,7 @@ func (u *user) member() capacity.Member {
 func (s *Scheduler) change(u *user, edit func()) {
 	q := u.queue
 	s.catchUpOnSearches(q)
+	u.forgetAsleep()
 	before, jobsBefore, heldBefore := u.member(), u.jobs, len(u.held) > 0
 	reservedBefore, askedBefore, askedEarly := u.reserved, u.asking, u.asksEarly()
 	u.countIn(-1)
@@ -105,7 +108,7 @@ func (s *Scheduler) change(u *user, edit func()) {
 	if !u.asking {
 		u.owed = 0
 	}
-	u.isCapped = u.isCapped && !q.totals.Rule.Admits(u.used, u.ceiling)
+	u.isAsleep = u.isAsleep && u.isAboveCeiling()
 	u.moveInLine()
 	if u.asking != askedBefore {
 		s.noteWaiting(q)

@@ -51,6 +51,8 @@ type Cluster struct {
 	aloneFindings map[demand]Finding
 	// forecastWork is the work of all the forecasts so far, in the units of maxForecastWork.
 	forecastWork int64
+	// searchWork is the same in the units of maxSearchWork.
+	searchWork int64
 	// described records which parts of the state the operator has given by hand.
 	described struct{ otherQueues, holdings, masters, submission bool }
 }

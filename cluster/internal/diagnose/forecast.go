@@ -72,7 +72,7 @@ func (c *Cluster) forecastOf(label string, v variant) *forecast {
 		return known
 	}
 	containers := c.workOfForecast(label)
-	if !p.hasSize || p.total.MemoryMB == 0 || c.forecastWork+containers > maxForecastWork {
+	if !p.hasSize || p.total.MemoryMB == 0 || c.forecastWork+containers > maxForecastWork || c.searchWork > maxSearchWork {
 		return nil
 	}
 	if p.forecasts == nil {
@@ -92,8 +92,11 @@ func (c *Cluster) workOfForecast(label string) int64 {
 // this bound the forecasts take a few seconds.
 const maxForecastWork = 2_000_000
 
-// recorder is the policy and the observer of the scheduler in a forecast. It admits what exact user limits admit, and
-// records who gets what.
+// maxSearchWork bounds the scheduler's own count of its work in those forecasts. Most containers cost under ten of those
+// units, but one costs thousands where thousands of applications have reserved nodes.
+const maxSearchWork = 20_000_000
+
+// recorder is the observer of the scheduler in a forecast, and records who gets what.
 type recorder struct {
 	*forecast
 	applications []*application // It is indexed by job, and is nil for a job that asks for nothing.
@@ -102,23 +105,26 @@ type recorder struct {
 }
 
 // run runs the scheduler through both periods. It leaves out the second if the variant preempts, and ends it early
-// once every demand is served.
+// once every demand is served. It returns nil if that would take the report past maxSearchWork.
 func (fs *forecastSetup) run() *forecast {
 	r := &recorder{forecast: fs.forecast, applications: fs.applications}
 	for _, each := range fs.applications {
 		r.outcomes[each] = new(outcome)
 	}
-	r.scheduler = scheduler.New(&fs.Scenario, r, r)
+	r.scheduler = scheduler.NewExact(&fs.Scenario, r)
 	for _, held := range fs.held {
 		r.scheduler.Resume(held)
 	}
-	r.scheduler.RunUntil(firstPeriod)
+	budget := maxSearchWork - fs.searchWork
+	isWhole := r.scheduler.RunUntil(firstPeriod, budget)
 	r.noteBlockers(fs)
-	if !fs.preempts {
-		for end := 1; end <= fs.tasks && len(r.takers) < fs.askers; end++ {
-			r.ends = end
-			r.scheduler.RunUntil(firstPeriod + time.Duration(end)*betweenEnds)
-		}
+	for isWhole && !fs.preempts && r.ends < fs.tasks && len(r.takers) < fs.askers {
+		r.ends++
+		isWhole = r.scheduler.RunUntil(firstPeriod+time.Duration(r.ends)*betweenEnds, budget)
+	}
+	fs.searchWork += r.scheduler.Work()
+	if !isWhole {
+		return nil
 	}
 	return r.forecast
 }
@@ -143,8 +149,6 @@ func (r *recorder) noteBlockers(fs *forecastSetup) {
 	}
 }
 
-func (r *recorder) Admits(job int, _ capacity.Resource, _ bool) bool { return r.scheduler.Admits(job) }
-
 func (r *recorder) Launched(c scheduler.Container, _ bool) {
 	taker := r.applications[c.Job]
 	if taker == nil {
@@ -165,14 +169,12 @@ func (r *recorder) Reserved(c scheduler.Container) {
 	r.outcomes[r.applications[c.Job]].hasReserved = true
 }
 
-func (*recorder) AllUsersLimits([]int) []capacity.Resource { return nil }
-func (*recorder) NextRefresh() (time.Duration, bool)       { return scheduler.Never, false }
-func (*recorder) Elapsing(time.Duration)                   {}
-func (*recorder) Reached(int, scheduler.Milestone)         {}
-func (*recorder) Changed(int, scheduler.Demand)            {}
-func (*recorder) Offering(int)                             {}
-func (*recorder) Walked(int, bool)                         {}
-func (*recorder) AskingEarly(int, bool)                    {}
-func (*recorder) Unreserved(scheduler.Container)           {}
-func (*recorder) Preempted(scheduler.Container, bool)      {}
-func (*recorder) Released(scheduler.Container)             {}
+func (*recorder) Elapsing(time.Duration)              {}
+func (*recorder) Reached(int, scheduler.Milestone)    {}
+func (*recorder) Changed(int, scheduler.Demand)       {}
+func (*recorder) Offering(int)                        {}
+func (*recorder) Walked(int, bool)                    {}
+func (*recorder) AskingEarly(int, bool)               {}
+func (*recorder) Unreserved(scheduler.Container)      {}
+func (*recorder) Preempted(scheduler.Container, bool) {}
+func (*recorder) Released(scheduler.Container)        {}
