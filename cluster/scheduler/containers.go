@@ -39,7 +39,7 @@ func (s *Scheduler) launch(c *container, wasReserved bool) {
 		s.addPending(r, -1)
 		s.hold(c)
 		if !wasReserved {
-			s.rerank(j)
+			j.rerank()
 		}
 		j.user.owed = max(j.user.owed-1, 0)
 	})
@@ -91,7 +91,7 @@ func (s *Scheduler) release(c *container) {
 		u.held = slices.Delete(u.held, last, last+1)
 		u.used = u.used.Sub(size)
 		j.heldMB -= size.MemoryMB
-		s.rerank(j)
+		j.rerank()
 	})
 }
 

@@ -63,7 +63,6 @@ func (s *Scheduler) heartbeat(node int) {
 			s.reserve(found.request, node)
 			return
 		default:
-			s.vainSearches++
 			return
 		}
 	}

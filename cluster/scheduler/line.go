@@ -25,11 +25,16 @@ func (a rank) before(b rank) bool {
 }
 
 // rerank must run inside changeJob. It lets the next rank go by what the job now holds.
-func (s *Scheduler) rerank(j *job) { j.rankedMB, j.rerankedAt = j.heldMB, s.sortingsOf(j.user.queue) }
+func (j *job) rerank() { j.rankedMB, j.rerankedAt = j.heldMB, j.user.queue.sortings() }
 
-// sortingsOf rises whenever Hadoop would have sorted a leaf's jobs, which it does in each search that comes to the leaf.
-// A search that finds nothing has come to every leaf, even to those that this scheduler skips.
-func (s *Scheduler) sortingsOf(q *queue) int { return q.sortings + s.vainSearches }
+// sortings rises whenever Hadoop would have sorted a leaf's jobs, which it does each time that a search comes to the
+// leaf. A search that passes through a parent in vain has come to all below it, even to those that this scheduler skips.
+func (q *queue) sortings() (sum int) {
+	for ; q != nil; q = q.parent {
+		sum += q.visits
+	}
+	return sum
+}
 
 // rankNow is the rank that a job should have, given what it holds and asks for.
 func (j *job) rankNow() rank {

@@ -17,6 +17,9 @@ type queue struct {
 	used, reserved capacity.Resource // What is reserved also counts as used.
 	jobs           int               // It has accepted so many jobs that have not ended.
 
+	// visits counts how often a search or the monitor has looked at a leaf's jobs, or a search has passed through a parent.
+	visits int
+
 	// These four are as of the last call of reorderQueues, and hopeful.go explains them.
 	hopeful     *btree.BTreeG[*queue]
 	movable     *btree.BTreeG[*queue]
@@ -31,7 +34,6 @@ type queue struct {
 	asleep        map[float32]*btree.BTreeG[*user] // These are the sleeping users of each weight, as exact.go explains.
 	usersWithJobs int
 	pendingSizes  map[int]int // This counts the containers that are asked for, by size.
-	sortings      int         // So many searches and runs of the monitor have looked at its jobs.
 	masterState
 
 	// The last search found these two, which hold until forgetAnswers is called.

@@ -129,8 +129,8 @@ func (r *monitorRun) choose(c *container, wait time.Duration) {
 // more than their share of the guarantee.
 func (r *monitorRun) takeExcesses(wait time.Duration) {
 	for _, q := range r.queues {
-		if !q.Exempt {
-			q.sortings++
+		if q.Leaf != nil && !q.Exempt {
+			q.visits++
 		}
 		isOver := func() bool { return r.scale.Amount(r.tree[q.number].Excess) > 0 }
 		if q.Leaf == nil || !isOver() {

@@ -17,7 +17,7 @@ func (s *Scheduler) reserve(r *request, node int) {
 		r.reservations = append(r.reservations, reservation)
 		r.mostReservations = max(r.mostReservations, len(r.reservations))
 		s.countReservation(r, 1)
-		s.rerank(j)
+		j.rerank()
 	})
 }
 
@@ -42,13 +42,13 @@ func (s *Scheduler) settle(reservation *container) {
 		// Hadoop does not rank a job again for a container that starts on its reserved node. The container counts only if
 		// an earlier change has marked the job, and the leaf has not been sorted since.
 		j := r.job
-		isAboutToBeRanked := j.rerankedAt == s.sortingsOf(j.user.queue)
+		isAboutToBeRanked := j.rerankedAt == j.user.queue.sortings()
 		s.forget(reservation)
 		c := s.newContainer(r, node)
 		c.serial = reservation.serial // Preemption takes it to be as old as its reservation.
 		s.launch(c, true)
 		if isAboutToBeRanked {
-			s.changeJob(j, func() { s.rerank(j) })
+			s.changeJob(j, j.rerank)
 		}
 	}
 }
@@ -58,7 +58,7 @@ func (s *Scheduler) move(r *request, node int) {
 	j := r.job
 	s.forget(slices.MinFunc(r.reservations, s.hashOrder))
 	s.launch(s.newContainer(r, node), true)
-	s.changeJob(j, func() { s.rerank(j) })
+	s.changeJob(j, j.rerank)
 }
 
 // starvesAt returns from when a request may have one more container or reservation without giving up a reservation.
@@ -97,7 +97,7 @@ func (s *Scheduler) unreserve(reservation *container) {
 	s.observer.Unreserved(reservation.Container)
 	s.forget(reservation)
 	j := reservation.request.job
-	s.changeJob(j, func() { s.rerank(j) })
+	s.changeJob(j, j.rerank)
 }
 
 func (s *Scheduler) forget(reservation *container) {

@@ -32,7 +32,7 @@ func (s *Scheduler) Resume(held []Held) {
 			s.hold(c)
 			j.remaining++
 		}
-		s.rerank(j)
+		j.rerank()
 	})
 	u.queue.started.Set(j)
 	if len(j.laterTasks) > 0 {

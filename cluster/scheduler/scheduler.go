@@ -69,11 +69,10 @@ type Scheduler struct {
 	waiting *btree.BTreeG[*queue] // Somebody asks in each of these leaves.
 	users   []*user
 
-	stall        stall
-	vainSearches int      // So many searches have found nothing.
-	changed      []*queue // The place of these leaves among the hopeful queues may be out of date.
-	refused      []*queue // These leaves have remembered a refusal since the last refresh.
-	reclaimer    reclaimer
+	stall     stall
+	changed   []*queue // The place of these leaves among the hopeful queues may be out of date.
+	refused   []*queue // These leaves have remembered a refusal since the last refresh.
+	reclaimer reclaimer
 
 	now      time.Duration
 	nextPlan time.Duration // Preemption within queues does not run again before this time.

@@ -72,6 +72,7 @@ func (s *Scheduler) searchChildren(q *queue, node int, room capacity.Resource) (
 		}
 	}
 	if !found.answer.endsSearch() {
+		q.visits++
 		return choice{heldBack: heldBack}
 	}
 	return found
@@ -83,7 +84,7 @@ func (s *Scheduler) searchLeaf(q *queue, node int, limit capacity.Resource) (fou
 	if first, _ := q.started.Min(); first != barrier && !q.allRefused {
 		q.lastLimit = limit
 	}
-	q.sortings++
+	q.visits++
 	headroom, allRefused := limit.Sub(q.used), true
 	q.blocker = nil
 	s.walkLine(q, func(j *job) answer {
