@@ -109,7 +109,7 @@ test-jar-%: hadoop
 	[ $* = 3.3.6 ] || diff -r yarn/target/$*/classes yarn/target/3.5.0/classes
 
 # These tests sleep for much of their time, so several run at once.
-test-upstream: hadoop ## Run Hadoop's own scheduler tests with the jar on, for each of RELEASES (needs Linux); pass flags of go test in ARGS
+test-upstream: hadoop ## Run Hadoop's own scheduler tests with the jar on, for each of RELEASES (needs Linux); pass flags of go test in ARGS, and another java in TEST_JAVA
 	RELEASES='$(RELEASES)' $(GO_TEST) -v -timeout 1h -parallel 6 -tags upstream ./yarn/upstream $(ARGS)
 
 yunikorn: build ## Build the YuniKorn plugin, which is a module of its own

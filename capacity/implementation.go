@@ -148,7 +148,7 @@ const (
 	Eventual
 )
 
-var guarantees = enum.Of[Guarantee]("guarantee", "exact", "bounded", "eventual")
+var guarantees = enum.Of[Guarantee]("promise", "exact", "bounded", "eventual")
 
 func (g Guarantee) String() string { return guarantees.Name(g) }
 

@@ -21,7 +21,7 @@ func TestTheTutorialWorksAsWritten(t *testing.T) {
 	if blocks := regexp.MustCompile("(?m)^```sh$").FindAllString(page, -1); len(lessons) != len(blocks) || blocks == nil {
 		t.Fatalf("%d of %d blocks of commands say what they print", len(lessons), len(blocks))
 	}
-	clone, programs := t.TempDir(), t.TempDir()
+	clone := t.TempDir()
 	copying := exec.Command("sh", "-c", `git ls-files -z | tar --null -T - -cf - | tar -C "$0" -xf -`, clone)
 	copying.Dir = ".."
 	if output, err := copying.CombinedOutput(); err != nil {
@@ -35,7 +35,7 @@ func TestTheTutorialWorksAsWritten(t *testing.T) {
 		}
 		shell := exec.CommandContext(t.Context(), "sh", "-e", "-c", commands)
 		shell.Dir = clone
-		shell.Env = append(os.Environ(), "GOBIN="+programs, "PATH="+programs+string(filepath.ListSeparator)+os.Getenv("PATH"))
+		shell.Env = append(os.Environ(), "PATH="+filepath.Join(clone, "bin")+string(filepath.ListSeparator)+os.Getenv("PATH"))
 		output, err := shell.CombinedOutput()
 		if strconv.Itoa(shell.ProcessState.ExitCode()) != status || !pattern.Match(output) {
 			t.Fatalf("%s%v: want status %s and %q, got\n%s", commands, err, status, pattern, output)

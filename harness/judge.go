@@ -100,7 +100,7 @@ func judgeUnmeasured(run *results.Run) error {
 	if len(unmeasured) == 0 {
 		return nil
 	}
-	return exit.Inconclusive.Errorf("%s. --adapt leaves out the steps that a plugin cannot take",
+	return exit.Inconclusive.Errorf("%s. --adapt leaves out the actions that a plugin cannot take",
 		display.Text(strings.Join(unmeasured, "; ")))
 }
 

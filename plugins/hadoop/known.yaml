@@ -1,4 +1,4 @@
-# Where Hadoop 3.5.0 departs from the contract. docs/hadoop.md has each one's history.
+# Where Hadoop 3.5.0 departs from the contract. docs/hadoop.md describes each, and departures/ has their histories.
 #     headroom check --plugins hadoop --known plugins/hadoop/known.yaml
 version: 1
 departures:

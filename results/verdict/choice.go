@@ -61,7 +61,7 @@ func (v *Verdict) chooseUsersManager(cell *results.Cell) pick {
 	case p.design.inheritsFaults():
 		p.why += ", though it has faults of " + v.run.Against
 	case p.design.isExact():
-		p.why += ", with exact decisions"
+		p.why += ", with exact limits"
 	default:
 		p.why += fmt.Sprintf(", and its harm of %s is within the tolerance of %s",
 			display.Percent(*p.design.Harm), v.tolerance())
