@@ -52,7 +52,7 @@ func TestDeparturesReplay(t *testing.T) {
 func TestCheckFindsDeparturesByItself(t *testing.T) {
 	t.Parallel()
 	headroom(t, 1, "check --plugins hadoop",
-		`users-model +violated +in \d moves`, `node-indexes +violated +in \d steps`, `node-views +violated +in \d steps`,
+		`users-model +violated +in \d moves`, `node-indexes +violated +in \d moves`, `node-views +violated +in \d moves`,
 		`max-allocation +held`, `no-deadlock +held`, `node-size +held`, `clean-close +held`)
 }
 
