@@ -170,7 +170,9 @@ func (r *reader) application(e *element) Application {
 	a.hasUsages = a.Usages != nil
 	if !a.hasUsages {
 		held := capacity.Resource{MemoryMB: r.amount(e, "allocatedMB"), VCores: r.amount(e, "allocatedVCores")}
-		a.Usages = []Usage{{Used: held.Most(capacity.Resource{})}}
+		// The row does not say where it holds that, so it is taken to be under the label that the application names.
+		label := Label(e.text("appNodeLabelExpression"))
+		a.Usages = []Usage{{Partition: label, Used: held.Most(capacity.Resource{})}}
 	}
 	var requests []Request
 	for request := range e.all("resourceRequests") {

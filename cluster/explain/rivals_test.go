@@ -1,6 +1,8 @@
 package explain
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/headroom/headroom/cluster/internal/diagnose"
@@ -64,5 +66,29 @@ func TestALiftedLimitIsSaidToHelpOnlyIfTheRoomThenComes(t *testing.T) {
 	expectAll(t,
 		want("FIFO", in, "Then it would wait behind ann", "Then nothing else that was checked", "!others may get"),
 		want("with the advice", overlaid(t, in, "root.a.maximum-capacity=54"), "waits-behind: bob", "none: ann"),
+	)
+}
+
+// The parent is at its 14 GiB. One node has 1 GiB free, so Hadoop may reserve that one before it finds the other.
+func TestAParentsMaximumInALabelCoversTheReservationsThatComeFirst(t *testing.T) {
+	stuck := func(label string, usedMB ...int) Inquiry {
+		var nodes []string
+		for i, used := range usedMB {
+			nodes = append(nodes, fmt.Sprintf(`{"id": "n%d", "state": "RUNNING", "nodeLabels": [%q], "usedMemoryMB": %d,
+				"availMemoryMB": %d, "usedVirtualCores": 1, "availableVirtualCores": 9}`, i, label, used, 10240-used))
+		}
+		apps := fmt.Sprintf(`{"apps": {"app": [{"id": "application_1_1", "user": "ann", "queue": "root.p.a", "state": "RUNNING",
+			"allocatedMB": 14336, "allocatedVCores": 2, "appNodeLabelExpression": %[1]q, "amNodeLabelExpression": %[1]q,
+			"resourceRequests": [{"resourceName": "*", "numContainers": 9, "nodeLabelExpression": %[1]q,
+			"capability": {"memory": 2048, "vCores": 1}}]}]}}`, label)
+		in := Inquiry{States: []string{write(t, "nodes.json", `{"nodes": {"node": [`+strings.Join(nodes, ",")+`]}}`, "apps.json", apps)}}
+		const gpu = ".accessible-node-labels.gpu."
+		return overlaid(t, in, "root.queues=p", "root.p.queues=a", "root.p.capacity=100", "root.p.a.capacity=100",
+			"root.p"+gpu+"capacity=100", "root.p.a"+gpu+"capacity=100", "root.p"+gpu+"maximum-capacity=71", "root.p.maximum-capacity=71")
+	}
+	expectAll(t,
+		want("a gap", stuck("gpu", 9216, 5120), "gpu.maximum-capacity to 9", "room for 1 reservation"),
+		want("no gap", stuck("gpu", 7168, 7168), "gpu.maximum-capacity to 8", "!reservation"),
+		want("no label", stuck("", 9216, 5120), "p.maximum-capacity to 8", "!reservation"),
 	)
 }

@@ -82,3 +82,18 @@ func TestTheWorkGrowsWithTheUsersAndStopsAtItsBound(t *testing.T) {
 		t.Errorf("it did %d units under a bound of %d", done, large/10)
 	}
 }
+
+// The first node has a gap of 1 GiB and is reserved, which fills the parent. The second node has room.
+func TestAFullParentLetsNoReservationMoveInALabel(t *testing.T) {
+	for hasLabel, containers := range map[bool]int{false: 1, true: 0} {
+		size := capacity.Resource{MemoryMB: 2 << 10, VCores: 1}
+		s := crowd(4, capacity.DefaultCalculator, size)
+		s.HasLabel, s.Jobs, s.Queues[0].Max = hasLabel, s.Jobs[:1], size
+		s.Nodes[0].Allocated.MemoryMB = 15 << 10
+		var got launches
+		NewExact(s, &got).RunUntil(10*time.Second, 1e9)
+		if len(got.all) != containers {
+			t.Errorf("with a label %v: got %v", hasLabel, got.all)
+		}
+	}
+}
